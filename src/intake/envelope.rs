@@ -1,0 +1,171 @@
+//! What wraps a review: the event streams and envelopes of agent command lines, and several documents in one body.
+
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+
+use super::fields::{self, Fields};
+use super::{Reader, names, stance};
+use crate::error::Result;
+
+/// How many times JSON may be wrapped in a string.
+const MOST_WRAPPINGS: usize = 4;
+
+/// Event types that end a stream. One that has progress events and none of these was cut short.
+const FINAL_EVENTS: &[&str] = &["result", "turncompleted", "turnfailed", "complete", "completed", "done", "end"];
+const PROGRESS_EVENTS: &[&str] = &[
+    "system", "assistant", "user", "init", "message", "tooluse", "toolresult", "streamevent", "threadstarted",
+    "turnstarted", "itemstarted", "itemupdated", "itemcompleted", "reviewcontext", "status", "heartbeat", "progress", "start",
+];
+
+pub struct Document {
+    pub value: Value,
+    /// It stands inside a sentence or a block of code, so it may be a quotation.
+    pub incidental: bool,
+}
+
+fn event_type(value: &Value) -> String {
+    fields::get(value, "type").and_then(Value::as_str).map(fields::fold).unwrap_or_default()
+}
+
+fn is_progress(value: &Value) -> bool {
+    PROGRESS_EVENTS.contains(&event_type(value).as_str()) && fields::get(value, "severity").is_none() && !has_list(value)
+}
+
+fn has_list(value: &Value) -> bool {
+    ["findings", "issues"].iter().any(|name| fields::get(value, name).is_some_and(Value::is_array))
+}
+
+impl Reader<'_> {
+    /// Reduces an event stream to the documents that answer. Other documents pass through.
+    pub(super) fn unwrap_stream(&mut self, mut documents: Vec<Document>) -> Vec<Document> {
+        if let [Document { value: Value::Array(events), .. }] = documents.as_mut_slice()
+            && events.first().is_some_and(is_progress)
+            && events.iter().all(|event| !event_type(event).is_empty() && fields::get(event, "file").is_none())
+        {
+            documents = events.drain(..).map(|value| Document { value, incidental: false }).collect();
+        }
+        let is_lone_message = matches!(documents.as_slice(), [only] if event_type(&only.value) == "message");
+        if is_lone_message || !documents.iter().any(|document| !document.incidental && is_progress(&document.value)) {
+            return documents;
+        }
+        let (mut answer, mut has_ended, mut is_streaming) = (String::new(), false, false);
+        for Document { value: event, .. } in &mut documents {
+            let kind = event_type(event);
+            if FINAL_EVENTS.contains(&kind.as_str()) {
+                has_ended = true;
+            } else if kind == "turnstarted" {
+                has_ended = false;
+            }
+            if kind == "error" || kind == "turnfailed" {
+                let why = ["error", "message"].iter().find_map(|name| stance::error_message(fields::get(event, name)?));
+                self.fail(&why.unwrap_or_else(|| "the stream reports an error".into()));
+            } else if !is_progress(event) {
+                continue;
+            } else if kind == "itemcompleted" && event_type(&event["item"]) == "agentmessage" {
+                answer = fields::scalar(&event["item"]["text"]).unwrap_or_default();
+            } else if kind == "message" && event["role"] == "assistant" {
+                answer.truncate(if is_streaming { answer.len() } else { 0 });
+                answer.push_str(event["content"].as_str().unwrap_or_default());
+            } else if let (Some(context), "system" | "init" | "reviewcontext") = (event.as_object(), kind.as_str()) {
+                self.read_metadata(&Fields::of(context), "");
+            }
+            is_streaming = kind == "message" && event["delta"] == true;
+            // Emptied in place, so that the other documents keep their numbers.
+            *event = Value::Null;
+        }
+        if !has_ended && self.reading.failure.is_none() {
+            self.unreadable("the document is truncated: its stream of events has no final event");
+        }
+        if !answer.is_empty() {
+            documents.push(Document { value: Value::String(answer), incidental: false });
+        }
+        documents
+    }
+
+    /// Reads each distinct document. Together they give all their findings and their worst verdict.
+    pub(super) fn read_documents(&mut self, documents: &[Document], depth: usize) -> Result<()> {
+        let mut seen = FxHashSet::default();
+        let is_several = documents.iter().filter(|document| is_substantial(&document.value)).nth(1).is_some();
+        let mut announced = 0;
+        for (number, Document { value, incidental }) in documents.iter().enumerate() {
+            let is_line = fields::get(value, "message").is_some() || fields::get(value, "severity").is_some();
+            let pointer = if is_several || (is_line && !has_list(value)) { format!("/{number}") } else { String::new() };
+            if value.is_null() || (*incidental && !is_unmistakable(value)) {
+                continue;
+            }
+            if documents.len() > 1 && !seen.insert(value) {
+                self.notes.warn("repeated", &pointer, "this repeats an earlier document, and is read once");
+                continue;
+            }
+            if FINAL_EVENTS.contains(&event_type(value).as_str()) {
+                announced = fields::get(value, "findings").and_then(Value::as_u64).unwrap_or(announced);
+            }
+            self.read_document(value, &pointer, depth)?;
+        }
+        if announced > self.reading.entries.len() as u64 {
+            let message = format!("the stream announces {announced} findings, and {} were read", self.reading.entries.len());
+            self.notes.warn("unread", "", message);
+        }
+        Ok(())
+    }
+
+    fn read_document(&mut self, value: &Value, pointer: &str, depth: usize) -> Result<()> {
+        let Value::Object(object) = value else {
+            return match value {
+                Value::String(text) if depth < MOST_WRAPPINGS => self.read_text(text, depth + 1),
+                _ => self.read_review(value, pointer).map(drop),
+            };
+        };
+        let fields = Fields::of(object);
+        let entries_before = self.reading.entries.len();
+        let structured = fields.find(&names::EMBEDDED[..1], |inner| (inner.is_object() || inner.is_array()).then_some(inner));
+        if let Some(review) = structured {
+            self.notes.warn("envelope", "/structured_output", "the review is read from inside this envelope");
+            self.read_document(review, pointer, depth)?;
+        } else if let Some(text) = embedded(&fields, 3).filter(|_| depth < MOST_WRAPPINGS && !super::walk::lists_findings(value)) {
+            self.notes.warn("envelope", pointer, "the review is read from text inside this envelope");
+            self.read_text(text, depth + 1)?;
+            if fields.find(names::VERDICT, Some).is_some() {
+                self.read_review(value, pointer)?;
+            }
+        } else {
+            self.read_review(value, pointer)?;
+        }
+        let is_entry = self.reading.entries.last().is_some_and(|entry| entry.pointer == pointer);
+        if !is_entry {
+            self.read_metadata(&fields, pointer);
+            if let Some(why) = stance::failure(&fields, self.reading.entries.len() > entries_before) {
+                self.fail(&why);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// More than the marks that a stream leaves behind.
+fn is_substantial(value: &Value) -> bool {
+    !value.is_null() && !FINAL_EVENTS.contains(&event_type(value).as_str())
+}
+
+/// Whether JSON inside a sentence or a block of code is a review all the same. An empty list there is not.
+fn is_unmistakable(value: &Value) -> bool {
+    let is_finding = |entry: &Value| fields::get(entry, "severity").is_some();
+    let list = ["findings", "issues"].iter().find_map(|name| fields::get(value, name)).unwrap_or(value);
+    fields::get(value, "verdict").is_some() || is_finding(value) || is_finding(&list[0]) || (has_list(value) && list[0].is_object())
+}
+
+/// The text in an envelope that holds JSON.
+fn embedded<'v>(fields: &Fields<'v>, levels: usize) -> Option<&'v str> {
+    let inside = |value: &'v Value| {
+        let last = value.as_array().map_or(Some(value), |parts| parts.last())?;
+        embedded(&Fields::of(last.as_object()?), levels.checked_sub(1)?)
+    };
+    let holds_json = |value: &'v Value| {
+        value.as_str().filter(|text| text.contains("```") || text.contains("\":") || text.trim_start().starts_with(['{', '[']))
+    };
+    let is_finding = fields.find(names::SEVERITY, Some).is_some() || fields.find(names::FILE, Some).is_some() || fields.find(names::LOCATION, Some).is_some();
+    if is_finding {
+        return None;
+    }
+    fields.find(names::EMBEDDED, holds_json).or_else(|| fields.iter().find_map(|field| inside(field.value)))
+}

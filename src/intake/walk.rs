@@ -1,0 +1,342 @@
+//! One tolerant reader for every JSON review but SARIF.
+//!
+//! It visits each object and string once, and asks what the names above it and its own shape make of it: a finding,
+//! a declaration about an earlier one, praise, or none of these.
+
+mod context;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::{Map, Value};
+
+pub use self::context::lists_findings;
+use self::context::{Context, List};
+use super::entry::{Draft, Rating};
+use super::fields::{self, Fields, child};
+use super::stance::Stance;
+use super::statements::{self, Standing};
+use super::{Reader, comment, names, vocabulary};
+use crate::error::{Error, Result};
+use crate::model::names::fold_local_id;
+use crate::model::{Claim, Format, Statement};
+use crate::text::quote;
+
+struct Walk<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    format: Format,
+    /// The document has a list that is named as one of findings, so other lists are asides.
+    has_main_list: bool,
+    found_list: bool,
+    stance: Stance,
+    first_entry: usize,
+    /// Each entry's text and place, with the list that first gave it.
+    seen: FxHashMap<(String, String, String), String>,
+    /// Findings that are only a sentence. They count where the review has no others.
+    sentences: Vec<(Draft, Context)>,
+    in_prose: Vec<Statement>,
+    /// Where the document gives the number of its findings in place of them.
+    counted: Option<(String, f64)>,
+}
+
+impl Reader<'_> {
+    /// Reads a document, and says whether it was a review.
+    pub(super) fn walk_review(&mut self, value: &Value, pointer: &str, format: Format) -> Result<bool> {
+        let (first_entry, first_statement) = (self.reading.entries.len(), self.reading.statements.len());
+        if let Some(root) = value.as_object().and_then(|object| Fields::of(object).find(names::ROOT, fields::scalar)) {
+            self.reading.metadata.root.get_or_insert(root);
+        }
+        let mut walk = Walk {
+            reader: self,
+            format,
+            has_main_list: lists_findings(value),
+            found_list: value.as_array().is_some_and(Vec::is_empty),
+            stance: Stance::default(),
+            first_entry,
+            seen: FxHashMap::default(),
+            sentences: Vec::new(),
+            in_prose: Vec::new(),
+            counted: None,
+        };
+        walk.visit(value, pointer, &Context::root(value, format))?;
+        walk.finish(first_statement)
+    }
+}
+
+impl Walk<'_, '_> {
+    fn entries_read(&self) -> usize {
+        self.reader.reading.entries.len() - self.first_entry
+    }
+
+    fn visit(&mut self, value: &Value, pointer: &str, context: &Context) -> Result<()> {
+        match value {
+            Value::Array(items) => {
+                let context = context.element();
+                items.iter().enumerate().try_for_each(|(at, item)| self.visit(item, &format!("{pointer}/{at}"), &context))
+            }
+            Value::Object(object) => self.visit_object(object, pointer, context),
+            Value::String(text) => self.visit_text(text, pointer, context),
+            Value::Number(number) if context.is_element && context.past => {
+                self.declare(pointer, &number.to_string(), context.claim, String::new(), context)
+            }
+            _ if context.is_element && context.list == List::Findings && context.is_plainly_named => {
+                self.not_an_entry(pointer);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn not_an_entry(&mut self, pointer: &str) {
+        let message = "this is no finding; send an object with a severity, a file and a description";
+        self.reader.notes.fault("unread", pointer, message, "kept as a failed result");
+        self.reader.fail("an entry of the findings could not be read");
+    }
+
+    fn visit_object(&mut self, object: &Map<String, Value>, pointer: &str, context: &Context) -> Result<()> {
+        let fields = Fields::of(object);
+        let is_group = fields.iter().any(|field| context::holds_findings(field.key, field.value, context.is_root));
+        let is_entry = !(is_group && !context::is_rated_entry(&fields, context)) && self.read_entry(object, &fields, pointer, context)?;
+        if is_entry {
+            return Ok(());
+        }
+        let speaks_for_review = context.is_root || (is_group && !context.past && context.list != List::Praise);
+        if speaks_for_review {
+            self.stance.hear(&fields, pointer);
+        } else if !context.past {
+            self.stance.overhear(&fields, pointer);
+        }
+        if is_group && !context.is_root && !context.past {
+            self.reader.read_metadata(&fields, pointer);
+            if let Some(why) = super::stance::failure(&fields, true) {
+                self.reader.fail(&why);
+            }
+        }
+        let inside = context.inside(&fields, is_group, self.format);
+        let entries_before = self.entries_read();
+        for field in fields.iter() {
+            if is_group && names::RESTATEMENT.contains(&field.name.as_str()) && fields.find(&["findings", "issues"], Some).is_some() {
+                continue;
+            }
+            let at = child(pointer, field.key);
+            let below = inside.member(field.key, field.value, self.has_main_list);
+            if !self.read_member(field, &at, &below, speaks_for_review)? {
+                self.visit(field.value, &at, &below)?;
+            }
+        }
+        let is_lost = context.is_element && context.list == List::Findings && !is_group && !context.past;
+        if is_lost && self.entries_read() == entries_before {
+            self.not_an_entry(pointer);
+        }
+        Ok(())
+    }
+
+    /// Handles what a member means through its key alone. Says whether that was all of it.
+    fn read_member(&mut self, field: &fields::Field, pointer: &str, context: &Context, of_review: bool) -> Result<bool> {
+        let is_list = field.value.is_array() || field.value.is_object();
+        if context.list == List::Findings && context.names_list && !context.past {
+            self.found_list |= is_list || (field.value.is_null() && self.format == Format::Rdjson);
+            if context.is_blocking && field.value.as_array().is_some_and(|items| !items.is_empty()) {
+                self.stance.imply_rejection(pointer);
+            }
+            if of_review && context.is_plainly_named && !is_list {
+                return self.read_list_stand_in(field.value, pointer, context).map(|()| true);
+            }
+        }
+        if let Some(body) = field.value.as_str().filter(|body| field.name == "body" && body.contains(comment::REVIEW_MARKER)) {
+            comment::listed_in(body, pointer).try_for_each(|draft| self.reader.accept(draft, &context.inherited))?;
+            return Ok(true);
+        }
+        let (Some(id), false) = (&context.keyed_id, is_list) else { return Ok(false) };
+        // `"R1_null_guard": "FIXED"` or `"r2_fixed": true`
+        let key_claim = statements::leading_ids(field.key).and_then(|(_, rest)| vocabulary::claim(rest, context.past));
+        let claim = match (fields::boolean(field.value), field.value.as_str()) {
+            (Some(true), _) => key_claim.or(context.claim),
+            (Some(false), _) => key_claim.or(context.claim).filter(|&claim| claim == Claim::Fixed).map(|_| Claim::Open),
+            (None, Some(text)) => vocabulary::claim(text, context.past).or(context.claim),
+            _ => None,
+        };
+        self.declare(pointer, id, claim, fields::scalar(field.value).unwrap_or_default(), context)?;
+        Ok(claim.is_some())
+    }
+
+    /// `findings` that is a count, a word or a sentence.
+    fn read_list_stand_in(&mut self, value: &Value, pointer: &str, context: &Context) -> Result<()> {
+        let text = value.as_str().unwrap_or_default().trim();
+        if let Some(count) = fields::number(value) {
+            self.counted = Some((pointer.to_owned(), count));
+        } else if text.starts_with('[') {
+            let Some(found) = self.reader.extract(text)? else { return Ok(()) };
+            self.found_list |= !found.documents.is_empty();
+            found.documents.iter().try_for_each(|list| self.visit(&list.value, pointer, context))?;
+        } else if says_nothing_found(text) {
+            self.found_list = true;
+        } else if !text.is_empty() || value == true {
+            let message = "this should be a list of findings, each with a severity, a file and a description";
+            self.reader.notes.fault("unread", pointer, message, "kept as a failed result");
+            self.reader.fail("the findings could not be read");
+        }
+        Ok(())
+    }
+
+    /// Reads an object as a finding, a declaration or praise. Says whether it was any.
+    fn read_entry(&mut self, object: &Map<String, Value>, fields: &Fields, pointer: &str, context: &Context) -> Result<bool> {
+        let mut draft = Draft::of_object(object, pointer, self.format);
+        if context.is_root && !context::stands_alone(&draft, fields) {
+            return Ok(false);
+        }
+        let has_place = draft.place.file.is_some();
+        let is_whole = draft.is_rated() && draft.has_text && has_place;
+        let of_the_past = context.past || (context.keyed_id.is_some() && !draft.is_rated());
+        let reference = || context.keyed_id.as_deref().map(str::to_owned).or_else(|| statements::reference(fields));
+        let (claim, status) = match statements::standing(fields, of_the_past) {
+            Standing::Stated(claim, status) => (Some(claim), status),
+            Standing::Unclear(status) => (context.past.then_some(Claim::Open), status),
+            Standing::Unstated => (context.claim, String::new()),
+        };
+        let is_closed = claim.is_some_and(|claim| claim != Claim::Open);
+        let is_finding = match context.list {
+            _ if context.past => is_whole && claim.is_some(),
+            List::Findings if context.is_element => draft.has_text || draft.rating != Rating::Missing || has_place,
+            List::Findings | List::Advice => {
+                let has_text = draft.has_text || !draft.entry.suggestion.is_empty();
+                has_text && (context.is_element || draft.rating != Rating::Missing || has_place)
+            }
+            List::Praise => is_whole && draft.is_severe(),
+            List::SetAside => false,
+            List::Remarks | List::Unnamed => context::looks_like_finding(&draft, context, self.has_main_list),
+        };
+        // A new finding may call itself "open", and reuse the id of an old one.
+        let is_new = is_finding && !context.past && !is_closed && matches!(fields::fold(&status).as_str(), "" | "open");
+        let declared = reference().filter(|_| claim.is_some() && !is_new);
+        if let Some(reference) = &declared {
+            self.declare(pointer, reference, claim, statements::note(fields, &status), context)?;
+        }
+        if !is_finding || is_closed || draft.is_praise || draft.is_set_aside {
+            let is_aside = is_finding || (draft.is_rated() && draft.has_sentence() && context.list != List::Praise);
+            if declared.is_none() && is_aside {
+                self.note_not_a_finding(&draft, pointer, is_closed || context.list == List::SetAside);
+            } else if declared.is_none() && !context.past && context.list != List::Praise && context::might_be_finding(&draft) && !is_closed {
+                self.reader.notes.warn("unread", pointer, "this looks like a finding but has no severity, and is not read");
+            }
+            self.found_list |= is_finding;
+            return Ok(declared.is_some() || is_aside);
+        }
+        if draft.entry.local_id.is_none() {
+            draft.entry.local_id = declared.or_else(|| context.keyed_id.as_deref().map(str::to_owned));
+        }
+        if draft.blocks {
+            self.stance.imply_rejection(pointer);
+        }
+        self.add(draft, context).map(|()| true)
+    }
+
+    fn note_not_a_finding(&mut self, draft: &Draft, pointer: &str, is_closed: bool) {
+        let (code, why) = match () {
+            () if draft.is_praise => ("not_a_finding", "is praise"),
+            () if is_closed || draft.is_set_aside => ("not_a_finding", "is already fixed or set aside"),
+            () => ("unread", "stands outside this round's findings"),
+        };
+        let message = format!("{} {why}, and is not read as a finding", quote(&draft.entry.headline()));
+        self.reader.notes.warn(code, pointer, message);
+    }
+
+    /// Adds a finding, unless another list has given it already.
+    fn add(&mut self, draft: Draft, context: &Context) -> Result<()> {
+        let list = draft.entry.pointer.rsplit_once('/').map_or("", |(list, _)| list).to_owned();
+        let file = draft.place.file.as_deref().or(context.inherited.file.as_deref());
+        let place = format!("{file:?}{:?}{:?}{:?}", draft.place.lines, draft.rating, context.inherited.severity);
+        let identity = (draft.entry.title.clone(), draft.entry.description.clone(), place);
+        if *self.seen.entry(identity).or_insert_with(|| list.clone()) != list {
+            self.reader.notes.warn("repeated", &draft.entry.pointer, "this repeats an entry of another list, and is read once");
+            return Ok(());
+        }
+        self.reader.accept(draft, &context.inherited)
+    }
+
+    fn visit_text(&mut self, text: &str, pointer: &str, context: &Context) -> Result<()> {
+        let leading = statements::leading_ids(text);
+        let is_only_ids = leading.is_some_and(|(_, rest)| fields::words(rest).is_empty());
+        let is_listed = context.is_element && matches!(context.list, List::Findings | List::Advice) && context.takes_sentences;
+        if context.list == List::SetAside || text.trim().is_empty() {
+            return Ok(());
+        }
+        let before = self.in_prose.len();
+        for said in statements::in_prose(text).take(self.reader.options.limits.findings) {
+            self.reader.spend(said.clause.len() + pointer.len())?;
+            self.in_prose.push(statement(pointer, said.ids, said.claim, said.clause.to_owned(), context));
+        }
+        if let Some((ids, _)) = leading.filter(|_| self.in_prose.len() == before && context.claim.is_some()) {
+            let words = vocabulary::phrase(text);
+            let claim = if vocabulary::has_reservation(&words) { Some(Claim::Open) } else { context.claim };
+            return self.declare(pointer, ids, claim, text.trim().to_owned(), context);
+        }
+        let is_declaration = leading.is_some() && self.in_prose.len() > before;
+        let is_closed = context.claim.is_some_and(|claim| claim != Claim::Open);
+        if is_listed && !is_only_ids && !is_declaration && !is_closed && !context.past && !says_nothing_found(text) {
+            if self.sentences.len() == self.reader.options.limits.findings {
+                return Err(Error::invalid(pointer, format!("the list is over the limit of {} findings", self.sentences.len())));
+            }
+            self.sentences.push((Draft::of_text(text, pointer), context.clone()));
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, pointer: &str, ids: &str, claim: Option<Claim>, note: String, context: &Context) -> Result<()> {
+        // A bare number could be anything, outside a list about earlier findings.
+        let is_id = context.past || context.list == List::Findings || !crate::model::names::is_number(ids);
+        let Some(claim) = claim.filter(|_| is_id) else { return Ok(()) };
+        self.reader.spend(note.len() + pointer.len())?;
+        self.reader.reading.statements.push(statement(pointer, ids, claim, note, context));
+        Ok(())
+    }
+
+    fn finish(mut self, first_statement: usize) -> Result<bool> {
+        let has_objects = self.entries_read() > 0;
+        for (draft, context) in std::mem::take(&mut self.sentences) {
+            if has_objects && !context.is_plainly_named && context.inherited.severity.is_none_or(|_| context.is_blocking) {
+                self.reader.notes.warn("unread", &draft.entry.pointer, "this sentence stands beside the findings, and is not read as one");
+            } else if !draft.is_praise {
+                self.add(draft, &context)?;
+            }
+        }
+        // A sentence yields to what the document says of the same id in fields.
+        let reading = &mut self.reader.reading;
+        let raised = reading.entries[self.first_entry..].iter().filter_map(|entry| entry.local_id.as_deref());
+        let declared = reading.statements[first_statement..].iter().map(|said| said.reference.as_str());
+        let known: FxHashSet<String> = raised.chain(declared).map(fold_local_id).collect();
+        let is_known = |ids: &str| crate::model::names::ids_in(ids).any(|id| known.contains(&fold_local_id(id)));
+        self.in_prose.retain(|said| !is_known(&said.reference));
+        let has_declarations = reading.statements.len() > first_statement;
+        reading.statements.append(&mut self.in_prose);
+        if reading.statements.len() > self.reader.options.limits.findings {
+            let limit = self.reader.options.limits.findings;
+            return Err(Error::invalid("", format!("the result is over the limit of {limit} declarations")));
+        }
+        let is_counted = self.counted.is_some();
+        if let Some((pointer, count)) = self.counted.take().filter(|(_, count)| *count > 0.0 && reading.entries.is_empty()) {
+            let message = format!("the document counts {count} findings but lists none; send them as a list");
+            if self.stance.is_given() {
+                self.reader.notes.warn("unread", &pointer, message);
+            } else {
+                self.reader.notes.fault("unread", &pointer, &message, "kept as a failed result");
+                self.reader.fail(&message);
+            }
+        }
+        let is_review = self.found_list || is_counted || has_declarations || self.entries_read() > 0 || self.stance.is_given();
+        if is_review {
+            self.reader.settle_stance(self.stance);
+        }
+        Ok(is_review)
+    }
+}
+
+fn statement(pointer: &str, ids: &str, claim: Claim, note: String, context: &Context) -> Statement {
+    Statement { pointer: pointer.to_owned(), reference: ids.to_owned(), of_round: context.of_round, claim, note }
+}
+
+/// `None`, `N/A`, `No issues found.`
+fn says_nothing_found(text: &str) -> bool {
+    let words = vocabulary::phrase(text);
+    let opens_with = |table: &[&str]| words.first().is_some_and(|word| table.contains(&word.as_str()));
+    let is_about_findings = names::any_in(&words, names::FINDINGS_WORDS) || names::any_in(&words, names::ADVICE_WORDS);
+    (words.len() <= 2 && opens_with(&["none", "na", "nothing"])) || (words.len() <= 5 && opens_with(&["no"]) && is_about_findings)
+}

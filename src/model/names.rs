@@ -1,0 +1,81 @@
+//! The one spelling of each kind of name.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::Limits;
+use crate::text::quote;
+
+/// Trims a name, and refuses what could not be shown or put in a URL.
+pub fn plain(kind: &str, text: &str, limits: &Limits) -> Result<String, String> {
+    let name: String = text.trim().nfc().collect();
+    if name.len() > limits.name_bytes {
+        Err(format!("the {kind} name is over the limit of {} bytes", limits.name_bytes))
+    } else if name.chars().all(|c| c == '.') && name.len() < 3 {
+        Err(format!("the {kind} name may not be empty, \".\" or \"..\""))
+    } else if name.chars().any(char::is_control) {
+        Err(format!("the {kind} name {} holds a control character", quote(&name)))
+    } else {
+        Ok(name)
+    }
+}
+
+pub fn project(text: &str, limits: &Limits) -> Result<String, String> {
+    plain("project", text, limits)
+}
+
+/// `PR-38`, `pr-38` and `#38` all mean `38`.
+pub fn review(text: &str, limits: &Limits) -> Result<String, String> {
+    let name = plain("review", text, limits)?;
+    let lower = name.to_ascii_lowercase();
+    let number = lower.strip_prefix("pr-").or_else(|| lower.strip_prefix('#'));
+    Ok(number.filter(|digits| is_number(digits)).map_or(name, str::to_owned))
+}
+
+/// `Ada (Security)` is `ada`.
+pub fn agent(text: &str, limits: &Limits) -> Result<String, String> {
+    let mut name = text.trim();
+    while let Some((before, _)) = name.strip_suffix(')').and_then(|open| open.rsplit_once('(')) {
+        if before.trim().is_empty() {
+            break;
+        }
+        name = before.trim_end();
+    }
+    plain("agent", &name.to_lowercase(), limits)
+}
+
+/// Categories are served as written and compared in this form.
+pub fn fold_category(category: &str) -> String {
+    category.trim().to_lowercase()
+}
+
+/// Two spellings name one commit where the shorter, of at least 7 characters, begins the longer.
+pub fn same_commit(a: &str, b: &str) -> bool {
+    let shared = a.len().min(b.len());
+    (shared >= 7 || a.len() == b.len()) && a.as_bytes()[..shared].eq_ignore_ascii_case(&b.as_bytes()[..shared])
+}
+
+pub fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `SEC-001`, `sec_001` and `#sec-001` are one local id.
+pub fn fold_local_id(id: &str) -> String {
+    let mut folded = String::new();
+    let mut separated = false;
+    for c in id.chars() {
+        if c.is_alphanumeric() {
+            // R2-1 is not R21.
+            if separated && c.is_ascii_digit() && folded.ends_with(|last: char| last.is_ascii_digit()) {
+                folded.push('-');
+            }
+            folded.extend(c.to_lowercase());
+        }
+        separated = !c.is_alphanumeric();
+    }
+    folded
+}
+
+/// The ids in `R1/Q1` or `S1, S2 and S3`.
+pub fn ids_in(reference: &str) -> impl Iterator<Item = &str> {
+    reference.split([' ', ',', '/', '+', '&']).filter(|id| !id.is_empty() && *id != "and")
+}

@@ -1,0 +1,102 @@
+//! File paths: relative, in NFC, with `/` and without `..`.
+
+use percent_encoding::percent_decode_str;
+use unicode_normalization::UnicodeNormalization;
+
+use super::Limits;
+use crate::text::quote;
+
+#[derive(Debug, PartialEq)]
+pub struct Normalised {
+    pub path: String,
+    /// The path was absolute and not under the root, so it still holds the checkout's folders.
+    pub unrooted: bool,
+}
+
+pub fn normalise(text: &str, root: Option<&str>) -> Result<Normalised, String> {
+    if text.len() > Limits::PATH_BYTES {
+        return Err(too_long());
+    }
+    let climbs = || format!("the path {} climbs out of the repository; give it from the repository's root", quote(text));
+    let unified = unify(text);
+    let (absolute, rest) = split_root(&unified);
+    let below_root = root.filter(|_| absolute).and_then(|root| strip_root(rest, &unify(root)));
+    let mut segments = Vec::new();
+    for segment in below_root.unwrap_or(rest).split('/') {
+        match segment.trim() {
+            "" | "." => {}
+            ".." => drop(segments.pop().ok_or_else(climbs)?),
+            _ => segments.push(segment),
+        }
+    }
+    // Resolving `..` can bring a drive to the front again.
+    let drives = segments.iter().take_while(|segment| is_drive(segment.trim())).count();
+    let path = segments[drives..].join("/").trim().to_owned();
+    if path.len() > Limits::PATH_BYTES {
+        return Err(too_long());
+    }
+    Ok(Normalised { path, unrooted: absolute && below_root.is_none() })
+}
+
+fn too_long() -> String {
+    format!("the path is over the limit of {} bytes", Limits::PATH_BYTES)
+}
+
+fn unify(text: &str) -> String {
+    let text = text.trim().trim_matches('`');
+    let decoded = match text.get(..5) {
+        Some(scheme) if scheme.eq_ignore_ascii_case("file:") && text[5..].starts_with('/') => {
+            percent_decode_str(&text[5..]).decode_utf8_lossy()
+        }
+        _ => text.into(),
+    };
+    let mut unified = String::with_capacity(decoded.len());
+    for c in decoded.nfc() {
+        // In JSON, the unescaped Windows path `src\new\test.rs` reads as a newline and a tab.
+        match c {
+            '\\' => unified.push('/'),
+            '\n' => unified.push_str("/n"),
+            '\t' => unified.push_str("/t"),
+            '\r' => unified.push_str("/r"),
+            '\u{8}' => unified.push_str("/b"),
+            '\u{c}' => unified.push_str("/f"),
+            c if c.is_control() => unified.push(char::REPLACEMENT_CHARACTER),
+            c => unified.push(c),
+        }
+    }
+    unified.nfc().collect()
+}
+
+fn is_drive(segment: &str) -> bool {
+    matches!(segment.as_bytes(), [letter, b':'] if letter.is_ascii_alphabetic())
+}
+
+/// Whether the path is absolute, and what follows its slashes, drive or `~`.
+fn split_root(path: &str) -> (bool, &str) {
+    let rest = path.trim_start_matches('/');
+    match rest.split_once('/') {
+        Some((first, after)) if is_drive(first) || first == "~" => (true, after),
+        _ => (rest.len() < path.len(), rest),
+    }
+}
+
+fn strip_root<'a>(path: &'a str, root: &str) -> Option<&'a str> {
+    let root = split_root(root).1.trim_end_matches('/');
+    let (head, tail) = path.split_at_checked(root.len())?;
+    (head.eq_ignore_ascii_case(root) && (root.is_empty() || tail.is_empty() || tail.starts_with('/'))).then_some(tail)
+}
+
+/// Whether two paths can be spellings of one file: `ci/work/src/a.rs`, `src/a.rs` and `a.rs` can.
+pub fn same_file(a: &str, b: &str) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    long.strip_suffix(short).is_some_and(|rest| rest.is_empty() || (rest.ends_with('/') && !short.is_empty()))
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The folder that holds the file, with its trailing slash; empty at the top.
+pub fn folder(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}

@@ -1,0 +1,112 @@
+//! A project, with the settings and suppression rules that its rounds open with.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::{Dedup, Dismissal, Severity, Time, Verdict};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Project {
+    pub name: String,
+    pub settings: Settings,
+    pub suppressions: Vec<Suppression>,
+    pub created_at: Time,
+}
+
+impl Project {
+    pub fn new(name: &str, now: Time) -> Self {
+        Self { name: name.to_owned(), settings: Settings::default(), suppressions: Vec::new(), created_at: now }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Settings {
+    pub dedup: Dedup,
+    /// An open finding at or above this severity makes the round BLOCKING.
+    pub block_at: Option<Severity>,
+    /// An open finding at or above this severity makes the round CHANGES_NEEDED.
+    pub changes_at: Option<Severity>,
+    /// Findings at or above this severity close only by a declaration or by triage.
+    pub confirm_fixes_at: Option<Severity>,
+    /// The agents expected in a round that declares none.
+    pub agents: Vec<String>,
+    /// The last line of the `summary` export.
+    pub footer: String,
+    /// Regular expression. A finding whose file does not match is `out_of_scope`.
+    pub extensions: String,
+    /// Regular expression. A finding whose file matches is `high_risk`.
+    pub risk_patterns: String,
+    pub prompts_dir: String,
+    pub rules_dir: String,
+    pub project_brief_file: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            dedup: Dedup::Similar,
+            block_at: Some(Severity::Critical),
+            changes_at: Some(Severity::High),
+            confirm_fixes_at: None,
+            agents: Vec::new(),
+            footer: "Reviewed by code-quality plugin".into(),
+            extensions: String::new(),
+            risk_patterns: String::new(),
+            prompts_dir: String::new(),
+            rules_dir: String::new(),
+            project_brief_file: String::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn needs_confirming(&self, severity: Severity) -> bool {
+        self.confirm_fixes_at.is_some_and(|floor| severity >= floor)
+    }
+
+    /// The verdict that an open finding of this severity gives.
+    pub fn verdict_for(&self, severity: Severity) -> Verdict {
+        let reaches = |floor: Option<Severity>| floor.is_some_and(|floor| severity >= floor);
+        match (reaches(self.block_at), reaches(self.changes_at)) {
+            (true, _) => Verdict::Blocking,
+            (_, true) => Verdict::ChangesNeeded,
+            _ => Verdict::Approved,
+        }
+    }
+
+    /// Compiles `extensions` or `risk_patterns`, within a size that keeps writes quick.
+    pub fn pattern(text: &str) -> Result<regex::Regex, regex::Error> {
+        regex::RegexBuilder::new(text).size_limit(1 << 20).build()
+    }
+}
+
+/// Dismisses the findings that meet all its conditions, in rounds opened while it holds.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Suppression {
+    pub id: Uuid,
+    /// Glob on the file: `*` stays within a folder, `**` crosses folders.
+    pub path: Option<String>,
+    pub category: Option<String>,
+    /// Holds only while no other agent reports the finding.
+    pub agent: Option<String>,
+    /// The highest severity that the rule dismisses.
+    pub max_severity: Option<Severity>,
+    pub reason: Dismissal,
+    pub comment: Option<String>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub expires_at: Option<Time>,
+    pub created_by: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Time,
+}
+
+impl Suppression {
+    /// As in `.gitignore`, a glob without a slash matches in any folder, and one that ends in a slash matches all below.
+    pub fn glob(pattern: &str) -> Result<globset::GlobSet, globset::Error> {
+        let anywhere = if pattern.contains('/') { "" } else { "**/" };
+        let below = if pattern.ends_with('/') { "**" } else { "" };
+        let pattern = format!("{anywhere}{}{below}", pattern.trim_start_matches("./").trim_start_matches('/'));
+        globset::GlobSetBuilder::new().add(globset::GlobBuilder::new(&pattern).literal_separator(true).build()?).build()
+    }
+}

@@ -1,0 +1,156 @@
+//! What one agent sent for one round.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::names::fold_category;
+use super::{Claim, Confidence, Format, MatchedBy, Seq, Severity, Time, Verdict};
+use crate::text::headline;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct AgentResult {
+    pub uuid: Uuid,
+    pub round: u32,
+    pub agent: String,
+    pub format: Format,
+    pub stated_verdict: Option<Verdict>,
+    pub summary: Option<String>,
+    /// Why the run failed.
+    pub error: Option<String>,
+    pub commit: Option<String>,
+    pub model: Option<String>,
+    pub duration_ms: Option<u64>,
+    pub cost_usd: Option<f64>,
+    pub at: Time,
+    pub received_at: Time,
+    pub submitted_by: String,
+    pub sha256: String,
+    /// The documents that hold its bytes and its verbose Markdown.
+    pub raw: Seq,
+    pub verbose: Option<Seq>,
+    pub superseded_by: Option<Seq>,
+    pub warnings: Vec<Warning>,
+}
+
+impl AgentResult {
+    pub fn failed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.superseded_by.is_none()
+    }
+
+    /// Only such a result can close a finding or take a stance.
+    pub fn stands(&self) -> bool {
+        self.is_current() && !self.failed()
+    }
+}
+
+/// Something that intake changed, assumed or left out.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Warning {
+    #[schema(example = "severity_mapped")]
+    pub code: String,
+    #[schema(example = "/findings/0/severity")]
+    pub pointer: String,
+    pub message: String,
+}
+
+/// One problem, in an agent's own words.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    pub pointer: String,
+    pub local_id: Option<String>,
+    pub severity: Severity,
+    pub category: String,
+    pub file: String,
+    /// 0 means the whole file.
+    pub line: u32,
+    pub end_line: u32,
+    /// Empty where the agent gave none; see [`Entry::headline`].
+    pub title: String,
+    pub description: String,
+    pub suggestion: String,
+    pub confidence: Option<Confidence>,
+    pub confidence_score: Option<f64>,
+    pub scope: Option<String>,
+    pub verify: Option<String>,
+    pub see_verbose: Option<bool>,
+    /// The fields that have no counterpart above.
+    pub extra: Map<String, Value>,
+}
+
+impl Entry {
+    pub fn at(pointer: String) -> Self {
+        Self {
+            pointer,
+            local_id: None,
+            severity: Severity::Medium,
+            category: String::new(),
+            file: String::new(),
+            line: 0,
+            end_line: 0,
+            title: String::new(),
+            description: String::new(),
+            suggestion: String::new(),
+            confidence: None,
+            confidence_score: None,
+            scope: None,
+            verify: None,
+            see_verbose: None,
+            extra: Map::new(),
+        }
+    }
+
+    /// The key, as it is compared.
+    pub fn folded_key(&self) -> String {
+        key(&self.file, self.line, &fold_category(&self.category))
+    }
+
+    /// The title, else the start of the description. Never stored, so that redaction leaves no half of a secret.
+    pub fn headline(&self) -> Cow<'_, str> {
+        if self.title.is_empty() { headline(&self.description) } else { Cow::Borrowed(&self.title) }
+    }
+
+    pub fn text_bytes(&self) -> usize {
+        self.title.len() + self.description.len() + self.suggestion.len()
+    }
+}
+
+pub fn key(file: &str, line: u32, category: &str) -> String {
+    format!("{file}:{line}:{category}")
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Occurrence {
+    pub uuid: Uuid,
+    pub result: Seq,
+    pub finding: Seq,
+    pub matched_by: Option<MatchedBy>,
+    pub match_score: Option<f64>,
+    pub entry: Entry,
+}
+
+/// What a document says of an earlier finding, such as "S1 is fixed".
+#[derive(Debug, Clone, PartialEq)]
+pub struct Statement {
+    pub pointer: String,
+    /// A local id or a finding's UUID, as written.
+    pub reference: String,
+    /// The round that the id comes from, where the document tells.
+    pub of_round: Option<u32>,
+    pub claim: Claim,
+    pub note: String,
+}
+
+/// A statement is stored unresolved, as the finding that it names may arrive later.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Declaration {
+    pub result: Seq,
+    pub statement: Statement,
+}

@@ -1,0 +1,149 @@
+//! Opens and migrates a database, and hands out its connections.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use sqlx::migrate::MigrateError;
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, Connection as _, PgPool, SqlitePool};
+
+use super::sql::Connection;
+use crate::error::Result;
+
+const WAIT: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub enum Database {
+    /// SQLite has one writer at a time, so one connection writes and the others only read.
+    Sqlite { writer: SqlitePool, readers: SqlitePool },
+    Postgres(PgPool),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Missing {
+    Create,
+    Refuse,
+}
+
+impl Database {
+    /// Errors never repeat the URL, which may hold a password.
+    pub async fn open(url: &str, missing: Missing) -> anyhow::Result<Self> {
+        match url.split_once(':').map(|(scheme, _)| scheme) {
+            Some("postgres" | "postgresql") => Self::open_postgres(url, missing).await,
+            Some("sqlite") => Self::open_sqlite(url, missing).await,
+            _ => bail!("the database URL must begin with sqlite:// or postgres://"),
+        }
+    }
+
+    async fn open_sqlite(url: &str, missing: Missing) -> anyhow::Result<Self> {
+        if url.contains(":memory:") || url.contains("mode=memory") || url.trim_end_matches('/') == "sqlite:" {
+            bail!("a system of record needs a file; give its path, as in sqlite://reviewdb.db");
+        }
+        let options = SqliteConnectOptions::from_str(url).context("the SQLite URL is not valid")?;
+        let options = options.busy_timeout(WAIT).disable_statement_logging().statement_cache_capacity(200);
+        let path = options.get_filename().display().to_string();
+        let writing = (options.clone().create_if_missing(missing == Missing::Create))
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full)
+            .pragma("fullfsync", "on")
+            .pragma("cache_size", "-24000")
+            .pragma("wal_autocheckpoint", "4000")
+            .pragma("journal_size_limit", "67108864");
+        let pool = || SqlitePoolOptions::new().acquire_timeout(WAIT * 4).test_before_acquire(false);
+        // On a full disk SQLite rolls back by itself, and sqlx would think the transaction still open for ever.
+        let writer = pool().max_connections(1).before_acquire(|connection, _| {
+            let is_clean = !connection.is_in_transaction();
+            Box::pin(async move { Ok(is_clean) })
+        });
+        let writer = writer.connect_with(writing).await.with_context(|| format!("cannot open the database {path}"))?;
+        // sqlx does not lock SQLite while it migrates, so the loser of a race looks again.
+        let migrator = sqlx::migrate!("migrations/sqlite");
+        if migrator.run(&writer).await.is_err() {
+            explain(migrator.run(&writer).await)?;
+        }
+        let readers = pool().max_connections(6).connect_lazy_with(options.read_only(true).row_buffer_size(64));
+        Ok(Self::Sqlite { writer, readers })
+    }
+
+    async fn open_postgres(url: &str, missing: Missing) -> anyhow::Result<Self> {
+        let Ok(options) = PgConnectOptions::from_str(url) else {
+            bail!("the PostgreSQL URL is not valid; write postgres://user:password@host:port/database, with special characters percent-encoded");
+        };
+        let options = options.application_name("reviewdb").disable_statement_logging();
+        // A pool retries until its time is up and then names no cause; one connection fails at once, and says why.
+        let connecting = tokio::time::timeout(WAIT * 2, options.connect());
+        let mut first = connecting.await.context("PostgreSQL did not answer")?.context("cannot connect to PostgreSQL")?;
+        let exists = sqlx::query_scalar::<_, bool>("SELECT to_regclass('event_counter') IS NOT NULL");
+        if missing == Missing::Refuse && !exists.fetch_one(&mut first).await? {
+            bail!("this PostgreSQL database holds no reviewdb data");
+        }
+        explain(sqlx::migrate!("migrations/postgres").run_direct(None, &mut first, false).await)?;
+        first.close().await?;
+        let pool = PgPoolOptions::new().max_connections(10).acquire_timeout(WAIT).after_connect(|connection, _| {
+            // A stricter setting, for replicas, is left as it is.
+            let settings = "SET lock_timeout = '20s'; SET jit = off; SET idle_in_transaction_session_timeout = '5min'; \
+                SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+            Box::pin(async move { sqlx::Executor::execute(connection, settings).await.map(drop) })
+        });
+        Ok(Self::Postgres(pool.connect_lazy_with(options)))
+    }
+
+    /// For one statement.
+    pub async fn read(&self) -> Result<Connection> {
+        Ok(match self {
+            Self::Sqlite { readers, .. } => Connection::Sqlite(readers.acquire().await?),
+            Self::Postgres(pool) => Connection::Postgres(pool.acquire().await?),
+        })
+    }
+
+    /// For several statements that must see one state.
+    pub async fn snapshot(&self) -> Result<Connection> {
+        Ok(match self {
+            Self::Sqlite { readers, .. } => Connection::SqliteTransaction(readers.begin().await?),
+            Self::Postgres(pool) => Connection::PostgresTransaction(begin(pool, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?),
+        })
+    }
+
+    pub async fn begin_write(&self) -> Result<Connection> {
+        Ok(match self {
+            Self::Sqlite { writer, .. } => Connection::SqliteTransaction(writer.begin_with("BEGIN IMMEDIATE").await?),
+            Self::Postgres(pool) => Connection::PostgresTransaction(begin(pool, "BEGIN ISOLATION LEVEL READ COMMITTED").await?),
+        })
+    }
+
+    /// For statements that cannot run in a transaction.
+    pub async fn maintain(&self) -> Result<Connection> {
+        match self {
+            Self::Sqlite { writer, .. } => Ok(Connection::Sqlite(writer.acquire().await?)),
+            Self::Postgres(_) => self.read().await,
+        }
+    }
+
+    pub async fn close(&self) {
+        match self {
+            // The writer goes last, so that it can fold the log into the file.
+            Self::Sqlite { writer, readers } => {
+                readers.close().await;
+                writer.close().await;
+            }
+            Self::Postgres(pool) => pool.close().await,
+        }
+    }
+}
+
+/// Begins in a task of its own: a request dropped halfway must not return an open transaction to the pool.
+async fn begin(pool: &PgPool, statement: &'static str) -> Result<sqlx::Transaction<'static, sqlx::Postgres>> {
+    let pool = pool.clone();
+    Ok(tokio::spawn(async move { pool.begin_with(statement).await }).await.map_err(crate::error::Error::internal)??)
+}
+
+fn explain(outcome: Result<(), MigrateError>) -> anyhow::Result<()> {
+    match outcome {
+        Err(MigrateError::VersionMissing(version)) => {
+            bail!("the database's schema (migration {version}) is newer than this reviewdb knows; upgrade reviewdb")
+        }
+        outcome => outcome.context("cannot migrate the database"),
+    }
+}

@@ -1,0 +1,140 @@
+//! Finds and loads reviews, and keeps the recent ones in memory.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use uuid::Uuid;
+
+use super::sql::{Connection, Row, sql};
+use super::tables::{Document, Owner, Record, SPAN};
+use super::write::Chain;
+use super::{Store, rows};
+use crate::error::{Error, Result};
+use crate::ledger::Ledger;
+use crate::model::{AgentResult, Caller, Finding, Project, ReviewKey, Seq};
+
+/// Ledgers by the head of their chain. Any write moves the head, so another server's write is never missed.
+#[derive(Default)]
+pub struct Cache(Mutex<VecDeque<Cached>>);
+
+struct Cached {
+    owner: Owner,
+    head: String,
+    bytes: usize,
+    ledger: Arc<Ledger>,
+}
+
+impl Cache {
+    const BUDGET_BYTES: usize = 8 << 20;
+    /// One review this large may stay by itself, as it is the costliest to load.
+    const LARGEST_BYTES: usize = 64 << 20;
+
+    pub fn take(&self, chain: &Chain) -> Option<Arc<Ledger>> {
+        let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let at = cached.iter().position(|entry| entry.owner == chain.owner && entry.head == chain.head)?;
+        cached.remove(at).map(|entry| entry.ledger)
+    }
+
+    pub fn put(&self, chain: &Chain, ledger: Arc<Ledger>) {
+        let entry = Cached { owner: chain.owner, head: chain.head.clone(), bytes: ledger.bytes(), ledger };
+        let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        cached.retain(|other| other.owner != chain.owner);
+        if entry.bytes > Self::LARGEST_BYTES {
+            return;
+        }
+        let mut total = entry.bytes + cached.iter().map(|other| other.bytes).sum::<usize>();
+        while let Some(oldest) = cached.pop_front_if(|_| total > Self::BUDGET_BYTES) {
+            total -= oldest.bytes;
+        }
+        cached.push_back(entry);
+    }
+
+    pub fn clear(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+}
+
+pub struct Located {
+    pub owner: Owner,
+    pub project: Project,
+    /// `None` where the project has no such review.
+    pub chain: Option<Chain>,
+}
+
+pub async fn locate(connection: &mut Connection, key: &ReviewKey) -> Result<Option<Located>> {
+    let select = sql(format!(
+        "SELECT {}, p.id, COALESCE(r.id, 0), c.salt, c.length, c.head FROM projects p
+         LEFT JOIN reviews r ON r.project_id = p.id AND r.name = ?
+         LEFT JOIN chains c ON c.review_id = r.id AND c.project_id = p.id
+         WHERE p.name = ?",
+        Project::TABLE.select("p")
+    ));
+    let read = |row: &mut Row| {
+        let (project, owner) = (Project::read(row)?, Owner { project: row.take()?, review: row.take()? });
+        Ok(Located { owner, project, chain: (owner.review != 0).then(|| Chain::read(owner, row)).transpose()? })
+    };
+    connection.optional(select.bind(&key.review).bind(&key.project), read).await
+}
+
+pub async fn load(connection: &mut Connection, project: &str, owner: Owner) -> Result<Ledger> {
+    let mut ledger = Ledger::of(project);
+    ledger.header = rows::load(connection, owner).await?.into();
+    ledger.rounds = rows::load(connection, owner).await?.into();
+    ledger.results = rows::load(connection, owner).await?.into();
+    ledger.occurrences = rows::load(connection, owner).await?.into();
+    ledger.declarations = rows::load(connection, owner).await?.into();
+    ledger.findings = rows::load(connection, owner).await?.into();
+    ledger.actions = rows::load(connection, owner).await?.into();
+    ledger.digests = rows::load(connection, owner).await?.into();
+    Ok(ledger)
+}
+
+pub fn no_review(key: &ReviewKey) -> Error {
+    Error::NotFound(format!("the project {} has no review {}", key.project, key.review))
+}
+
+/// A review as it stood when it was read.
+#[derive(Clone)]
+pub struct Loaded {
+    pub ledger: Arc<Ledger>,
+    pub(super) owner: Owner,
+}
+
+impl Store {
+    pub async fn review(&self, key: &ReviewKey) -> Result<Loaded> {
+        let mut snapshot = self.database.snapshot().await?;
+        let chain = locate(&mut snapshot, key).await?.and_then(|found| found.chain).ok_or_else(|| no_review(key))?;
+        let ledger = match self.cache.take(&chain) {
+            Some(cached) => cached,
+            None => Arc::new(load(&mut snapshot, &key.project, chain.owner).await?),
+        };
+        self.cache.put(&chain, ledger.clone());
+        Ok(Loaded { ledger, owner: chain.owner })
+    }
+
+    pub async fn locate_finding(&self, caller: &Caller, id: Uuid) -> Result<(ReviewKey, Seq)> {
+        self.locate_by_uuid::<Finding>(caller, id, "finding").await
+    }
+
+    pub async fn locate_result(&self, caller: &Caller, id: Uuid) -> Result<(ReviewKey, Seq)> {
+        self.locate_by_uuid::<AgentResult>(caller, id, "result").await
+    }
+
+    /// Another project's record answers like one that does not exist.
+    async fn locate_by_uuid<R: Record>(&self, caller: &Caller, id: Uuid, what: &str) -> Result<(ReviewKey, Seq)> {
+        let select = sql(format!(
+            "SELECT p.name, r.name, t.id % {SPAN} FROM {} t
+             JOIN reviews r ON r.id = t.review_id JOIN projects p ON p.id = t.project_id WHERE t.uuid = ?",
+            R::TABLE.name
+        ));
+        let read = |row: &mut Row| Ok((ReviewKey { project: row.take()?, review: row.take()? }, row.take()?));
+        let found = self.database.read().await?.optional(select.bind(&id), read).await?;
+        found.filter(|(key, _)| caller.sees(&key.project)).ok_or_else(|| Error::NotFound(format!("there is no {what} {id}")))
+    }
+
+    /// A raw body or a verbose text.
+    pub async fn document(&self, review: &Loaded, seq: Seq) -> Result<Vec<u8>> {
+        let found = rows::load_one::<Document>(&mut self.database.read().await?, Document::TABLE.id(review.owner, seq)).await?;
+        found.map(|document| document.body).ok_or_else(|| Error::internal("a stored document is missing"))
+    }
+}

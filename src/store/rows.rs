@@ -1,0 +1,96 @@
+//! Reading, writing and sealing rows of any table.
+
+use sha2::{Digest, Sha256};
+
+use super::column::{Kind, Value};
+use super::sql::{Connection, Row, Sql, sql};
+use super::tables::{Owner, Record, Table};
+use crate::audit;
+use crate::error::Result;
+
+pub fn names(columns: &[(&str, Kind)]) -> String {
+    columns.iter().map(|(name, _)| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
+}
+
+pub fn values(row: &mut Row, columns: &[(&str, Kind)]) -> Result<Vec<Value>> {
+    columns.iter().map(|&(_, kind)| row.value(kind)).collect()
+}
+
+/// Selects from all of an owner's rows, in order.
+pub fn owned(table: &Table, columns: &str, owner: Owner) -> Sql {
+    let (first, last) = table.ids(owner);
+    sql(format!("SELECT {columns} FROM {} t WHERE id BETWEEN ? AND ? ORDER BY id", table.name)).bind(&first).bind(&last)
+}
+
+pub async fn load<R: Record>(connection: &mut Connection, owner: Owner) -> Result<Vec<R>> {
+    connection.all(owned(R::TABLE, &R::TABLE.select("t"), owner), R::read).await
+}
+
+pub async fn load_one<R: Record>(connection: &mut Connection, id: i64) -> Result<Option<R>> {
+    let select = sql(format!("SELECT {} FROM {} t WHERE id = ?", R::TABLE.select("t"), R::TABLE.name));
+    connection.optional(select.bind(&id), R::read).await
+}
+
+/// Inserts rows with few statements, and with few different ones, so that they stay prepared.
+pub async fn insert(
+    connection: &mut Connection,
+    into: &str,
+    columns: &[(&str, Kind)],
+    rows: Vec<Vec<Value>>,
+    on_conflict: &str,
+) -> Result<()> {
+    let head = format!("INSERT INTO {into} ({})", names(columns));
+    let marks = vec!["?"; columns.len()].join(", ");
+    let mut rows = rows.into_iter();
+    while rows.len() > 0 {
+        let statement = if connection.is_postgres() {
+            let mut arrays = vec![Vec::new(); columns.len()];
+            rows.by_ref().take(2_000).for_each(|row| arrays.iter_mut().zip(row).for_each(|(array, value)| array.push(value)));
+            let arrays = columns.iter().zip(arrays).map(|(&(_, kind), array)| Value::Array(kind, array));
+            sql(format!("{head} SELECT * FROM unnest({marks}) {on_conflict}")).values(arrays)
+        } else {
+            let count = 1 << rows.len().min(32).ilog2();
+            let tuples = vec![format!("({marks})"); count].join(", ");
+            sql(format!("{head} VALUES {tuples} {on_conflict}")).values(rows.by_ref().take(count).flatten())
+        };
+        connection.run(statement).await?;
+    }
+    Ok(())
+}
+
+/// A salted digest of a row, the same on both databases.
+pub fn seal(salt: &str, table: &str, row: &[Value]) -> String {
+    let mut hasher = Sha256::new().chain_update(salt).chain_update(table);
+    let mut field = |tag: u8, bytes: &[u8]| {
+        hasher.update([tag]);
+        hasher.update((bytes.len() as u32).to_be_bytes());
+        hasher.update(bytes);
+    };
+    for value in row {
+        match value {
+            Value::Int(Some(number)) => field(1, &number.to_be_bytes()),
+            Value::Real(Some(number)) => field(2, &number.to_be_bytes()),
+            Value::Text(Some(text)) => field(3, text.as_bytes()),
+            Value::Bytes(Some(bytes)) => field(4, bytes),
+            _ => field(0, &[]),
+        }
+    }
+    audit::short(hasher)
+}
+
+/// Calls `visit` with each stored row of an owner: its position, and its values as they are.
+pub async fn each_owned(
+    connection: &mut Connection,
+    table: &Table,
+    owner: Owner,
+    mut visit: impl FnMut(usize, &[Value]) + Send,
+) -> Result<()> {
+    let (columns, first) = (table.columns(), table.ids(owner).0);
+    let read = |row: &mut Row| {
+        let row = values(row, &columns)?;
+        let id: i64 = super::column::Column::from_value(row[0].clone())?;
+        visit((id - first) as usize, &row);
+        Ok(())
+    };
+    connection.each(owned(table, &names(&columns), owner), read).await
+}

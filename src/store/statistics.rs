@@ -1,0 +1,102 @@
+//! Feeds the stored digests to the folds of `analytics`.
+
+use chrono_tz::Tz;
+
+use super::sql::{Connection, Row, Sql, sql};
+use super::tables::SPAN;
+use super::{Store, now, projects};
+use crate::analytics::calendar::{Calendar, Interval};
+use crate::analytics::{Kind, agents, hotspots, reviews, trends};
+use crate::error::Result;
+use crate::model::{Caller, ReviewState, Time};
+
+/// The reviews and the time that a statistic is about.
+#[derive(Debug, Clone)]
+pub struct Window {
+    pub project: Option<String>,
+    pub review_state: Option<ReviewState>,
+    pub since: Option<Time>,
+    pub until: Option<Time>,
+    pub zone: Tz,
+    pub interval: Interval,
+}
+
+struct Source<'w> {
+    connection: Connection,
+    window: &'w Window,
+    /// `None` where nothing can match.
+    project: Option<Option<i64>>,
+}
+
+impl Source<'_> {
+    fn reviews(&self, select: Sql) -> Sql {
+        let select = select.push(if self.project.is_some() { " WHERE TRUE" } else { " WHERE FALSE" });
+        select.and("r.project_id = ?", self.project.flatten().as_ref()).and("r.state = ?", self.window.review_state.as_ref())
+    }
+
+    async fn calendar(&mut self) -> Result<Calendar> {
+        let Window { interval, zone, since, until, .. } = *self.window;
+        let earliest = match since {
+            Some(_) => None,
+            None => self.connection.scalar(self.reviews(sql("SELECT MIN(r.started_at) FROM reviews r"))).await?,
+        };
+        Calendar::new(interval, zone, since, until, earliest, now())
+    }
+
+    /// `kind` is SQL for the digest's position, and `within` narrows the reviews.
+    async fn fold(&mut self, kind: Sql, within: Sql, mut add: impl FnMut(&[u8]) -> Result<()> + Send) -> Result<()> {
+        let select = sql(format!("SELECT (SELECT body FROM digests WHERE id = r.id * {SPAN} + ")).append(kind).push(") FROM reviews r");
+        let select = self.reviews(select).append(within);
+        self.connection.each(select, |row: &mut Row| add(&row.take::<Vec<u8>>()?)).await
+    }
+
+    /// For statistics that take each review whole, where it started.
+    async fn fold_started(&mut self, kind: Kind, add: impl FnMut(&[u8]) -> Result<()> + Send) -> Result<()> {
+        let within = Sql::default().and("r.started_at >= ?", self.window.since.as_ref()).and("r.started_at < ?", self.window.until.as_ref());
+        self.fold(position(kind), within, add).await
+    }
+}
+
+fn position(kind: Kind) -> Sql {
+    sql((kind as u8).to_string())
+}
+
+impl Store {
+    async fn source<'w>(&self, caller: &Caller, window: &'w Window) -> Result<Source<'w>> {
+        let mut connection = self.database.read().await?;
+        let project = projects::scope(&mut connection, caller, window.project.as_deref()).await?;
+        Ok(Source { connection, window, project })
+    }
+
+    pub async fn trends(&self, caller: &Caller, window: &Window, filter: trends::Filter) -> Result<trends::Trends> {
+        let mut source = self.source(caller, window).await?;
+        let calendar = source.calendar().await?;
+        let kind = format!("CASE WHEN r.active_at < ? THEN {} ELSE {} END", Kind::Backlog as u8, Kind::Moves as u8);
+        let within = sql(" AND r.started_at < ? AND (r.active_at >= ? OR r.open_findings > 0)").bind(&calendar.until).bind(&calendar.since);
+        let kind = sql(kind).bind(&calendar.since);
+        let mut fold = trends::Fold::new(calendar, filter);
+        source.fold(kind, within, |body| fold.add(body)).await?;
+        fold.finish()
+    }
+
+    pub async fn review_stats(&self, caller: &Caller, window: &Window) -> Result<reviews::ReviewStats> {
+        let mut source = self.source(caller, window).await?;
+        let calendar = source.calendar().await?;
+        let within = sql(" AND r.started_at < ? AND r.active_at >= ?").bind(&calendar.until).bind(&calendar.since);
+        let mut fold = reviews::Fold::new(calendar);
+        source.fold(position(Kind::Outcome), within, |body| fold.add(body)).await?;
+        Ok(fold.finish())
+    }
+
+    pub async fn scorecards(&self, caller: &Caller, window: &Window) -> Result<agents::Scorecards> {
+        let mut fold = agents::Fold::default();
+        self.source(caller, window).await?.fold_started(Kind::Scorecards, |body| fold.add(body)).await?;
+        Ok(fold.finish())
+    }
+
+    pub async fn hotspots(&self, caller: &Caller, window: &Window, limit: usize) -> Result<hotspots::Hotspots> {
+        let mut fold = hotspots::Fold::default();
+        self.source(caller, window).await?.fold_started(Kind::Hotspots, |body| fold.add(body)).await?;
+        Ok(fold.finish(limit))
+    }
+}

@@ -1,0 +1,232 @@
+//! The one write transaction: rows, their seals, and the events that hold those seals.
+//!
+//! Locks are always taken in one order, so writers cannot deadlock: reviews by key, and last the event counter.
+
+use std::collections::BTreeMap;
+
+use uuid::Uuid;
+
+use super::column::{Column, Value};
+use super::database::Database;
+use super::sql::{Connection, sql};
+use super::tables::{self, Document, Owner, Record, SEALED};
+use super::{rows, search};
+use crate::audit::{self, Body, Changes, Draft, Seals};
+use crate::error::Result;
+use crate::ledger::{Ledger, Tracked};
+use crate::model::{Finding, ReviewKey, Seq, Time};
+
+/// The table under which an event's note is sealed.
+pub const NOTES: &str = "notes";
+
+#[derive(Debug, Clone)]
+pub struct Chain {
+    pub owner: Owner,
+    pub salt: String,
+    pub length: usize,
+    pub head: String,
+}
+
+impl Chain {
+    pub fn new(owner: Owner) -> Self {
+        Self { owner, salt: new_salt(), length: 0, head: audit::GENESIS.into() }
+    }
+
+    /// Reads `salt, length, head`.
+    pub fn read(owner: Owner, row: &mut super::sql::Row) -> Result<Self> {
+        Ok(Self { owner, salt: row.take()?, length: row.take()?, head: row.take()? })
+    }
+
+    pub async fn load(connection: &mut Connection, owner: Owner) -> Result<Self> {
+        let select = sql("SELECT salt, length, head FROM chains WHERE review_id = ? AND project_id = ?");
+        let stored = connection.optional(select.bind(&owner.review).bind(&owner.project), |row| Self::read(owner, row));
+        Ok(stored.await?.unwrap_or_else(|| Self::new(owner)))
+    }
+}
+
+pub fn new_salt() -> String {
+    Uuid::new_v4().simple().to_string()
+}
+
+/// What one event did to the rows.
+#[derive(Default)]
+pub struct Sealing {
+    pub seals: Seals,
+    pub replaced: Seals,
+    former_places: Vec<[Value; 3]>,
+}
+
+struct Pending {
+    owner: Owner,
+    draft: Draft,
+    changes: Changes,
+    sealing: Sealing,
+    at: Time,
+}
+
+struct StagedRow {
+    values: Vec<Value>,
+    /// One bit for each column that differs from the stored row. `None` for a new row.
+    changed: Option<u32>,
+}
+
+pub struct Write {
+    pub connection: Connection,
+    pub chains: BTreeMap<Owner, Chain>,
+    rows: BTreeMap<&'static str, BTreeMap<i64, StagedRow>>,
+    search: search::Entries,
+    pending: Vec<Pending>,
+    last_review_id: Option<i64>,
+}
+
+impl Write {
+    pub async fn begin(database: &Database) -> Result<Self> {
+        let (chains, rows, search, pending) = Default::default();
+        Ok(Self { connection: database.begin_write().await?, chains, rows, search, pending, last_review_id: None })
+    }
+
+    /// SQLite's one writer already holds every lock.
+    pub async fn lock_reviews(&mut self, keys: &[&ReviewKey]) -> Result<()> {
+        if !self.connection.is_postgres() {
+            return Ok(());
+        }
+        let number = |key: &&ReviewKey| i64::from_str_radix(&audit::sha256(format!("{}\0{}", key.project, key.review).as_bytes())[..15], 16);
+        let mut locks: Vec<_> = keys.iter().flat_map(number).collect();
+        locks.sort_unstable();
+        let locks = Value::Array(super::column::Kind::Int, locks.iter().map(Column::to_value).collect());
+        self.connection.run(sql("SELECT pg_advisory_xact_lock(lock) FROM unnest(?) AS lock").values([locks])).await
+    }
+
+    /// Shuts out every other commit. Projects and tokens change only under this lock.
+    pub async fn lock_all(&mut self) -> Result<()> {
+        self.count_events(0).await.map(drop)
+    }
+
+    async fn count_events(&mut self, more: usize) -> Result<i64> {
+        self.connection.scalar(sql("UPDATE event_counter SET last_event = last_event + ? RETURNING last_event").bind(&more)).await
+    }
+
+    pub async fn next_review_id(&mut self) -> Result<i64> {
+        let id = match self.last_review_id {
+            _ if self.connection.is_postgres() => self.connection.scalar(sql("SELECT nextval('review_ids')")).await?,
+            Some(last) => last + 1,
+            None => self.connection.scalar(sql("SELECT COALESCE(MAX(review_id), 0) + 1 FROM chains")).await?,
+        };
+        Ok(*self.last_review_id.insert(id))
+    }
+
+    pub async fn open_chain(&mut self, owner: Owner) -> Result<()> {
+        if !self.chains.contains_key(&owner) {
+            self.chains.insert(owner, Chain::load(&mut self.connection, owner).await?);
+        }
+        Ok(())
+    }
+
+    pub fn stage<R: Record>(&mut self, owner: Owner, seq: Seq, before: Option<&R>, after: &R, sealing: &mut Sealing) {
+        let (table, salt) = (R::TABLE.name, &self.chains[&owner].salt);
+        let seal_into = |seals: &mut Seals, row: &[Value]| {
+            seals.entry(table.into()).or_default().insert(seq, rows::seal(salt, table, row));
+        };
+        let (before, values) = (before.map(|before| before.to_row(owner, seq)), after.to_row(owner, seq));
+        seal_into(&mut sealing.seals, &values);
+        before.iter().for_each(|before| seal_into(&mut sealing.replaced, before));
+        let differing = |before: Vec<Value>| (0..values.len()).filter(|&at| before[at] != values[at]).map(|at| 1 << at).sum::<u32>();
+        let (staged, id) = (self.rows.entry(table).or_default(), R::TABLE.id(owner, seq));
+        let earlier = staged.get(&id).map_or(Some(0), |earlier| earlier.changed);
+        let changed = before.map(differing).zip(earlier).map(|(now, earlier)| now | earlier);
+        staged.insert(id, StagedRow { values, changed });
+    }
+
+    fn stage_all<R: Record + Clone + PartialEq>(&mut self, owner: Owner, list: &Tracked<R>, sealing: &mut Sealing) {
+        list.changes().for_each(|(seq, before, after)| self.stage(owner, seq, before, after, sealing));
+    }
+
+    /// Stages what a command changed, with its event.
+    pub fn stage_ledger(&mut self, owner: Owner, ledger: &mut Ledger, at: Time) {
+        let Some(mut draft) = ledger.event.take() else { return ledger.undo() };
+        let mut sealing = Sealing::default();
+        self.stage_all(owner, &ledger.header, &mut sealing);
+        self.stage_all(owner, &ledger.rounds, &mut sealing);
+        self.stage_all(owner, &ledger.results, &mut sealing);
+        self.stage_all(owner, &ledger.occurrences, &mut sealing);
+        self.stage_all(owner, &ledger.declarations, &mut sealing);
+        self.stage_all(owner, &ledger.findings, &mut sealing);
+        self.stage_all(owner, &ledger.actions, &mut sealing);
+        self.stage_all(owner, &ledger.digests, &mut sealing);
+        for (seq, body) in std::mem::take(&mut ledger.new_documents) {
+            self.stage(owner, seq, None, &Document { body }, &mut sealing);
+        }
+        for (seq, before, after) in ledger.findings.changes() {
+            if let Some(before) = before.filter(|before| (before.severity, before.opened_at) != (after.severity, after.opened_at)) {
+                let id = Finding::TABLE.id(owner, seq);
+                sealing.former_places.push([id.to_value(), before.severity.to_value(), before.opened_at.to_value()]);
+            }
+        }
+        self.search.update(owner, ledger);
+        let changes = audit::describe(ledger, draft.kind, &mut draft.note);
+        self.append(owner, draft, changes, sealing, at);
+        ledger.keep();
+    }
+
+    pub fn append(&mut self, owner: Owner, draft: Draft, changes: Changes, sealing: Sealing, at: Time) {
+        self.pending.push(Pending { owner, draft, changes, sealing, at });
+    }
+
+    /// What the newest event will seal.
+    pub fn last_sealing(&mut self) -> Option<&mut Sealing> {
+        self.pending.last_mut().map(|pending| &mut pending.sealing)
+    }
+
+    /// Sends the staged rows to the database.
+    pub async fn flush(&mut self) -> Result<()> {
+        for table in SEALED {
+            let Some(staged) = self.rows.remove(table.name) else { continue };
+            let (mut added, mut edited, mut changed) = (Vec::new(), Vec::new(), 0);
+            for row in staged.into_values() {
+                changed |= row.changed.unwrap_or(0);
+                if row.changed.is_some() { edited.push(row.values) } else { added.push(row.values) }
+            }
+            let columns = table.columns();
+            rows::insert(&mut self.connection, table.name, &columns, added, "").await?;
+            if changed != 0 {
+                // Setting only what changed spares the indexes on the rest.
+                let set = columns.iter().enumerate().filter(|(at, _)| changed >> at & 1 == 1);
+                let set: Vec<_> = set.map(|(_, (name, _))| format!("\"{name}\" = excluded.\"{name}\"")).collect();
+                let update = format!("ON CONFLICT (id) DO UPDATE SET {}", set.join(", "));
+                rows::insert(&mut self.connection, table.name, &columns, edited, &update).await?;
+            }
+        }
+        std::mem::take(&mut self.search).write(&mut self.connection).await
+    }
+
+    /// Gives the chains as they stand afterwards.
+    pub async fn commit(mut self) -> Result<BTreeMap<Owner, Chain>> {
+        if self.pending.is_empty() {
+            return Ok(self.chains);
+        }
+        self.flush().await?;
+        let pending = std::mem::take(&mut self.pending);
+        let first_id = self.count_events(pending.len()).await? + 1 - pending.len() as i64;
+        let (mut events, mut former_places, mut heads) = (Vec::new(), Vec::new(), BTreeMap::new());
+        for (Pending { owner, draft, changes, mut sealing, at }, id) in pending.into_iter().zip(first_id..) {
+            let chain = self.chains.get_mut(&owner).expect("a chain is opened before it is written");
+            let (seq, note) = (chain.length, draft.note.to_value());
+            sealing.seals.entry(NOTES.into()).or_default().insert(seq, rows::seal(&chain.salt, NOTES, std::slice::from_ref(&note)));
+            let (chain_ids, replaced) = ((owner.project, owner.review), audit::digest_of(&sealing.replaced));
+            let body = Body { v: audit::VERSION, id, chain: chain_ids, seq, kind: draft.kind, received_at: at, changes, seals: sealing.seals, replaced };
+            let body = String::from_value(body.to_value())?;
+            let hash = audit::link(&chain.head, &body);
+            let (project, review) = (owner.project.to_value(), owner.review.to_value());
+            events.push(vec![id.to_value(), project.clone(), review.clone(), chain.head.to_value(), hash.to_value(), note, Value::Text(Some(body))]);
+            (chain.length, chain.head) = (seq + 1, hash);
+            heads.insert(owner, vec![review, project, chain.salt.to_value(), chain.length.to_value(), chain.head.to_value()]);
+            former_places.extend(sealing.former_places.into_iter().map(|place| [id.to_value()].into_iter().chain(place).collect()));
+        }
+        let advance = "ON CONFLICT (review_id, project_id) DO UPDATE SET salt = excluded.salt, length = excluded.length, head = excluded.head";
+        rows::insert(&mut self.connection, "events", tables::EVENTS, events, "").await?;
+        rows::insert(&mut self.connection, "former_places", tables::FORMER_PLACES, former_places, "").await?;
+        rows::insert(&mut self.connection, "chains", tables::CHAINS, heads.into_values().collect(), advance).await?;
+        self.connection.commit().await?;
+        Ok(self.chains)
+    }
+}

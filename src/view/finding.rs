@@ -1,0 +1,119 @@
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::{HistoryEntry, OccurrenceView, history};
+use crate::ledger::Ledger;
+use crate::model::*;
+
+/// One problem in a review. Its words are those of its most severe occurrence in the last round that reported it.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct FindingView {
+    pub id: Uuid,
+    pub project: String,
+    pub review: String,
+    #[schema(example = "main.go:42:security")]
+    pub key: String,
+    pub status: Status,
+    /// Why it is dismissed.
+    pub reason: Option<Dismissal>,
+    pub severity: Severity,
+    pub category: String,
+    /// Empty where no agent named one.
+    pub file: String,
+    /// 0 means the whole file.
+    pub line: u32,
+    pub end_line: u32,
+    pub title: String,
+    pub description: String,
+    pub suggestion: String,
+    pub confidence: Option<Confidence>,
+    pub scope: Option<String>,
+    pub verify: Option<String>,
+    pub see_verbose: Option<bool>,
+    pub local_id: Option<String>,
+    pub agents: Vec<String>,
+    pub first_round: u32,
+    pub last_round: u32,
+    pub opened_at: DateTime<Utc>,
+    pub closed_at: Option<DateTime<Utc>>,
+    /// Null without a diff.
+    pub in_diff: Option<bool>,
+    pub out_of_scope: bool,
+    pub high_risk: bool,
+    /// It rests only on superseded results, and is in no list or count.
+    pub superseded: bool,
+}
+
+impl FindingView {
+    pub fn new(project: &str, review: &str, finding: &Finding, lead: &Entry) -> Self {
+        Self {
+            id: finding.uuid,
+            project: project.to_owned(),
+            review: review.to_owned(),
+            key: result::key(&finding.file, lead.line, &lead.category),
+            status: finding.status,
+            reason: finding.dismissal,
+            severity: finding.severity,
+            category: lead.category.clone(),
+            file: finding.file.clone(),
+            line: lead.line,
+            end_line: lead.end_line,
+            title: lead.headline().into_owned(),
+            description: lead.description.clone(),
+            suggestion: lead.suggestion.clone(),
+            confidence: lead.confidence,
+            scope: lead.scope.clone(),
+            verify: lead.verify.clone(),
+            see_verbose: lead.see_verbose,
+            local_id: lead.local_id.clone(),
+            agents: finding.agents.clone(),
+            first_round: finding.first_round,
+            last_round: finding.last_round,
+            opened_at: finding.opened_at,
+            closed_at: finding.closed_at,
+            in_diff: finding.in_diff,
+            out_of_scope: finding.out_of_scope,
+            high_risk: finding.high_risk,
+            superseded: !finding.listed,
+        }
+    }
+
+    pub fn of(ledger: &Ledger, finding: Seq) -> Self {
+        Self::new(&ledger.project, &ledger.review().name, &ledger.findings[finding], &ledger.lead(finding).entry)
+    }
+
+    pub fn place(&self) -> String {
+        place(&self.file, self.line)
+    }
+}
+
+/// `src/a.rs:10`, `src/a.rs`, or nothing.
+pub fn place(file: &str, line: u32) -> String {
+    if line == 0 || file.is_empty() { file.to_owned() } else { format!("{file}:{line}") }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FindingDetail {
+    #[serde(flatten)]
+    pub finding: FindingView,
+    /// Those that count, by round. Superseded ones are in `history`, and in their results.
+    pub occurrences: Vec<OccurrenceView>,
+    /// Oldest first.
+    pub history: Vec<HistoryEntry>,
+}
+
+impl FindingDetail {
+    pub fn of(ledger: &Ledger, finding: Seq) -> Self {
+        let (counted, is_listed) = (ledger.counted(), ledger.findings[finding].listed);
+        let mut members: Vec<_> = (0..counted.len()).filter(|&at| ledger.occurrences[at].finding == finding).collect();
+        members.sort_by_key(|&at| ledger.result_of(at).round);
+        let shown = members.iter().filter(|&&at| counted[at] || !is_listed);
+        Self {
+            finding: FindingView::of(ledger, finding),
+            occurrences: shown.map(|&at| OccurrenceView::of(ledger, at)).collect(),
+            history: history::of(ledger, finding, &members),
+        }
+    }
+}
