@@ -52,12 +52,19 @@ pub fn digest(ledger: &Ledger) -> [Vec<Card<'_>>; 2] {
         }
         for (finding, members) in ledger.findings.iter().zip(&members) {
             let reports = members.iter().filter(|&&at| counted[at]).map(|&at| &ledger.occurrences[at]);
-            let mut reporters: Vec<_> = reports.map(|report| (card_of[report.result], report.entry.confidence)).collect();
+            let mut reporters: Vec<_> =
+                reports.map(|report| (card_of[report.result], report.entry.confidence)).collect();
             // The confidence that it was first reported with.
             reporters.sort_by_key(|&(card, _)| card);
             reporters.dedup_by_key(|&mut (card, _)| card);
             let is = |status| finding.status == status;
-            let fates = [true, is(Status::Fixed), finding.dismissal == Some(Dismissal::FalsePositive), is(Status::Dismissed), is(Status::Open)];
+            let fates = [
+                true,
+                is(Status::Fixed),
+                finding.dismissal == Some(Dismissal::FalsePositive),
+                is(Status::Dismissed),
+                is(Status::Open),
+            ];
             for &(own, confidence) in &reporters {
                 let Some(card) = own.map(|at| &mut cards[at]) else { continue };
                 add(&mut card.fates[confidence.map_or(0, |level| level as usize + 1)], &fates.map(u64::from));
@@ -123,7 +130,8 @@ pub struct Cost {
 
 impl From<Fates> for FindingOutcomes {
     fn from([reported, fixed, false_positive, dismissed, open]: Fates) -> Self {
-        let [fixed, false_positive, dismissed, open] = [fixed, false_positive, dismissed, open].map(|count| Rate::new(count, reported));
+        let [fixed, false_positive, dismissed, open] =
+            [fixed, false_positive, dismissed, open].map(|count| Rate::new(count, reported));
         Self { reported, fixed, false_positive, dismissed, open }
     }
 }
@@ -155,7 +163,8 @@ impl Fold {
                 sums.durations.extend(card.durations.iter().map(|&ms| (ms, 1)));
                 sums.cost.total_usd += card.costs.iter().sum::<f64>();
                 sums.cost.results += card.costs.len() as u64;
-                sums.cost.fixed += card.fates.iter().filter(|_| !card.costs.is_empty()).map(|fates| fates[1]).sum::<u64>();
+                sums.cost.fixed +=
+                    card.fates.iter().filter(|_| !card.costs.is_empty()).map(|fates| fates[1]).sum::<u64>();
                 sums.fates.iter_mut().zip(&card.fates).for_each(|(sum, more)| add(sum, more));
                 for (other, &shared) in cards.iter().zip(&card.shared).filter(|(_, shared)| **shared > 0) {
                     *slot(&mut sums.shared, other.name) += shared;

@@ -17,7 +17,8 @@ words! {
 }
 
 pub fn zone(name: Option<&str>) -> Result<Tz> {
-    let unknown = |name| Error::BadRequest(format!("tz: {} is not an IANA time zone, such as Europe/Paris", quote(name)));
+    let unknown =
+        |name| Error::BadRequest(format!("tz: {} is not an IANA time zone, such as Europe/Paris", quote(name)));
     name.map_or(Ok(Tz::UTC), |name| name.trim().replace(' ', "+").parse().map_err(|_| unknown(name)))
 }
 
@@ -26,7 +27,10 @@ pub fn instant(parameter: &str, text: Option<&str>, zone: Tz) -> Result<Option<T
     let Some(text) = text else { return Ok(None) };
     let date = || text.trim().parse::<NaiveDate>().ok().filter(|date| (0..=9999).contains(&date.year()));
     let wrong = || format!("{parameter}: {} is neither a date (2026-03-01) nor an RFC 3339 timestamp", quote(text));
-    parse_rfc3339(text).or_else(|| date().map(|date| start_of(date, zone))).map(Some).ok_or_else(|| Error::BadRequest(wrong()))
+    parse_rfc3339(text)
+        .or_else(|| date().map(|date| start_of(date, zone)))
+        .map(Some)
+        .ok_or_else(|| Error::BadRequest(wrong()))
 }
 
 /// Where daylight saving skips midnight, the day begins with the first time that exists.
@@ -70,19 +74,29 @@ pub enum Place {
 
 impl Calendar {
     /// Without `since`, the range goes back to the `earliest` data, as far as the limit allows.
-    pub fn new(interval: Interval, zone: Tz, since: Option<Time>, until: Option<Time>, earliest: Option<Time>, now: Time) -> Result<Self> {
+    pub fn new(
+        interval: Interval,
+        zone: Tz,
+        since: Option<Time>,
+        until: Option<Time>,
+        earliest: Option<Time>,
+        now: Time,
+    ) -> Result<Self> {
         let tick = TimeDelta::microseconds(1);
         let until = until.unwrap_or(since.unwrap_or(now).max(now) + tick);
         let bucket_of = |time: Time| interval.floor(time.with_timezone(&zone).date_naive());
         let reach = until - TimeDelta::days(MOST_BUCKETS as i64 - 2);
-        let since = since.unwrap_or_else(|| start_of(bucket_of(earliest.unwrap_or(now).clamp(reach, until - tick)), zone));
+        let since =
+            since.unwrap_or_else(|| start_of(bucket_of(earliest.unwrap_or(now).clamp(reach, until - tick)), zone));
         if since >= until {
             return Err(Error::BadRequest("since must be before until".into()));
         }
         let (mut starts, mut ends, mut start) = (Vec::new(), Vec::new(), bucket_of(since));
         while ends.last().is_none_or(|&end| end < until.timestamp_micros()) {
             if starts.len() == MOST_BUCKETS {
-                let message = format!("the range is over the limit of {MOST_BUCKETS} points; shorten it or use a longer interval");
+                let message = format!(
+                    "the range is over the limit of {MOST_BUCKETS} points; shorten it or use a longer interval"
+                );
                 return Err(Error::invalid("", message));
             }
             starts.push(start);

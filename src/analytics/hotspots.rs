@@ -15,8 +15,10 @@ use crate::model::{Dismissal, Finding, Severity, Status, path};
 type Counts<'a> = [Vec<(&'a str, [u32; 3])>; 3];
 
 pub fn digest(ledger: &Ledger) -> Counts<'_> {
-    let real = ledger.findings.iter().filter(|finding| finding.listed && finding.dismissal != Some(Dismissal::FalsePositive));
-    let names: [fn(&Finding) -> &str; 3] = [|finding| &finding.file, |finding| path::folder(&finding.file), |finding| &finding.category];
+    let real =
+        ledger.findings.iter().filter(|finding| finding.listed && finding.dismissal != Some(Dismissal::FalsePositive));
+    let names: [fn(&Finding) -> &str; 3] =
+        [|finding| &finding.file, |finding| path::folder(&finding.file), |finding| &finding.category];
     names.map(|name_of| {
         let mut counts: BTreeMap<&str, [u32; 3]> = BTreeMap::new();
         for finding in real.clone().filter(|finding| !name_of(finding).is_empty()) {

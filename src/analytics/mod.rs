@@ -35,7 +35,13 @@ pub struct Digest {
 /// In the order of [`Kind`].
 pub fn digests(ledger: &Ledger) -> [Digest; 5] {
     let (moves, backlog) = trends::digests(ledger);
-    [pack(&moves), pack(&backlog), pack(&reviews::digest(ledger)), pack(&agents::digest(ledger)), pack(&hotspots::digest(ledger))]
+    [
+        pack(&moves),
+        pack(&backlog),
+        pack(&reviews::digest(ledger)),
+        pack(&agents::digest(ledger)),
+        pack(&hotspots::digest(ledger)),
+    ]
 }
 
 fn pack(value: &impl Serialize) -> Digest {

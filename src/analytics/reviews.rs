@@ -29,7 +29,9 @@ pub fn digest(ledger: &Ledger) -> Outcome {
     let mut approved = rounds.iter().map(|(_, round)| round).filter(|round| round.outcome.verdict == Verdict::Approved);
     let first = rounds.first().map(|(_, round)| &round.outcome).filter(|outcome| outcome.complete);
     let fixed = ledger.findings.iter().filter(|finding| finding.status == Status::Fixed);
-    let fixes = fixed.filter_map(|finding| finding.closed_at.map(|at| (at.timestamp_micros(), (at - finding.opened_at).num_seconds() as u64)));
+    let fixes = fixed.filter_map(|finding| {
+        finding.closed_at.map(|at| (at.timestamp_micros(), (at - finding.opened_at).num_seconds() as u64))
+    });
     Outcome {
         started_at: review.started_at.timestamp_micros(),
         verdict: review.verdict as u8,
@@ -133,7 +135,12 @@ impl Fold {
     }
 
     pub fn finish(self) -> ReviewStats {
-        let points = self.calendar.starts.into_iter().zip(self.buckets).map(|(start, sums)| ReviewPoint { start, figures: sums.figures() });
+        let points = self
+            .calendar
+            .starts
+            .into_iter()
+            .zip(self.buckets)
+            .map(|(start, sums)| ReviewPoint { start, figures: sums.figures() });
         ReviewStats { total: self.total.figures(), points: points.collect() }
     }
 }

@@ -59,7 +59,8 @@ impl<'a> Moves<'a> {
             let (team, severity) = (number(&mut digest.teams, team), finding.severity as u8);
             cells.extend(moves_of(finding).into_iter().map(|(at, kind)| (at, Cell { kind, severity, category, team })));
         }
-        let moment = |run: &[((i64, Cell), u32)]| (run[0].0.0, run.iter().map(|&((_, cell), times)| (cell, times)).collect());
+        let moment =
+            |run: &[((i64, Cell), u32)]| (run[0].0.0, run.iter().map(|&((_, cell), times)| (cell, times)).collect());
         digest.moments = tally(cells).chunk_by(|a, b| a.0.0 == b.0.0).map(moment).collect();
         digest
     }
@@ -139,7 +140,12 @@ impl Fold {
             return Ok(known);
         }
         if self.counts.len() * self.calendar.starts.len() > MOST_POINTS {
-            return Err(Error::invalid("", format!("the series are over the limit of {MOST_POINTS} points in all; filter, or use a longer interval")));
+            return Err(Error::invalid(
+                "",
+                format!(
+                    "the series are over the limit of {MOST_POINTS} points in all; filter, or use a longer interval"
+                ),
+            ));
         }
         self.counts.push(vec![[0; MOVE_KINDS]; self.calendar.starts.len() + 1]);
         Ok(*self.positions.entry(name.to_owned()).or_insert(self.counts.len() - 1))
@@ -148,14 +154,19 @@ impl Fold {
     /// For each name, `None` where the filter leaves it out, else its series or 0.
     fn route<'n>(&mut self, by: GroupBy, names: impl Iterator<Item = (&'n str, bool)>) -> Result<Vec<Option<usize>>> {
         let is_grouped = self.filter.group_by == Some(by);
-        names.map(|(name, passes)| passes.then(|| if is_grouped { self.series(name) } else { Ok(0) }).transpose()).collect()
+        names
+            .map(|(name, passes)| passes.then(|| if is_grouped { self.series(name) } else { Ok(0) }).transpose())
+            .collect()
     }
 
     pub fn add(&mut self, body: &[u8]) -> Result<()> {
         let digest: Moves = unpack(body)?;
         let filter = &self.filter;
         let wanted = |only: &Option<String>, name: &str| only.as_deref().is_none_or(|only| only == name);
-        let severities: Vec<_> = Severity::ALL.iter().map(|level| (level.as_str(), filter.severities.is_empty() || filter.severities.contains(level))).collect();
+        let severities: Vec<_> = Severity::ALL
+            .iter()
+            .map(|level| (level.as_str(), filter.severities.is_empty() || filter.severities.contains(level)))
+            .collect();
         let categories: Vec<_> = digest.categories.iter().map(|&name| (name, wanted(&filter.category, name))).collect();
         let agents: Vec<_> = digest.agents.iter().map(|&name| (name, wanted(&filter.agent, name))).collect();
         let severities = self.route(GroupBy::Severity, severities.into_iter())?;
@@ -173,8 +184,14 @@ impl Fold {
                 Place::After => break,
             };
             for (cell, times) in cells {
-                let (Some(severity), Some(category)) = (severities[cell.severity as usize], categories[cell.category as usize]) else { continue };
-                for agent in digest.teams[cell.team as usize].iter().filter_map(|&agent| agents[agent as usize]).take(most) {
+                let (Some(severity), Some(category)) =
+                    (severities[cell.severity as usize], categories[cell.category as usize])
+                else {
+                    continue;
+                };
+                for agent in
+                    digest.teams[cell.team as usize].iter().filter_map(|&agent| agents[agent as usize]).take(most)
+                {
                     self.counts[severity + category + agent][bucket][cell.kind as usize] += i64::from(*times);
                 }
             }
@@ -187,7 +204,9 @@ impl Fold {
         if !is_grouped {
             self.series("")?;
         }
-        let net = |[opened, reopened, fixed, absent, dismissed]: [i64; MOVE_KINDS]| opened + reopened - fixed - absent - dismissed;
+        let net = |[opened, reopened, fixed, absent, dismissed]: [i64; MOVE_KINDS]| {
+            opened + reopened - fixed - absent - dismissed
+        };
         let mut series = Vec::new();
         for (name, at) in self.positions {
             let (mut open, buckets) = (net(self.counts[at][0]), &self.counts[at][1..]);
@@ -201,7 +220,9 @@ impl Fold {
             });
             series.push(Series { group: is_grouped.then_some(name), points: points.collect() });
         }
-        let rank = |series: &Series| Severity::parse(series.group.as_deref()?).ok().filter(|_| self.filter.group_by == Some(GroupBy::Severity));
+        let rank = |series: &Series| {
+            Severity::parse(series.group.as_deref()?).ok().filter(|_| self.filter.group_by == Some(GroupBy::Severity))
+        };
         series.sort_by(|a, b| rank(b).cmp(&rank(a)).then(a.group.cmp(&b.group)));
         Ok(Trends { series })
     }

@@ -18,7 +18,8 @@ use crate::text::quote;
 /// Holds the token of a dashboard sign-in.
 pub const COOKIE: &str = "reviewdb_token";
 
-const PROXY_HEADERS: &[&str] = &["forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via"];
+const PROXY_HEADERS: &[&str] =
+    &["forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via"];
 
 #[derive(Debug, Clone)]
 pub enum Access {
@@ -41,11 +42,15 @@ impl Policy {
         let items = |value: &Value| value.as_array().cloned().unwrap_or_default();
         for (path, operations) in entries(&paths) {
             for (method, operation) in entries(&operations) {
-                let (Ok(method), Some(needs)) = (method.to_uppercase().parse(), operation["security"].get(0)) else { continue };
+                let (Ok(method), Some(needs)) = (method.to_uppercase().parse(), operation["security"].get(0)) else {
+                    continue;
+                };
                 let roles = items(&needs["token"]).iter().filter_map(|role| Role::parse(role.as_str()?).ok()).collect();
                 let access = if entries(needs).is_empty() { Access::Public } else { Access::AnyOf(roles) };
-                let in_query = items(&operation["parameters"]).into_iter().filter(|parameter| parameter["in"] == "query");
-                let parameters = in_query.filter_map(|parameter| parameter["name"].as_str().map(str::to_owned)).collect();
+                let in_query =
+                    items(&operation["parameters"]).into_iter().filter(|parameter| parameter["in"] == "query");
+                let parameters =
+                    in_query.filter_map(|parameter| parameter["name"].as_str().map(str::to_owned)).collect();
                 rules.insert((method, path.clone()), Rule { access, parameters });
             }
         }
@@ -53,7 +58,8 @@ impl Policy {
     }
 
     async fn refuse(&self, method: Method, route: &str) -> Response {
-        let mut allowed: Vec<_> = self.0.keys().filter(|(_, path)| path == route).map(|(method, _)| method.as_str()).collect();
+        let mut allowed: Vec<_> =
+            self.0.keys().filter(|(_, path)| path == route).map(|(method, _)| method.as_str()).collect();
         allowed.sort_unstable();
         ([(header::ALLOW, allowed.join(", "))], super::problem::wrong_method(method).await).into_response()
     }
@@ -82,7 +88,8 @@ pub async fn guard(State(app): State<App>, route: MatchedPath, mut request: Requ
 
 fn check_parameters(query: &str, known: &[String]) -> Result<()> {
     let names = form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name);
-    let unknown: Vec<_> = names.filter(|name| !known.iter().any(|known| known == name)).take(20).map(|name| quote(&name)).collect();
+    let unknown: Vec<_> =
+        names.filter(|name| !known.iter().any(|known| known == name)).take(20).map(|name| quote(&name)).collect();
     if unknown.is_empty() {
         return Ok(());
     }
@@ -95,16 +102,27 @@ fn text<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
 }
 
 async fn identify(app: &App, method: &Method, headers: &HeaderMap, is_page: bool) -> Result<Caller> {
-    let bearer = text(headers, "authorization").and_then(|value| value.split_once(' ')).filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let bearer = text(headers, "authorization")
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     let bearer = bearer.map(|(_, secret)| secret.trim());
-    let cookies = headers.get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok()).flat_map(|value| value.split(';'));
-    let secret = bearer.or_else(|| cookies.filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('=')).next());
+    let cookies = headers
+        .get_all(header::COOKIE)
+        .iter()
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|value| value.split(';'));
+    let secret =
+        bearer.or_else(|| cookies.filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('=')).next());
     let token = match secret {
         Some(secret) => app.store.valid_token(secret).await?,
         None => None,
     };
     if token.is_none() && app.store.needs_tokens().await? {
-        let why = if secret.is_some() { "the token is unknown, expired or revoked" } else { "send a token, as `Authorization: Bearer TOKEN`" };
+        let why = if secret.is_some() {
+            "the token is unknown, expired or revoked"
+        } else {
+            "send a token, as `Authorization: Bearer TOKEN`"
+        };
         return Err(Error::Unauthenticated(why.into()));
     }
     // A browser adds a cookie, or reaches loopback, on any site's behalf. Following a link to a page is harmless.
@@ -131,8 +149,12 @@ fn check_same_site(app: &App, headers: &HeaderMap) -> Result<()> {
 /// Without tokens, only this machine's own programs are trusted. A foreign `Host` is how DNS rebinding shows.
 fn check_local(headers: &HeaderMap) -> Result<()> {
     let is_loopback = |host: &str| {
-        let name = host.parse::<axum::http::uri::Authority>().map(|authority| authority.host().to_lowercase()).unwrap_or_default();
-        name == "localhost" || name.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+        let name = host
+            .parse::<axum::http::uri::Authority>()
+            .map(|authority| authority.host().to_lowercase())
+            .unwrap_or_default();
+        name == "localhost"
+            || name.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
     };
     let why = if PROXY_HEADERS.iter().any(|name| headers.contains_key(*name)) {
         "came through a proxy"
@@ -141,5 +163,7 @@ fn check_local(headers: &HeaderMap) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Forbidden(format!("the request {why}, and without tokens only loopback is served; see `reviewdb token create`")))
+    Err(Error::Forbidden(format!(
+        "the request {why}, and without tokens only loopback is served; see `reviewdb token create`"
+    )))
 }

@@ -42,11 +42,15 @@ impl FromRequest<App> for Payload {
         if let Some(other) = encoding.as_deref().filter(|encoding| !matches!(*encoding, "gzip" | "x-gzip")) {
             return Err(Error::BadRequest(format!("Content-Encoding {} is not read; use gzip", quote(other))));
         }
-        let mut is_over = named(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok()).is_some_and(|length| length > limit);
+        let mut is_over = named(header::CONTENT_LENGTH)
+            .and_then(|length| length.parse::<usize>().ok())
+            .is_some_and(|length| length > limit);
         let awaits_leave = headers.contains_key(header::EXPECT);
         let (mut chunks, mut payload) = (body.into_data_stream(), Self { bytes: Vec::new(), turn: None });
         while !is_over {
-            let chunk = tokio::time::timeout(SILENCE, chunks.next()).await.map_err(|_| Error::BadRequest("the body stopped arriving".into()))?;
+            let chunk = tokio::time::timeout(SILENCE, chunks.next())
+                .await
+                .map_err(|_| Error::BadRequest("the body stopped arriving".into()))?;
             let Some(chunk) = chunk else { break };
             let chunk = chunk.map_err(|why| Error::BadRequest(format!("the body did not arrive whole: {why}")))?;
             is_over = payload.bytes.len() + chunk.len() > limit;
@@ -64,7 +68,8 @@ impl FromRequest<App> for Payload {
             let mut unpacked = flate2::read::MultiGzDecoder::new(packed.as_slice());
             for most in [LARGE_BYTES.min(limit), limit] {
                 let room = (most + 1).saturating_sub(payload.bytes.len()) as u64;
-                let read = crunch(payload.turn.is_some(), || unpacked.by_ref().take(room).read_to_end(&mut payload.bytes));
+                let read =
+                    crunch(payload.turn.is_some(), || unpacked.by_ref().take(room).read_to_end(&mut payload.bytes));
                 read.map_err(|why| Error::invalid("", format!("the body is not whole gzip: {why}")))?;
                 payload.wait_for_turn(app, payload.bytes.len()).await;
             }
@@ -87,7 +92,8 @@ impl Payload {
         }
         match decode::text(&self.bytes).0.trim() {
             "" => Ok(Value::Object(Default::default())),
-            text => serde_json::from_str(text).map_err(|why| Error::BadRequest(format!("the body is not valid JSON: {why}"))),
+            text => serde_json::from_str(text)
+                .map_err(|why| Error::BadRequest(format!("the body is not valid JSON: {why}"))),
         }
     }
 }
@@ -114,11 +120,13 @@ pub fn parse<T: DeserializeOwned>(value: Value) -> Result<T> {
             Ok(parsed) => return Error::unless_empty(faults).map(|()| parsed),
             Err(error) => error,
         };
-        let path: Vec<_> = error.path().iter().map(|step| step.to_string().trim_matches(['[', ']']).to_owned()).collect();
+        let path: Vec<_> =
+            error.path().iter().map(|step| step.to_string().trim_matches(['[', ']']).to_owned()).collect();
         let is_dropped = path.first().is_some_and(|field| object.shift_remove(field).is_some());
         // A field that is missing now may only have been dropped here.
         if is_dropped || faults.is_empty() {
-            let pointer: String = path.iter().map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1"))).collect();
+            let pointer: String =
+                path.iter().map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1"))).collect();
             faults.push(Fault::new(pointer, crate::text::cut(&error.into_inner().to_string(), 400, "…")));
         }
         if !is_dropped {
@@ -131,7 +139,9 @@ pub fn parse<T: DeserializeOwned>(value: Value) -> Result<T> {
 fn unstorable(value: &Value) -> Option<String> {
     match value {
         Value::String(text) if text.contains('\0') => Some("text may not hold a NUL character".into()),
-        Value::String(text) if text.len() > Limits::NOTE_BYTES => Some(format!("the text is over the limit of {} bytes", Limits::NOTE_BYTES)),
+        Value::String(text) if text.len() > Limits::NOTE_BYTES => {
+            Some(format!("the text is over the limit of {} bytes", Limits::NOTE_BYTES))
+        }
         Value::Array(items) => items.iter().find_map(unstorable),
         Value::Object(object) => object.values().find_map(unstorable),
         _ => None,
@@ -151,8 +161,15 @@ pub fn assign<T>(target: &mut T, value: Option<T>) {
 }
 
 /// Cleans each item of a list, naming every one that cannot be.
-pub fn clean_all(pointer: &str, items: Vec<String>, clean: impl Fn(&str) -> Result<String, String>, faults: &mut Vec<Fault>) -> Vec<String> {
+pub fn clean_all(
+    pointer: &str,
+    items: Vec<String>,
+    clean: impl Fn(&str) -> Result<String, String>,
+    faults: &mut Vec<Fault>,
+) -> Vec<String> {
     let mut seen = rustc_hash::FxHashSet::default();
-    let cleaned = items.iter().enumerate().filter_map(|(at, item)| clean(item).map_err(|why| faults.push(Fault::new(format!("{pointer}/{at}"), why))).ok());
+    let cleaned = items.iter().enumerate().filter_map(|(at, item)| {
+        clean(item).map_err(|why| faults.push(Fault::new(format!("{pointer}/{at}"), why))).ok()
+    });
     cleaned.filter(|item| seen.insert(item.clone())).collect()
 }

@@ -35,7 +35,12 @@ impl Paging {
             let text = String::from_utf8(hex::decode(cursor).ok()?).ok().filter(|text| !text.contains("\\u0000"))?;
             serde_json::from_str(&text).ok()
         };
-        self.cursor.as_ref().map(|cursor| read(cursor).ok_or_else(|| Error::BadRequest("cursor: this is not one that this route gave".into()))).transpose()
+        self.cursor
+            .as_ref()
+            .map(|cursor| {
+                read(cursor).ok_or_else(|| Error::BadRequest("cursor: this is not one that this route gave".into()))
+            })
+            .transpose()
     }
 }
 
@@ -52,7 +57,12 @@ pub fn encode(place: &impl Serialize) -> String {
 }
 
 /// Makes a page of up to `limit + 1` rows: the extra one shows that there are more.
-pub fn page<R, T, C: Serialize>(mut rows: Vec<R>, limit: usize, place: impl Fn(&R) -> C, view: impl FnMut(R) -> T) -> Page<T> {
+pub fn page<R, T, C: Serialize>(
+    mut rows: Vec<R>,
+    limit: usize,
+    place: impl Fn(&R) -> C,
+    view: impl FnMut(R) -> T,
+) -> Page<T> {
     let next_cursor = (rows.len() > limit).then(|| encode(&place(&rows[limit - 1])));
     rows.truncate(limit);
     Page { items: rows.into_iter().map(view).collect(), next_cursor }

@@ -35,14 +35,25 @@ pub struct EventPage {
 /// Read the audit log
 #[utoipa::path(get, path = "/events", tag = "audit", security(("token" = ["read"])), params(EventQuery, Paging),
     responses((status = 200, description = "Oldest first", body = EventPage)))]
-pub async fn list_events(State(app): State<App>, caller: Caller, Query(query): Query<EventQuery>, Query(paging): Query<Paging>) -> Result<Json<EventPage>> {
+pub async fn list_events(
+    State(app): State<App>,
+    caller: Caller,
+    Query(query): Query<EventQuery>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<EventPage>> {
     let filter = EventFilter {
         project: name_in(query.project.as_deref(), names::project, &app)?,
         review: name_in(query.review.as_deref(), names::review, &app)?,
         finding: query.finding,
     };
     let page = app.store.events(&caller, &filter, paging.after()?.unwrap_or(0), paging.limit()?).await?;
-    let view = |StoredEvent { project, review, prev_hash, hash, note, hashed, body }| EventView::new([project, review], body, note, [prev_hash, hash, hashed]);
+    let view = |StoredEvent { project, review, prev_hash, hash, note, hashed, body }| {
+        EventView::new([project, review], body, note, [prev_hash, hash, hashed])
+    };
     let resume_cursor = cursor::encode(&page.resume_after);
-    Ok(Json(EventPage { items: page.events.into_iter().map(view).collect(), next_cursor: page.has_more.then(|| resume_cursor.clone()), resume_cursor }))
+    Ok(Json(EventPage {
+        items: page.events.into_iter().map(view).collect(),
+        next_cursor: page.has_more.then(|| resume_cursor.clone()),
+        resume_cursor,
+    }))
 }

@@ -29,10 +29,16 @@ pub struct ExportParameters {
     responses((status = 200, description = "The export", content(
         (serde_json::Value = "application/json"), (serde_json::Value = "application/sarif+json"), (String = "text/markdown"), (String = "text/csv"),
     ))))]
-pub async fn export_round(State(app): State<App>, key: ReviewKey, RoundPath { n }: RoundPath, Query(wanted): Query<ExportParameters>) -> Result<impl IntoResponse> {
+pub async fn export_round(
+    State(app): State<App>,
+    key: ReviewKey,
+    RoundPath { n }: RoundPath,
+    Query(wanted): Query<ExportParameters>,
+) -> Result<impl IntoResponse> {
     let (ledger, agent) = (app.store.review(&key).await?.ledger, name_in(wanted.agent.as_deref(), names::agent, &app)?);
     let export = Export { format: wanted.format, agent: agent.as_deref(), event: wanted.event };
-    let (content_type, text) = crunch(ledger.findings.len() > 1_000, || render::export(&ledger, ledger.round(n)?, export))?;
+    let (content_type, text) =
+        crunch(ledger.findings.len() > 1_000, || render::export(&ledger, ledger.round(n)?, export))?;
     Ok(([(header::CONTENT_TYPE, content_type)], text))
 }
 

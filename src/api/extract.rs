@@ -26,10 +26,13 @@ impl<T: DeserializeOwned> Query<T> {
     /// An empty value, as a form sends for a blank field, is no value. Only `error=` says something.
     pub fn parse(query: &[u8]) -> Result<T> {
         let mut values: BTreeMap<String, String> = BTreeMap::new();
-        for (name, value) in form_urlencoded::parse(query).filter(|(name, value)| !value.is_empty() || name == "error") {
+        for (name, value) in form_urlencoded::parse(query).filter(|(name, value)| !value.is_empty() || name == "error")
+        {
             let value = match (value.contains('\0'), &*name) {
                 (true, "q" | "error") => value.replace('\0', "\u{fffd}"),
-                (true, _) => return Err(Error::BadRequest(format!("{}: a NUL character is not allowed", quote(&name)))),
+                (true, _) => {
+                    return Err(Error::BadRequest(format!("{}: a NUL character is not allowed", quote(&name))));
+                }
                 (false, _) => value.into_owned(),
             };
             match values.get_mut(&*name) {
@@ -61,7 +64,9 @@ impl FromRequestParts<App> for Caller {
 }
 
 async fn segment(parts: &mut Parts, app: &App, name: &str) -> Result<String> {
-    let segments = RawPathParams::from_request_parts(parts, app).await.map_err(|_| Error::BadRequest("the path is not UTF-8".into()))?;
+    let segments = RawPathParams::from_request_parts(parts, app)
+        .await
+        .map_err(|_| Error::BadRequest("the path is not UTF-8".into()))?;
     let found = segments.iter().find(|(key, _)| *key == name).map(|(_, value)| value.to_owned());
     found.ok_or_else(|| Error::internal(format!("the route has no segment {name}")))
 }
@@ -79,7 +84,8 @@ impl FromRequestParts<App> for ProjectPath {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let project = names::project(&segment(parts, app, "project").await?, &app.store.limits).map_err(|why| Error::invalid("", why))?;
+        let project = names::project(&segment(parts, app, "project").await?, &app.store.limits)
+            .map_err(|why| Error::invalid("", why))?;
         match Caller::from_request_parts(parts, app).await?.sees(&project) {
             true => Ok(Self { project }),
             false if parts.method.is_safe() => Err(no_project(&project)),
@@ -102,7 +108,8 @@ impl FromRequestParts<App> for ReviewKey {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let ProjectPath { project } = ProjectPath::from_request_parts(parts, app).await?;
-        let review = names::review(&segment(parts, app, "review").await?, &app.store.limits).map_err(|why| Error::invalid("", why))?;
+        let review = names::review(&segment(parts, app, "review").await?, &app.store.limits)
+            .map_err(|why| Error::invalid("", why))?;
         Ok(Self { project, review })
     }
 }
@@ -120,7 +127,10 @@ impl FromRequestParts<App> for RoundPath {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let text = segment(parts, app, "n").await?;
-        let number = || text.parse().map_err(|_| Error::BadRequest(format!("{} is neither a round's number nor `latest`", quote(&text))));
+        let number = || {
+            text.parse()
+                .map_err(|_| Error::BadRequest(format!("{} is neither a round's number nor `latest`", quote(&text))))
+        };
         Ok(Self { n: (text != "latest").then(number).transpose()? })
     }
 }
@@ -136,7 +146,9 @@ impl FromRequestParts<App> for IdPath {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let text = segment(parts, app, "id").await?;
-        text.parse().map(|id| Self { id }).map_err(|_| Error::NotFound(format!("nothing has the id {}, which is no UUID", quote(&text))))
+        text.parse()
+            .map(|id| Self { id })
+            .map_err(|_| Error::NotFound(format!("nothing has the id {}, which is no UUID", quote(&text))))
     }
 }
 
@@ -157,7 +169,11 @@ impl AsOf {
 }
 
 /// A name in a filter, in its one spelling.
-pub fn name_in(value: Option<&str>, clean: fn(&str, &Limits) -> Result<String, String>, app: &App) -> Result<Option<String>> {
+pub fn name_in(
+    value: Option<&str>,
+    clean: fn(&str, &Limits) -> Result<String, String>,
+    app: &App,
+) -> Result<Option<String>> {
     value.map(|text| clean(text, &app.store.limits).map_err(|why| Error::invalid("", why))).transpose()
 }
 

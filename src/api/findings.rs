@@ -69,7 +69,10 @@ impl FindingQuery {
             statuses: words_in("status", self.status.as_deref())?,
             severities: words_in("severity", self.severity.as_deref())?,
             category: self.category.as_deref().map(names::fold_category),
-            file_prefix: self.file.as_ref().map(|prefix| prefix.replace('\\', "/").trim_start_matches("./").nfc().collect()),
+            file_prefix: self
+                .file
+                .as_ref()
+                .map(|prefix| prefix.replace('\\', "/").trim_start_matches("./").nfc().collect()),
             terms,
             since: instant("since", self.since.as_deref(), chrono_tz::UTC)?,
             until: instant("until", self.until.as_deref(), chrono_tz::UTC)?,
@@ -81,13 +84,20 @@ impl FindingQuery {
         Ok(Page { items, next_cursor: next.as_ref().map(cursor::encode) })
     }
 
-    async fn fetch(&self, app: &App, caller: &Caller, after: Option<FindingCursor>, limit: usize) -> Result<(Vec<FindingView>, Option<FindingCursor>)> {
+    async fn fetch(
+        &self,
+        app: &App,
+        caller: &Caller,
+        after: Option<FindingCursor>,
+        limit: usize,
+    ) -> Result<(Vec<FindingView>, Option<FindingCursor>)> {
         let sort = self.sort.or(after.map(|cursor| cursor.sort)).unwrap_or(FindingSort::Newest);
         if after.is_some_and(|cursor| cursor.sort != sort) {
             return Err(Error::BadRequest("cursor: it was given for another sort".into()));
         }
         let (found, next) = app.store.findings(caller, &self.filter(app)?, sort, after, limit).await?;
-        let view = |ListedFinding { project, review, finding, lead }| FindingView::new(&project, &review, &finding, &lead);
+        let view =
+            |ListedFinding { project, review, finding, lead }| FindingView::new(&project, &review, &finding, &lead);
         Ok((found.into_iter().map(view).collect(), next))
     }
 
@@ -100,7 +110,8 @@ impl FindingQuery {
             let (findings, next) = query.fetch(&app, &caller, Some(after), CSV_BATCH).await?;
             Ok(Some((csv::rows(findings.iter().map(csv::finding)), (query, app, caller, next))))
         });
-        let headers = [(header::CONTENT_TYPE, CSV), (header::CONTENT_DISPOSITION, "attachment; filename=\"findings.csv\"")];
+        let headers =
+            [(header::CONTENT_TYPE, CSV), (header::CONTENT_DISPOSITION, "attachment; filename=\"findings.csv\"")];
         Ok((headers, axum::body::Body::from_stream(stream::iter([Ok(head)]).chain(rest))).into_response())
     }
 }
@@ -110,7 +121,12 @@ impl FindingQuery {
 /// A cursor neither skips nor repeats a finding while results arrive, even one whose severity changes meanwhile.
 #[utoipa::path(get, path = "/findings", tag = "findings", security(("token" = ["read"])), params(FindingQuery, Paging),
     responses((status = 200, description = "The findings", content((Page<FindingView> = "application/json"), (String = "text/csv")))))]
-pub async fn list_findings(State(app): State<App>, caller: Caller, Query(query): Query<FindingQuery>, Query(paging): Query<Paging>) -> Result<Response> {
+pub async fn list_findings(
+    State(app): State<App>,
+    caller: Caller,
+    Query(query): Query<FindingQuery>,
+    Query(paging): Query<Paging>,
+) -> Result<Response> {
     match query.format {
         Some(ListFormat::Csv) => query.stream_csv(app, caller).await,
         _ => Ok(Json(query.page(&app, &caller, &paging).await?).into_response()),
@@ -122,7 +138,12 @@ pub async fn list_findings(State(app): State<App>, caller: Caller, Query(query):
 /// The id of a merged finding gives the one that it was merged into.
 #[utoipa::path(get, path = "/findings/{id}", tag = "findings", security(("token" = ["read"])), params(IdPath, AsOf),
     responses((status = 200, description = "The finding, with its occurrences and history", body = FindingDetail)))]
-pub async fn get_finding(State(app): State<App>, caller: Caller, IdPath { id }: IdPath, Query(when): Query<AsOf>) -> Result<Json<FindingDetail>> {
+pub async fn get_finding(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+    Query(when): Query<AsOf>,
+) -> Result<Json<FindingDetail>> {
     let (key, at) = app.store.locate_finding(&caller, id).await?;
     let review = app.store.review(&key).await?;
     let ledger = when.rewind(&app, &review).await?;

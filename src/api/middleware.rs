@@ -17,8 +17,10 @@ pub const MOST_REQUESTS: usize = 512;
 const DEADLINE: Duration = Duration::from_secs(60);
 
 /// The dashboard needs no script at all.
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
-const DOCS_POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
+const POLICY: &str =
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const DOCS_POLICY: &str =
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
 
 pub fn wrap(router: Router<App>, app: &App) -> Router<App> {
     let router = router
@@ -48,14 +50,18 @@ async fn oversee(State(app): State<App>, request: Request, next: Next) -> Respon
     let mut response = match app.requests.try_acquire() {
         Err(_) if !is_probe => Error::Unavailable("the server is overloaded".into()).into_response(),
         _admitted => tokio::time::timeout(deadline, next.run(request)).await.unwrap_or_else(|_| {
-            Error::Unavailable("the request took too long; a write may still be stored, and is safe to repeat".into()).into_response()
+            Error::Unavailable("the request took too long; a write may still be stored, and is safe to repeat".into())
+                .into_response()
         }),
     };
     if !is_probe && !uri.path().starts_with("/api/") {
         response = crate::web::error_page(response, &uri);
     }
     let headers = response.headers_mut();
-    headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(if route.starts_with("/docs") { DOCS_POLICY } else { POLICY }));
+    headers.insert(
+        header::CONTENT_SECURITY_POLICY,
+        HeaderValue::from_static(if route.starts_with("/docs") { DOCS_POLICY } else { POLICY }),
+    );
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));

@@ -25,13 +25,25 @@ use crate::store::FindingSort;
         description = "A system of record for code review by AI agents. Each operation lists the roles that may call it, \
             and `admin` may call all. A database that never had a token needs none. An unknown parameter is a 400.",
     ),
-    components(schemas(Problem, Format, Validation, ExportFormat, GithubEvent, FindingSort, Interval, GroupBy, super::findings::ListFormat))
+    components(schemas(
+        Problem,
+        Format,
+        Validation,
+        ExportFormat,
+        GithubEvent,
+        FindingSort,
+        Interval,
+        GroupBy,
+        super::findings::ListFormat
+    ))
 )]
 struct Description;
 
 pub fn base() -> OpenApi {
     let mut base = Description::openapi();
-    base.components.get_or_insert_default().add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    base.components
+        .get_or_insert_default()
+        .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     base
 }
 
@@ -41,13 +53,22 @@ pub fn yaml() -> &'static str {
         let mut description = super::routes().into_openapi();
         let problems = [
             ("4XX", "Refused", "The request was refused, and stored nothing."),
-            ("503", "Unavailable", "The server is overloaded or has lost its database. Repeat the request after `Retry-After`."),
+            (
+                "503",
+                "Unavailable",
+                "The server is overloaded or has lost its database. Repeat the request after `Retry-After`.",
+            ),
         ];
         for (status, name, meaning) in problems {
-            let response = ResponseBuilder::new().description(meaning).content(PROBLEM_JSON, Content::new(Some(Ref::from_schema_name("Problem"))));
+            let response = ResponseBuilder::new()
+                .description(meaning)
+                .content(PROBLEM_JSON, Content::new(Some(Ref::from_schema_name("Problem"))));
             description.components.get_or_insert_default().responses.insert(name.into(), response.build().into());
             for path in description.paths.paths.values_mut() {
-                for operation in [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete].into_iter().flatten() {
+                for operation in [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete]
+                    .into_iter()
+                    .flatten()
+                {
                     operation.responses.responses.insert(status.into(), RefOr::Ref(Ref::from_response_name(name)));
                 }
             }

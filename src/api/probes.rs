@@ -27,8 +27,10 @@ pub struct Metrics {
 
 impl Default for Metrics {
     fn default() -> Self {
-        let durations: Family<_, _> = Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 2.5, 12)));
-        let (requests, writes_waiting, results, occurrences): (Family<_, _>, Gauge, Counter, Counter) = Default::default();
+        let durations: Family<_, _> =
+            Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 2.5, 12)));
+        let (requests, writes_waiting, results, occurrences): (Family<_, _>, Gauge, Counter, Counter) =
+            Default::default();
         let mut registry = Registry::with_prefix("reviewdb");
         registry.register("http_requests", "Requests answered", requests.clone());
         registry.register("http_request_duration_seconds", "Time to answer", durations.clone());
@@ -42,8 +44,10 @@ impl Default for Metrics {
 impl Metrics {
     pub fn observe(&self, method: &Method, route: &str, status: u16, elapsed: Duration) {
         // A client can make up methods, and each label value is kept for ever.
-        let is_known = [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE].contains(method);
-        let (method, route) = (("method", if is_known { method.to_string() } else { "other".into() }), ("route", route.to_owned()));
+        let is_known =
+            [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE].contains(method);
+        let (method, route) =
+            (("method", if is_known { method.to_string() } else { "other".into() }), ("route", route.to_owned()));
         self.requests.get_or_create(&[method.clone(), route.clone(), ("status", status.to_string())]).inc();
         self.durations.get_or_create(&[method, route]).observe(elapsed.as_secs_f64());
     }

@@ -38,7 +38,11 @@ impl IntoResponse for Error {
             Self::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
             Self::Internal(cause) => {
                 tracing::error!(%cause, "a request failed");
-                return respond(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log has the cause".into(), None);
+                return respond(
+                    StatusCode::INTERNAL_SERVER_ERROR,
+                    "the server failed; its log has the cause".into(),
+                    None,
+                );
             }
         };
         let detail = self.to_string();
@@ -52,8 +56,12 @@ fn respond(status: StatusCode, detail: String, faults: Option<Vec<Fault>>) -> Re
     let problem = Problem { kind: "about:blank".into(), title, status: status.as_u16(), detail, errors };
     let mut response = (status, [(header::CONTENT_TYPE, PROBLEM_JSON)], Json(&problem)).into_response();
     match status {
-        StatusCode::UNAUTHORIZED => response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
-        StatusCode::SERVICE_UNAVAILABLE => response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1")),
+        StatusCode::UNAUTHORIZED => {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
+        }
+        StatusCode::SERVICE_UNAVAILABLE => {
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"))
+        }
         _ => None,
     };
     // The dashboard shows it as a page.

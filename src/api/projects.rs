@@ -46,7 +46,9 @@ impl SettingsPatch {
             let wrong = pattern.as_deref().and_then(|pattern| Settings::pattern(pattern).err());
             faults.extend(wrong.map(|why| Fault::new(pointer, format!("this is not a regular expression: {why}"))));
         }
-        let clean = |agents: Option<_>| body::clean_all("/agents", agents.unwrap_or_default(), |name| names::agent(name, limits), &mut faults);
+        let clean = |agents: Option<_>| {
+            body::clean_all("/agents", agents.unwrap_or_default(), |name| names::agent(name, limits), &mut faults)
+        };
         assign(&mut settings.agents, self.agents.map(clean));
         assign(&mut settings.dedup, self.dedup);
         assign(&mut settings.block_at, self.block_at);
@@ -64,14 +66,19 @@ impl SettingsPatch {
 
 /// The `[review]` table of a `raven.toml`. Its other tables are Raven's own.
 fn review_table(bytes: &[u8]) -> Result<Value> {
-    let file: Value = toml::from_str(&decode::text(bytes).0).map_err(|why| Error::BadRequest(format!("the body is not valid TOML: {why}")))?;
+    let file: Value = toml::from_str(&decode::text(bytes).0)
+        .map_err(|why| Error::BadRequest(format!("the body is not valid TOML: {why}")))?;
     file.get("review").cloned().ok_or_else(|| Error::invalid("/review", "the file has no [review] table"))
 }
 
 /// List projects
 #[utoipa::path(get, path = "/projects", tag = "projects", security(("token" = ["read"])), params(Paging),
     responses((status = 200, description = "By name", body = Page<ProjectView>)))]
-pub async fn list_projects(State(app): State<App>, caller: Caller, Query(paging): Query<Paging>) -> Result<Json<Page<ProjectView>>> {
+pub async fn list_projects(
+    State(app): State<App>,
+    caller: Caller,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<ProjectView>>> {
     let projects = app.store.projects(&caller, paging.after()?, paging.limit()? + 1).await?;
     Ok(Json(cursor::page(projects, paging.limit()?, |project| project.name.clone(), ProjectView::from)))
 }
@@ -95,7 +102,10 @@ pub async fn update_project(
     payload: Payload,
 ) -> Result<Json<ProjectView>> {
     caller.require_person("change settings")?;
-    let is_toml = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).is_some_and(|kind| kind.contains("toml"));
+    let is_toml = headers
+        .get(header::CONTENT_TYPE)
+        .and_then(|value| value.to_str().ok())
+        .is_some_and(|kind| kind.contains("toml"));
     let patch: SettingsPatch = body::parse(if is_toml { review_table(&payload.bytes)? } else { payload.json()? })?;
     let updated = app.store.update_project(&project, &caller, |project| {
         let before = json!(project.settings);

@@ -35,11 +35,17 @@ pub struct Redacted {
 /// It becomes `[REDACTED]`, and the database is compacted, which holds up writes. This cannot be undone.
 #[utoipa::path(post, path = "/redactions", tag = "audit", security(("token" = ["admin"])), request_body = Redaction,
     responses((status = 200, description = "The text is gone", body = Redacted)))]
-pub async fn redact(State(app): State<App>, caller: Caller, Body(redaction): Body<Redaction>) -> Result<Json<Redacted>> {
+pub async fn redact(
+    State(app): State<App>,
+    caller: Caller,
+    Body(redaction): Body<Redaction>,
+) -> Result<Json<Redacted>> {
     caller.require_person("redact")?;
-    let (secret, project) = (Secret::new(&redaction.text)?, name_in(redaction.project.as_deref(), names::project, &app)?);
+    let (secret, project) =
+        (Secret::new(&redaction.text)?, name_in(redaction.project.as_deref(), names::project, &app)?);
     // In a task of its own, so that it ends even if the client leaves.
-    let work = tokio::spawn(async move { app.store.redact(&caller, project.as_deref(), &secret, redaction.reason).await });
+    let work =
+        tokio::spawn(async move { app.store.redact(&caller, project.as_deref(), &secret, redaction.reason).await });
     let done = work.await.map_err(Error::internal)??;
     Ok(Json(Redacted { reviews: done.reviews, projects: done.projects }))
 }

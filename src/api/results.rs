@@ -57,30 +57,63 @@ pub struct SubmitParameters {
 
 impl SubmitParameters {
     fn read(self, raw: Vec<u8>, caller: &Caller, limits: &Limits) -> Result<Submission> {
-        let name = |kind, text: Option<String>| text.map(|text| names::plain(kind, &text, limits).map_err(|why| Error::invalid("", why))).transpose();
+        let name = |kind, text: Option<String>| {
+            text.map(|text| names::plain(kind, &text, limits).map_err(|why| Error::invalid("", why))).transpose()
+        };
         let instant = |text: &String| {
-            let wrong = || Error::BadRequest(format!("at: {} is not an RFC 3339 timestamp from 1970 on, such as 2026-03-01T09:30:00Z", quote(text)));
+            let wrong = || {
+                Error::BadRequest(format!(
+                    "at: {} is not an RFC 3339 timestamp from 1970 on, such as 2026-03-01T09:30:00Z",
+                    quote(text)
+                ))
+            };
             time::parse_rfc3339(text).filter(|at| at.timestamp() >= 0).ok_or_else(wrong)
         };
-        if self.cost_usd.is_some_and(|cost| !(0.0..=1e12).contains(&cost)) || self.duration_ms.is_some_and(|ms| ms > 1_000_000_000_000) {
+        if self.cost_usd.is_some_and(|cost| !(0.0..=1e12).contains(&cost))
+            || self.duration_ms.is_some_and(|ms| ms > 1_000_000_000_000)
+        {
             return Err(Error::BadRequest("cost_usd and duration_ms take a number from 0 to 1e12".into()));
         }
-        let (at, commit, model) = (self.at.as_ref().map(instant).transpose()?, name("commit", self.commit)?, name("model", self.model)?);
+        let (at, commit, model) =
+            (self.at.as_ref().map(instant).transpose()?, name("commit", self.commit)?, name("model", self.model)?);
         let validation = self.validation.unwrap_or(Validation::Standard);
         let agent = self.agent.as_deref().or(caller.agent.as_deref());
         let reading = match self.error {
             Some(error) if error.trim().is_empty() => Reading::of_failed_run(&raw, "the agent failed".into(), limits),
             Some(error) => Reading::of_failed_run(&raw, error, limits),
-            None => intake::read(&raw, &Options { validation, format: self.format, root: self.root.as_deref(), agent, limits })?,
+            None => intake::read(
+                &raw,
+                &Options { validation, format: self.format, root: self.root.as_deref(), agent, limits },
+            )?,
         };
         let Self { agent, round, title, duration_ms, cost_usd, .. } = self;
         let (is_strict, never_supersede) = (validation == Validation::Strict, self.supersede == Some(false));
-        Ok(Submission { reading, sha256: sha256(&raw), raw, agent, round, commit, title, model, duration_ms, cost_usd, at, is_strict, never_supersede })
+        Ok(Submission {
+            reading,
+            sha256: sha256(&raw),
+            raw,
+            agent,
+            round,
+            commit,
+            title,
+            model,
+            duration_ms,
+            cost_usd,
+            at,
+            is_strict,
+            never_supersede,
+        })
     }
 }
 
 /// The whole write path, from bytes to a committed result.
-pub async fn submit(store: &Store, caller: &Caller, key: &ReviewKey, parameters: SubmitParameters, raw: Vec<u8>) -> Result<Submitted> {
+pub async fn submit(
+    store: &Store,
+    caller: &Caller,
+    key: &ReviewKey,
+    parameters: SubmitParameters,
+    raw: Vec<u8>,
+) -> Result<Submitted> {
     let is_dry_run = parameters.dry_run == Some(true);
     let submission = crunch(raw.len() > 64 << 10, || parameters.read(raw, caller, &store.limits))?;
     let written = store.write(key, caller, move |ledger, context| {
@@ -131,11 +164,18 @@ async fn load(app: &App, caller: &Caller, IdPath { id }: IdPath) -> Result<(Load
 /// Gives each occurrence its section of its result's verbose Markdown.
 pub async fn attach_verbose(store: &Store, review: &Loaded, occurrences: &mut [OccurrenceView]) -> Result<()> {
     for result in review.ledger.results.iter() {
-        let Some(document) = result.verbose.filter(|_| occurrences.iter().any(|own| own.result_id == result.uuid)) else { continue };
+        let Some(document) = result.verbose.filter(|_| occurrences.iter().any(|own| own.result_id == result.uuid))
+        else {
+            continue;
+        };
         let markdown = String::from_utf8(store.document(review, document).await?).map_err(Error::internal)?;
         let sections = crunch(markdown.len() > 64 << 10, || verbose::sections(&markdown));
         for occurrence in occurrences.iter_mut().filter(|own| own.result_id == result.uuid) {
-            occurrence.verbose = occurrence.local_id.as_ref().and_then(|id| sections.get(&fold_local_id(id))).map(|section| section.to_string());
+            occurrence.verbose = occurrence
+                .local_id
+                .as_ref()
+                .and_then(|id| sections.get(&fold_local_id(id)))
+                .map(|section| section.to_string());
         }
     }
     Ok(())
@@ -157,7 +197,13 @@ pub async fn get_result(State(app): State<App>, caller: Caller, id: IdPath) -> R
 pub async fn get_raw(State(app): State<App>, caller: Caller, id: IdPath) -> Result<impl IntoResponse> {
     let (review, at) = load(&app, &caller, id).await?;
     let bytes = app.store.document(&review, review.ledger.results[at].raw).await?;
-    Ok(([(header::CONTENT_TYPE, if str::from_utf8(&bytes).is_ok() { "text/plain; charset=utf-8" } else { "text/plain" })], bytes))
+    Ok((
+        [(
+            header::CONTENT_TYPE,
+            if str::from_utf8(&bytes).is_ok() { "text/plain; charset=utf-8" } else { "text/plain" },
+        )],
+        bytes,
+    ))
 }
 
 /// Read a result's verbose Markdown
@@ -165,7 +211,8 @@ pub async fn get_raw(State(app): State<App>, caller: Caller, id: IdPath) -> Resu
     responses((status = 200, description = "The Markdown", body = String, content_type = "text/markdown")))]
 pub async fn get_verbose(State(app): State<App>, caller: Caller, id: IdPath) -> Result<impl IntoResponse> {
     let (review, at) = load(&app, &caller, id).await?;
-    let document = review.ledger.results[at].verbose.ok_or_else(|| Error::NotFound("the result has no verbose text".into()))?;
+    let document =
+        review.ledger.results[at].verbose.ok_or_else(|| Error::NotFound("the result has no verbose text".into()))?;
     Ok(([(header::CONTENT_TYPE, MARKDOWN)], app.store.document(&review, document).await?))
 }
 
@@ -175,7 +222,12 @@ pub async fn get_verbose(State(app): State<App>, caller: Caller, id: IdPath) -> 
 #[utoipa::path(put, path = "/results/{id}/verbose", tag = "results", security(("token" = ["submit"])), params(IdPath),
     request_body(content = String, content_type = "text/markdown", example = "## S1: SQL injection\n\nThe code reaches the query unescaped.\n"),
     responses((status = 200, description = "The result", body = ResultView)))]
-pub async fn put_verbose(State(app): State<App>, caller: Caller, IdPath { id }: IdPath, payload: Payload) -> Result<Json<ResultView>> {
+pub async fn put_verbose(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+    payload: Payload,
+) -> Result<Json<ResultView>> {
     let markdown = decode::text(&payload.bytes).0.replace('\0', "\u{fffd}");
     let (key, at) = app.store.locate_result(&caller, id).await?;
     let review = app.store.review(&key).await?;

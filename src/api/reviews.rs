@@ -14,7 +14,7 @@ use crate::model::{Caller, Review, ReviewKey, ReviewState, Verdict};
 use crate::store::ListedReview;
 use crate::view::{ReviewView, RoundSummary};
 
-#[derive(Default, Deserialize, IntoParams)]
+#[derive(Default, Clone, Copy, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ReviewFilter {
     pub state: Option<ReviewState>,
@@ -36,6 +36,18 @@ pub struct ReviewPatch {
     state: Option<ReviewState>,
 }
 
+impl ReviewFilter {
+    pub async fn page(self, app: &App, project: &str, paging: &Paging) -> Result<Page<ReviewView>> {
+        let reviews =
+            app.store.reviews(project, (self.state, self.verdict), paging.after()?, paging.limit()? + 1).await?;
+        let view = |ListedReview { review, rounds, .. }| {
+            let rounds = rounds.into_iter().map(|(number, commit, outcome)| RoundSummary { number, commit, outcome });
+            ReviewView::new(project, review, rounds.collect())
+        };
+        Ok(cursor::page(reviews, paging.limit()?, |listed| listed.id, view))
+    }
+}
+
 /// List a project's reviews
 #[utoipa::path(get, path = "/projects/{project}/reviews", tag = "reviews", security(("token" = ["read"])),
     params(ProjectPath, ReviewFilter, Paging), responses((status = 200, description = "Newest first", body = Page<ReviewView>)))]
@@ -45,12 +57,7 @@ pub async fn list_reviews(
     Query(filter): Query<ReviewFilter>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<ReviewView>>> {
-    let reviews = app.store.reviews(&project, (filter.state, filter.verdict), paging.after()?, paging.limit()? + 1).await?;
-    let view = |ListedReview { review, rounds, .. }| {
-        let rounds = rounds.into_iter().map(|(number, commit, outcome)| RoundSummary { number, commit, outcome });
-        ReviewView::new(&project, review, rounds.collect())
-    };
-    Ok(Json(cursor::page(reviews, paging.limit()?, |listed| listed.id, view)))
+    filter.page(&app, &project, &paging).await.map(Json)
 }
 
 /// Read a review
@@ -63,7 +70,12 @@ pub async fn get_review(State(app): State<App>, key: ReviewKey, Query(when): Que
 /// Create a review, or describe it
 #[utoipa::path(patch, path = "/projects/{project}/reviews/{review}", tag = "reviews", security(("token" = ["submit", "triage"])),
     params(ProjectPath, ReviewPath), request_body = ReviewPatch, responses((status = 200, description = "The review", body = ReviewView)))]
-pub async fn update_review(State(app): State<App>, caller: Caller, key: ReviewKey, Body(patch): Body<ReviewPatch>) -> Result<Json<ReviewView>> {
+pub async fn update_review(
+    State(app): State<App>,
+    caller: Caller,
+    key: ReviewKey,
+    Body(patch): Body<ReviewPatch>,
+) -> Result<Json<ReviewView>> {
     if patch.url.iter().flatten().any(|url| !url.starts_with("https://") && !url.starts_with("http://")) {
         return Err(Error::invalid("/url", "the address must begin with https:// or http://"));
     }

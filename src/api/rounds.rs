@@ -62,14 +62,22 @@ impl RoundDeclaration {
     fn clean(self, limits: &Limits) -> Result<(Option<String>, impl FnOnce(&mut Plan) + use<>)> {
         let mut faults = Vec::new();
         let file = |text: &str| path::normalise(text, None).map(|clean| clean.path);
-        let agents = self.agents.map(|agents| agents.map(|agents| clean_all("/agents", agents, |name| names::agent(name, limits), &mut faults)));
+        let agents = self.agents.map(|agents| {
+            agents.map(|agents| clean_all("/agents", agents, |name| names::agent(name, limits), &mut faults))
+        });
         let files = self.files.map(|files| files.map(|files| clean_all("/files", files, file, &mut faults)));
         let mut assignment = |(agent, files): (String, Vec<String>)| {
             let files = clean_all(&format!("/assignments/{agent}"), files, file, &mut faults);
-            names::agent(&agent, limits).map_err(|why| faults.push(Fault::new("/assignments", why))).ok().map(|agent| (agent, files))
+            names::agent(&agent, limits)
+                .map_err(|why| faults.push(Fault::new("/assignments", why)))
+                .ok()
+                .map(|agent| (agent, files))
         };
-        let assignments = self.assignments.map(|all| all.unwrap_or_default().into_iter().filter_map(&mut assignment).collect());
-        let commit = self.commit.and_then(|commit| names::plain("commit", &commit, limits).map_err(|why| faults.push(Fault::new("/commit", why))).ok());
+        let assignments =
+            self.assignments.map(|all| all.unwrap_or_default().into_iter().filter_map(&mut assignment).collect());
+        let commit = self.commit.and_then(|commit| {
+            names::plain("commit", &commit, limits).map_err(|why| faults.push(Fault::new("/commit", why))).ok()
+        });
         Error::unless_empty(faults)?;
         let (base_branch, mode, concurrency) = (self.base_branch, self.mode, self.concurrency);
         Ok((commit, move |plan: &mut Plan| {
@@ -98,7 +106,9 @@ impl RoundReply {
         if let Some((severity, file, line, id)) = paging.after::<(Severity, String, u32, Uuid)>()? {
             view.findings.retain(|listed| listed.order() > (Reverse(severity), &file, line, id));
         }
-        let place = |listed: &crate::view::RoundFinding| (listed.finding.severity, listed.finding.file.clone(), listed.finding.line, listed.finding.id);
+        let place = |listed: &crate::view::RoundFinding| {
+            (listed.finding.severity, listed.finding.file.clone(), listed.finding.line, listed.finding.id)
+        };
         let page = cursor::page(view.findings, limit, place, |listed| listed);
         (view.findings, view.next_cursor) = (page.items, page.next_cursor);
         Ok(Self(etag(ledger, round.number), view))
@@ -117,7 +127,13 @@ impl IntoResponse for RoundReply {
 #[utoipa::path(get, path = "/projects/{project}/reviews/{review}/rounds/{n}", tag = "rounds", security(("token" = ["read"])),
     params(ProjectPath, ReviewPath, RoundPath, AsOf, Paging),
     responses((status = 200, description = "The round", body = RoundView, headers(("ETag" = String, description = "For If-Match on an override")))))]
-pub async fn get_round(State(app): State<App>, key: ReviewKey, RoundPath { n }: RoundPath, Query(when): Query<AsOf>, Query(paging): Query<Paging>) -> Result<RoundReply> {
+pub async fn get_round(
+    State(app): State<App>,
+    key: ReviewKey,
+    RoundPath { n }: RoundPath,
+    Query(when): Query<AsOf>,
+    Query(paging): Query<Paging>,
+) -> Result<RoundReply> {
     let ledger = when.rewind(&app, &app.store.review(&key).await?).await?;
     crunch(ledger.findings.len() > 1_000, || RoundReply::of(&ledger, n, &paging))
 }
@@ -152,7 +168,13 @@ pub async fn declare_round(
     params(ProjectPath, ReviewPath, RoundPath),
     request_body(content = String, content_type = "text/plain", example = "--- a/src/orders.py\n+++ b/src/orders.py\n@@ -42 +42 @@\n-old\n+new\n"),
     responses((status = 200, description = "The round", body = RoundView)))]
-pub async fn put_diff(State(app): State<App>, caller: Caller, key: ReviewKey, RoundPath { n }: RoundPath, payload: Payload) -> Result<RoundReply> {
+pub async fn put_diff(
+    State(app): State<App>,
+    caller: Caller,
+    key: ReviewKey,
+    RoundPath { n }: RoundPath,
+    payload: Payload,
+) -> Result<RoundReply> {
     let diff = crunch(payload.turn.is_some(), || intake::diff::read(&payload.bytes))?;
     let written = app.store.write(&key, &caller, move |ledger, context| {
         let number = ledger.store_diff(n, diff, context)?;

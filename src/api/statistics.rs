@@ -104,20 +104,34 @@ pub async fn get_trends(
 /// Verdicts, rounds to approval and time to fix, over time
 #[utoipa::path(get, path = "/stats/reviews", tag = "statistics", security(("token" = ["read"])), params(Scope, Buckets),
     responses((status = 200, description = "For the whole range, and for each bucket", body = ReviewStats)))]
-pub async fn get_review_stats(State(app): State<App>, caller: Caller, Query(scope): Query<Scope>, Query(buckets): Query<Buckets>) -> Result<Json<ReviewStats>> {
+pub async fn get_review_stats(
+    State(app): State<App>,
+    caller: Caller,
+    Query(scope): Query<Scope>,
+    Query(buckets): Query<Buckets>,
+) -> Result<Json<ReviewStats>> {
     app.store.review_stats(&caller, &scope.window(&app, buckets.interval)?).await.map(Json)
 }
 
 /// Scorecards, by agent and by model
 #[utoipa::path(get, path = "/stats/agents", tag = "statistics", security(("token" = ["read"])), params(Scope),
     responses((status = 200, description = "Of the reviews that started in the range", body = Scorecards)))]
-pub async fn get_agent_stats(State(app): State<App>, caller: Caller, Query(scope): Query<Scope>) -> Result<Json<Scorecards>> {
+pub async fn get_agent_stats(
+    State(app): State<App>,
+    caller: Caller,
+    Query(scope): Query<Scope>,
+) -> Result<Json<Scorecards>> {
     app.store.scorecards(&caller, &scope.window(&app, None)?).await.map(Json)
 }
 
 /// Files, folders and categories that recur
 #[utoipa::path(get, path = "/stats/hotspots", tag = "statistics", security(("token" = ["read"])), params(Scope, Top),
     responses((status = 200, description = "Of the reviews that started in the range", body = Hotspots)))]
-pub async fn get_hotspots(State(app): State<App>, caller: Caller, Query(scope): Query<Scope>, Query(top): Query<Top>) -> Result<Json<Hotspots>> {
+pub async fn get_hotspots(
+    State(app): State<App>,
+    caller: Caller,
+    Query(scope): Query<Scope>,
+    Query(top): Query<Top>,
+) -> Result<Json<Hotspots>> {
     app.store.hotspots(&caller, &scope.window(&app, None)?, cursor::limit(top.limit, 20)?).await.map(Json)
 }

@@ -39,36 +39,63 @@ pub struct NewSuppression {
 impl NewSuppression {
     fn into_rule(self, caller: &Caller, limits: &Limits, now: Time) -> Result<Suppression> {
         let mut faults = Vec::new();
-        let mut checked = |pointer: &str, outcome: Option<Result<String, String>>| outcome?.map_err(|why| faults.push(Fault::new(pointer, why))).ok();
-        let glob = |path: String| names::plain("path", &path, limits).and_then(|path| Suppression::glob(&path).map(|_| path).map_err(|why| why.to_string()));
+        let mut checked = |pointer: &str, outcome: Option<Result<String, String>>| {
+            outcome?.map_err(|why| faults.push(Fault::new(pointer, why))).ok()
+        };
+        let glob = |path: String| {
+            names::plain("path", &path, limits)
+                .and_then(|path| Suppression::glob(&path).map(|_| path).map_err(|why| why.to_string()))
+        };
         let path = checked("/path", self.path.map(glob));
         let category = checked("/category", self.category.map(|name| names::plain("category", &name, limits)));
         let agent = checked("/agent", self.agent.map(|name| names::agent(&name, limits)));
         checked("/reason", self.reason.trim().is_empty().then(|| Err("say why these findings are dismissed".into())));
         let expires_at = calendar::instant("expires_at", self.expires_at.as_deref(), chrono_tz::UTC);
-        let expires_at = expires_at.map_err(|why| faults.push(Fault::new("/expires_at", why.to_string()))).ok().flatten();
+        let expires_at =
+            expires_at.map_err(|why| faults.push(Fault::new("/expires_at", why.to_string()))).ok().flatten();
         Error::unless_empty(faults)?;
         if path.is_none() && category.is_none() && agent.is_none() && self.max_severity.is_none() {
-            return Err(Error::invalid("", "this rule would dismiss everything; give a path, category, agent or max_severity"));
+            return Err(Error::invalid(
+                "",
+                "this rule would dismiss everything; give a path, category, agent or max_severity",
+            ));
         }
         let (reason, comment) = match Dismissal::parse(&self.reason) {
             Ok(reason) => (reason, self.comment),
             Err(_) => (Dismissal::WontFix, super::triage::joined(Some(self.reason), self.comment)),
         };
         let (id, max_severity, created_by) = (Uuid::now_v7(), self.max_severity, caller.name.clone());
-        Ok(Suppression { id, path, category, agent, max_severity, reason, comment, expires_at, created_by, created_at: now })
+        Ok(Suppression {
+            id,
+            path,
+            category,
+            agent,
+            max_severity,
+            reason,
+            comment,
+            expires_at,
+            created_by,
+            created_at: now,
+        })
     }
 }
 
 fn event(kind: EventType, rule: &Suppression) -> Draft {
     let details = json!(rule).as_object().cloned().unwrap_or_default();
-    Draft { kind, note: Note { reason: Some(rule.reason.to_string()), comment: rule.comment.clone(), details, ..Note::default() } }
+    Draft {
+        kind,
+        note: Note { reason: Some(rule.reason.to_string()), comment: rule.comment.clone(), details, ..Note::default() },
+    }
 }
 
 /// List suppression rules
 #[utoipa::path(get, path = "/projects/{project}/suppressions", tag = "triage", security(("token" = ["read"])), params(ProjectPath, Paging),
     responses((status = 200, description = "Oldest first, expired ones included", body = Page<Suppression>)))]
-pub async fn list_suppressions(State(app): State<App>, path: ProjectPath, Query(paging): Query<Paging>) -> Result<Json<Page<Suppression>>> {
+pub async fn list_suppressions(
+    State(app): State<App>,
+    path: ProjectPath,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<Suppression>>> {
     let (mut rules, after) = (app.store.project(&path.project).await?.suppressions, paging.after::<Uuid>()?);
     rules.sort_by_key(|rule| rule.id);
     rules.retain(|rule| Some(rule.id) > after);
@@ -90,7 +117,10 @@ pub async fn create_suppression(
     let rule = new.into_rule(&caller, &app.store.limits, crate::store::now())?;
     let added = app.store.update_project(&path.project, &caller, |project| {
         if project.suppressions.len() >= MOST_RULES {
-            return Err(Error::invalid("", format!("the project is at the limit of {MOST_RULES} rules; delete one first")));
+            return Err(Error::invalid(
+                "",
+                format!("the project is at the limit of {MOST_RULES} rules; delete one first"),
+            ));
         }
         project.suppressions.push(rule.clone());
         Ok(event(EventType::SuppressionCreated, &rule))
@@ -104,10 +134,17 @@ pub async fn create_suppression(
 /// Rounds that are already open keep it.
 #[utoipa::path(delete, path = "/projects/{project}/suppressions/{id}", tag = "triage", security(("token" = ["triage"])),
     params(ProjectPath, IdPath), responses((status = 204, description = "Deleted")))]
-pub async fn delete_suppression(State(app): State<App>, caller: Caller, path: ProjectPath, IdPath { id }: IdPath) -> Result<StatusCode> {
+pub async fn delete_suppression(
+    State(app): State<App>,
+    caller: Caller,
+    path: ProjectPath,
+    IdPath { id }: IdPath,
+) -> Result<StatusCode> {
     let deleted = app.store.update_project(&path.project, &caller, |project| {
         let at = project.suppressions.iter().position(|rule| rule.id == id);
-        let rule = project.suppressions.remove(at.ok_or_else(|| Error::NotFound(format!("there is no suppression rule {id}")))?);
+        let rule = project
+            .suppressions
+            .remove(at.ok_or_else(|| Error::NotFound(format!("there is no suppression rule {id}")))?);
         Ok(event(EventType::SuppressionDeleted, &rule))
     });
     deleted.await.map(|_| StatusCode::NO_CONTENT)

@@ -63,10 +63,16 @@ impl FindingPatch {
         let decision = match self.status {
             Some(Status::Dismissed) => {
                 let reason = Dismissal::parse(self.reason.as_deref().unwrap_or_default());
-                let reason = reason.map_err(|why| Error::invalid("/reason", format!("a dismissal needs a reason: {why}")))?;
+                let reason =
+                    reason.map_err(|why| Error::invalid("/reason", format!("a dismissal needs a reason: {why}")))?;
                 return Ok((Decision::Dismiss(reason), joined(None, self.comment)));
             }
-            Some(Status::Absent) => return Err(Error::invalid("/status", "only agents' silence makes a finding absent; use fixed or dismissed")),
+            Some(Status::Absent) => {
+                return Err(Error::invalid(
+                    "/status",
+                    "only agents' silence makes a finding absent; use fixed or dismissed",
+                ));
+            }
             Some(Status::Fixed) => Decision::Fix,
             Some(Status::Open) => Decision::Reopen,
             None if self.reason.is_some() => return Err(Error::invalid("/status", "a reason goes with a status")),
@@ -87,21 +93,38 @@ async fn act(
     command: impl FnOnce(&mut Ledger, Seq, &Context) -> Result<Seq> + Send + 'static,
 ) -> Result<Json<FindingDetail>> {
     let (key, at) = app.store.locate_finding(caller, id).await?;
-    app.store.write(&key, caller, move |ledger, context| command(ledger, at, context).map(|shown| Json(FindingDetail::of(ledger, shown)))).await
+    app.store
+        .write(&key, caller, move |ledger, context| {
+            command(ledger, at, context).map(|shown| Json(FindingDetail::of(ledger, shown)))
+        })
+        .await
 }
 
 /// Dismiss, fix, reopen or comment on a finding
 #[utoipa::path(patch, path = "/findings/{id}", tag = "triage", security(("token" = ["triage"])), params(IdPath),
     request_body = FindingPatch, responses((status = 200, description = "The finding", body = FindingDetail)))]
-pub async fn update_finding(State(app): State<App>, caller: Caller, IdPath { id }: IdPath, Body(patch): Body<FindingPatch>) -> Result<Json<FindingDetail>> {
+pub async fn update_finding(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+    Body(patch): Body<FindingPatch>,
+) -> Result<Json<FindingDetail>> {
     let (decision, comment) = patch.decision()?;
-    act(&app, &caller, id, move |ledger, at, context| ledger.decide(at, decision, comment, context).map(|()| ledger.resolve(at))).await
+    act(&app, &caller, id, move |ledger, at, context| {
+        ledger.decide(at, decision, comment, context).map(|()| ledger.resolve(at))
+    })
+    .await
 }
 
 /// Merge a finding into another
 #[utoipa::path(post, path = "/findings/{id}/merge", tag = "triage", security(("token" = ["triage"])), params(IdPath),
     request_body = Merge, responses((status = 200, description = "The merged finding", body = FindingDetail)))]
-pub async fn merge_finding(State(app): State<App>, caller: Caller, IdPath { id }: IdPath, Body(merge): Body<Merge>) -> Result<Json<FindingDetail>> {
+pub async fn merge_finding(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+    Body(merge): Body<Merge>,
+) -> Result<Json<FindingDetail>> {
     act(&app, &caller, id, move |ledger, at, context| ledger.merge(at, merge.into, merge.reason, context)).await
 }
 
@@ -114,7 +137,9 @@ pub async fn split_finding(
     IdPath { id }: IdPath,
     Body(split): Body<Split>,
 ) -> Result<(StatusCode, Json<FindingDetail>)> {
-    let new = act(&app, &caller, id, move |ledger, at, context| ledger.split(at, &split.occurrences, split.reason, context)).await?;
+    let new =
+        act(&app, &caller, id, move |ledger, at, context| ledger.split(at, &split.occurrences, split.reason, context))
+            .await?;
     Ok((StatusCode::CREATED, new))
 }
 
@@ -139,7 +164,9 @@ pub async fn override_round(
     let written = app.store.write(&key, &caller, move |ledger, context| {
         let current = etag(ledger, ledger.round(n)?.number);
         // A proxy that compresses replies marks their ETags as weak.
-        if expected.is_some_and(|tags| !tags.split(',').any(|tag| [&current, "*"].contains(&tag.trim().trim_start_matches("W/")))) {
+        if expected.is_some_and(|tags| {
+            !tags.split(',').any(|tag| [&current, "*"].contains(&tag.trim().trim_start_matches("W/")))
+        }) {
             return Err(Error::Stale("the round has changed since it was read; look at it again".into()));
         }
         let number = ledger.override_verdict(n, verdict, reason, context)?;

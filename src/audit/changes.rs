@@ -65,7 +65,8 @@ impl From<RecordedStep> for Step {
 /// Reads a write's changes off the ledger, and adds their words to its note.
 pub fn describe(ledger: &Ledger, kind: EventType, note: &mut Note) -> Changes {
     let Ledger { rounds, results, findings, actions, .. } = ledger;
-    let sizes = Sizes { rounds: rounds.len(), results: results.len(), findings: findings.len(), actions: actions.len() };
+    let sizes =
+        Sizes { rounds: rounds.len(), results: results.len(), findings: findings.len(), actions: actions.len() };
     let mut changes = Changes { sizes: Some(sizes), ..Changes::default() };
     let mut detail = |name: &str, before: Option<serde_json::Value>, after: serde_json::Value| {
         if before.unwrap_or_default() != after && kind != EventType::TextRedacted {
@@ -95,7 +96,8 @@ pub fn describe(ledger: &Ledger, kind: EventType, note: &mut Note) -> Changes {
     touched.dedup();
     for finding in touched.into_iter().map(|at| &findings[at]) {
         let Finding { uuid: id, status, severity, dismissal, closed_at, .. } = *finding;
-        let steps = finding.timeline.steps.iter().map(|step| RecordedStep(step.round, step.change, step.severity, step.lead));
+        let steps =
+            finding.timeline.steps.iter().map(|step| RecordedStep(step.round, step.change, step.severity, step.lead));
         changes.findings.push(FindingChange { id, status, severity, dismissal, closed_at, steps: steps.collect() });
     }
     changes

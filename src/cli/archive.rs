@@ -14,7 +14,8 @@ const RESULT_EXTENSIONS: &[&str] = &["json", "jsonl", "ndjson", "sarif", "rdjson
 /// These may hold one.
 const TEXT_EXTENSIONS: &[&str] = &["md", "txt", "log", "out"];
 /// Names that say what a file is, not who wrote it.
-const GENERIC_NAMES: &[&str] = &["review", "reviews", "result", "results", "findings", "output", "report", "code-review", "code_review"];
+const GENERIC_NAMES: &[&str] =
+    &["review", "reviews", "result", "results", "findings", "output", "report", "code-review", "code_review"];
 
 pub struct Planned {
     pub path: PathBuf,
@@ -34,9 +35,12 @@ pub struct Archive {
 
 /// Splits `ada_r2`, `ada-round2` or `round-2` into the name and the round.
 fn split_round(name: &str) -> (&str, Option<u32>) {
-    static ROUND: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)^(?:(.*?)[-_. ])?(?:r|round[-_ ]?)([1-9][0-9]{0,3})$").expect("a valid pattern"));
-    ROUND.captures(name).map_or((name, None), |found| (found.get(1).map_or("", |name| name.as_str()), found[2].parse().ok()))
+    static ROUND: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^(?:(.*?)[-_. ])?(?:r|round[-_ ]?)([1-9][0-9]{0,3})$").expect("a valid pattern")
+    });
+    ROUND
+        .captures(name)
+        .map_or((name, None), |found| (found.get(1).map_or("", |name| name.as_str()), found[2].parse().ok()))
 }
 
 fn clean_review(name: &str) -> String {
@@ -50,24 +54,39 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 impl Archive {
     pub fn scan(root: &Path) -> anyhow::Result<Self> {
         let (mut archive, mut files) = (Self::default(), Vec::new());
-        let walk = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| entry.file_name() != ".git");
+        let walk = walkdir::WalkDir::new(root)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != ".git");
         for entry in walk {
             match entry {
                 Ok(entry) if entry.path().is_file() => files.push(entry.into_path()),
-                Ok(entry) if !entry.file_type().is_dir() && entry.depth() > 0 => archive.skipped.push((entry.into_path(), "not a regular file".into())),
+                Ok(entry) if !entry.file_type().is_dir() && entry.depth() > 0 => {
+                    archive.skipped.push((entry.into_path(), "not a regular file".into()))
+                }
                 Ok(_) => {}
                 Err(error) => archive.skipped.push((error.path().unwrap_or(root).to_owned(), error.to_string())),
             }
         }
         let root_name = root.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let results: std::collections::BTreeSet<_> =
-            files.iter().filter(|path| has_extension(path, RESULT_EXTENSIONS)).map(|path| path.with_extension("")).collect();
-        let (verbose, files): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|path| has_extension(path, &["md"]) && results.contains(&path.with_extension("")));
+        let results: std::collections::BTreeSet<_> = files
+            .iter()
+            .filter(|path| has_extension(path, RESULT_EXTENSIONS))
+            .map(|path| path.with_extension(""))
+            .collect();
+        let (verbose, files): (Vec<_>, Vec<_>) = files
+            .into_iter()
+            .partition(|path| has_extension(path, &["md"]) && results.contains(&path.with_extension("")));
         let verbose: BTreeMap<_, _> = verbose.into_iter().map(|path| (path.with_extension(""), path)).collect();
         for path in files {
             match peek(&path) {
-                Ok(read) => archive.place(path.strip_prefix(root)?, &root_name, read, verbose.get(&path.with_extension("")).cloned(), path.clone()),
+                Ok(read) => archive.place(
+                    path.strip_prefix(root)?,
+                    &root_name,
+                    read,
+                    verbose.get(&path.with_extension("")).cloned(),
+                    path.clone(),
+                ),
                 Err(why) => archive.skipped.push((path, why)),
             }
         }
@@ -80,19 +99,31 @@ impl Archive {
         let folders: Vec<_> = folders.iter().map(|folder| split_round(folder)).collect();
         let stem = relative.file_stem().unwrap_or_default().to_string_lossy();
         let ((name, file_round), (root_name, root_round)) = (split_round(&stem), split_round(root_name));
-        let mut parts: Vec<_> = folders.iter().filter(|(name, _)| !name.is_empty()).map(|(name, _)| clean_review(name)).collect();
+        let mut parts: Vec<_> =
+            folders.iter().filter(|(name, _)| !name.is_empty()).map(|(name, _)| clean_review(name)).collect();
         let root_names_review = names::is_number(&clean_review(root_name)) && !names::is_number(root_name);
         if root_names_review || (parts.is_empty() && read.review.is_none()) {
             parts.insert(0, clean_review(root_name));
         }
         let review = if parts.is_empty() { clean_review(&read.review.unwrap_or_default()) } else { parts.join("/") };
-        let round = file_round.or(folders.iter().rev().find_map(|(_, round)| *round)).or(root_round).or(read.round).unwrap_or(1);
+        let round = file_round
+            .or(folders.iter().rev().find_map(|(_, round)| *round))
+            .or(root_round)
+            .or(read.round)
+            .unwrap_or(1);
         let name = name.to_lowercase();
-        let is_generic = GENERIC_NAMES.contains(&name.as_str()) || !name.contains(char::is_alphabetic) || clean_review(&name) == review;
+        let is_generic = GENERIC_NAMES.contains(&name.as_str())
+            || !name.contains(char::is_alphabetic)
+            || clean_review(&name) == review;
         let in_document = read.agent.and_then(|agent| names::agent(&agent, &Limits::DEFAULT).ok());
-        let is_elaborated = |agent: &String| GENERIC_NAMES.iter().any(|word| name.replace(word, "").trim_matches(['-', '_', '.']) == agent);
-        let agent = in_document.filter(|agent| is_generic || is_elaborated(agent)).or_else(|| names::agent(&name, &Limits::DEFAULT).ok());
-        let planned = Planned { path, agent: agent.unwrap_or_else(|| "unknown".into()), at: None, verbose, written_at: read.at };
+        let is_elaborated = |agent: &String| {
+            GENERIC_NAMES.iter().any(|word| name.replace(word, "").trim_matches(['-', '_', '.']) == agent)
+        };
+        let agent = in_document
+            .filter(|agent| is_generic || is_elaborated(agent))
+            .or_else(|| names::agent(&name, &Limits::DEFAULT).ok());
+        let planned =
+            Planned { path, agent: agent.unwrap_or_else(|| "unknown".into()), at: None, verbose, written_at: read.at };
         self.reviews.entry(review).or_default().entry(round).or_default().push(planned);
     }
 }
@@ -101,14 +132,22 @@ impl Archive {
 fn peek(path: &Path) -> Result<Metadata, String> {
     const MOST_BYTES: u64 = 256 << 20;
     let is_result = has_extension(path, RESULT_EXTENSIONS);
-    if (!is_result && !has_extension(path, TEXT_EXTENSIONS)) || path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._")) {
+    if (!is_result && !has_extension(path, TEXT_EXTENSIONS))
+        || path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
+    {
         return Err("not a kind of file that holds a result".into());
     }
     if path.metadata().is_ok_and(|file| file.len() > MOST_BYTES) {
         return Err(format!("over the limit of {MOST_BYTES} bytes"));
     }
-    let reading = intake::read(&std::fs::read(path).map_err(|why| why.to_string())?, &Options::new(Validation::Salvage)).unwrap_or_default();
-    if is_result || reading.format.is_some() { Ok(reading.metadata) } else { Err("it holds no review, and has no result of its name beside it".into()) }
+    let reading =
+        intake::read(&std::fs::read(path).map_err(|why| why.to_string())?, &Options::new(Validation::Salvage))
+            .unwrap_or_default();
+    if is_result || reading.format.is_some() {
+        Ok(reading.metadata)
+    } else {
+        Err("it holds no review, and has no result of its name beside it".into())
+    }
 }
 
 /// An undated result takes a date from its round, else from the review's nearest round, else from its file.

@@ -13,11 +13,13 @@ use crate::text::count;
 
 /// Check that the audit log and the data are as they were written
 #[derive(Args)]
-#[command(after_help = "Exits with 0 if they are; 1 if something was altered, naming the first such thing; and 2 on any other error.
+#[command(
+    after_help = "Exits with 0 if they are; 1 if something was altered, naming the first such thing; and 2 on any other error.
 
 Examples:
   reviewdb verify
-  reviewdb verify --checkpoint march.json")]
+  reviewdb verify --checkpoint march.json"
+)]
 pub struct Verify {
     /// An earlier `reviewdb checkpoint`, which also shows a rewritten chain
     #[arg(long, value_name = "FILE")]
@@ -30,7 +32,8 @@ impl Verify {
     pub async fn run(self) -> Outcome {
         let read = |path: &PathBuf| -> anyhow::Result<store::Checkpoint> {
             let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            let kept: store::Checkpoint = serde_json::from_str(&decode::text(&bytes).0).context("the file is not a checkpoint")?;
+            let kept: store::Checkpoint =
+                serde_json::from_str(&decode::text(&bytes).0).context("the file is not a checkpoint")?;
             ensure!(kept.version <= crate::audit::VERSION, "the checkpoint is from a newer reviewdb");
             Ok(kept)
         };
@@ -42,7 +45,12 @@ impl Verify {
 pub async fn verify(store: &Store, checkpoint: Option<&store::Checkpoint>) -> Outcome {
     match store.verify(checkpoint, terminal::track(terminal::progress("Verifying"))).await? {
         Verification::Intact { chains, events, rows } => {
-            terminal::say(&format!("Intact: {}, {} and {}.", count(chains, "chain"), count(events, "event"), count(rows, "row")))?;
+            terminal::say(&format!(
+                "Intact: {}, {} and {}.",
+                count(chains, "chain"),
+                count(events, "event"),
+                count(rows, "row")
+            ))?;
             Ok(ExitCode::SUCCESS)
         }
         Verification::Altered(what) => Ok(terminal::say(&format!("ALTERED: {what}.")).map(|()| NO)?),
@@ -85,9 +93,15 @@ pub struct Redact {
 impl Redact {
     pub async fn run(self) -> Outcome {
         let secret = Secret::new(std::io::read_to_string(std::io::stdin())?.trim_end_matches(['\r', '\n']))?;
-        let redact = async |store: &Store| Ok(store.redact(&Caller::local(), self.project.as_deref(), &secret, self.reason).await?);
+        let redact = async |store: &Store| {
+            Ok(store.redact(&Caller::local(), self.project.as_deref(), &secret, self.reason).await?)
+        };
         let done = self.database.with(Missing::Refuse, redact).await?;
-        terminal::say(&format!("Erased from {} and the settings of {}.", count(done.reviews, "review"), count(done.projects, "project")))?;
+        terminal::say(&format!(
+            "Erased from {} and the settings of {}.",
+            count(done.reviews, "review"),
+            count(done.projects, "project")
+        ))?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -69,10 +69,15 @@ pub struct Reply {
 impl Server {
     pub fn connect(&self) -> anyhow::Result<Client> {
         // It fails only where one is installed already.
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but is the provider that sqlx builds already"
+        )]
         drop(rustls::crypto::ring::default_provider().install_default());
         let base = reqwest::Url::parse(&self.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let base = base.context("--url must be an address such as http://127.0.0.1:7878")?;
-        let mut http = reqwest::Client::builder().connect_timeout(Duration::from_secs(5)).timeout(Duration::from_secs(90));
+        let mut http =
+            reqwest::Client::builder().connect_timeout(Duration::from_secs(5)).timeout(Duration::from_secs(90));
         // Plain HTTP needs no certificates, and a slim image may have none.
         if base.scheme() == "http" {
             http = http.tls_certs_only([]);
@@ -89,7 +94,13 @@ impl Server {
 
 impl Client {
     /// Every call is safe to repeat, so any failure in transit or in the server is retried.
-    pub async fn call(&self, method: Method, path: &str, parameters: &Parameters<'_>, body: &[u8]) -> anyhow::Result<Reply> {
+    pub async fn call(
+        &self,
+        method: Method,
+        path: &str,
+        parameters: &Parameters<'_>,
+        body: &[u8],
+    ) -> anyhow::Result<Reply> {
         let url = format!("{}/api/v1{path}", self.base.as_str().trim_end_matches('/'));
         let parameters: Vec<_> = parameters.iter().filter_map(|(name, value)| Some((name, value.as_ref()?))).collect();
         let mut attempt = 0;
@@ -105,19 +116,27 @@ impl Client {
                     let asked = asked.and_then(|seconds| seconds.to_str().ok()?.parse::<u64>().ok());
                     pause = pause.max(Duration::from_secs(asked.unwrap_or(0).min(60)));
                     match response.text().await.map(|text| Reply { status, text }) {
-                        Ok(reply) if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => anyhow!(reply.why()),
+                        Ok(reply) if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
+                            anyhow!(reply.why())
+                        }
                         Ok(reply) => return Ok(reply),
                         Err(error) => error.without_url().into(),
                     }
                 }
                 Err(error) => error.without_url().into(),
             };
-            let failure = failure.context(format!("no answer from reviewdb at {}", self.base.origin().ascii_serialization()));
+            let failure =
+                failure.context(format!("no answer from reviewdb at {}", self.base.origin().ascii_serialization()));
             if attempt == self.retries {
                 return Err(failure);
             }
             attempt += 1;
-            terminal::warn(&format!("{}: {}; trying again ({attempt} of {})", failure, failure.root_cause(), self.retries));
+            terminal::warn(&format!(
+                "{}: {}; trying again ({attempt} of {})",
+                failure,
+                failure.root_cause(),
+                self.retries
+            ));
             tokio::time::sleep(pause.mul_f64(1.0 + fastrand::f64() / 4.0)).await;
         }
     }

@@ -39,7 +39,11 @@ fn round(text: &str) -> Result<String, &'static str> {
 
 impl Export {
     pub async fn run(self) -> Outcome {
-        let parameters = [("format", Some(self.format.to_string())), ("agent", self.agent), ("event", self.event.map(|event| event.to_string()))];
+        let parameters = [
+            ("format", Some(self.format.to_string())),
+            ("agent", self.agent),
+            ("event", self.event.map(|event| event.to_string())),
+        ];
         let path = format!("{}/rounds/{}/export", self.target.path(), self.round);
         terminal::print(&self.server.connect()?.call(Method::GET, &path, &parameters, &[]).await?.accepted()?.text)?;
         Ok(ExitCode::SUCCESS)
@@ -61,9 +65,14 @@ pub struct Brief {
 
 impl Brief {
     pub async fn run(self) -> Outcome {
-        let reply = self.server.connect()?.call(Method::GET, &format!("{}/brief", self.target.path()), &[], &[]).await?;
+        let reply =
+            self.server.connect()?.call(Method::GET, &format!("{}/brief", self.target.path()), &[], &[]).await?;
         let is_first = reply.status == StatusCode::NOT_FOUND && reply.problem().is_some();
-        terminal::print(&if is_first { crate::render::brief::brief(&Ledger::default()) } else { reply.accepted()?.text })?;
+        terminal::print(&if is_first {
+            crate::render::brief::brief(&Ledger::default())
+        } else {
+            reply.accepted()?.text
+        })?;
         Ok(ExitCode::SUCCESS)
     }
 }

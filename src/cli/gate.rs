@@ -16,12 +16,14 @@ const MOST_SHOWN: usize = 50;
 
 /// Say whether a change may merge
 #[derive(Args)]
-#[command(after_help = "Exits with 0 if it is approved; 1 if it is not; and 2 if it could not tell: the round is incomplete, the \
+#[command(
+    after_help = "Exits with 0 if it is approved; 1 if it is not; and 2 if it could not tell: the round is incomplete, the \
 commit is unreviewed, or there is no server.
 
 Examples:
   reviewdb gate --project shop --review 38
-  reviewdb gate --project shop --review 38 --commit \"$(git rev-parse HEAD)\" --agents security,correctness --wait 600")]
+  reviewdb gate --project shop --review 38 --commit \"$(git rev-parse HEAD)\" --agents security,correctness --wait 600"
+)]
 pub struct Gate {
     #[command(flatten)]
     target: Target,
@@ -38,7 +40,8 @@ pub struct Gate {
     server: Server,
 }
 
-const NOBODY_TO_WAIT_FOR: &str = "--wait needs expected agents; pass --agents, or declare them on the round or the project";
+const NOBODY_TO_WAIT_FOR: &str =
+    "--wait needs expected agents; pass --agents, or declare them on the round or the project";
 
 impl Gate {
     pub async fn run(self) -> Outcome {
@@ -48,7 +51,9 @@ impl Gate {
         let round = loop {
             let round = self.round(&client).await;
             let is_pending = match &round {
-                Ok(found) if self.wait.is_some() && !self.expects_anyone(&client, found.as_ref()).await? => bail!(NOBODY_TO_WAIT_FOR),
+                Ok(found) if self.wait.is_some() && !self.expects_anyone(&client, found.as_ref()).await? => {
+                    bail!(NOBODY_TO_WAIT_FOR)
+                }
                 Ok(Some(round)) => self.unheard(round, true).next().is_some(),
                 _ => true,
             };
@@ -64,7 +69,9 @@ impl Gate {
 
     async fn round(&self, client: &Client) -> anyhow::Result<Option<RoundView>> {
         let Some(review) = client.get::<ReviewView>(&self.target.path(), &[]).await? else { return Ok(None) };
-        let is_wanted = |own: &Option<String>| self.commit.as_ref().is_none_or(|wanted| own.as_ref().is_some_and(|own| same_commit(own, wanted)));
+        let is_wanted = |own: &Option<String>| {
+            self.commit.as_ref().is_none_or(|wanted| own.as_ref().is_some_and(|own| same_commit(own, wanted)))
+        };
         let Some(round) = review.rounds.iter().rfind(|round| is_wanted(&round.commit)) else { return Ok(None) };
         client.get(&format!("{}/rounds/{}", self.target.path(), round.number), &[]).await
     }
@@ -73,14 +80,19 @@ impl Gate {
         match round {
             _ if !self.agents.is_empty() => Ok(true),
             Some(round) => Ok(!round.agents.is_empty()),
-            None => Ok(client.get::<Settings>(&client::project_path(&self.target.project), &[]).await?.is_some_and(|project| !project.agents.is_empty())),
+            None => Ok(client
+                .get::<Settings>(&client::project_path(&self.target.project), &[])
+                .await?
+                .is_some_and(|project| !project.agents.is_empty())),
         }
     }
 
     /// The expected agents without a result. A person's override stands in for all of them.
     fn unheard<'a>(&'a self, round: &'a RoundView, failure_counts: bool) -> impl Iterator<Item = &'a String> {
         let is_overridden = round.summary.outcome.reasons.iter().any(|reason| reason.code == ReasonCode::Override);
-        let is_heard = move |agent: &String| round.results.iter().any(|result| &result.agent == agent && (failure_counts || !result.failed));
+        let is_heard = move |agent: &String| {
+            round.results.iter().any(|result| &result.agent == agent && (failure_counts || !result.failed))
+        };
         self.agents.iter().chain(&round.agents).filter(move |agent| !is_overridden && !is_heard(agent))
     }
 
@@ -88,17 +100,25 @@ impl Gate {
         let mut summary = round.summary.clone();
         let missing: Vec<_> = self.unheard(round, false).filter(|agent| !round.agents.contains(agent)).collect();
         if !missing.is_empty() {
-            (summary.outcome.complete, summary.outcome.verdict) = (false, summary.outcome.verdict.max(Verdict::ChangesNeeded));
+            (summary.outcome.complete, summary.outcome.verdict) =
+                (false, summary.outcome.verdict.max(Verdict::ChangesNeeded));
         }
         terminal::say_verdict(&summary)?;
-        missing.iter().try_for_each(|agent| terminal::say(&format!("  - {agent} has no successful result in round {}", summary.number)))?;
+        missing.iter().try_for_each(|agent| {
+            terminal::say(&format!("  - {agent} has no successful result in round {}", summary.number))
+        })?;
         if summary.outcome.verdict == Verdict::Approved && summary.outcome.complete {
             return Ok(ExitCode::SUCCESS);
         }
-        let objectors = summary.outcome.reasons.iter().filter(|reason| reason.code == ReasonCode::AgentVerdict && reason.verdict > Verdict::Approved);
+        let objectors = summary
+            .outcome
+            .reasons
+            .iter()
+            .filter(|reason| reason.code == ReasonCode::AgentVerdict && reason.verdict > Verdict::Approved);
         let objectors: Vec<_> = objectors.filter_map(|reason| reason.agent.as_ref()).collect();
         let holding = round.open_findings().filter(|finding| {
-            round.settings.verdict_for(finding.severity) > Verdict::Approved || finding.agents.iter().any(|agent| objectors.contains(&agent))
+            round.settings.verdict_for(finding.severity) > Verdict::Approved
+                || finding.agents.iter().any(|agent| objectors.contains(&agent))
         });
         if let number @ 1.. = holding.clone().count() {
             let at_least = if round.next_cursor.is_some() { "at least " } else { "" };

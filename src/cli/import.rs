@@ -14,16 +14,19 @@ use crate::text::count;
 use crate::view::{RoundView, Submitted};
 
 /// Warnings that mean that a file was mended or guessed at, not just read under other names.
-const REPAIRS: &[&str] = &["json_repaired", "nul_replaced", "unknown_severity", "unknown_verdict", "unsafe_path", "name_cut"];
+const REPAIRS: &[&str] =
+    &["json_repaired", "nul_replaced", "unknown_severity", "unknown_verdict", "unsafe_path", "name_cut"];
 
 /// Post a tree of past reviews
 #[derive(Args)]
-#[command(after_help = "Review, round and agent come from paths such as PR-38/ada_r2.json, else from the documents. It can be run \
+#[command(
+    after_help = "Review, round and agent come from paths such as PR-38/ada_r2.json, else from the documents. It can be run \
 again, and never replaces a stored result.
 
 Examples:
   reviewdb import .claude/reviews --project shop --dry-run
-  reviewdb import .claude/reviews --project shop --state merged")]
+  reviewdb import .claude/reviews --project shop --state merged"
+)]
 pub struct Import {
     /// The archive's top folder
     dir: PathBuf,
@@ -77,7 +80,10 @@ impl Import {
                 }
             }
             if let Some(state) = self.state.filter(|_| is_held && !self.dry_run) {
-                client.call(Method::PATCH, &path, &[], json!({"state": state}).to_string().as_bytes()).await?.accepted()?;
+                client
+                    .call(Method::PATCH, &path, &[], json!({"state": state}).to_string().as_bytes())
+                    .await?
+                    .accepted()?;
             }
             reviews_held += usize::from(is_held);
         }
@@ -88,7 +94,14 @@ impl Import {
     }
 
     /// Says whether the server holds the file's result now.
-    async fn post(&self, client: &Client, review: &str, round: u32, file: &Planned, tally: &mut Tally) -> anyhow::Result<bool> {
+    async fn post(
+        &self,
+        client: &Client,
+        review: &str,
+        round: u32,
+        file: &Planned,
+        tally: &mut Tally,
+    ) -> anyhow::Result<bool> {
         let read = |path: &Path| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()));
         let parameters = [
             ("agent", Some(file.agent.clone())),
@@ -100,7 +113,14 @@ impl Import {
             ("dry_run", Some(self.dry_run.to_string())),
         ];
         let reply = client.call(Method::POST, &format!("{review}/results"), &parameters, &read(&file.path)?).await?;
-        if [StatusCode::BAD_REQUEST, StatusCode::CONFLICT, StatusCode::PAYLOAD_TOO_LARGE, StatusCode::UNPROCESSABLE_ENTITY].contains(&reply.status) {
+        if [
+            StatusCode::BAD_REQUEST,
+            StatusCode::CONFLICT,
+            StatusCode::PAYLOAD_TOO_LARGE,
+            StatusCode::UNPROCESSABLE_ENTITY,
+        ]
+        .contains(&reply.status)
+        {
             tally.skipped.push((file.path.clone(), reply.why()));
             return Ok(false);
         }
@@ -125,11 +145,15 @@ impl Import {
     }
 
     fn report(&self, tally: Tally, reviews: usize) -> std::io::Result<()> {
-        for (heading, files) in [("Repaired", &tally.repaired), ("Kept as failed runs", &tally.failed), ("Skipped", &tally.skipped)] {
+        for (heading, files) in
+            [("Repaired", &tally.repaired), ("Kept as failed runs", &tally.failed), ("Skipped", &tally.skipped)]
+        {
             if !files.is_empty() {
                 terminal::say(&format!("{heading}:"))?;
             }
-            files.iter().try_for_each(|(path, why)| terminal::say(&format!("  {}: {why}", path.strip_prefix(&self.dir).unwrap_or(path).display())))?;
+            files.iter().try_for_each(|(path, why)| {
+                terminal::say(&format!("  {}: {why}", path.strip_prefix(&self.dir).unwrap_or(path).display()))
+            })?;
         }
         terminal::say(&format!(
             "{}: {} {} with {} and {}; {} already stored, {} repaired, {} skipped.",

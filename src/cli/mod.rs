@@ -22,10 +22,13 @@ use crate::store::{Missing, Store};
 
 /// A system of record for code review by AI agents.
 #[derive(Parser)]
-#[command(version, after_help = "Examples:
+#[command(
+    version,
+    after_help = "Examples:
   reviewdb serve --demo
   reviewdb submit review.json --project shop --review 38 --agent security
-  reviewdb gate --project shop --review 38")]
+  reviewdb gate --project shop --review 38"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -47,8 +50,12 @@ enum Command {
     Backup(transfer::Backup),
     Copy(transfer::Copy),
     /// Print a shell's completion script
-    #[command(after_help = "Example:\n  reviewdb completions bash > ~/.local/share/bash-completion/completions/reviewdb")]
-    Completions { shell: clap_complete::Shell },
+    #[command(
+        after_help = "Example:\n  reviewdb completions bash > ~/.local/share/bash-completion/completions/reviewdb"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 type Outcome = anyhow::Result<ExitCode>;
@@ -60,13 +67,23 @@ const COULD_NOT_TELL: u8 = 2;
 #[derive(Args)]
 struct DatabaseUrl {
     /// sqlite://FILE or postgres://…
-    #[arg(long, env = "REVIEWDB_DATABASE", hide_env_values = true, default_value = "sqlite://reviewdb.db", value_name = "URL")]
+    #[arg(
+        long,
+        env = "REVIEWDB_DATABASE",
+        hide_env_values = true,
+        default_value = "sqlite://reviewdb.db",
+        value_name = "URL"
+    )]
     database: String,
 }
 
 impl DatabaseUrl {
     /// Runs `work` on the database, and closes it whatever the outcome.
-    async fn with<T>(&self, missing: Missing, work: impl AsyncFnOnce(&Store) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    async fn with<T>(
+        &self,
+        missing: Missing,
+        work: impl AsyncFnOnce(&Store) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let store = Store::open(&self.database, missing, Limits::DEFAULT).await?;
         let outcome = work(&store).await;
         store.close().await;

@@ -71,28 +71,50 @@ fn up_to(most: u64) -> RangedU64ValueParser<usize> {
 fn origin(text: &str) -> Result<String, String> {
     let parsed = reqwest::Url::parse(text).ok().map(|url| url.origin()).filter(|origin| origin.is_tuple());
     let wildcard = (text == "*").then(|| text.to_owned());
-    wildcard.or(parsed.map(|origin| origin.ascii_serialization())).ok_or("give an origin such as https://grafana.example.com, or *".into())
+    wildcard
+        .or(parsed.map(|origin| origin.ascii_serialization()))
+        .ok_or("give an origin such as https://grafana.example.com, or *".into())
 }
 
 impl Serve {
     pub async fn run(self) -> Outcome {
         start_logging();
-        let LimitFlags { max_body_bytes: body_bytes, max_findings: findings, max_nesting: nesting, max_name_bytes: name_bytes, max_rounds: rounds, max_occurrences: occurrences } = self.limits;
+        let LimitFlags {
+            max_body_bytes: body_bytes,
+            max_findings: findings,
+            max_nesting: nesting,
+            max_name_bytes: name_bytes,
+            max_rounds: rounds,
+            max_occurrences: occurrences,
+        } = self.limits;
         let limits = Limits { body_bytes, findings, nesting, name_bytes, rounds, occurrences };
-        let addresses: Vec<_> = tokio::net::lookup_host(&self.listen).await.context("--listen must be a host and a port, such as 127.0.0.1:7878")?.collect();
+        let addresses: Vec<_> = tokio::net::lookup_host(&self.listen)
+            .await
+            .context("--listen must be a host and a port, such as 127.0.0.1:7878")?
+            .collect();
         let scratch = self.demo.then(|| tempfile::Builder::new().prefix("reviewdb-demo-").tempdir()).transpose()?;
-        let url = scratch.as_ref().map_or(self.database.database, |folder| format!("sqlite://{}/demo.db", folder.path().display()));
+        let url = scratch
+            .as_ref()
+            .map_or(self.database.database, |folder| format!("sqlite://{}/demo.db", folder.path().display()));
         let store = Store::open(&url, Missing::Create, limits).await?;
         if !addresses.iter().all(|address| address.ip().is_loopback()) && !store.needs_tokens().await? {
-            bail!("this database has no tokens, so only loopback is served; to listen on {}, run `reviewdb token create` first", self.listen);
+            bail!(
+                "this database has no tokens, so only loopback is served; to listen on {}, run `reviewdb token create` first",
+                self.listen
+            );
         }
         let stop = stop_signal()?;
-        let listener = TcpListener::bind(&*addresses).await.with_context(|| format!("cannot listen on {}", self.listen))?;
+        let listener =
+            TcpListener::bind(&*addresses).await.with_context(|| format!("cannot listen on {}", self.listen))?;
         if self.demo {
             tracing::info!("filling a scratch database with demo data");
             crate::demo::fill(&store).await?;
         }
-        tracing::info!(url = format!("http://{}", listener.local_addr()?), version = env!("CARGO_PKG_VERSION"), "listening");
+        tracing::info!(
+            url = format!("http://{}", listener.local_addr()?),
+            version = env!("CARGO_PKG_VERSION"),
+            "listening"
+        );
         let router = api::router(store.clone(), Config { cors_origins: self.cors_origin, is_demo: self.demo });
         // Without this, a reply written in two parts waits for the client's delayed acknowledgement.
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
@@ -112,7 +134,11 @@ impl Serve {
 fn start_logging() {
     let filter = EnvFilter::try_from_env("REVIEWDB_LOG").unwrap_or_else(|_| EnvFilter::new("warn,reviewdb=info"));
     // On a full disk the log fails too, and saying so on the same stream would panic.
-    let logs = tracing_subscriber::fmt().log_internal_errors(false).with_env_filter(filter).with_target(false).with_writer(std::io::stderr);
+    let logs = tracing_subscriber::fmt()
+        .log_internal_errors(false)
+        .with_env_filter(filter)
+        .with_target(false)
+        .with_writer(std::io::stderr);
     if std::io::stderr().is_terminal() { logs.init() } else { logs.json().flatten_event(true).init() }
 }
 

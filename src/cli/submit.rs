@@ -14,13 +14,15 @@ use crate::view::Submitted;
 
 /// Post one agent's output
 #[derive(Args)]
-#[command(after_help = "Exits with 0 if the output is stored, whatever the verdict; 1 if it is refused, in which case the agent is \
+#[command(
+    after_help = "Exits with 0 if the output is stored, whatever the verdict; 1 if it is refused, in which case the agent is \
 recorded as failed; and 2 on any other error.
 
 Examples:
   reviewdb submit review.json --project shop --review 38 --agent security
   my-agent | reviewdb submit - --project shop --review 38 --agent my-agent --commit \"$(git rev-parse HEAD)\"
-  reviewdb submit agent.log --project shop --review 38 --agent security --error 'timed out'")]
+  reviewdb submit agent.log --project shop --review 38 --agent security --error 'timed out'"
+)]
 pub struct Submit {
     /// The output, or - for standard input
     file: PathBuf,
@@ -138,7 +140,11 @@ impl Submit {
         for kept in [output, &output[..output.len().min(64 << 10)], &[]] {
             let reply = self.post(client, Some(format!("its output was refused: {}", refusal.why())), kept).await?;
             if reply.status.is_success() {
-                let cut_short = if kept.len() < output.len() { format!("the first {} bytes of ", kept.len()) } else { String::new() };
+                let cut_short = if kept.len() < output.len() {
+                    format!("the first {} bytes of ", kept.len())
+                } else {
+                    String::new()
+                };
                 terminal::warn(&format!("The agent is recorded as failed, with {cut_short}its raw output."));
                 return Ok(NO);
             }
@@ -156,13 +162,21 @@ impl Submit {
         };
         let new = result.occurrences.iter().filter(|occurrence| occurrence.matched_by.is_none()).count();
         let failed = result.about.error.as_ref().map(|error| format!(" The run failed: {error}")).unwrap_or_default();
-        terminal::say(&format!("{did} {}'s result: {}, {new} new.{failed}", result.about.agent, count(result.occurrences.len(), "finding")))?;
+        terminal::say(&format!(
+            "{did} {}'s result: {}, {new} new.{failed}",
+            result.about.agent,
+            count(result.occurrences.len(), "finding")
+        ))?;
         for found in &result.occurrences {
             let place = crate::view::place(&found.file, found.line);
             terminal::say(&format!("  {:8} {place} {}", found.severity, cut(&found.title, 160, "…")))?;
         }
         for warning in warnings {
-            terminal::say(&format!("warning [{}] {}", warning.code, format!("{} {}", warning.pointer, warning.message).trim()))?;
+            terminal::say(&format!(
+                "warning [{}] {}",
+                warning.code,
+                format!("{} {}", warning.pointer, warning.message).trim()
+            ))?;
         }
         terminal::say_verdict(round)
     }

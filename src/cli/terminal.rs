@@ -10,7 +10,9 @@ use crate::view::RoundSummary;
 /// Prints text that is already safe, as it is. A reader that has left, as `head` does, is no error.
 pub fn print(text: &str) -> std::io::Result<()> {
     let mut out = std::io::stdout().lock();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    out.write_all(text.as_bytes())
+        .and_then(|()| out.flush())
+        .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// Prints one line. Line breaks in it become spaces, so that it cannot forge another.
@@ -42,8 +44,12 @@ pub fn say_verdict(round: &RoundSummary) -> std::io::Result<()> {
 
 /// Drawn on standard error, and only where that is a terminal.
 pub fn progress(doing: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix} [{wide_bar}] {pos}/{len}, {eta} left").expect("a valid template");
-    ProgressBar::new(0).with_style(style.progress_chars("=> ")).with_prefix(doing).with_finish(indicatif::ProgressFinish::AndClear)
+    let style =
+        ProgressStyle::with_template("{prefix} [{wide_bar}] {pos}/{len}, {eta} left").expect("a valid template");
+    ProgressBar::new(0)
+        .with_style(style.progress_chars("=> "))
+        .with_prefix(doing)
+        .with_finish(indicatif::ProgressFinish::AndClear)
 }
 
 /// Moves a bar as the store reports what is done, and of how much.

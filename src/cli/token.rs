@@ -60,7 +60,9 @@ pub struct Create {
 
 fn expiry(text: &str) -> Result<Time, String> {
     let units = [('d', 86_400), ('h', 3_600), ('m', 60), ('s', 1)];
-    let span = units.iter().find_map(|&(unit, seconds)| Some(i64::from(text.strip_suffix(unit)?.parse::<u16>().ok()?) * seconds));
+    let span = units
+        .iter()
+        .find_map(|&(unit, seconds)| Some(i64::from(text.strip_suffix(unit)?.parse::<u16>().ok()?) * seconds));
     let instant = || calendar::instant("expires", Some(text), chrono_tz::UTC).ok().flatten();
     let end = span.map(|seconds| now() + TimeDelta::seconds(seconds)).or_else(instant);
     end.filter(|&end| end > now()).ok_or("give a date, a timestamp or a span such as 90d, in the future".into())
@@ -83,7 +85,8 @@ impl Token {
                         (_, Some(at)) => format!("{} {}", if at > now() { "expires" } else { "expired" }, rfc3339(at)),
                         _ => "active".into(),
                     };
-                    let (project, agent) = (token.project.as_deref().unwrap_or("-"), token.agent.as_deref().unwrap_or("-"));
+                    let (project, agent) =
+                        (token.project.as_deref().unwrap_or("-"), token.agent.as_deref().unwrap_or("-"));
                     terminal::say(&format!("{:20} {:7} {project:16} {agent:16} {state}", token.name, token.role))?;
                 }
             }

@@ -23,7 +23,8 @@ impl Backup {
         ensure!(!self.file.exists(), "{name} exists already, and is left as it is");
         // It gets its name only when it is whole and on disk.
         let folder = self.file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let partial = tempfile::NamedTempFile::with_prefix_in(".reviewdb-backup-", folder).with_context(|| format!("cannot write {name}"))?;
+        let partial = tempfile::NamedTempFile::with_prefix_in(".reviewdb-backup-", folder)
+            .with_context(|| format!("cannot write {name}"))?;
         self.database.with(Missing::Refuse, async |store| Ok(store.backup(partial.path()).await?)).await?;
         partial.as_file().sync_all()?;
         partial.persist_noclobber(&self.file).with_context(|| format!("cannot write {name}"))?;
@@ -55,6 +56,8 @@ impl Copy {
             terminal::say("Copied.")?;
             audit::verify(to, Some(&checkpoint)).await
         };
-        self.database.with(Missing::Refuse, async |from| target.with(Missing::Create, async |to| copy(from, to).await).await).await
+        self.database
+            .with(Missing::Refuse, async |from| target.with(Missing::Create, async |to| copy(from, to).await).await)
+            .await
     }
 }

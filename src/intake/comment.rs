@@ -24,7 +24,8 @@ pub fn read_inline(entry: &mut Entry) -> Option<String> {
 /// The findings that the body of our GitHub review lists because they could not go inline.
 pub fn listed_in<'a>(body: &'a str, pointer: &'a str) -> impl Iterator<Item = Draft> + 'a {
     static ITEM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^- \*\*\[(\w+)(?: \| (.*?))?\]\*\* (?:\*\*(.+?)(?::([0-9]+))?\*\* — )?(.*)$").expect("a valid pattern")
+        Regex::new(r"^- \*\*\[(\w+)(?: \| (.*?))?\]\*\* (?:\*\*(.+?)(?::([0-9]+))?\*\* — )?(.*)$")
+            .expect("a valid pattern")
     });
     body.lines().filter_map(move |line| {
         let item = ITEM.captures(line)?;
@@ -44,6 +45,7 @@ pub fn listed_in<'a>(body: &'a str, pointer: &'a str) -> impl Iterator<Item = Dr
 
 /// Undoes what `render::markdown` does outside code spans.
 fn unescape(text: &str) -> String {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(`[^`]*`)|\\([[:punct:]])").expect("a valid pattern"));
+    static ESCAPE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(`[^`]*`)|\\([[:punct:]])").expect("a valid pattern"));
     ESCAPE.replace_all(text, "$1$2").replace("@\u{200b}", "@")
 }

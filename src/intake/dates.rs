@@ -5,8 +5,18 @@ use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 use crate::model::Time;
 use crate::model::time::{parse_rfc3339, storable};
 
-const DAYS: &[&str] =
-    &["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%B %d, %Y", "%B %d %Y", "%d %B %Y", "%d-%B-%Y", "%d-%b-%y", "%d.%m.%Y"];
+const DAYS: &[&str] = &[
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%Y%m%d",
+    "%B %d, %Y",
+    "%B %d %Y",
+    "%d %B %Y",
+    "%d-%B-%Y",
+    "%d-%b-%y",
+    "%d.%m.%Y",
+];
 const CLOCKS: &[&str] = &["%H:%M:%S%.f", "%H:%M", "%H%M%S", "%I:%M:%S %p", "%I:%M %p"];
 
 /// A date with no zone is in UTC. The error says why the text was not read.
@@ -49,7 +59,9 @@ fn spelled(text: &str, day_format: &str) -> Option<Time> {
         let local: NaiveDateTime = day.and_time(clock);
         match zone.trim() {
             "" | "Z" | "z" | "UTC" | "GMT" => Some(local.and_utc()),
-            offset => DateTime::parse_from_str(&format!("{local} {offset}"), "%F %T%.f %#z").ok().map(|time| time.to_utc()),
+            offset => {
+                DateTime::parse_from_str(&format!("{local} {offset}"), "%F %T%.f %#z").ok().map(|time| time.to_utc())
+            }
         }
     })
 }

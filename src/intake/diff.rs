@@ -39,7 +39,9 @@ pub fn read(body: &[u8]) -> Result<Diff> {
 fn changed_file(patch: &FilePatch<[u8]>) -> Result<DiffFile, String> {
     let clean = |name: &[u8]| path::normalise(&String::from_utf8_lossy(name), None).map(|clean| clean.path);
     // Git's prefixes are `a/` and `b/`, or with `diff.mnemonicPrefix` a letter for commit, index, work tree or object.
-    let unprefixed = |name: &[u8]| clean(if matches!(name, [b'a' | b'b' | b'c' | b'i' | b'w' | b'o', b'/', ..]) { &name[2..] } else { name });
+    let unprefixed = |name: &[u8]| {
+        clean(if matches!(name, [b'a' | b'b' | b'c' | b'i' | b'w' | b'o', b'/', ..]) { &name[2..] } else { name })
+    };
     let (path, renamed_from) = match patch.operation() {
         FileOperation::Create(name) | FileOperation::Delete(name) => (unprefixed(name)?, None),
         FileOperation::Modify { original, modified } if original == modified => (clean(modified)?, None),
@@ -49,6 +51,8 @@ fn changed_file(patch: &FilePatch<[u8]>) -> Result<DiffFile, String> {
     };
     let hunks = patch.patch().as_text().map_or(&[][..], |text| text.hunks()).iter().map(|hunk| hunk.new_range());
     let line = |number: usize| u32::try_from(number).unwrap_or(u32::MAX);
-    let hunks = hunks.filter(|range| !range.is_empty()).map(|range| (line(range.start()), line(range.start().saturating_add(range.len() - 1))));
+    let hunks = hunks
+        .filter(|range| !range.is_empty())
+        .map(|range| (line(range.start()), line(range.start().saturating_add(range.len() - 1))));
     Ok(DiffFile { path, renamed_from, hunks: hunks.collect() })
 }

@@ -85,11 +85,19 @@ impl Draft {
 
     pub fn new(entry: Entry, rating: Rating, place: Place) -> Self {
         let has_text = !entry.title.is_empty() || !entry.description.is_empty();
-        let mut draft =
-            Self { entry, rating, place, has_text, is_praise: false, is_set_aside: false, blocks: false, renamed: vec![] };
-        let labelled = |text: &str| matches!(fields::fold(text).as_str(), "positive" | "praise" | "strength" | "commendation");
+        let mut draft = Self {
+            entry,
+            rating,
+            place,
+            has_text,
+            is_praise: false,
+            is_set_aside: false,
+            blocks: false,
+            renamed: vec![],
+        };
+        let is_label = |text: &str| names::PRAISE_LABELS.contains(&fields::fold(text).as_str());
         let opening = if draft.entry.title.is_empty() { &draft.entry.description } else { &draft.entry.title };
-        let label = tag(opening).is_some_and(labelled) || labelled(&draft.entry.category);
+        let label = tag(opening).is_some_and(is_label) || is_label(&draft.entry.category);
         let rated = matches!(&draft.rating, Rating::Unknown { word, .. } if vocabulary::is_praise(word));
         draft.is_praise = rated || (label && !draft.is_severe());
         draft
@@ -139,12 +147,15 @@ fn flatten(object: &Map<String, Value>) -> Option<Map<String, Value>> {
 fn rating(fields: &mut Fields, format: Format) -> Rating {
     let is_eslint = fields.find(&["ruleid"], Some).is_some();
     let Some((key, word)) = fields.take_named(names::SEVERITY, fields::scalar) else {
-        let bare = |value: &Value| value.as_str().and_then(|word| Some((vocabulary::bare_severity(word)?, word.to_owned())));
+        let bare =
+            |value: &Value| value.as_str().and_then(|word| Some((vocabulary::bare_severity(word)?, word.to_owned())));
         if let Some((key, (severity, word))) = fields.take_named(names::MAYBE_SEVERITY, bare) {
             return Rating::Known { severity, key: key.to_owned(), word };
         }
         let odd = |value: &Value| (!value.is_null() && !value.is_string()).then(|| value.to_string());
-        return fields.take_named(&["severity"], odd).map_or(Rating::Missing, |(key, word)| Rating::Unknown { key: key.into(), word });
+        return fields
+            .take_named(&["severity"], odd)
+            .map_or(Rating::Missing, |(key, word)| Rating::Unknown { key: key.into(), word });
     };
     let is_priority = fields::fold(key) == "priority";
     let severity = match word.as_str() {
@@ -178,10 +189,18 @@ fn tag(text: &str) -> Option<&str> {
 
 fn tagged_rating(entry: &mut Entry) -> Rating {
     let known = |word: &str| {
-        vocabulary::bare_severity(word).map(|severity| Rating::Known { severity, key: String::new(), word: word.to_owned() })
+        vocabulary::bare_severity(word).map(|severity| Rating::Known {
+            severity,
+            key: String::new(),
+            word: word.to_owned(),
+        })
     };
     let tagged = comment::read_inline(entry).or_else(|| {
-        [&entry.title, &entry.description].into_iter().filter_map(|text| tag(text)).find(|word| known(word).is_some()).map(Into::into)
+        [&entry.title, &entry.description]
+            .into_iter()
+            .filter_map(|text| tag(text))
+            .find(|word| known(word).is_some())
+            .map(Into::into)
     });
     tagged.and_then(|word| known(&word)).unwrap_or(Rating::Missing)
 }
@@ -212,7 +231,11 @@ impl Reader<'_> {
         let Draft { mut entry, rating, place, renamed, .. } = draft;
         let pointer = entry.pointer.clone();
         for (key, meaning) in renamed {
-            self.notes.warn_once("field_renamed", &child(&pointer, &key), format!("{} is read as {meaning}", quote(&key)));
+            self.notes.warn_once(
+                "field_renamed",
+                &child(&pointer, &key),
+                format!("{} is read as {meaning}", quote(&key)),
+            );
         }
         entry.severity = self.settle_severity(rating, inherited, &pointer);
         if let Some(file) = place.file.as_deref().or(inherited.file.as_deref()) {
@@ -233,8 +256,13 @@ impl Reader<'_> {
         }
         if entry.title.is_empty() && entry.description.is_empty() {
             let longest = entry.extra.values().filter_map(fields::prose).max_by_key(String::len);
-            entry.description = Some(entry.suggestion.clone()).filter(|text| !text.is_empty()).or(longest).unwrap_or_default();
-            self.notes.warn("missing_description", &pointer, "the entry has no title or description; its other text stands in");
+            entry.description =
+                Some(entry.suggestion.clone()).filter(|text| !text.is_empty()).or(longest).unwrap_or_default();
+            self.notes.warn(
+                "missing_description",
+                &pointer,
+                "the entry has no title or description; its other text stands in",
+            );
         }
         self.add(entry)
     }
@@ -242,10 +270,15 @@ impl Reader<'_> {
     fn settle_severity(&mut self, rating: Rating, inherited: &Inherited, pointer: &str) -> Severity {
         match rating {
             Rating::Known { severity, key, word } => {
-                let is_specified = ["suggestion", "nit", severity.as_str()].iter().any(|name| name.eq_ignore_ascii_case(&word));
+                let is_specified =
+                    ["suggestion", "nit", severity.as_str()].iter().any(|name| name.eq_ignore_ascii_case(&word));
                 if !is_specified {
                     let at = if key.is_empty() { pointer.to_owned() } else { child(pointer, &key) };
-                    self.notes.warn_once("severity_mapped", &at, format!("severity {} is read as {severity}", quote(&word)));
+                    self.notes.warn_once(
+                        "severity_mapped",
+                        &at,
+                        format!("severity {} is read as {severity}", quote(&word)),
+                    );
                 }
                 severity
             }
@@ -255,7 +288,11 @@ impl Reader<'_> {
                 Severity::Medium
             }
             Rating::Missing => inherited.severity.unwrap_or_else(|| {
-                self.notes.warn("missing_severity", &child(pointer, "severity"), "no severity is given; read as medium");
+                self.notes.warn(
+                    "missing_severity",
+                    &child(pointer, "severity"),
+                    "no severity is given; read as medium",
+                );
                 Severity::Medium
             }),
         }

@@ -13,8 +13,24 @@ const MOST_WRAPPINGS: usize = 4;
 /// Event types that end a stream. One that has progress events and none of these was cut short.
 const FINAL_EVENTS: &[&str] = &["result", "turncompleted", "turnfailed", "complete", "completed", "done", "end"];
 const PROGRESS_EVENTS: &[&str] = &[
-    "system", "assistant", "user", "init", "message", "tooluse", "toolresult", "streamevent", "threadstarted",
-    "turnstarted", "itemstarted", "itemupdated", "itemcompleted", "reviewcontext", "status", "heartbeat", "progress", "start",
+    "system",
+    "assistant",
+    "user",
+    "init",
+    "message",
+    "tooluse",
+    "toolresult",
+    "streamevent",
+    "threadstarted",
+    "turnstarted",
+    "itemstarted",
+    "itemupdated",
+    "itemcompleted",
+    "reviewcontext",
+    "status",
+    "heartbeat",
+    "progress",
+    "start",
 ];
 
 pub struct Document {
@@ -28,7 +44,9 @@ fn event_type(value: &Value) -> String {
 }
 
 fn is_progress(value: &Value) -> bool {
-    PROGRESS_EVENTS.contains(&event_type(value).as_str()) && fields::get(value, "severity").is_none() && !has_list(value)
+    PROGRESS_EVENTS.contains(&event_type(value).as_str())
+        && fields::get(value, "severity").is_none()
+        && !has_list(value)
 }
 
 fn has_list(value: &Value) -> bool {
@@ -89,7 +107,8 @@ impl Reader<'_> {
         let mut announced = 0;
         for (number, Document { value, incidental }) in documents.iter().enumerate() {
             let is_line = fields::get(value, "message").is_some() || fields::get(value, "severity").is_some();
-            let pointer = if is_several || (is_line && !has_list(value)) { format!("/{number}") } else { String::new() };
+            let pointer =
+                if is_several || (is_line && !has_list(value)) { format!("/{number}") } else { String::new() };
             if value.is_null() || (*incidental && !is_unmistakable(value)) {
                 continue;
             }
@@ -103,7 +122,8 @@ impl Reader<'_> {
             self.read_document(value, &pointer, depth)?;
         }
         if announced > self.reading.entries.len() as u64 {
-            let message = format!("the stream announces {announced} findings, and {} were read", self.reading.entries.len());
+            let message =
+                format!("the stream announces {announced} findings, and {} were read", self.reading.entries.len());
             self.notes.warn("unread", "", message);
         }
         Ok(())
@@ -118,11 +138,14 @@ impl Reader<'_> {
         };
         let fields = Fields::of(object);
         let entries_before = self.reading.entries.len();
-        let structured = fields.find(&names::EMBEDDED[..1], |inner| (inner.is_object() || inner.is_array()).then_some(inner));
+        let structured =
+            fields.find(&names::EMBEDDED[..1], |inner| (inner.is_object() || inner.is_array()).then_some(inner));
         if let Some(review) = structured {
             self.notes.warn("envelope", "/structured_output", "the review is read from inside this envelope");
             self.read_document(review, pointer, depth)?;
-        } else if let Some(text) = embedded(&fields, 3).filter(|_| depth < MOST_WRAPPINGS && !super::walk::lists_findings(value)) {
+        } else if let Some(text) =
+            embedded(&fields, 3).filter(|_| depth < MOST_WRAPPINGS && !super::walk::lists_findings(value))
+        {
             self.notes.warn("envelope", pointer, "the review is read from text inside this envelope");
             self.read_text(text, depth + 1)?;
             if fields.find(names::VERDICT, Some).is_some() {
@@ -151,7 +174,10 @@ fn is_substantial(value: &Value) -> bool {
 fn is_unmistakable(value: &Value) -> bool {
     let is_finding = |entry: &Value| fields::get(entry, "severity").is_some();
     let list = ["findings", "issues"].iter().find_map(|name| fields::get(value, name)).unwrap_or(value);
-    fields::get(value, "verdict").is_some() || is_finding(value) || is_finding(&list[0]) || (has_list(value) && list[0].is_object())
+    fields::get(value, "verdict").is_some()
+        || is_finding(value)
+        || is_finding(&list[0])
+        || (has_list(value) && list[0].is_object())
 }
 
 /// The text in an envelope that holds JSON.
@@ -161,9 +187,13 @@ fn embedded<'v>(fields: &Fields<'v>, levels: usize) -> Option<&'v str> {
         embedded(&Fields::of(last.as_object()?), levels.checked_sub(1)?)
     };
     let holds_json = |value: &'v Value| {
-        value.as_str().filter(|text| text.contains("```") || text.contains("\":") || text.trim_start().starts_with(['{', '[']))
+        value
+            .as_str()
+            .filter(|text| text.contains("```") || text.contains("\":") || text.trim_start().starts_with(['{', '[']))
     };
-    let is_finding = fields.find(names::SEVERITY, Some).is_some() || fields.find(names::FILE, Some).is_some() || fields.find(names::LOCATION, Some).is_some();
+    let is_finding = fields.find(names::SEVERITY, Some).is_some()
+        || fields.find(names::FILE, Some).is_some()
+        || fields.find(names::LOCATION, Some).is_some();
     if is_finding {
         return None;
     }

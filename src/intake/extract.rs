@@ -116,7 +116,9 @@ impl Reader<'_> {
             Stop::TooManyValues => {
                 return over(format!("{} values, enough for {} findings,", limits.json_values(), limits.findings));
             }
-            Stop::Truncated => self.unreadable(&format!("the document is truncated: its JSON is unfinished at {place}")),
+            Stop::Truncated => {
+                self.unreadable(&format!("the document is truncated: its JSON is unfinished at {place}"))
+            }
             Stop::Expected(what) => self.unreadable(&format!("invalid JSON at {place}: expected {what}")),
         }
         Ok(())
@@ -135,7 +137,8 @@ impl Reader<'_> {
     /// The text around the JSON is not read as findings, but it may not say "no" unheard.
     pub(super) fn heed_prose(&mut self, prose: &[&str]) {
         static VERDICT_LINE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?im)^[ \t#*>_-]*(?:final |overall )?(?:verdict|decision)[ *_]*:(.+)$").expect("a valid pattern")
+            Regex::new(r"(?im)^[ \t#*>_-]*(?:final |overall )?(?:verdict|decision)[ *_]*:(.+)$")
+                .expect("a valid pattern")
         });
         static SEVERE_ITEM: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"(?im-u)^[ \t]*(?:[-*]|#+|\d+\.)[ *\[]+(?:critical|blocker|high|major|p0|p1)[*]*[\]:]")

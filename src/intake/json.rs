@@ -102,7 +102,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Calls `item` for each member of an object or array.
-    fn members(&mut self, close: char, expected: &'static str, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    fn members(
+        &mut self,
+        close: char,
+        expected: &'static str,
+        mut item: impl FnMut(&mut Self) -> Parsed<()>,
+    ) -> Parsed<()> {
         self.depth_left = self.depth_left.checked_sub(1).ok_or(Stop::TooDeep)?;
         self.at += 1;
         while self.peek()? != close {
@@ -263,7 +268,8 @@ impl<'a> Parser<'a> {
 
     fn unicode_escape(&mut self) -> Option<char> {
         let unit = |text: &str| {
-            let digits = text.strip_prefix('u')?.get(..4).filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+            let digits =
+                text.strip_prefix('u')?.get(..4).filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
             u16::from_str_radix(digits, 16).ok()
         };
         let first = unit(self.rest())?;

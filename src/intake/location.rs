@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::fields::{self, Fields};
 use super::names;
 
-const PLACEHOLDERS: &[&str] = &["na", "none", "null", "unknown", "general", "global", "various", "multiple", "multiplefiles"];
+const PLACEHOLDERS: &[&str] =
+    &["na", "none", "null", "unknown", "general", "global", "various", "multiple", "multiplefiles"];
 
 #[derive(Debug, Default)]
 pub struct Place {
@@ -102,28 +103,36 @@ pub fn looks_like_path(text: &str) -> bool {
 
 fn path_in(text: &str) -> Option<&str> {
     let words = text.split([' ', '(', ')', ',', '`', ':']).take(64);
-    words.map(|word| word.trim_end_matches('.')).find(|word| word.contains('.') && looks_like_path(word) && word.len() > 3)
+    words
+        .map(|word| word.trim_end_matches('.'))
+        .find(|word| word.contains('.') && looks_like_path(word) && word.len() > 3)
 }
 
 /// The place that a sentence mentions, such as `src/a.rs:10`.
 pub fn mentioned(text: &str) -> Place {
     static MENTION: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)[\w./-]*\w\.[A-Za-z]\w{0,9}:\d+(?:-\d+)?").expect("a valid pattern"));
-    let mention = MENTION.find(text).map(|found| found.as_str()).filter(|found| !found.contains("..") && !found.starts_with("//"));
+    let mention = MENTION
+        .find(text)
+        .map(|found| found.as_str())
+        .filter(|found| !found.contains("..") && !found.starts_with("//"));
     mention.map(|found| split(found).read).unwrap_or_default()
 }
 
 /// Splits `a.rs:10-12`, `a.rs#L10`, `a.rs (lines 10-12)` or `a.rs:parse` into file and lines.
 fn split(text: &str) -> Partly<Place> {
     static LINES_AFTER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)(?:: ?~?L?|#L|[ ,(:]+(?:at |around )?lines?[ :]+~?| \(?L)([0-9]+)(?-u:\b)").expect("a valid pattern")
+        Regex::new(r"(?i)(?:: ?~?L?|#L|[ ,(:]+(?:at |around )?lines?[ :]+~?| \(?L)([0-9]+)(?-u:\b)")
+            .expect("a valid pattern")
     });
-    static SYMBOL_AFTER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\.[A-Za-z][A-Za-z0-9]{0,9}(::?[^/\\]|, | \(| - | and )").expect("a valid pattern"));
+    static SYMBOL_AFTER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\.[A-Za-z][A-Za-z0-9]{0,9}(::?[^/\\]|, | \(| - | and )").expect("a valid pattern")
+    });
     let text = text.trim().trim_matches('`');
     let text = text.strip_prefix("file:").filter(|path| !path.starts_with('/')).unwrap_or(text);
     let numbered = LINES_AFTER.captures(text).and_then(|found| Some((found.get(0)?.start(), found.get(1)?.start())));
-    let numbered = numbered.filter(|&(_, digits)| !text[digits..].split([' ', ',']).next().is_some_and(looks_like_path));
+    let numbered =
+        numbered.filter(|&(_, digits)| !text[digits..].split([' ', ',']).next().is_some_and(looks_like_path));
     let lines = numbered.and_then(|(_, digits)| range(&text[digits..]));
     let file = &text[..numbered.map_or(text.len(), |(start, _)| start)];
     let symbol = SYMBOL_AFTER.captures(file).and_then(|found| found.get(1)).map(|after| after.start());

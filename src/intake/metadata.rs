@@ -28,7 +28,9 @@ impl Reader<'_> {
     pub(super) fn read_metadata(&mut self, fields: &Fields, pointer: &str) {
         self.read_own_metadata(fields, pointer);
         let known = &mut self.reading.metadata;
-        let name = |value: &Value| value.as_str().and(fields::scalar(value)).or_else(|| fields::scalar(fields::get(value, "name")?));
+        let name = |value: &Value| {
+            value.as_str().and(fields::scalar(value)).or_else(|| fields::scalar(fields::get(value, "name")?))
+        };
         let number = |value: &Value| fields::scalar(value).or_else(|| fields::scalar(fields::get(value, "number")?));
         // Gemini and Claude Code name the model only as a key of their usage figures.
         let first_key = |models: &Value| models.as_object()?.keys().next().cloned();
@@ -60,7 +62,9 @@ impl Reader<'_> {
         fill(&mut known.model, || fields.find(&["model", "modelname"], name));
         fill(&mut known.root, || fields.find(names::ROOT, name));
         fill(&mut known.cost_usd, || fields.find(&["totalcostusd", "costusd"], amount));
-        fill(&mut known.duration_ms, || fields.find(&["durationms", "latencyms", "elapsedms"], amount).map(|ms| ms as u64));
+        fill(&mut known.duration_ms, || {
+            fields.find(&["durationms", "latencyms", "elapsedms"], amount).map(|ms| ms as u64)
+        });
         for field in fields.iter() {
             let is_round = names::ROUND.contains(&field.name.as_str()) && self.reading.metadata.round.is_none();
             let is_date = names::DATE.contains(&field.name.as_str());

@@ -209,7 +209,8 @@ fn detect(value: &Value) -> Format {
         Format::Raven
     } else if has("issues") && has("verdict") {
         Format::Panel
-    } else if value.as_array().is_some_and(Vec::is_empty) || (in_list("file") && (in_list("message") || in_list("why"))) {
+    } else if value.as_array().is_some_and(Vec::is_empty) || (in_list("file") && (in_list("message") || in_list("why")))
+    {
         Format::CodeQuality
     } else {
         Format::Generic

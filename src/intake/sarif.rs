@@ -46,7 +46,11 @@ impl Reader<'_> {
             for (number, result) in items(dig(run.run, &["results"])).iter().enumerate() {
                 let pointer = format!("{pointer}/results/{number}");
                 match why_not_a_finding(result) {
-                    Some(why) => self.notes.warn("not_a_finding", &pointer, format!("the result {why}, and is not read as a finding")),
+                    Some(why) => self.notes.warn(
+                        "not_a_finding",
+                        &pointer,
+                        format!("the result {why}, and is not read as a finding"),
+                    ),
                     None => self.accept(run.draft(result, pointer), &Inherited::default())?,
                 }
             }
@@ -59,7 +63,8 @@ impl Reader<'_> {
         fill(&mut known.agent, || scalar(dig(run, &["tool", "driver", "name"])));
         let revision = scalar(dig(&dig(run, &["versionControlProvenance"])[0], &["revisionId"]));
         fill(&mut known.commit, || revision.filter(|commit| commit.len() <= self.options.limits.name_bytes));
-        let exported = dig(run, &["properties", "reviewdb/verdict"]).as_str().and_then(|word| Verdict::parse(word).ok());
+        let exported =
+            dig(run, &["properties", "reviewdb/verdict"]).as_str().and_then(|word| Verdict::parse(word).ok());
         self.reading.verdict = self.reading.verdict.max(exported);
         for (number, invocation) in items(dig(run, &["invocations"])).iter().enumerate() {
             let directory = scalar(dig(invocation, &["workingDirectory", "uri"]));
@@ -83,7 +88,8 @@ impl Reader<'_> {
 
 fn why_not_a_finding(result: &Value) -> Option<&'static str> {
     let suppressions = items(dig(result, &["suppressions"]));
-    let is_contested = |suppression: &Value| matches!(word(dig(suppression, &["status"])).as_str(), "rejected" | "underreview");
+    let is_contested =
+        |suppression: &Value| matches!(word(dig(suppression, &["status"])).as_str(), "rejected" | "underreview");
     if matches!(word(dig(result, &["kind"])).as_str(), "pass" | "notapplicable") {
         Some("passed or does not apply")
     } else if word(dig(result, &["baselineState"])) == "absent" {
@@ -122,7 +128,8 @@ impl<'v> Run<'v> {
         if exported.is_object() {
             let text = |name| scalar(dig(exported, &[name])).unwrap_or_default();
             (entry.title, entry.description) = (text("title"), text("description"));
-            (entry.category, entry.suggestion, entry.local_id) = (text("category"), text("suggestion"), Some(text("id")));
+            (entry.category, entry.suggestion, entry.local_id) =
+                (text("category"), text("suggestion"), Some(text("id")));
         }
         let place = self.place(dig(&dig(result, &["locations"])[0], &["physicalLocation"]));
         Draft::new(entry, rating(result, rule, exported), place)
@@ -156,9 +163,13 @@ impl<'v> Run<'v> {
         let mut uri = scalar(dig(artifact, &["uri"]))?;
         let mut location = artifact;
         for _ in 0..MOST_BASES {
-            let Some(base_id) = dig(location, &["uriBaseId"]).as_str().filter(|_| uri.len() <= Limits::PATH_BYTES) else { break };
+            let Some(base_id) = dig(location, &["uriBaseId"]).as_str().filter(|_| uri.len() <= Limits::PATH_BYTES)
+            else {
+                break;
+            };
             location = &dig(self.run, &["originalUriBaseIds"])[base_id];
-            let is_relative = |base: &String| !base.contains(":/") && !base.starts_with('/') && base.len() <= Limits::PATH_BYTES;
+            let is_relative =
+                |base: &String| !base.contains(":/") && !base.starts_with('/') && base.len() <= Limits::PATH_BYTES;
             let Some(base) = scalar(dig(location, &["uri"])).filter(is_relative) else { break };
             uri = format!("{}/{uri}", base.trim_end_matches('/'));
         }
@@ -172,7 +183,8 @@ fn rating(result: &Value, rule: &Value, exported: &Value) -> Rating {
     if let Some(severity) = dig(exported, &["severity"]).as_str().and_then(vocabulary::severity) {
         return known(severity);
     }
-    let score = [result, rule].into_iter().find_map(|owner| fields::number(dig(owner, &["properties", "security-severity"])));
+    let score =
+        [result, rule].into_iter().find_map(|owner| fields::number(dig(owner, &["properties", "security-severity"])));
     if let Some(score) = score.filter(|&score| score > 0.0) {
         return known(match score {
             9.0.. => Severity::Critical,
@@ -183,7 +195,8 @@ fn rating(result: &Value, rule: &Value, exported: &Value) -> Rating {
     }
     let informs = word(dig(result, &["kind"])) == "informational";
     let level = scalar(dig(result, &["level"])).or_else(|| informs.then(|| "none".into()));
-    let level = level.or_else(|| scalar(dig(rule, &["defaultConfiguration", "level"]))).unwrap_or_else(|| "warning".into());
+    let level =
+        level.or_else(|| scalar(dig(rule, &["defaultConfiguration", "level"]))).unwrap_or_else(|| "warning".into());
     vocabulary::severity(&level).map_or(Rating::Unknown { key: "level".into(), word: level }, known)
 }
 

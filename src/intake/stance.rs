@@ -45,7 +45,8 @@ impl Stance {
 
     /// A verdict elsewhere may be about something else: it can never approve, and rejects only by default.
     pub fn overhear(&mut self, fields: &Fields, pointer: &str) {
-        let rejects = |value: &Value| vocabulary::likely_verdict(value.as_str()?).filter(|&said| said > Verdict::Approved);
+        let rejects =
+            |value: &Value| vocabulary::likely_verdict(value.as_str()?).filter(|&said| said > Verdict::Approved);
         if fields.find(names::VERDICT, rejects).is_some() {
             self.imply_rejection(pointer);
         }
@@ -64,14 +65,22 @@ impl Stance {
             } else if names::VERDICT.contains(&name) && !field.value.is_object() && !field.value.is_null() {
                 self.hear_verdict(field.value, at());
                 is_understood = true;
-            } else if let Some(text) = field.value.as_str().filter(|_| inside_verdict || names::MAYBE_VERDICT.contains(&name)) {
+            } else if let Some(text) =
+                field.value.as_str().filter(|_| inside_verdict || names::MAYBE_VERDICT.contains(&name))
+            {
                 let is_word = fields::words(text).len() <= 3;
-                let Some(verdict) = vocabulary::likely_verdict(text).filter(|_| is_word || names::MAYBE_VERDICT.contains(&name)) else {
+                let Some(verdict) =
+                    vocabulary::likely_verdict(text).filter(|_| is_word || names::MAYBE_VERDICT.contains(&name))
+                else {
                     continue;
                 };
                 self.likely = self.likely.max(Some(verdict));
                 is_understood = true;
-                if is_word && verdict > Verdict::Approved && name.ends_with("status") && !name.starts_with("convergence") {
+                if is_word
+                    && verdict > Verdict::Approved
+                    && name.ends_with("status")
+                    && !name.starts_with("convergence")
+                {
                     self.state(Some(verdict));
                 }
             }
@@ -123,7 +132,11 @@ impl Reader<'_> {
             self.notes.warn("verdict_mapped", &pointer, message);
         }
         if let Some(pointer) = stance.implied_at.filter(|_| verdict.is_none() && !abstains) {
-            self.notes.warn("verdict_inferred", &pointer, "there is no verdict, but this objects; read as CHANGES_NEEDED");
+            self.notes.warn(
+                "verdict_inferred",
+                &pointer,
+                "there is no verdict, but this objects; read as CHANGES_NEEDED",
+            );
             verdict = Some(Verdict::ChangesNeeded);
         }
         self.reading.verdict = self.reading.verdict.max(verdict);
@@ -138,7 +151,9 @@ pub fn failure(fields: &Fields, has_findings: bool) -> Option<String> {
 
 fn own_failure(fields: &Fields, may_be_verdict: bool) -> Option<String> {
     let flagged = |names: names::Names, when: bool| {
-        let set = fields.iter().find(|field| names.contains(&field.name.as_str()) && fields::boolean(field.value) == Some(when));
+        let set = fields
+            .iter()
+            .find(|field| names.contains(&field.name.as_str()) && fields::boolean(field.value) == Some(when));
         set.map(|field| format!("the document says {}: {when}", field.key.trim()))
     };
     let status = |value: &Value| {
@@ -146,8 +161,14 @@ fn own_failure(fields: &Fields, may_be_verdict: bool) -> Option<String> {
         Some(format!("the run's status is {}", quote(word)))
     };
     let is_result_message = fields.find(&["type"], |kind| (kind == "result").then_some(())).is_some();
-    let subtype = || fields.find(&["subtype"], fields::scalar).filter(|subtype| is_result_message && !subtype.eq_ignore_ascii_case("success"));
-    let stopped = |value: &Value| matches!(value.as_str()?, "max_tokens" | "length").then(|| "the output hit its token limit".to_owned());
+    let subtype = || {
+        fields
+            .find(&["subtype"], fields::scalar)
+            .filter(|subtype| is_result_message && !subtype.eq_ignore_ascii_case("success"))
+    };
+    let stopped = |value: &Value| {
+        matches!(value.as_str()?, "max_tokens" | "length").then(|| "the output hit its token limit".to_owned())
+    };
     let sign = subtype()
         .map(|subtype| format!("the run ended with {}", quote(&subtype)))
         .or_else(|| flagged(names::SUCCEEDED, false))
@@ -166,6 +187,8 @@ pub fn error_message(error: &Value) -> Option<String> {
         Value::Object(object) if !object.is_empty() => {
             Some(fields::get(error, "message").and_then(fields::scalar).unwrap_or_else(|| error.to_string()))
         }
-        _ => fields::prose(error).filter(|text| !matches!(fields::fold(text).as_str(), "none" | "null" | "false" | "no")),
+        _ => {
+            fields::prose(error).filter(|text| !matches!(fields::fold(text).as_str(), "none" | "null" | "false" | "no"))
+        }
     }
 }

@@ -39,7 +39,9 @@ pub fn reference(fields: &Fields) -> Option<String> {
     };
     let ending_in_id = || {
         let named = fields.iter().filter(|field| fields::words(field.key).last().is_some_and(|word| word == "id"));
-        named.filter(|field| !["ruleid", "checkid", "sessionid", "commitid"].contains(&&*field.name)).find_map(|field| ids_in(field.value))
+        named
+            .filter(|field| !["ruleid", "checkid", "sessionid", "commitid"].contains(&&*field.name))
+            .find_map(|field| ids_in(field.value))
     };
     fields.find(names::REFERENCE, ids_in).or_else(ending_in_id)
 }
@@ -53,9 +55,11 @@ pub enum Standing {
 }
 
 pub fn standing(fields: &Fields, of_the_past: bool) -> Standing {
-    let stated = |value: &Value| value.as_str().and_then(|text| Some((vocabulary::claim(text, of_the_past)?, text.to_owned())));
+    let stated =
+        |value: &Value| value.as_str().and_then(|text| Some((vocabulary::claim(text, of_the_past)?, text.to_owned())));
     let suffixed = || {
-        let is_current = |name: &str| name.ends_with("status") && !name.starts_with("orig") && !name.starts_with("prev");
+        let is_current =
+            |name: &str| name.ends_with("status") && !name.starts_with("orig") && !name.starts_with("prev");
         fields.iter().filter(|field| of_the_past && is_current(&field.name)).find_map(|field| stated(field.value))
     };
     let flagged = |names| fields.find(names, fields::boolean).map(|done| if done { Claim::Fixed } else { Claim::Open });
@@ -72,14 +76,16 @@ pub fn standing(fields: &Fields, of_the_past: bool) -> Standing {
     let closed = |value: &Value| stated(value).filter(|(claim, _)| *claim != Claim::Open);
     let shouted = |value: &Value| shouted_claim(value.as_str()?).map(|claim| (claim, String::new()));
     let in_note = || fields.find(names::NOTE, shouted).filter(|_| of_the_past);
-    let found = fields.find(&names::SEVERITY[..1], closed).or_else(|| fields.find(&["title"], shouted)).or_else(in_note);
+    let found =
+        fields.find(&names::SEVERITY[..1], closed).or_else(|| fields.find(&["title"], shouted)).or_else(in_note);
     found.map_or(Standing::Unstated, |(claim, word)| Standing::Stated(claim, word))
 }
 
 /// A status set apart in capitals: `[FIXED] …`, `… - NOT FIXED`, `DEFERRED: …`.
 fn shouted_claim(text: &str) -> Option<Claim> {
     static SET_APART: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^\W*([A-Z][A-Z _]{3,30})(?:[\]):.]| - )|(?:[\[(]| - |: )([A-Z][A-Z _]{3,30})\W*$").expect("a valid pattern")
+        Regex::new(r"^\W*([A-Z][A-Z _]{3,30})(?:[\]):.]| - )|(?:[\[(]| - |: )([A-Z][A-Z _]{3,30})\W*$")
+            .expect("a valid pattern")
     });
     let found = SET_APART.captures(prefix(text, 512))?;
     vocabulary::claim(found.get(1).or(found.get(2))?.as_str(), false)
@@ -109,17 +115,24 @@ pub struct Said<'t> {
 /// Reads `S1 is fixed`, `R2 (the cache) deferred` and `Fixed: S1, S2`, and nothing that is hedged or wished for.
 pub fn in_prose(text: &str) -> impl Iterator<Item = Said<'_>> {
     let sentences = text.split(['\n', ';']).flat_map(|line| line.split(". "));
-    sentences.filter(|sentence| sentence.len() <= 512 && sentence.contains(|c: char| c.is_ascii_digit())).flat_map(in_sentence)
+    sentences
+        .filter(|sentence| sentence.len() <= 512 && sentence.contains(|c: char| c.is_ascii_digit()))
+        .flat_map(in_sentence)
 }
 
 fn in_sentence(sentence: &str) -> Vec<Said<'_>> {
-    let mentions: Vec<_> = IDS.find_iter(sentence).filter(|ids| leading_ids(&sentence[ids.start()..]).is_some()).collect();
+    let mentions: Vec<_> =
+        IDS.find_iter(sentence).filter(|ids| leading_ids(&sentence[ids.start()..]).is_some()).collect();
     let Some(first) = mentions.first().filter(|_| !sentence.contains('?')) else { return Vec::new() };
     let opening = vocabulary::phrase(&sentence[..first.start()]);
-    if vocabulary::is_hedged(&opening) || names::any_in(&opening, &["not", "no", "neither", "none", "except", "part", "half"]) {
+    if vocabulary::is_hedged(&opening)
+        || names::any_in(&opening, &["not", "no", "neither", "none", "except", "part", "half"])
+    {
         return Vec::new();
     }
-    let labelled = (opening.len() <= 2 && mentions.len() == 1).then(|| vocabulary::claim(&sentence[..first.start()], false)).flatten();
+    let labelled = (opening.len() <= 2 && mentions.len() == 1)
+        .then(|| vocabulary::claim(&sentence[..first.start()], false))
+        .flatten();
     let mut said = Vec::new();
     for (at, ids) in mentions.iter().enumerate() {
         let is_last = at + 1 == mentions.len();
@@ -137,8 +150,31 @@ fn in_sentence(sentence: &str) -> Vec<Said<'_>> {
 /// The status in the few words that follow an id, or that a dash sets apart after its title.
 fn predicate_claim(predicate: &str, is_last: bool) -> Option<Claim> {
     const LINKING: &[&str] = &[
-        "is", "are", "was", "were", "has", "have", "been", "now", "both", "all", "fully", "properly", "correctly", "also",
-        "not", "still", "yet", "only", "verified", "confirmed", "as", "issue", "fix", "a", "an",
+        "is",
+        "are",
+        "was",
+        "were",
+        "has",
+        "have",
+        "been",
+        "now",
+        "both",
+        "all",
+        "fully",
+        "properly",
+        "correctly",
+        "also",
+        "not",
+        "still",
+        "yet",
+        "only",
+        "verified",
+        "confirmed",
+        "as",
+        "issue",
+        "fix",
+        "a",
+        "an",
     ];
     let bare = match predicate.trim_start().strip_prefix('(').and_then(|inside| inside.split_once(')')) {
         Some((inside, after)) if fields::words(after).is_empty() => inside,
@@ -149,7 +185,9 @@ fn predicate_claim(predicate: &str, is_last: bool) -> Option<Claim> {
     let linking = words.iter().take_while(|word| LINKING.contains(&word.as_str())).count();
     let direct = vocabulary::claim(&words[..words.len().min(linking + 1)].join(" "), false);
     // After a colon comes a title, as in "S1: Fixed buffer overflows", unless the status stands alone.
-    let is_title = linking == 0 && bare.trim_start().starts_with([':', '-']) && bare.split([',', '.', '(', '-']).next().is_some_and(|start| fields::words(start).len() > 2);
+    let is_title = linking == 0
+        && bare.trim_start().starts_with([':', '-'])
+        && bare.split([',', '.', '(', '-']).next().is_some_and(|start| fields::words(start).len() > 2);
     let set_apart = || {
         let (_, last) = bare.rsplit_once(" - ").or_else(|| bare.rsplit_once(['—', '→', ':'])).filter(|_| is_last)?;
         vocabulary::claim(last, false).filter(|_| fields::words(last).len() <= 3)

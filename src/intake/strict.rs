@@ -95,7 +95,9 @@ pub fn check(document: &Value, options: &Options, notes: &mut Notes) {
             check_own_category(document, options, notes);
         }
         Format::Sarif | Format::Rdjson => {}
-        Format::Generic => notes.refuse("", "the generic format has no rules to be strict about; use validation=standard"),
+        Format::Generic => {
+            notes.refuse("", "the generic format has no rules to be strict about; use validation=standard")
+        }
     }
 }
 
@@ -120,13 +122,17 @@ fn check_value(value: &Value, pointer: &str, rule: &Rule, notes: &mut Notes) {
         Rule::Optional(rule) => return check_value(value, pointer, rule, notes),
         Rule::Text => (text.is_some(), "text".into()),
         Rule::Filled => (text.is_some_and(|text| !text.trim().is_empty()), "text that is not empty".into()),
-        Rule::OneOf(words) => {
-            (text.is_some_and(|text| words.iter().any(|word| word.eq_ignore_ascii_case(text))), format!("one of {}", words.join(", ")))
+        Rule::OneOf(words) => (
+            text.is_some_and(|text| words.iter().any(|word| word.eq_ignore_ascii_case(text))),
+            format!("one of {}", words.join(", ")),
+        ),
+        Rule::Number(least) => {
+            (number(value).is_some_and(|number| number >= *least), format!("a whole number, at least {least}"))
         }
-        Rule::Number(least) => (number(value).is_some_and(|number| number >= *least), format!("a whole number, at least {least}")),
         Rule::Boolean => (value.is_boolean(), "true or false".into()),
         Rule::Timestamp => {
-            let is_iso = |text: &str| time::parse_rfc3339(text).or_else(|| time::parse_rfc3339(&format!("{text}Z"))).is_some();
+            let is_iso =
+                |text: &str| time::parse_rfc3339(text).or_else(|| time::parse_rfc3339(&format!("{text}Z"))).is_some();
             (text.is_some_and(is_iso), "an ISO 8601 timestamp, such as 2026-03-01T09:30:00Z".into())
         }
         Rule::Path => {
@@ -135,7 +141,10 @@ fn check_value(value: &Value, pointer: &str, rule: &Rule, notes: &mut Notes) {
         }
         Rule::Lines => {
             let lines: Option<Vec<u32>> = value.as_array().and_then(|lines| lines.iter().map(number).collect());
-            (lines.is_some_and(|lines| (1..=2).contains(&lines.len()) && lines.is_sorted()), "[line] or [start_line, end_line]".into())
+            (
+                lines.is_some_and(|lines| (1..=2).contains(&lines.len()) && lines.is_sorted()),
+                "[line] or [start_line, end_line]".into(),
+            )
         }
         Rule::List(fields) => {
             for (at, item) in value.as_array().into_iter().flatten().enumerate() {
@@ -158,7 +167,10 @@ fn check_own_category(findings: &Value, options: &Options, notes: &mut Notes) {
     let Some((agent, own)) = OWN_CATEGORIES.iter().find(|(name, _)| Some(*name) == agent.as_deref()) else { return };
     for (at, finding) in findings.as_array().into_iter().flatten().enumerate() {
         if let Some(other) = finding["category"].as_str().filter(|category| !category.eq_ignore_ascii_case(own)) {
-            notes.refuse(&format!("/{at}/category"), format!("{agent} reports only the category {own}, not {}", quote(other)));
+            notes.refuse(
+                &format!("/{at}/category"),
+                format!("{agent} reports only the category {own}, not {}", quote(other)),
+            );
         }
     }
 }

@@ -17,7 +17,9 @@ pub fn sections(markdown: &str) -> FxHashMap<String, &str> {
                 is_inside = true;
             }
             Event::End(TagEnd::Heading(_)) => is_inside = false,
-            Event::Text(text) | Event::Code(text) if is_inside => headings.last_mut().into_iter().for_each(|last| last.2.push_str(&text)),
+            Event::Text(text) | Event::Code(text) if is_inside => {
+                headings.last_mut().into_iter().for_each(|last| last.2.push_str(&text))
+            }
             _ => {}
         }
     }
@@ -25,7 +27,9 @@ pub fn sections(markdown: &str) -> FxHashMap<String, &str> {
     for (at, (level, start, title)) in headings.iter().enumerate() {
         let Some(id) = leading_id(title) else { continue };
         let end = headings[at + 1..].iter().find(|(next, ..)| next <= level).map_or(markdown.len(), |next| next.1);
-        sections.entry(fold_local_id(id)).or_insert(markdown[*start..end].trim_end().trim_end_matches("\n---").trim_end());
+        sections
+            .entry(fold_local_id(id))
+            .or_insert(markdown[*start..end].trim_end().trim_end_matches("\n---").trim_end());
     }
     sections
 }
@@ -33,5 +37,9 @@ pub fn sections(markdown: &str) -> FxHashMap<String, &str> {
 fn leading_id(title: &str) -> Option<&str> {
     let title = title.trim_start_matches(|c: char| !c.is_alphanumeric());
     let title = ["Issue ", "Finding "].iter().find_map(|word| title.strip_prefix(word)).unwrap_or(title);
-    title.split([' ', ':']).next().map(|id| id.trim_end_matches('.')).filter(|id| id.contains(|c: char| c.is_ascii_digit()))
+    title
+        .split([' ', ':'])
+        .next()
+        .map(|id| id.trim_end_matches('.'))
+        .filter(|id| id.contains(|c: char| c.is_ascii_digit()))
 }

@@ -18,7 +18,10 @@ const ROLES: &[(Severity, Names)] = &[
     (Severity::Low, &["nonblocking", "nonblocker", "noncritical", "nicetohave", "optional"]),
     (Severity::Critical, &["blocker", "blockers", "blocking", "block", "showstopper", "urgent"]),
     (Severity::High, &["error", "errors", "must", "required", "bug"]),
-    (Severity::Medium, &["warning", "warnings", "warn", "suggestion", "suggestions", "should", "concern", "recommended"]),
+    (
+        Severity::Medium,
+        &["warning", "warnings", "warn", "suggestion", "suggestions", "should", "concern", "recommended"],
+    ),
     (
         Severity::Low,
         &["nit", "nits", "nitpick", "nitpicks", "note", "notice", "style", "cosmetic", "advisory", "consider", "could"],
@@ -32,53 +35,222 @@ const PRAISE: Names = &["positive", "praise", "good", "strength", "commendation"
 const NEGATIONS: Names = &["not", "no", "non", "never", "cannot", "dont", "cant", "isnt", "wasnt", "wont", "without"];
 const NO_STANCE: Names = &["comment", "commented", "comments", "commentonly", "abstain", "neutral", "none", "na"];
 const BLOCKS: Names = &[
-    "block", "blocked", "blocking", "blocker", "blockers", "reject", "rejected", "veto", "deny", "denied", "critical", "nogo",
+    "block", "blocked", "blocking", "blocker", "blockers", "reject", "rejected", "veto", "deny", "denied", "critical",
+    "nogo",
 ];
 const APPROVES: Names = &[
-    "approve", "approved", "approval", "lgtm", "pass", "passed", "passing", "accept", "accepted", "acceptable", "correct",
-    "clean", "ready", "ship", "merge", "mergeable", "converged", "good", "signoff", "signed", "通过", "승인",
+    "approve",
+    "approved",
+    "approval",
+    "lgtm",
+    "pass",
+    "passed",
+    "passing",
+    "accept",
+    "accepted",
+    "acceptable",
+    "correct",
+    "clean",
+    "ready",
+    "ship",
+    "merge",
+    "mergeable",
+    "converged",
+    "good",
+    "signoff",
+    "signed",
+    "通过",
+    "승인",
 ];
 /// These approve as a verdict, but as a status they may only mean that the run ended.
 const MIGHT_APPROVE: Names = &["ok", "okay", "yes", "go", "green", "safe", "secure", "success"];
 const ASKS_CHANGES: Names = &[
-    "changes", "change", "revise", "revision", "revisions", "rework", "needs", "need", "fail", "failed", "failure", "fails",
-    "incorrect", "fix", "fixes", "required", "requires", "concerns", "attention", "warn", "warning", "caution", "unsafe",
-    "unapproved", "disapprove", "disapproved", "unacceptable", "hold", "red", "issues", "findings", "incomplete",
-    "inconclusive", "pending", "不通过", "未通过",
+    "changes",
+    "change",
+    "revise",
+    "revision",
+    "revisions",
+    "rework",
+    "needs",
+    "need",
+    "fail",
+    "failed",
+    "failure",
+    "fails",
+    "incorrect",
+    "fix",
+    "fixes",
+    "required",
+    "requires",
+    "concerns",
+    "attention",
+    "warn",
+    "warning",
+    "caution",
+    "unsafe",
+    "unapproved",
+    "disapprove",
+    "disapproved",
+    "unacceptable",
+    "hold",
+    "red",
+    "issues",
+    "findings",
+    "incomplete",
+    "inconclusive",
+    "pending",
+    "不通过",
+    "未通过",
 ];
-const CONDITIONS: Names = &["conditional", "conditionally", "conditions", "after", "once", "if", "before", "until", "almost"];
+const CONDITIONS: Names =
+    &["conditional", "conditionally", "conditions", "after", "once", "if", "before", "until", "almost"];
 /// After "approve with", these do not take the approval back.
 const REMARKS: Names = &["concerns", "warning", "issues", "findings", "caution"];
 const SOFTENERS: Names = &["minor", "optional", "suggested", "small", "nonblocking"];
 
 const STILL_OPEN: Names = &[
-    "open", "still", "remains", "remain", "remaining", "persists", "persisting", "present", "outstanding", "unresolved",
-    "unfixed", "unaddressed", "unchanged", "unverified", "partial", "partially", "partly", "mostly", "incomplete",
-    "deferred", "postponed", "accepted", "acceptable", "acknowledged", "pending", "wontfix", "todo", "backlog", "skipped",
-    "regressed", "reopened", "failed", "fail", "incorrectly", "insufficient", "progress",
+    "open",
+    "still",
+    "remains",
+    "remain",
+    "remaining",
+    "persists",
+    "persisting",
+    "present",
+    "outstanding",
+    "unresolved",
+    "unfixed",
+    "unaddressed",
+    "unchanged",
+    "unverified",
+    "partial",
+    "partially",
+    "partly",
+    "mostly",
+    "incomplete",
+    "deferred",
+    "postponed",
+    "accepted",
+    "acceptable",
+    "acknowledged",
+    "pending",
+    "wontfix",
+    "todo",
+    "backlog",
+    "skipped",
+    "regressed",
+    "reopened",
+    "failed",
+    "fail",
+    "incorrectly",
+    "insufficient",
+    "progress",
 ];
-const WITHDRAWN: Names =
-    &["invalid", "withdrawn", "retracted", "refuted", "obsolete", "falsepositive", "falsepositives", "dismissed", "moot"];
+const WITHDRAWN: Names = &[
+    "invalid",
+    "withdrawn",
+    "retracted",
+    "refuted",
+    "obsolete",
+    "falsepositive",
+    "falsepositives",
+    "dismissed",
+    "moot",
+];
 const FIXED: Names = &["fixed", "resolved", "addressed", "corrected", "remediated", "closed"];
 /// These mean fixed when said of an earlier finding, and something else when said of a new one.
-const CHECKED: Names =
-    &["verified", "passed", "pass", "correct", "ok", "done", "complete", "completed", "implemented", "applied", "removed"];
+const CHECKED: Names = &[
+    "verified",
+    "passed",
+    "pass",
+    "correct",
+    "ok",
+    "done",
+    "complete",
+    "completed",
+    "implemented",
+    "applied",
+    "removed",
+];
 const HEDGES: Names = &[
-    "should", "must", "will", "would", "could", "may", "might", "be", "need", "needs", "if", "once", "when", "unless",
-    "until", "whether", "claims", "claimed", "supposedly", "likely", "probably", "ensure", "verify",
+    "should",
+    "must",
+    "will",
+    "would",
+    "could",
+    "may",
+    "might",
+    "be",
+    "need",
+    "needs",
+    "if",
+    "once",
+    "when",
+    "unless",
+    "until",
+    "whether",
+    "claims",
+    "claimed",
+    "supposedly",
+    "likely",
+    "probably",
+    "ensure",
+    "verify",
 ];
 const RESERVATIONS: Names = &["but", "however", "except", "partial", "partially", "partly", "incomplete"];
 
 const RUN_FAILED: Names = &[
-    "error", "errored", "crashed", "crash", "timeout", "timedout", "aborted", "cancelled", "canceled", "killed",
-    "interrupted", "exceeded", "malformed", "skipped", "unavailable", "running", "queued",
+    "error",
+    "errored",
+    "crashed",
+    "crash",
+    "timeout",
+    "timedout",
+    "aborted",
+    "cancelled",
+    "canceled",
+    "killed",
+    "interrupted",
+    "exceeded",
+    "malformed",
+    "skipped",
+    "unavailable",
+    "running",
+    "queued",
 ];
 
 /// Pairs of words that mean something as one.
 const JOINED: Names = &[
-    "nonblocking", "nonblocker", "noncritical", "nicetohave", "niceto", "nogo", "na", "dont", "cant", "isnt", "wasnt",
-    "wont", "wontfix", "falsepositive", "falsepositives", "commentonly", "timedout", "signoff", "nolonger", "p0", "p1", "p2",
-    "p3", "p4", "p5", "sev0", "sev1", "sev2", "sev3", "sev4",
+    "nonblocking",
+    "nonblocker",
+    "noncritical",
+    "nicetohave",
+    "niceto",
+    "nogo",
+    "na",
+    "dont",
+    "cant",
+    "isnt",
+    "wasnt",
+    "wont",
+    "wontfix",
+    "falsepositive",
+    "falsepositives",
+    "commentonly",
+    "timedout",
+    "signoff",
+    "nolonger",
+    "p0",
+    "p1",
+    "p2",
+    "p3",
+    "p4",
+    "p5",
+    "sev0",
+    "sev1",
+    "sev2",
+    "sev3",
+    "sev4",
 ];
 
 /// The words of a phrase, with `non-blocking` and `P1` kept whole.
@@ -86,7 +258,9 @@ pub fn phrase(text: &str) -> Vec<String> {
     let mut joined: Vec<String> = Vec::new();
     for word in words(text) {
         match joined.last_mut() {
-            Some(last) if JOINED.iter().any(|pair| pair.strip_prefix(last.as_str()) == Some(&word)) => last.push_str(&word),
+            Some(last) if JOINED.iter().any(|pair| pair.strip_prefix(last.as_str()) == Some(&word)) => {
+                last.push_str(&word)
+            }
             _ => joined.push(word),
         }
     }
@@ -111,7 +285,8 @@ pub fn severity(text: &str) -> Option<Severity> {
 /// A severity that is all of the text, as in a tag or the name of a bucket.
 pub fn bare_severity(word: &str) -> Option<Severity> {
     let words = phrase(word);
-    let is_known = |word: &String| word == "fix" || LEVELS.iter().chain(ROLES).any(|(_, table)| table.contains(&&**word));
+    let is_known =
+        |word: &String| word == "fix" || LEVELS.iter().chain(ROLES).any(|(_, table)| table.contains(&&**word));
     words.iter().all(is_known).then(|| severity(word)).flatten()
 }
 
@@ -150,9 +325,15 @@ pub fn verdict(text: &str) -> Option<Option<Verdict>> {
         Verdict::ChangesNeeded
     } else if approves {
         let objections = words.iter().filter(|word| ASKS_CHANGES.contains(&word.as_str()));
-        let only_remarks = has(&["with"]) && (has(SOFTENERS) || objections.clone().all(|word| REMARKS.contains(&&**word)));
-        let on_condition = phrase(rest).first().is_some_and(|word| CONDITIONS.contains(&word.as_str()) || word == "pending");
-        if on_condition || (objections.count() > 0 && !only_remarks) { Verdict::ChangesNeeded } else { Verdict::Approved }
+        let only_remarks =
+            has(&["with"]) && (has(SOFTENERS) || objections.clone().all(|word| REMARKS.contains(&&**word)));
+        let on_condition =
+            phrase(rest).first().is_some_and(|word| CONDITIONS.contains(&word.as_str()) || word == "pending");
+        if on_condition || (objections.count() > 0 && !only_remarks) {
+            Verdict::ChangesNeeded
+        } else {
+            Verdict::Approved
+        }
     } else if has(ASKS_CHANGES) {
         Verdict::ChangesNeeded
     } else {
@@ -166,7 +347,8 @@ fn drop_all_clear(words: &mut Vec<String>) -> bool {
     const NOUNS: Names = &["issues", "findings", "blockers", "concerns", "objections", "changes", "problems"];
     const AROUND: Names = &["blocking", "critical", "major", "new", "needed", "required", "found"];
     let Some(start) = words.iter().position(|word| word == "no" || word == "without") else { return false };
-    let run = words[start + 1..].iter().take_while(|word| NOUNS.contains(&&***word) || AROUND.contains(&&***word)).count();
+    let run =
+        words[start + 1..].iter().take_while(|word| NOUNS.contains(&&***word) || AROUND.contains(&&***word)).count();
     let is_all_clear = any_in(&words[start..=start + run], NOUNS);
     if is_all_clear {
         words.drain(start..=start + run);

@@ -26,6 +26,8 @@ struct Walk<'r, 'a> {
     /// The document has a list that is named as one of findings, so other lists are asides.
     has_main_list: bool,
     found_list: bool,
+    /// One of them is named just `findings` or `issues`.
+    found_plain_list: bool,
     stance: Stance,
     first_entry: usize,
     /// Each entry's text and place, with the list that first gave it.
@@ -49,6 +51,7 @@ impl Reader<'_> {
             format,
             has_main_list: lists_findings(value),
             found_list: value.as_array().is_some_and(Vec::is_empty),
+            found_plain_list: false,
             stance: Stance::default(),
             first_entry,
             seen: FxHashMap::default(),
@@ -70,7 +73,10 @@ impl Walk<'_, '_> {
         match value {
             Value::Array(items) => {
                 let context = context.element();
-                items.iter().enumerate().try_for_each(|(at, item)| self.visit(item, &format!("{pointer}/{at}"), &context))
+                items
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(at, item)| self.visit(item, &format!("{pointer}/{at}"), &context))
             }
             Value::Object(object) => self.visit_object(object, pointer, context),
             Value::String(text) => self.visit_text(text, pointer, context),
@@ -94,7 +100,8 @@ impl Walk<'_, '_> {
     fn visit_object(&mut self, object: &Map<String, Value>, pointer: &str, context: &Context) -> Result<()> {
         let fields = Fields::of(object);
         let is_group = fields.iter().any(|field| context::holds_findings(field.key, field.value, context.is_root));
-        let is_entry = !(is_group && !context::is_rated_entry(&fields, context)) && self.read_entry(object, &fields, pointer, context)?;
+        let is_entry = !(is_group && !context::is_rated_entry(&fields, context))
+            && self.read_entry(object, &fields, pointer, context)?;
         if is_entry {
             return Ok(());
         }
@@ -113,7 +120,10 @@ impl Walk<'_, '_> {
         let inside = context.inside(&fields, is_group, self.format);
         let entries_before = self.entries_read();
         for field in fields.iter() {
-            if is_group && names::RESTATEMENT.contains(&field.name.as_str()) && fields.find(&["findings", "issues"], Some).is_some() {
+            if is_group
+                && names::RESTATEMENT.contains(&field.name.as_str())
+                && fields.find(&["findings", "issues"], Some).is_some()
+            {
                 continue;
             }
             let at = child(pointer, field.key);
@@ -123,17 +133,26 @@ impl Walk<'_, '_> {
             }
         }
         let is_lost = context.is_element && context.list == List::Findings && !is_group && !context.past;
-        if is_lost && self.entries_read() == entries_before {
-            self.not_an_entry(pointer);
+        match is_lost && self.entries_read() == entries_before {
+            true if context.is_plainly_named => self.not_an_entry(pointer),
+            true => self.reader.notes.warn("unread", pointer, "this has no severity, place or text, and is not read"),
+            false => {}
         }
         Ok(())
     }
 
     /// Handles what a member means through its key alone. Says whether that was all of it.
-    fn read_member(&mut self, field: &fields::Field, pointer: &str, context: &Context, of_review: bool) -> Result<bool> {
+    fn read_member(
+        &mut self,
+        field: &fields::Field,
+        pointer: &str,
+        context: &Context,
+        of_review: bool,
+    ) -> Result<bool> {
         let is_list = field.value.is_array() || field.value.is_object();
         if context.list == List::Findings && context.names_list && !context.past {
             self.found_list |= is_list || (field.value.is_null() && self.format == Format::Rdjson);
+            self.found_plain_list |= context.is_plainly_named && field.value.is_array();
             if context.is_blocking && field.value.as_array().is_some_and(|items| !items.is_empty()) {
                 self.stance.imply_rejection(pointer);
             }
@@ -141,7 +160,9 @@ impl Walk<'_, '_> {
                 return self.read_list_stand_in(field.value, pointer, context).map(|()| true);
             }
         }
-        if let Some(body) = field.value.as_str().filter(|body| field.name == "body" && body.contains(comment::REVIEW_MARKER)) {
+        if let Some(body) =
+            field.value.as_str().filter(|body| field.name == "body" && body.contains(comment::REVIEW_MARKER))
+        {
             comment::listed_in(body, pointer).try_for_each(|draft| self.reader.accept(draft, &context.inherited))?;
             return Ok(true);
         }
@@ -178,7 +199,13 @@ impl Walk<'_, '_> {
     }
 
     /// Reads an object as a finding, a declaration or praise. Says whether it was any.
-    fn read_entry(&mut self, object: &Map<String, Value>, fields: &Fields, pointer: &str, context: &Context) -> Result<bool> {
+    fn read_entry(
+        &mut self,
+        object: &Map<String, Value>,
+        fields: &Fields,
+        pointer: &str,
+        context: &Context,
+    ) -> Result<bool> {
         let mut draft = Draft::of_object(object, pointer, self.format);
         if context.is_root && !context::stands_alone(&draft, fields) {
             return Ok(false);
@@ -214,8 +241,17 @@ impl Walk<'_, '_> {
             let is_aside = is_finding || (draft.is_rated() && draft.has_sentence() && context.list != List::Praise);
             if declared.is_none() && is_aside {
                 self.note_not_a_finding(&draft, pointer, is_closed || context.list == List::SetAside);
-            } else if declared.is_none() && !context.past && context.list != List::Praise && context::might_be_finding(&draft) && !is_closed {
-                self.reader.notes.warn("unread", pointer, "this looks like a finding but has no severity, and is not read");
+            } else if declared.is_none()
+                && !context.past
+                && context.list != List::Praise
+                && context::might_be_finding(&draft)
+                && !is_closed
+            {
+                self.reader.notes.warn(
+                    "unread",
+                    pointer,
+                    "this looks like a finding but has no severity, and is not read",
+                );
             }
             self.found_list |= is_finding;
             return Ok(declared.is_some() || is_aside);
@@ -246,7 +282,11 @@ impl Walk<'_, '_> {
         let place = format!("{file:?}{:?}{:?}{:?}", draft.place.lines, draft.rating, context.inherited.severity);
         let identity = (draft.entry.title.clone(), draft.entry.description.clone(), place);
         if *self.seen.entry(identity).or_insert_with(|| list.clone()) != list {
-            self.reader.notes.warn("repeated", &draft.entry.pointer, "this repeats an entry of another list, and is read once");
+            self.reader.notes.warn(
+                "repeated",
+                &draft.entry.pointer,
+                "this repeats an entry of another list, and is read once",
+            );
             return Ok(());
         }
         self.reader.accept(draft, &context.inherited)
@@ -255,7 +295,8 @@ impl Walk<'_, '_> {
     fn visit_text(&mut self, text: &str, pointer: &str, context: &Context) -> Result<()> {
         let leading = statements::leading_ids(text);
         let is_only_ids = leading.is_some_and(|(_, rest)| fields::words(rest).is_empty());
-        let is_listed = context.is_element && matches!(context.list, List::Findings | List::Advice) && context.takes_sentences;
+        let is_listed =
+            context.is_element && matches!(context.list, List::Findings | List::Advice) && context.takes_sentences;
         if context.list == List::SetAside || text.trim().is_empty() {
             return Ok(());
         }
@@ -273,14 +314,24 @@ impl Walk<'_, '_> {
         let is_closed = context.claim.is_some_and(|claim| claim != Claim::Open);
         if is_listed && !is_only_ids && !is_declaration && !is_closed && !context.past && !says_nothing_found(text) {
             if self.sentences.len() == self.reader.options.limits.findings {
-                return Err(Error::invalid(pointer, format!("the list is over the limit of {} findings", self.sentences.len())));
+                return Err(Error::invalid(
+                    pointer,
+                    format!("the list is over the limit of {} findings", self.sentences.len()),
+                ));
             }
             self.sentences.push((Draft::of_text(text, pointer), context.clone()));
         }
         Ok(())
     }
 
-    fn declare(&mut self, pointer: &str, ids: &str, claim: Option<Claim>, note: String, context: &Context) -> Result<()> {
+    fn declare(
+        &mut self,
+        pointer: &str,
+        ids: &str,
+        claim: Option<Claim>,
+        note: String,
+        context: &Context,
+    ) -> Result<()> {
         // A bare number could be anything, outside a list about earlier findings.
         let is_id = context.past || context.list == List::Findings || !crate::model::names::is_number(ids);
         let Some(claim) = claim.filter(|_| is_id) else { return Ok(()) };
@@ -292,8 +343,16 @@ impl Walk<'_, '_> {
     fn finish(mut self, first_statement: usize) -> Result<bool> {
         let has_objects = self.entries_read() > 0;
         for (draft, context) in std::mem::take(&mut self.sentences) {
-            if has_objects && !context.is_plainly_named && context.inherited.severity.is_none_or(|_| context.is_blocking) {
-                self.reader.notes.warn("unread", &draft.entry.pointer, "this sentence stands beside the findings, and is not read as one");
+            let is_aside = match context.inherited.severity {
+                Some(_) => has_objects && context.is_blocking,
+                None => !context.is_plainly_named && (has_objects || self.found_plain_list),
+            };
+            if is_aside {
+                self.reader.notes.warn(
+                    "unread",
+                    &draft.entry.pointer,
+                    "this sentence stands beside the findings, and is not read as one",
+                );
             } else if !draft.is_praise {
                 self.add(draft, &context)?;
             }
@@ -312,7 +371,9 @@ impl Walk<'_, '_> {
             return Err(Error::invalid("", format!("the result is over the limit of {limit} declarations")));
         }
         let is_counted = self.counted.is_some();
-        if let Some((pointer, count)) = self.counted.take().filter(|(_, count)| *count > 0.0 && reading.entries.is_empty()) {
+        if let Some((pointer, count)) =
+            self.counted.take().filter(|(_, count)| *count > 0.0 && reading.entries.is_empty())
+        {
             let message = format!("the document counts {count} findings but lists none; send them as a list");
             if self.stance.is_given() {
                 self.reader.notes.warn("unread", &pointer, message);
@@ -321,7 +382,8 @@ impl Walk<'_, '_> {
                 self.reader.fail(&message);
             }
         }
-        let is_review = self.found_list || is_counted || has_declarations || self.entries_read() > 0 || self.stance.is_given();
+        let is_review =
+            self.found_list || is_counted || has_declarations || self.entries_read() > 0 || self.stance.is_given();
         if is_review {
             self.reader.settle_stance(self.stance);
         }
@@ -338,5 +400,6 @@ fn says_nothing_found(text: &str) -> bool {
     let words = vocabulary::phrase(text);
     let opens_with = |table: &[&str]| words.first().is_some_and(|word| table.contains(&word.as_str()));
     let is_about_findings = names::any_in(&words, names::FINDINGS_WORDS) || names::any_in(&words, names::ADVICE_WORDS);
-    (words.len() <= 2 && opens_with(&["none", "na", "nothing"])) || (words.len() <= 5 && opens_with(&["no"]) && is_about_findings)
+    (words.len() <= 2 && opens_with(&["none", "na", "nothing"]))
+        || (words.len() <= 5 && opens_with(&["no"]) && is_about_findings)
 }

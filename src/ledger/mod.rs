@@ -106,7 +106,8 @@ impl Ledger {
 
     /// A round by its number; the highest for `None`.
     pub fn round(&self, number: Option<u32>) -> Result<&Round> {
-        let found = number.map_or_else(|| self.latest_round(), |number| self.rounds.iter().find(|round| round.number == number));
+        let found = number
+            .map_or_else(|| self.latest_round(), |number| self.rounds.iter().find(|round| round.number == number));
         let which = || number.map_or("rounds".into(), |number| format!("round {number}"));
         found.ok_or_else(|| Error::NotFound(format!("the review {} has no {}", self.review().name, which())))
     }
@@ -134,7 +135,8 @@ impl Ledger {
 
     /// Which occurrences count: those of current results, and superseded ones that are too severe to vanish.
     pub fn counted(&self) -> Vec<bool> {
-        let mut counted: Vec<_> = self.occurrences.iter().map(|occurrence| self.results[occurrence.result].is_current()).collect();
+        let mut counted: Vec<_> =
+            self.occurrences.iter().map(|occurrence| self.results[occurrence.result].is_current()).collect();
         let confirming = self.rounds.iter().filter(|round| round.settings.confirm_fixes_at.is_some());
         let confirming: FxHashMap<_, _> = confirming.map(|round| (round.number, &round.settings)).collect();
         if confirming.is_empty() {
@@ -143,17 +145,24 @@ impl Ledger {
         let place = |at: Seq| (self.occurrences[at].finding, self.result_of(at).round);
         let upheld: FxHashSet<_> = (0..counted.len()).filter(|&at| counted[at]).map(place).collect();
         for (at, counts) in counted.iter_mut().enumerate().filter(|(at, _)| !upheld.contains(&place(*at))) {
-            *counts = confirming.get(&place(at).1).is_some_and(|settings| settings.needs_confirming(self.occurrences[at].entry.severity));
+            *counts = confirming
+                .get(&place(at).1)
+                .is_some_and(|settings| settings.needs_confirming(self.occurrences[at].entry.severity));
         }
         counted
     }
 
     /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
-        let occurrences: usize = self.occurrences.iter().map(|occurrence| 900 + 2 * occurrence.entry.text_bytes()).sum();
-        let in_diffs: usize = self.rounds.iter().filter_map(|round| round.diff.as_ref()).map(|diff| diff.files.len()).sum();
+        let occurrences: usize =
+            self.occurrences.iter().map(|occurrence| 900 + 2 * occurrence.entry.text_bytes()).sum();
+        let in_diffs: usize =
+            self.rounds.iter().filter_map(|round| round.diff.as_ref()).map(|diff| diff.files.len()).sum();
         let warnings: usize = self.results.iter().map(|result| 4 + result.warnings.len()).sum();
-        occurrences + 500 * (self.findings.len() + self.declarations.len() + self.actions.len()) + 200 * (in_diffs + warnings) + 8_000
+        occurrences
+            + 500 * (self.findings.len() + self.declarations.len() + self.actions.len())
+            + 200 * (in_diffs + warnings)
+            + 8_000
     }
 
     /// Reruns the rules after a change to the facts.
@@ -203,7 +212,9 @@ impl Ledger {
             ("triage actions", self.actions.len()),
         ];
         match sizes.into_iter().find(|&(_, size)| size > limits.occurrences) {
-            Some((what, _)) => Err(Error::invalid("", format!("the review would be over the limit of {} {what}", limits.occurrences))),
+            Some((what, _)) => {
+                Err(Error::invalid("", format!("the review would be over the limit of {} {what}", limits.occurrences)))
+            }
             None => Ok(()),
         }
     }

@@ -38,7 +38,8 @@ impl Ledger {
     }
 
     fn replay(&mut self, events: &[(Body, Note)]) {
-        let positions: FxHashMap<_, _> = self.findings.iter().enumerate().map(|(at, finding)| (finding.uuid, at)).collect();
+        let positions: FxHashMap<_, _> =
+            self.findings.iter().enumerate().map(|(at, finding)| (finding.uuid, at)).collect();
         for (body, note) in events {
             let review = self.header.edit(0);
             review.state = body.changes.state.unwrap_or(review.state);
@@ -46,15 +47,18 @@ impl Ledger {
             for change in &body.changes.rounds {
                 let Some(at) = self.rounds.iter().position(|round| round.number == change.number) else { continue };
                 let outcome = &mut self.rounds.edit(at).outcome;
-                (outcome.verdict, outcome.complete, outcome.converged) = (change.verdict, change.complete, change.converged);
+                (outcome.verdict, outcome.complete, outcome.converged) =
+                    (change.verdict, change.complete, change.converged);
                 outcome.reasons = note.reasons.get(&change.number).cloned().unwrap_or_default();
             }
             for change in &body.changes.findings {
                 let Some(&at) = positions.get(&change.id) else { continue };
                 let finding = self.findings.edit(at);
-                (finding.status, finding.severity, finding.dismissal) = (change.status, change.severity, change.dismissal);
+                (finding.status, finding.severity, finding.dismissal) =
+                    (change.status, change.severity, change.dismissal);
                 (finding.listed, finding.closed_at) = (!change.steps.is_empty(), change.closed_at);
-                finding.timeline = Timeline { steps: change.steps.iter().map(|&step| step.into()).collect(), ..Timeline::default() };
+                finding.timeline =
+                    Timeline { steps: change.steps.iter().map(|&step| step.into()).collect(), ..Timeline::default() };
             }
         }
     }
@@ -63,16 +67,19 @@ impl Ledger {
     fn recount(&mut self) {
         let counted = self.counted();
         for (at, members) in self.members().into_iter().enumerate() {
-            let mut agents: Vec<_> = members.iter().filter(|&&at| counted[at]).map(|&at| self.result_of(at).agent.clone()).collect();
+            let mut agents: Vec<_> =
+                members.iter().filter(|&&at| counted[at]).map(|&at| self.result_of(at).agent.clone()).collect();
             agents.sort_unstable();
             agents.dedup();
             let steps = &self.findings[at].timeline.steps;
             let fallback = members.first().copied().unwrap_or_default();
-            let (first_round, lead) = (steps.first().map_or(0, |step| step.round), steps.last().map_or(fallback, |step| step.lead));
+            let (first_round, lead) =
+                (steps.first().map_or(0, |step| step.round), steps.last().map_or(fallback, |step| step.lead));
             let last_round = self.result_of(lead).round;
             let file = self.renames().latest(&self.occurrences[lead].entry.file, last_round).to_owned();
             let finding = self.findings.edit(at);
-            (finding.agents, finding.first_round, finding.last_round, finding.lead, finding.file) = (agents, first_round, last_round, lead, file);
+            (finding.agents, finding.first_round, finding.last_round, finding.lead, finding.file) =
+                (agents, first_round, last_round, lead, file);
         }
         let listed = self.findings.iter().filter(|finding| finding.listed);
         let counts = (listed.clone().filter(|finding| finding.status == Status::Open).count(), listed.count());

@@ -10,10 +10,14 @@ impl Ledger {
     /// Finds a round, or opens it with the project's present settings.
     pub(super) fn open_round(&mut self, number: u32, context: &Context) -> Result<Seq> {
         if number == 0 || number > context.limits.rounds {
-            return Err(Error::invalid("", format!("round {number} is outside the limit of 1 to {} rounds", context.limits.rounds)));
+            return Err(Error::invalid(
+                "",
+                format!("round {number} is outside the limit of 1 to {} rounds", context.limits.rounds),
+            ));
         }
         Ok(self.rounds.iter().position(|round| round.number == number).unwrap_or_else(|| {
-            let in_force = context.project.suppressions.iter().filter(|rule| rule.expires_at.is_none_or(|end| context.now < end));
+            let in_force =
+                context.project.suppressions.iter().filter(|rule| rule.expires_at.is_none_or(|end| context.now < end));
             let mut settings = context.project.settings.clone();
             settings.dedup = self.review().dedup;
             self.rounds.push(Round {
@@ -34,7 +38,9 @@ impl Ledger {
         let (Some(commit), Round { number, commit: known, .. }) = (commit, &self.rounds[round]) else { return Ok(()) };
         match known {
             Some(known) if !same_commit(known, commit) => {
-                return Err(Error::Conflict(format!("round {number} is of commit {known}; {commit} needs a round of its own")));
+                return Err(Error::Conflict(format!(
+                    "round {number} is of commit {known}; {commit} needs a round of its own"
+                )));
             }
             Some(known) if known.len() >= commit.len() => {}
             _ => self.rounds.edit(round).commit = Some(commit.to_owned()),
@@ -59,7 +65,13 @@ impl Ledger {
         Ok(number)
     }
 
-    pub fn declare_round(&mut self, number: Option<u32>, commit: Option<&str>, declare: impl FnOnce(&mut Plan), context: &Context) -> Result<u32> {
+    pub fn declare_round(
+        &mut self,
+        number: Option<u32>,
+        commit: Option<&str>,
+        declare: impl FnOnce(&mut Plan),
+        context: &Context,
+    ) -> Result<u32> {
         self.amend_round(number, EventType::RoundDeclared, context, |ledger, round| {
             declare(&mut ledger.rounds.edit(round).plan);
             ledger.set_commit(round, commit)

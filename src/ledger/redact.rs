@@ -20,7 +20,10 @@ impl Secret {
 
     pub fn new(text: &str) -> Result<Self> {
         if text.trim().len() < Self::SHORTEST || text.len() > Self::LONGEST || MARK.contains(text) {
-            return Err(Error::invalid("/text", format!("give the secret itself, of {} to {} bytes", Self::SHORTEST, Self::LONGEST)));
+            return Err(Error::invalid(
+                "/text",
+                format!("give the secret itself, of {} to {} bytes", Self::SHORTEST, Self::LONGEST),
+            ));
         }
         let in_json = |text: &str| {
             let quoted = Value::from(text).to_string();
@@ -32,7 +35,12 @@ impl Secret {
         };
         let once = in_json(text);
         // As Python, Go and PHP write JSON.
-        let mut spellings = vec![escaping(&once, |c| !c.is_ascii()), escaping(&once, |c| "<>&".contains(c)), once.replace('/', "\\/"), once];
+        let mut spellings = vec![
+            escaping(&once, |c| !c.is_ascii()),
+            escaping(&once, |c| "<>&".contains(c)),
+            once.replace('/', "\\/"),
+            once,
+        ];
         spellings.extend(spellings.clone().iter().map(|spelling| in_json(spelling)));
         spellings.push(text.to_owned());
         spellings.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
@@ -75,7 +83,8 @@ impl Secret {
         }
         // A quotation that was cut short may end in the start of the secret.
         let secret = self.spellings.last().map_or("", String::as_str);
-        let starts = secret.char_indices().map(|(end, _)| end).rev().filter(|&end| (Self::SHORTEST..256).contains(&end));
+        let starts =
+            secret.char_indices().map(|(end, _)| end).rev().filter(|&end| (Self::SHORTEST..256).contains(&end));
         for end in starts.filter(|_| text.contains('…')).collect::<Vec<_>>() {
             *text = text.replace(&format!("{}…", &secret[..end]), &format!("{MARK}…"));
         }
@@ -88,7 +97,9 @@ impl Secret {
     fn erase_json(&self, value: &mut Value) {
         match value {
             Value::String(text) => self.erase(text),
-            Value::Number(number) if self.spellings.iter().any(|secret| number.to_string().contains(secret)) => *value = MARK.into(),
+            Value::Number(number) if self.spellings.iter().any(|secret| number.to_string().contains(secret)) => {
+                *value = MARK.into()
+            }
             Value::Array(items) => items.iter_mut().for_each(|item| self.erase_json(item)),
             Value::Object(object) => self.erase_object(object),
             _ => {}
@@ -112,7 +123,9 @@ impl Secret {
     pub fn erase_settings(&self, settings: &mut Settings, rules: &mut [Suppression]) {
         let Settings { footer, extensions, risk_patterns, prompts_dir, rules_dir, project_brief_file, .. } = settings;
         self.erase_all([footer, extensions, risk_patterns, prompts_dir, rules_dir, project_brief_file]);
-        self.erase_all(rules.iter_mut().flat_map(|rule| [&mut rule.comment, &mut rule.path, &mut rule.category]).flatten());
+        self.erase_all(
+            rules.iter_mut().flat_map(|rule| [&mut rule.comment, &mut rule.path, &mut rule.category]).flatten(),
+        );
     }
 }
 
@@ -127,25 +140,34 @@ fn rewrite<T: Clone + PartialEq>(list: &mut Tracked<T>, change: impl Fn(&mut T))
 impl Ledger {
     /// `new_hashes` are those of the documents that the store has rewritten.
     pub fn redact(&mut self, secret: &Secret, new_hashes: &[(Seq, String)], reason: Option<String>, context: &Context) {
-        rewrite(&mut self.header, |review| secret.erase_all([&mut review.title, &mut review.url, &mut review.author].into_iter().flatten()));
+        rewrite(&mut self.header, |review| {
+            secret.erase_all([&mut review.title, &mut review.url, &mut review.author].into_iter().flatten())
+        });
         rewrite(&mut self.rounds, |round| {
             secret.erase_settings(&mut round.settings, &mut round.suppressions);
             secret.erase_all(round.commit.iter_mut().chain(&mut round.plan.base_branch));
             secret.erase_all(round.plan.files.iter_mut().chain(round.plan.assignments.values_mut()).flatten());
             secret.erase_all(round.overridden.iter_mut().map(|decision| &mut decision.reason));
             for diff in &mut round.diff.iter_mut() {
-                secret.erase_all(diff.files.iter_mut().flat_map(|file| file.renamed_from.iter_mut().chain([&mut file.path])));
+                secret.erase_all(
+                    diff.files.iter_mut().flat_map(|file| file.renamed_from.iter_mut().chain([&mut file.path])),
+                );
             }
         });
         rewrite(&mut self.results, |result| {
-            secret.erase_all([&mut result.summary, &mut result.error, &mut result.commit, &mut result.model].into_iter().flatten());
-            secret.erase_all(result.warnings.iter_mut().flat_map(|warning| [&mut warning.pointer, &mut warning.message]));
+            secret.erase_all(
+                [&mut result.summary, &mut result.error, &mut result.commit, &mut result.model].into_iter().flatten(),
+            );
+            secret
+                .erase_all(result.warnings.iter_mut().flat_map(|warning| [&mut warning.pointer, &mut warning.message]));
             if let Some((_, hash)) = new_hashes.iter().find(|(document, _)| *document == result.raw) {
                 result.sha256.clone_from(hash);
             }
         });
         rewrite(&mut self.occurrences, |Occurrence { entry, .. }| {
-            let Entry { pointer, local_id, category, file, title, description, suggestion, scope, verify, extra, .. } = entry;
+            let Entry {
+                pointer, local_id, category, file, title, description, suggestion, scope, verify, extra, ..
+            } = entry;
             secret.erase_all([pointer, category, file, title, description, suggestion]);
             secret.erase_all([local_id, scope, verify].into_iter().flatten());
             secret.erase_object(extra);

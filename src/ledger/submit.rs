@@ -40,9 +40,18 @@ fn warning(code: &str, pointer: &str, message: String) -> Warning {
 }
 
 /// The parameter's value, else the document's, with a warning where they differ.
-fn prefer<T: PartialEq + ToString>(name: &str, given: Option<T>, read: Option<T>, warnings: &mut Vec<Warning>) -> Option<T> {
+fn prefer<T: PartialEq + ToString>(
+    name: &str,
+    given: Option<T>,
+    read: Option<T>,
+    warnings: &mut Vec<Warning>,
+) -> Option<T> {
     if let Some((given, read)) = given.as_ref().zip(read.as_ref()).filter(|(given, read)| given != read) {
-        let message = format!("the document gives {name} {}, and {} is used", quote(&read.to_string()), quote(&given.to_string()));
+        let message = format!(
+            "the document gives {name} {}, and {} is used",
+            quote(&read.to_string()),
+            quote(&given.to_string())
+        );
         warnings.push(warning("parameter_wins", "", message));
     }
     given.or(read)
@@ -52,11 +61,15 @@ impl Ledger {
     pub fn submit(&mut self, mut sent: Submission, context: &Context) -> Result<Submitted> {
         let mut warnings = std::mem::take(&mut sent.reading.warnings);
         let agent = agent_of(&sent, context, &mut warnings)?;
-        let is_same = |result: &AgentResult| result.sha256 == sent.sha256 && result.failed() == sent.reading.failure.is_some();
-        let is_same = |result: &AgentResult| is_same(result) && (!sent.raw.is_empty() || result.error == sent.reading.failure);
+        let is_same =
+            |result: &AgentResult| result.sha256 == sent.sha256 && result.failed() == sent.reading.failure.is_some();
+        let is_same =
+            |result: &AgentResult| is_same(result) && (!sent.raw.is_empty() || result.error == sent.reading.failure);
         let number = self.round_for(&sent, &agent, is_same);
         let round = self.open_round(number, context)?;
-        let own: Vec<_> = (0..self.results.len()).filter(|&at| self.results[at].round == number && self.results[at].agent == agent).collect();
+        let own: Vec<_> = (0..self.results.len())
+            .filter(|&at| self.results[at].round == number && self.results[at].agent == agent)
+            .collect();
         self.set_commit(round, sent.commit.as_deref())?;
         if let Some(&result) = own.iter().find(|&&at| is_same(&self.results[at])) {
             return Ok(Submitted { result, is_new: false });
@@ -74,17 +87,26 @@ impl Ledger {
             }
         }
         let listed_before: Vec<_> = self.findings.iter().map(|finding| finding.listed).collect();
-        let (entries, statements) = (std::mem::take(&mut sent.reading.entries), std::mem::take(&mut sent.reading.statements));
+        let (entries, statements) =
+            (std::mem::take(&mut sent.reading.entries), std::mem::take(&mut sent.reading.statements));
         self.add_result(sent, agent.clone(), number, warnings, context);
         if self.occurrences.len() + entries.len() > context.limits.occurrences {
-            return Err(Error::invalid("", format!("the review would be over the limit of {} occurrences", context.limits.occurrences)));
+            return Err(Error::invalid(
+                "",
+                format!("the review would be over the limit of {} occurrences", context.limits.occurrences),
+            ));
         }
         self.add_occurrences(entries, result, context);
         for statement in statements {
- self.declarations.push(Declaration { result, statement });
-}
+            self.declarations.push(Declaration { result, statement });
+        }
         self.check_room(context.limits)?;
-        let note = Note { agent: Some(agent), round: Some(number), result: Some(self.results[result].uuid), ..Note::default() };
+        let note = Note {
+            agent: Some(agent),
+            round: Some(number),
+            result: Some(self.results[result].uuid),
+            ..Note::default()
+        };
         self.record(EventType::ResultSubmitted, note, context);
         let consequences = self.consequences(result, &listed_before);
         self.results.edit(result).warnings.extend(consequences);
@@ -101,21 +123,39 @@ impl Ledger {
         let Some(commit) = &sent.commit else {
             return in_document.unwrap_or(latest.number + u32::from(!is_retry && own().any(AgentResult::stands)));
         };
-        let of_commit = self.rounds.iter().filter(|round| round.commit.as_deref().is_some_and(|own| same_commit(own, commit)));
+        let of_commit =
+            self.rounds.iter().filter(|round| round.commit.as_deref().is_some_and(|own| same_commit(own, commit)));
         let is_unclaimed = latest.commit.is_none() && own().next().is_none();
         of_commit.map(|round| round.number).max().unwrap_or(latest.number + u32::from(!is_unclaimed))
     }
 
-    fn add_result(&mut self, sent: Submission, agent: String, round: u32, mut warnings: Vec<Warning>, context: &Context) {
+    fn add_result(
+        &mut self,
+        sent: Submission,
+        agent: String,
+        round: u32,
+        mut warnings: Vec<Warning>,
+        context: &Context,
+    ) {
         let (reading, notes) = (sent.reading, &mut warnings);
         let read = reading.metadata;
         let named = read.review.and_then(|name| names::review(&name, context.limits).ok());
-        prefer("review", Some(self.review().name.clone()), named.filter(|_| names::is_number(&self.review().name)), notes);
+        prefer(
+            "review",
+            Some(self.review().name.clone()),
+            named.filter(|_| names::is_number(&self.review().name)),
+            notes,
+        );
         prefer("round", Some(round), read.round, notes);
-        let other_commit = read.commit.filter(|read| sent.commit.as_deref().is_none_or(|given| !same_commit(given, read)));
+        let other_commit =
+            read.commit.filter(|read| sent.commit.as_deref().is_none_or(|given| !same_commit(given, read)));
         let mut at = prefer("the time", sent.at, read.at, notes).unwrap_or(context.now);
         if at > context.now {
-            notes.push(warning("future_date", "", format!("{} is in the future; the time of receipt is used", time::rfc3339(at))));
+            notes.push(warning(
+                "future_date",
+                "",
+                format!("{} is in the future; the time of receipt is used", time::rfc3339(at)),
+            ));
             at = context.now;
         }
         if let Some(title) = sent.title.or(read.title.filter(|_| self.review().title.is_none())) {
@@ -147,7 +187,8 @@ impl Ledger {
 
     fn add_occurrences(&mut self, entries: Vec<Entry>, result: Seq, context: &Context) {
         let mut lexicon = std::mem::take(&mut self.lexicon);
-        let arrival = Arrival { round: self.results[result].round, agent: &self.results[result].agent, entries: &entries };
+        let arrival =
+            Arrival { round: self.results[result].round, agent: &self.results[result].agent, entries: &entries };
         let matches = matching::assign(self, &mut lexicon, &arrival);
         self.lexicon = lexicon;
         let first = self.occurrences.len();
@@ -155,10 +196,19 @@ impl Ledger {
             let (finding, how) = match found {
                 Match::Finding { finding, by, score } => (finding, Some((by, score))),
                 Match::Twin(earlier) => (self.occurrences[first + earlier].finding, Some((MatchedBy::Key, 1.0))),
-                Match::New => (self.findings.push(Finding::unsettled((context.new_id)(), self.occurrences.len())), None),
+                Match::New => {
+                    (self.findings.push(Finding::unsettled((context.new_id)(), self.occurrences.len())), None)
+                }
             };
             let (matched_by, match_score) = how.unzip();
-            self.occurrences.push(Occurrence { uuid: (context.new_id)(), result, finding, matched_by, match_score, entry });
+            self.occurrences.push(Occurrence {
+                uuid: (context.new_id)(),
+                result,
+                finding,
+                matched_by,
+                match_score,
+                entry,
+            });
         }
     }
 
@@ -172,14 +222,23 @@ impl Ledger {
             let mut message = String::from("this replaces the agent's earlier result in the round");
             if let number @ 1.. = gone.clone().count() {
                 let named: Vec<_> = gone.take(MOST_NAMED).map(name).collect();
-                message += &format!("; {} rested on it alone and left: {}", crate::text::count(number, "finding"), named.join(", "));
+                message += &format!(
+                    "; {} rested on it alone and left: {}",
+                    crate::text::count(number, "finding"),
+                    named.join(", ")
+                );
             }
             warnings.push(warning("superseded", "", message));
         }
-        let resolved: rustc_hash::FxHashSet<_> = self.findings.iter().flat_map(|finding| &finding.timeline.declarations).collect();
-        let own = self.declarations.iter().enumerate().filter(|(at, said)| said.result == result && !resolved.contains(at));
+        let resolved: rustc_hash::FxHashSet<_> =
+            self.findings.iter().flat_map(|finding| &finding.timeline.declarations).collect();
+        let own =
+            self.declarations.iter().enumerate().filter(|(at, said)| said.result == result && !resolved.contains(at));
         warnings.extend(own.take(MOST_NAMED).map(|(_, Declaration { statement, .. })| {
-            let message = format!("{} does not name exactly one finding of an earlier round, so far", quote(&statement.reference));
+            let message = format!(
+                "{} does not name exactly one finding of an earlier round, so far",
+                quote(&statement.reference)
+            );
             warning("unresolved_declaration", &statement.pointer, message)
         }));
         warnings
@@ -192,7 +251,12 @@ impl Ledger {
         self.check_room(context.limits)?;
         let result = self.results.edit(result);
         result.verbose = Some(document);
-        let note = Note { agent: Some(result.agent.clone()), round: Some(result.round), result: Some(result.uuid), ..Note::default() };
+        let note = Note {
+            agent: Some(result.agent.clone()),
+            round: Some(result.round),
+            result: Some(result.uuid),
+            ..Note::default()
+        };
         self.record(EventType::VerboseStored, note, context);
         Ok(())
     }
@@ -204,19 +268,25 @@ fn agent_of(sent: &Submission, context: &Context, warnings: &mut Vec<Warning>) -
     let read = sent.reading.metadata.agent.as_ref().map(clean);
     let read = if given.is_some() { read.and_then(Result::ok) } else { read.transpose()? };
     let agent = prefer("agent", given, read, warnings);
-    let agent = agent.ok_or_else(|| Error::invalid("", "the document does not name its agent; add the `agent` parameter"))?;
+    let agent =
+        agent.ok_or_else(|| Error::invalid("", "the document does not name its agent; add the `agent` parameter"))?;
     check_own_agent(context.caller, &agent).map(|()| agent)
 }
 
 fn check_own_agent(caller: &Caller, agent: &str) -> Result<()> {
     match caller.agent.as_deref().filter(|&own| own != agent) {
-        Some(own) => Err(Error::Forbidden(format!("the token belongs to the agent {own}, and cannot speak for {agent}"))),
+        Some(own) => {
+            Err(Error::Forbidden(format!("the token belongs to the agent {own}, and cannot speak for {agent}")))
+        }
         None => Ok(()),
     }
 }
 
 fn check_inside(diff: &Diff, entries: &[Entry]) -> Result<()> {
-    let outside = entries.iter().filter(|entry| !entry.file.is_empty() && !diff.contains(&entry.file, entry.line, entry.end_line));
-    let fault = |entry: &Entry| Fault::new(&entry.pointer, format!("{}:{} is not in the round's diff", entry.file, entry.line));
+    let outside = entries
+        .iter()
+        .filter(|entry| !entry.file.is_empty() && !diff.contains(&entry.file, entry.line, entry.end_line));
+    let fault =
+        |entry: &Entry| Fault::new(&entry.pointer, format!("{}:{} is not in the round's diff", entry.file, entry.line));
     Error::unless_empty(outside.map(fault).collect())
 }

@@ -16,7 +16,13 @@ pub enum Decision {
 }
 
 impl Ledger {
-    pub fn decide(&mut self, finding: Seq, decision: Decision, comment: Option<String>, context: &Context) -> Result<()> {
+    pub fn decide(
+        &mut self,
+        finding: Seq,
+        decision: Decision,
+        comment: Option<String>,
+        context: &Context,
+    ) -> Result<()> {
         let finding = self.resolve(finding);
         if decision != Decision::Comment {
             self.check_listed(finding)?;
@@ -25,9 +31,11 @@ impl Ledger {
             self.check_not_own(finding, context.caller)?;
         }
         let (triage, kind, reason) = match decision {
-            Decision::Dismiss(reason) => {
-                (Triage::Dismiss { reason, up_to: self.findings[finding].severity }, EventType::FindingDismissed, Some(reason))
-            }
+            Decision::Dismiss(reason) => (
+                Triage::Dismiss { reason, up_to: self.findings[finding].severity },
+                EventType::FindingDismissed,
+                Some(reason),
+            ),
             Decision::Fix => (Triage::Fix, EventType::FindingFixed, None),
             Decision::Reopen => (Triage::Reopen, EventType::FindingReopened, None),
             Decision::Comment => (Triage::Comment, EventType::FindingCommented, None),
@@ -43,7 +51,11 @@ impl Ledger {
         let unknown = || Error::invalid("/into", format!("{into} is not a finding of the same review"));
         let (from, into) = (self.resolve(finding), *self.findings_by_uuid().get(&into).ok_or_else(unknown)?);
         if from == into {
-            return if finding == from { Err(Error::invalid("/into", "a finding cannot be merged into itself")) } else { Ok(into) };
+            return if finding == from {
+                Err(Error::invalid("/into", "a finding cannot be merged into itself"))
+            } else {
+                Ok(into)
+            };
         }
         for side in [from, into] {
             self.check_listed(side)?;
@@ -78,7 +90,13 @@ impl Ledger {
         let members = std::mem::take(&mut self.members()[from]);
         let known: rustc_hash::FxHashMap<_, _> = members.iter().map(|&at| (self.occurrences[at].uuid, at)).collect();
         let strangers = ids.iter().enumerate().filter(|(_, id)| !known.contains_key(id));
-        Error::unless_empty(strangers.map(|(at, id)| Fault::new(format!("/occurrences/{at}"), format!("{id} is not an occurrence of this finding"))).collect())?;
+        Error::unless_empty(
+            strangers
+                .map(|(at, id)| {
+                    Fault::new(format!("/occurrences/{at}"), format!("{id} is not an occurrence of this finding"))
+                })
+                .collect(),
+        )?;
         let mut occurrences: Vec<_> = ids.iter().map(|id| known[id]).collect();
         occurrences.sort_unstable();
         occurrences.dedup();
@@ -94,19 +112,38 @@ impl Ledger {
         Ok(into)
     }
 
-    pub fn override_verdict(&mut self, number: Option<u32>, verdict: Verdict, reason: String, context: &Context) -> Result<u32> {
+    pub fn override_verdict(
+        &mut self,
+        number: Option<u32>,
+        verdict: Verdict,
+        reason: String,
+        context: &Context,
+    ) -> Result<u32> {
         context.caller.require_person("override a verdict")?;
         let number = self.round(number)?.number;
         let round = self.open_round(number, context)?;
         let (actor, results_seen) = (context.caller.name.clone(), self.results.len());
-        self.rounds.edit(round).overridden = Some(Override { verdict, reason: reason.clone(), actor, at: context.now, results_seen });
-        self.record(EventType::RoundOverridden, Note { round: Some(number), reason: Some(reason), ..Note::default() }, context);
+        self.rounds.edit(round).overridden =
+            Some(Override { verdict, reason: reason.clone(), actor, at: context.now, results_seen });
+        self.record(
+            EventType::RoundOverridden,
+            Note { round: Some(number), reason: Some(reason), ..Note::default() },
+            context,
+        );
         Ok(number)
     }
 
     fn act(&mut self, finding: Seq, triage: Triage, comment: Option<String>, context: &Context) -> Result<()> {
         let (round, results_seen) = (self.round(None)?.number, self.results.len());
-        self.actions.push(Action { finding, triage, round, results_seen, comment, actor: context.caller.name.clone(), at: context.now });
+        self.actions.push(Action {
+            finding,
+            triage,
+            round,
+            results_seen,
+            comment,
+            actor: context.caller.name.clone(),
+            at: context.now,
+        });
         self.check_room(context.limits)
     }
 
@@ -126,7 +163,9 @@ impl Ledger {
 
     fn check_not_own(&self, finding: Seq, caller: &Caller) -> Result<()> {
         match caller.agent.as_ref().filter(|agent| self.findings[finding].agents.contains(agent)) {
-            Some(agent) => Err(Error::Forbidden(format!("{agent} reported this finding, and cannot close or merge it"))),
+            Some(agent) => {
+                Err(Error::Forbidden(format!("{agent} reported this finding, and cannot close or merge it")))
+            }
             None => Ok(()),
         }
     }

@@ -26,7 +26,9 @@ fn spellings(id: &str) -> impl Iterator<Item = &str> {
     let has_digit = |part: &&str| part.contains(|c: char| c.is_ascii_digit());
     let after_round = id.split_once(['-', '_']).filter(|(round, rest)| is_round(round) && !is_number(rest));
     let before_words = id.rmatch_indices(['-', '_']).filter(|&(at, _)| id[at + 1..].starts_with(char::is_alphabetic));
-    [id].into_iter().chain(after_round.map(|(_, rest)| rest).into_iter().chain(before_words.map(|(at, _)| &id[..at])).filter(has_digit))
+    [id].into_iter().chain(
+        after_round.map(|(_, rest)| rest).into_iter().chain(before_words.map(|(at, _)| &id[..at])).filter(has_digit),
+    )
 }
 
 impl<'a> Claims<'a> {
@@ -57,10 +59,13 @@ impl<'a> Claims<'a> {
         let mut resolved = Vec::new();
         for at in self.by_round.remove(&round).unwrap_or_default() {
             let declaration = &self.ledger.declarations[at];
-            let mut named: Vec<_> = ids_in(&declaration.statement.reference).flat_map(|id| self.named(id, declaration, tracks)).collect();
+            let mut named: Vec<_> =
+                ids_in(&declaration.statement.reference).flat_map(|id| self.named(id, declaration, tracks)).collect();
             named.sort_unstable();
             named.dedup();
-            resolved.extend(named.into_iter().filter(|&finding| tracks[finding].status.is_some()).map(|finding| (finding, at)));
+            resolved.extend(
+                named.into_iter().filter(|&finding| tracks[finding].status.is_some()).map(|finding| (finding, at)),
+            );
         }
         resolved
     }
@@ -69,7 +74,9 @@ impl<'a> Claims<'a> {
         if let Some(&finding) = quoted_uuids(id).next().and_then(|uuid| self.by_uuid.get(&uuid)) {
             return vec![finding];
         }
-        let Some(mut uses) = spellings(id).find_map(|id| self.by_local_id.get(&fold_local_id(id))).cloned() else { return vec![] };
+        let Some(mut uses) = spellings(id).find_map(|id| self.by_local_id.get(&fold_local_id(id))).cloned() else {
+            return vec![];
+        };
         let agent = &self.ledger.results[declaration.result].agent;
         let is_own = |&at: &Seq| &self.ledger.result_of(at).agent == agent;
         if is_number(id) {
@@ -83,7 +90,9 @@ impl<'a> Claims<'a> {
         // One that was declared fixed is done with; one that only fell silent could still be meant.
         narrow(&mut findings, |&finding| tracks[finding].status != Some(Status::Fixed));
         if findings.len() > 1 {
-            findings.retain(|&finding| declaration.statement.claim == Claim::Open && tracks[finding].status == Some(Status::Open));
+            findings.retain(|&finding| {
+                declaration.statement.claim == Claim::Open && tracks[finding].status == Some(Status::Open)
+            });
         }
         findings
     }

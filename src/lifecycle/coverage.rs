@@ -17,7 +17,11 @@ impl<'a> Renames<'a> {
         for round in rounds_in_order {
             for file in round.diff.iter().flat_map(|diff| &diff.files) {
                 let Some(from) = file.renamed_from.as_deref() else { continue };
-                for old in [Some(from), latest_names.insert(from, &file.path)].into_iter().flatten().filter(|&old| old != file.path) {
+                for old in [Some(from), latest_names.insert(from, &file.path)]
+                    .into_iter()
+                    .flatten()
+                    .filter(|&old| old != file.path)
+                {
                     renames.0.entry(old).or_default().push((round.number, &file.path));
                 }
             }
@@ -30,7 +34,9 @@ impl<'a> Renames<'a> {
     where
         'a: 'p,
     {
-        while let Some(&(round, to)) = self.0.get(path).and_then(|all| all.iter().find(|(round, _)| (since + 1..=until).contains(round))) {
+        while let Some(&(round, to)) =
+            self.0.get(path).and_then(|all| all.iter().find(|(round, _)| (since + 1..=until).contains(round)))
+        {
             (path, since) = (to, round);
         }
         path
@@ -84,7 +90,12 @@ impl<'a> Coverage<'a> {
         }
         Self {
             assigned: round.plan.assignments.iter().map(|(agent, files)| (agent.as_str(), Files::of(files))).collect(),
-            shared: round.plan.files.as_deref().map(Files::of).or_else(|| round.diff.as_ref().map(|_| in_diffs.clone())),
+            shared: round
+                .plan
+                .files
+                .as_deref()
+                .map(Files::of)
+                .or_else(|| round.diff.as_ref().map(|_| in_diffs.clone())),
             is_whole_change: round.plan.files.is_none(),
         }
     }

@@ -12,7 +12,9 @@ pub struct Rules<'a>(Vec<(&'a Suppression, Option<GlobSet>)>);
 
 impl<'a> Rules<'a> {
     pub fn of(round: &'a Round) -> Self {
-        let glob = |rule: &Suppression| rule.path.as_deref().map(|path| Suppression::glob(path).unwrap_or_else(|_| GlobSet::empty()));
+        let glob = |rule: &Suppression| {
+            rule.path.as_deref().map(|path| Suppression::glob(path).unwrap_or_else(|_| GlobSet::empty()))
+        };
         Self(round.suppressions.iter().map(|rule| (rule, glob(rule))).collect())
     }
 
@@ -45,7 +47,9 @@ impl<'a> Marks<'a> {
         for (_, round) in ledger.rounds_in_order() {
             marks.settings.insert(round.number, &round.settings);
             marks.diff = round.diff.as_ref().or(marks.diff);
-            for text in [&round.settings.extensions, &round.settings.risk_patterns].into_iter().filter(|text| !text.is_empty()) {
+            for text in
+                [&round.settings.extensions, &round.settings.risk_patterns].into_iter().filter(|text| !text.is_empty())
+            {
                 marks.patterns.entry(text).or_insert_with(|| Settings::pattern(text).ok());
             }
         }

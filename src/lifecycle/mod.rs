@@ -39,7 +39,9 @@ pub fn settle(ledger: &Ledger) -> Settled {
     let counted = ledger.counted();
     let (mut reports, mut results, mut actions) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
     let file_under = |by_round: &mut BTreeMap<u32, Vec<Seq>>, round, at| by_round.entry(round).or_default().push(at);
-    (0..counted.len()).filter(|&at| counted[at]).for_each(|at| file_under(&mut reports, ledger.result_of(at).round, at));
+    (0..counted.len())
+        .filter(|&at| counted[at])
+        .for_each(|at| file_under(&mut reports, ledger.result_of(at).round, at));
     let current = ledger.results.iter().enumerate().filter(|(_, result)| result.is_current());
     current.for_each(|(at, result)| file_under(&mut results, result.round, at));
     ledger.actions.iter().enumerate().for_each(|(at, action)| file_under(&mut actions, action.round, at));
@@ -68,5 +70,8 @@ pub fn settle(ledger: &Ledger) -> Settled {
     }
     let marks = Marks::of(ledger);
     let findings = tracks.into_iter().zip(ledger.findings.iter());
-    Settled { findings: findings.map(|(track, before)| track.finish(before, ledger, &renames, &marks)).collect(), outcomes }
+    Settled {
+        findings: findings.map(|(track, before)| track.finish(before, ledger, &renames, &marks)).collect(),
+        outcomes,
+    }
 }

@@ -61,7 +61,8 @@ impl<'a> Track<'a> {
         let moves_before = self.timeline.moves.len();
         let is_upheld = self.hear(pass, happenings);
         self.notice_silence(pass, happenings);
-        let held = self.standing().filter_map(|holder| holder.report).map(|at| pass.ledger.occurrences[at].entry.severity);
+        let held =
+            self.standing().filter_map(|holder| holder.report).map(|at| pass.ledger.occurrences[at].entry.severity);
         self.severity = held.max().or(self.severity);
         self.follow_agents(pass, happenings, is_upheld);
         self.apply_rules(pass);
@@ -98,12 +99,15 @@ impl<'a> Track<'a> {
         });
         self.lead = reports.last().copied().unwrap_or(self.lead);
         let reporters = reports.iter().map(|&at| (ledger.result_of(at), Some(at)));
-        let callers = claims(ledger, happenings, Claim::Open).map(|at| (&ledger.results[ledger.declarations[at].result], None));
+        let callers =
+            claims(ledger, happenings, Claim::Open).map(|at| (&ledger.results[ledger.declarations[at].result], None));
         let mut is_upheld = false;
         for (result, report) in reporters.chain(callers) {
             let (agent, round, commit) = (result.agent.as_str(), pass.round.number, pass.round.commit.as_deref());
             match self.holders.iter_mut().find(|holder| holder.agent == agent) {
-                Some(holder) => *holder = Holder { agent, report: report.or(holder.report), round, commit, lapsed_at: None },
+                Some(holder) => {
+                    *holder = Holder { agent, report: report.or(holder.report), round, commit, lapsed_at: None }
+                }
                 None => self.holders.push(Holder { agent, report, round, commit, lapsed_at: None }),
             }
             is_upheld = true;
@@ -113,14 +117,21 @@ impl<'a> Track<'a> {
 
     fn notice_silence(&mut self, pass: &Pass, happenings: &Happenings) {
         let (ledger, round) = (pass.ledger, pass.round);
-        for holder in self.holders.iter_mut().filter(|holder| holder.lapsed_at.is_none() && holder.round < round.number) {
-            let own = pass.results.iter().find(|&&at| ledger.results[at].agent == holder.agent && !ledger.results[at].failed());
+        for holder in self.holders.iter_mut().filter(|holder| holder.lapsed_at.is_none() && holder.round < round.number)
+        {
+            let own = pass
+                .results
+                .iter()
+                .find(|&&at| ledger.results[at].agent == holder.agent && !ledger.results[at].failed());
             let Some(&result) = own else { continue };
             let report = holder.report.unwrap_or(self.lead);
             let entry = &ledger.occurrences[report].entry;
             let file = pass.renames.follow(&entry.file, ledger.result_of(report).round, round.number);
-            let is_same_code = holder.commit.zip(round.commit.as_deref()).is_some_and(|(then, now)| same_commit(then, now));
-            let is_silent = !is_same_code && pass.coverage.covers(holder.agent, file) && !round.settings.needs_confirming(entry.severity);
+            let is_same_code =
+                holder.commit.zip(round.commit.as_deref()).is_some_and(|(then, now)| same_commit(then, now));
+            let is_silent = !is_same_code
+                && pass.coverage.covers(holder.agent, file)
+                && !round.settings.needs_confirming(entry.severity);
             let lets_go = happenings.declarations.iter().any(|&at| ledger.declarations[at].result == result);
             if is_silent || lets_go {
                 holder.lapsed_at = Some(ledger.results[result].at);
@@ -131,19 +142,23 @@ impl<'a> Track<'a> {
     fn follow_agents(&mut self, pass: &Pass, happenings: &Happenings, is_upheld: bool) {
         let ledger = pass.ledger;
         let earliest = |claim| {
-            let said = claims(ledger, happenings, claim).map(|at| (&ledger.results[ledger.declarations[at].result], at));
-            said.min_by_key(|(result, _)| (result.at, &result.agent)).map(|(result, at)| (result.at, Cause::Declaration(at)))
+            let said =
+                claims(ledger, happenings, claim).map(|at| (&ledger.results[ledger.declarations[at].result], at));
+            said.min_by_key(|(result, _)| (result.at, &result.agent))
+                .map(|(result, at)| (result.at, Cause::Declaration(at)))
         };
         let reported = happenings.reports.iter().map(|&at| ledger.result_of(at).at).min().map(|at| (at, Cause::Report));
         let may_go_absent = !pass.round.settings.needs_confirming(self.severity());
         let next = match self.status {
             Some(Status::Dismissed) if self.dismissed_up_to.is_none_or(|covered| self.severity() <= covered) => None,
             _ if is_upheld => reported.or_else(|| earliest(Claim::Open)).map(|why| (Status::Open, why)),
-            Some(Status::Open | Status::Absent) => earliest(Claim::Fixed).map(|why| (Status::Fixed, why)).or_else(|| {
-                let fell_silent = self.holders.iter().map(|holder| holder.lapsed_at).collect::<Option<Vec<_>>>();
-                let silence = fell_silent.and_then(|times| times.into_iter().max()).map(|at| (at, Cause::Silence));
-                earliest(Claim::Withdrawn).or(silence).filter(|_| may_go_absent).map(|why| (Status::Absent, why))
-            }),
+            Some(Status::Open | Status::Absent) => {
+                earliest(Claim::Fixed).map(|why| (Status::Fixed, why)).or_else(|| {
+                    let fell_silent = self.holders.iter().map(|holder| holder.lapsed_at).collect::<Option<Vec<_>>>();
+                    let silence = fell_silent.and_then(|times| times.into_iter().max()).map(|at| (at, Cause::Silence));
+                    earliest(Claim::Withdrawn).or(silence).filter(|_| may_go_absent).map(|why| (Status::Absent, why))
+                })
+            }
             _ => None,
         };
         if let Some((status, (at, cause))) = next {
@@ -170,8 +185,12 @@ impl<'a> Track<'a> {
         let rules: Option<Vec<&Suppression>> = reports.iter().map(rule_for).collect();
         let at = pass.results.iter().map(|&at| pass.ledger.results[at].at).min().unwrap_or(pass.round.opened_at);
         match rules {
-            Some(rules) if !is_suppressed => self.go(pass, Status::Dismissed, at, Cause::Rule(rules[0].id), Some(rules[0].reason)),
-            None if is_suppressed => self.go(pass, if is_held { Status::Open } else { Status::Absent }, at, Cause::RuleEnded, None),
+            Some(rules) if !is_suppressed => {
+                self.go(pass, Status::Dismissed, at, Cause::Rule(rules[0].id), Some(rules[0].reason))
+            }
+            None if is_suppressed => {
+                self.go(pass, if is_held { Status::Open } else { Status::Absent }, at, Cause::RuleEnded, None)
+            }
             _ => {}
         }
     }
@@ -196,7 +215,8 @@ impl<'a> Track<'a> {
                 self.go(pass, Status::Open, action.at, cause, None);
                 self.is_insisted_on = true;
                 for holder in &mut self.holders {
-                    (holder.round, holder.commit, holder.lapsed_at) = (pass.round.number, pass.round.commit.as_deref(), None);
+                    (holder.round, holder.commit, holder.lapsed_at) =
+                        (pass.round.number, pass.round.commit.as_deref(), None);
                 }
             }
             Triage::Comment | Triage::Merge { .. } | Triage::Split { .. } => {}
@@ -214,13 +234,27 @@ impl<'a> Track<'a> {
     }
 
     pub fn finish(self, before: &Finding, ledger: &Ledger, renames: &Renames, marks: &Marks) -> Finding {
-        let (Some(status), Some(first), Some(last)) = (self.status, self.timeline.moves.first(), self.timeline.moves.last()) else {
+        let (Some(status), Some(first), Some(last)) =
+            (self.status, self.timeline.moves.first(), self.timeline.moves.last())
+        else {
             let timeline = Timeline::default();
-            return Finding { listed: false, status: Status::Absent, dismissal: None, closed_at: None, timeline, ..before.clone() };
+            return Finding {
+                listed: false,
+                status: Status::Absent,
+                dismissal: None,
+                closed_at: None,
+                timeline,
+                ..before.clone()
+            };
         };
         let (entry, last_round) = (&ledger.occurrences[self.lead].entry, ledger.result_of(self.lead).round);
         let file = renames.latest(&entry.file, last_round);
-        let mut agents: Vec<_> = self.holders.iter().filter(|holder| holder.report.is_some()).map(|holder| holder.agent.to_owned()).collect();
+        let mut agents: Vec<_> = self
+            .holders
+            .iter()
+            .filter(|holder| holder.report.is_some())
+            .map(|holder| holder.agent.to_owned())
+            .collect();
         agents.sort_unstable();
         let (out_of_scope, high_risk) = marks.of_file(file, last_round);
         let closing = self.timeline.moves.iter().rev().take_while(|change| change.to != Status::Open).last();

@@ -27,7 +27,8 @@ impl<'a> Stances<'a> {
         }
         for &at in pass.results.iter().filter(|&&at| !pass.ledger.results[at].failed()) {
             let result = &pass.ledger.results[at];
-            self.0.insert(&result.agent, (result, gravest.remove(&at).map(|(_, findings)| findings).unwrap_or_default()));
+            self.0
+                .insert(&result.agent, (result, gravest.remove(&at).map(|(_, findings)| findings).unwrap_or_default()));
         }
     }
 }
@@ -45,7 +46,8 @@ pub fn outcome(pass: &Pass, stances: &Stances, tracks: &[Track], is_first: bool)
     let mut verdict = reasons.iter().map(|reason| reason.verdict).max().unwrap_or(Verdict::ChangesNeeded);
     reasons.retain(|reason| verdict == Verdict::Approved || reason.verdict > Verdict::Approved);
     reasons.sort_by_key(|reason| std::cmp::Reverse(reason.verdict));
-    let is_outdated = |seen: usize| pass.ledger.results.iter().skip(seen).any(|result| result.round <= pass.round.number);
+    let is_outdated =
+        |seen: usize| pass.ledger.results.iter().skip(seen).any(|result| result.round <= pass.round.number);
     if let Some(decision) = pass.round.overridden.as_ref().filter(|decision| !is_outdated(decision.results_seen)) {
         let message = format!("{} overrode {verdict} with {}: {}", decision.actor, decision.verdict, decision.reason);
         (verdict, complete) = (decision.verdict, true);
@@ -60,11 +62,15 @@ fn stance(result: &AgentResult, gravest: &[Seq], tracks: &[Track]) -> Reason {
     let is_settled = |&finding: &Seq| matches!(tracks[finding].status, Some(Status::Dismissed | Status::Fixed));
     let no_objection = |message| reason(ReasonCode::NoObjection, Verdict::Approved, Some(agent), message);
     match result.stated_verdict {
-        None => no_objection(format!("{agent} took no stance in round {round}, and no open finding holds the change back")),
+        None => {
+            no_objection(format!("{agent} took no stance in round {round}, and no open finding holds the change back"))
+        }
         Some(said) if said > Verdict::Approved && !gravest.is_empty() && gravest.iter().all(is_settled) => {
             no_objection(format!("{agent} said {said} in round {round}, over findings that are now fixed or dismissed"))
         }
-        Some(said) => reason(ReasonCode::AgentVerdict, said, Some(agent), format!("{agent} said {said} in round {round}")),
+        Some(said) => {
+            reason(ReasonCode::AgentVerdict, said, Some(agent), format!("{agent} said {said} in round {round}"))
+        }
     }
 }
 
@@ -86,12 +92,22 @@ fn gaps(pass: &Pass) -> Vec<Reason> {
     let gap = |code, agent, message| reason(code, Verdict::ChangesNeeded, agent, message);
     let results = || pass.results.iter().map(|&at| &pass.ledger.results[at]);
     let mut gaps = Vec::new();
-    for failed in results().filter(|result| result.failed() && !results().any(|own| own.agent == result.agent && !own.failed())) {
+    for failed in
+        results().filter(|result| result.failed() && !results().any(|own| own.agent == result.agent && !own.failed()))
+    {
         let error = one_line(&cut(failed.error.as_deref().unwrap_or_default(), 200, "…"));
-        gaps.push(gap(ReasonCode::AgentFailed, Some(failed.agent.as_str()), format!("{} failed: {error}", failed.agent)));
+        gaps.push(gap(
+            ReasonCode::AgentFailed,
+            Some(failed.agent.as_str()),
+            format!("{} failed: {error}", failed.agent),
+        ));
     }
     for agent in pass.round.expected_agents().iter().filter(|&agent| !results().any(|result| &result.agent == agent)) {
-        gaps.push(gap(ReasonCode::AgentMissing, Some(agent.as_str()), format!("{agent} has not reported in round {}", pass.round.number)));
+        gaps.push(gap(
+            ReasonCode::AgentMissing,
+            Some(agent.as_str()),
+            format!("{agent} has not reported in round {}", pass.round.number),
+        ));
     }
     if pass.results.is_empty() {
         gaps.push(gap(ReasonCode::NoResults, None, format!("nobody has reviewed round {}", pass.round.number)));

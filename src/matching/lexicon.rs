@@ -42,21 +42,28 @@ impl Lexicon {
     }
 
     fn bag(&mut self, entry: &Entry) -> Bag {
-        static COMMON: LazyLock<FxHashSet<String>> = LazyLock::new(|| terms::of_query(REVIEW_WORDS).into_iter().collect());
+        static COMMON: LazyLock<FxHashSet<String>> =
+            LazyLock::new(|| terms::of_query(REVIEW_WORDS).into_iter().collect());
+        let common = &*COMMON;
         let impact = entry.extra.get("impact").and_then(|impact| impact.as_str()).unwrap_or_default();
         let mut bag = Bag::with_capacity(64);
-        for (text, weight) in [(&*entry.title, TITLE_WEIGHT), (&entry.description, 1.0), (impact, 1.0), (&entry.suggestion, 1.0)] {
+        for (text, weight) in
+            [(&*entry.title, TITLE_WEIGHT), (&entry.description, 1.0), (impact, 1.0), (&entry.suggestion, 1.0)]
+        {
             terms::each(prefix(text, FIELD_BYTES), |term, kind| {
                 if kind == Kind::Character {
                     return;
                 }
                 let next = self.numbers.len() as u32;
-                let number = self.numbers.get(term).copied().unwrap_or_else(|| *self.numbers.entry(term.into()).or_insert(next));
-                bag.push((number, if COMMON.contains(term) { weight * REVIEW_WORD_WEIGHT.powi(2) } else { weight }));
+                let number =
+                    self.numbers.get(term).copied().unwrap_or_else(|| *self.numbers.entry(term.into()).or_insert(next));
+                bag.push((number, if common.contains(term) { weight * REVIEW_WORD_WEIGHT.powi(2) } else { weight }));
             });
         }
         bag.sort_by_key(|&(number, _)| number);
         // The square root keeps one repeated word from drowning the rest.
-        bag.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|term| term.1).sum::<f32>().sqrt())).collect()
+        bag.chunk_by(|a, b| a.0 == b.0)
+            .map(|run| (run[0].0, run.iter().map(|term| term.1).sum::<f32>().sqrt()))
+            .collect()
     }
 }

@@ -24,7 +24,11 @@ pub struct Arrival<'a> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Match {
     New,
-    Finding { finding: Seq, by: MatchedBy, score: f64 },
+    Finding {
+        finding: Seq,
+        by: MatchedBy,
+        score: f64,
+    },
     /// Shares the key of this earlier entry of the same result, and goes where it goes.
     Twin(usize),
 }
@@ -52,7 +56,10 @@ fn certain(finding: Seq, by: MatchedBy) -> Match {
 }
 
 fn taken(matches: &[Match]) -> FxHashSet<Seq> {
-    matches.iter().filter_map(|found| if let Match::Finding { finding, .. } = found { Some(*finding) } else { None }).collect()
+    matches
+        .iter()
+        .filter_map(|found| if let Match::Finding { finding, .. } = found { Some(*finding) } else { None })
+        .collect()
 }
 
 pub fn quoted_uuids(text: &str) -> impl Iterator<Item = Uuid> {
@@ -65,7 +72,8 @@ fn match_quoted_ids(ledger: &Ledger, arrival: &Arrival, matches: &mut [Match]) {
     let by_uuid = std::cell::LazyCell::new(|| ledger.findings_by_uuid());
     for (entry, found) in arrival.entries.iter().zip(matches) {
         let own_fields = entry.local_id.as_deref().into_iter().chain([&*entry.title, &entry.description]);
-        let mut quoted = own_fields.chain(entry.extra.values().filter_map(|value| value.as_str())).flat_map(quoted_uuids);
+        let mut quoted =
+            own_fields.chain(entry.extra.values().filter_map(|value| value.as_str())).flat_map(quoted_uuids);
         if let Some(&finding) = quoted.find_map(|uuid| by_uuid.get(&uuid)) {
             *found = certain(finding, MatchedBy::Id);
         }
@@ -79,7 +87,9 @@ fn match_keys(ledger: &Ledger, arrival: &Arrival, is_exact: bool, matches: &mut 
     for current in [false, true] {
         for occurrence in ledger.occurrences.iter().filter(|occurrence| lines.contains(&occurrence.entry.line)) {
             let result = &ledger.results[occurrence.result];
-            if result.is_current() == current && (is_exact || (result.round == arrival.round && occurrence.entry.line > 0)) {
+            if result.is_current() == current
+                && (is_exact || (result.round == arrival.round && occurrence.entry.line > 0))
+            {
                 known.insert(occurrence.entry.folded_key(), certain(occurrence.finding, MatchedBy::Key));
             }
         }
@@ -110,7 +120,9 @@ fn match_repeats(ledger: &Ledger, arrival: &Arrival, matches: &mut [Match]) {
     let mut is_here = FxHashSet::default();
     for occurrence in ledger.occurrences.iter().filter(|occurrence| !taken.contains(&occurrence.finding)) {
         let (result, entry) = (&ledger.results[occurrence.result], &occurrence.entry);
-        let Some((_, earlier)) = repeats.get_mut(&(renames.latest(&entry.file, result.round), &entry.title, &entry.description)) else {
+        let Some((_, earlier)) =
+            repeats.get_mut(&(renames.latest(&entry.file, result.round), &entry.title, &entry.description))
+        else {
             continue;
         };
         earlier.insert(occurrence.finding, entry.line);
@@ -145,7 +157,9 @@ fn match_text(similarity: &mut Similarity, matches: &mut [Match]) {
     let mut taken = taken(matches);
     let unmatched = (0..matches.len()).filter(|&at| matches[at] == Match::New);
     let mut pairs: Vec<_> = unmatched.flat_map(|at| similarity.pairs(at, &taken)).collect();
-    pairs.sort_by(|a, b| b.score.total_cmp(&a.score).then((a.distance, a.entry, a.finding).cmp(&(b.distance, b.entry, b.finding))));
+    pairs.sort_by(|a, b| {
+        b.score.total_cmp(&a.score).then((a.distance, a.entry, a.finding).cmp(&(b.distance, b.entry, b.finding)))
+    });
     for pair in pairs {
         if matches[pair.entry] == Match::New && taken.insert(pair.finding) {
             let score = f64::from((pair.score.min(1.0) * 1e3).round()) / 1e3;

@@ -140,7 +140,8 @@ impl<'a> Similarity<'a> {
                 *votes += weight * self.rarity[term as usize].powi(2);
             }
         }
-        let mut ranked: Vec<_> = voted.into_iter().map(|finding| (std::mem::take(&mut self.votes[finding]), finding)).collect();
+        let mut ranked: Vec<_> =
+            voted.into_iter().map(|finding| (std::mem::take(&mut self.votes[finding]), finding)).collect();
         ranked.retain(|(_, finding)| !taken.contains(finding));
         if ranked.len() > MOST_BY_TEXT {
             ranked.select_nth_unstable_by(MOST_BY_TEXT, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
@@ -163,9 +164,11 @@ impl<'a> Similarity<'a> {
 
     /// Adds a bag's unit vector to the scratch weights.
     fn spread(&mut self, bag: usize) {
-        let weighted = self.bags[bag].iter().map(|&(term, weight)| (term as usize, weight * self.rarity[term as usize]));
+        let weighted =
+            self.bags[bag].iter().map(|&(term, weight)| (term as usize, weight * self.rarity[term as usize]));
         if self.lengths[bag] == 0.0 {
-            self.lengths[bag] = weighted.clone().map(|(_, weight)| weight * weight).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+            self.lengths[bag] =
+                weighted.clone().map(|(_, weight)| weight * weight).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
         }
         weighted.for_each(|(term, weight)| self.weights[term] += weight / self.lengths[bag]);
     }
@@ -189,7 +192,8 @@ impl<'a> Similarity<'a> {
         let (mut is_other_case, mut is_near) = (false, false);
         for &member in &self.members[finding] {
             let terms = self.bags[member].iter();
-            let dot: f32 = terms.map(|&(term, weight)| self.weights[term as usize] * weight * self.rarity[term as usize]).sum();
+            let dot: f32 =
+                terms.map(|&(term, weight)| self.weights[term as usize] * weight * self.rarity[term as usize]).sum();
             let cosine = dot / self.lengths[member];
             let (place_cost, is_elsewhere) = self.place_cost(entry, member);
             is_other_case |= is_elsewhere && cosine >= BOILERPLATE;
@@ -219,12 +223,17 @@ impl<'a> Similarity<'a> {
         if entry.file.is_empty() || other.file.is_empty() {
             return (0.0, false);
         }
-        if !same_file(self.renames.latest(&entry.file, self.arrival.round), self.renames.latest(&other.file, result.round)) {
+        if !same_file(
+            self.renames.latest(&entry.file, self.arrival.round),
+            self.renames.latest(&other.file, result.round),
+        ) {
             return (if result.agent == self.arrival.agent { OWN_OTHER_FILE_COST } else { OTHER_FILE_COST }, true);
         }
         let gap = entry.line.max(other.line).saturating_sub(entry.end_line.min(other.end_line));
         match () {
-            () if entry.line.abs_diff(other.line) <= NEAR_LINES && (entry.line == 0) == (other.line == 0) => (0.0, false),
+            () if entry.line.abs_diff(other.line) <= NEAR_LINES && (entry.line == 0) == (other.line == 0) => {
+                (0.0, false)
+            }
             () if entry.line == 0 || other.line == 0 => (DISTANCE_COST, false),
             () if gap <= NEAR_LINES => (OVERLAP_COST, false),
             () => (DISTANCE_COST, gap > BOILERPLATE_LINES && result.round == self.arrival.round && result.is_current()),

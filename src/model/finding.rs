@@ -126,12 +126,21 @@ pub struct Action {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Triage {
     /// Holds while the finding is no more severe than `up_to`.
-    Dismiss { reason: Dismissal, up_to: Severity },
+    Dismiss {
+        reason: Dismissal,
+        up_to: Severity,
+    },
     Fix,
     Reopen,
     Comment,
-    Merge { into: Seq, occurrences: Vec<Seq> },
-    Split { into: Seq, occurrences: Vec<Seq> },
+    Merge {
+        into: Seq,
+        occurrences: Vec<Seq>,
+    },
+    Split {
+        into: Seq,
+        occurrences: Vec<Seq>,
+    },
 }
 
 impl Triage {

@@ -13,8 +13,14 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub const DEFAULT: Self =
-        Self { body_bytes: 16 << 20, findings: 10_000, nesting: 64, name_bytes: 512, rounds: 1_000, occurrences: 200_000 };
+    pub const DEFAULT: Self = Self {
+        body_bytes: 16 << 20,
+        findings: 10_000,
+        nesting: 64,
+        name_bytes: 512,
+        rounds: 1_000,
+        occurrences: 200_000,
+    };
 
     /// Paths are indexed, and PostgreSQL refuses index entries over about 2,700 bytes.
     pub const PATH_BYTES: usize = 2_048;

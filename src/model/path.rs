@@ -17,7 +17,8 @@ pub fn normalise(text: &str, root: Option<&str>) -> Result<Normalised, String> {
     if text.len() > Limits::PATH_BYTES {
         return Err(too_long());
     }
-    let climbs = || format!("the path {} climbs out of the repository; give it from the repository's root", quote(text));
+    let climbs =
+        || format!("the path {} climbs out of the repository; give it from the repository's root", quote(text));
     let unified = unify(text);
     let (absolute, rest) = split_root(&unified);
     let below_root = root.filter(|_| absolute).and_then(|root| strip_root(rest, &unify(root)));

@@ -54,15 +54,24 @@ pub fn comments(round: &RoundView) -> String {
 /// The heading and the two lines below it.
 pub fn header(review: &Review, round: &RoundView) -> String {
     let open = round.open_findings();
-    let named = || open.clone().map(|finding| &finding.file).filter(|file| !file.is_empty()).collect::<std::collections::BTreeSet<_>>().len();
+    let named = || {
+        open.clone()
+            .map(|finding| &finding.file)
+            .filter(|file| !file.is_empty())
+            .collect::<std::collections::BTreeSet<_>>()
+            .len()
+    };
     let files = round.files.as_ref().map_or_else(named, Vec::len);
     let count = |wanted| open.clone().filter(|finding| level(finding.severity) == wanted).count();
     let counts = match open.clone().next() {
-        Some(_) => format!("{} critical, {} suggestions, {} nits", count("critical"), count("suggestion"), count("nit")),
+        Some(_) => {
+            format!("{} critical, {} suggestions, {} nits", count("critical"), count("suggestion"), count("nit"))
+        }
         None => "0".into(),
     };
     let name = if is_number(&review.name) { format!("#{}", review.name) } else { inline(&review.name) };
-    let title = review.title.as_ref().map(|title| format!(" — {}", inline(&cut(title, TITLE_CHARS, "…")))).unwrap_or_default();
+    let title =
+        review.title.as_ref().map(|title| format!(" — {}", inline(&cut(title, TITLE_CHARS, "…")))).unwrap_or_default();
     format!("## Code Review Summary\n\n**PR:** {name}{title}\n**Files reviewed:** {files} | **Findings:** {counts}")
 }
 
@@ -70,11 +79,14 @@ pub fn header(review: &Review, round: &RoundView) -> String {
 pub fn remark(round: &RoundView) -> Option<String> {
     const MOST_REASONS: usize = 10;
     let (outcome, is_empty) = (&round.summary.outcome, round.open_findings().next().is_none());
-    let reasons: Vec<_> = outcome.reasons.iter().take(MOST_REASONS).map(|reason| inline(&cut(&reason.message, 300, "…"))).collect();
+    let reasons: Vec<_> =
+        outcome.reasons.iter().take(MOST_REASONS).map(|reason| inline(&cut(&reason.message, 300, "…"))).collect();
     match (outcome.complete, is_empty, outcome.verdict) {
         (false, ..) => Some(format!("This review is incomplete: {}.", reasons.join("; "))),
         (true, true, Verdict::Approved) => Some("No issues found. Looks good!".into()),
-        (true, true, verdict) => Some(format!("No finding is open, but the verdict is {verdict}: {}.", reasons.join("; "))),
+        (true, true, verdict) => {
+            Some(format!("No finding is open, but the verdict is {verdict}: {}.", reasons.join("; ")))
+        }
         (true, false, _) => None,
     }
 }
@@ -91,10 +103,12 @@ pub fn summary(review: &Review, round: &RoundView) -> String {
         let item = |finding: &FindingView| {
             let place = if wanted == "suggestion" { String::new() } else { place(finding) };
             let message = if place.is_empty() { leading(&finding.title) } else { inline(&finding.title) };
-            let category = if finding.category.is_empty() { String::new() } else { format!(" ({})", inline(&finding.category)) };
+            let category =
+                if finding.category.is_empty() { String::new() } else { format!(" ({})", inline(&finding.category)) };
             format!("\n- {place}{message}{category}")
         };
-        let items: String = round.open_findings().filter(|finding| level(finding.severity) == wanted).map(item).collect();
+        let items: String =
+            round.open_findings().filter(|finding| level(finding.severity) == wanted).map(item).collect();
         parts.extend((!items.is_empty()).then(|| format!("### {heading}{items}")));
     }
     parts.extend(footer(round));

@@ -6,8 +6,25 @@ use crate::text::printable;
 use crate::view::{FindingView, RoundView};
 
 pub const FINDING_COLUMNS: [&str; 19] = [
-    "id", "project", "review", "key", "status", "reason", "severity", "category", "file", "line", "end_line", "title",
-    "description", "suggestion", "agents", "first_round", "last_round", "opened_at", "closed_at",
+    "id",
+    "project",
+    "review",
+    "key",
+    "status",
+    "reason",
+    "severity",
+    "category",
+    "file",
+    "line",
+    "end_line",
+    "title",
+    "description",
+    "suggestion",
+    "agents",
+    "first_round",
+    "last_round",
+    "opened_at",
+    "closed_at",
 ];
 
 pub fn finding(finding: &FindingView) -> Vec<String> {
@@ -17,8 +34,25 @@ pub fn finding(finding: &FindingView) -> Vec<String> {
     let (agents, opened_at) = (finding.agents.join(", "), rfc3339(finding.opened_at));
     let closed_at = finding.closed_at.map(rfc3339).unwrap_or_default();
     let cells: [&dyn ToString; 19] = [
-        id, project, review, key, status, &reason, severity, category, file, line, end_line, title, description,
-        suggestion, &agents, first_round, last_round, &opened_at, &closed_at,
+        id,
+        project,
+        review,
+        key,
+        status,
+        &reason,
+        severity,
+        category,
+        file,
+        line,
+        end_line,
+        title,
+        description,
+        suggestion,
+        &agents,
+        first_round,
+        last_round,
+        &opened_at,
+        &closed_at,
     ];
     cells.iter().map(|cell| cell.to_string()).collect()
 }
@@ -37,7 +71,8 @@ pub fn rows(rows: impl IntoIterator<Item = Vec<String>>) -> String {
 
 /// A leading apostrophe makes a spreadsheet take a would-be formula as text.
 fn inert(cell: &str) -> String {
-    let is_formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let is_formula =
+        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     format!("{}{}", if is_formula { "'" } else { "" }, printable(cell))
 }
 
@@ -54,8 +89,15 @@ pub fn trends(trends: &Trends) -> String {
     let points = trends.series.iter().flat_map(|series| {
         series.points.iter().map(|point| {
             let counts = [point.opened, point.reopened, point.fixed, point.absent, point.dismissed, point.open];
-            [series.group.clone().unwrap_or_default(), point.start.to_string()].into_iter().chain(counts.map(|count| count.to_string())).collect()
+            [series.group.clone().unwrap_or_default(), point.start.to_string()]
+                .into_iter()
+                .chain(counts.map(|count| count.to_string()))
+                .collect()
         })
     });
-    rows([header(&["group", "start", "opened", "reopened", "fixed", "absent", "dismissed", "open"])].into_iter().chain(points))
+    rows(
+        [header(&["group", "start", "opened", "reopened", "fixed", "absent", "dismissed", "open"])]
+            .into_iter()
+            .chain(points),
+    )
 }

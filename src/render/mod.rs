@@ -45,7 +45,11 @@ pub struct Export<'a> {
 }
 
 /// The content type and the text.
-pub fn export(ledger: &Ledger, round: &Round, Export { format, agent, event }: Export) -> Result<(&'static str, String)> {
+pub fn export(
+    ledger: &Ledger,
+    round: &Round,
+    Export { format, agent, event }: Export,
+) -> Result<(&'static str, String)> {
     if agent.is_some() && !matches!(format, ExportFormat::Panel | ExportFormat::PanelMd) {
         return Err(Error::BadRequest("agent goes with the formats panel and panel-md".into()));
     }

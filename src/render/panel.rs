@@ -22,9 +22,16 @@ pub struct Sheet<'a> {
 impl<'a> Sheet<'a> {
     pub fn of(ledger: &Ledger, round: &'a RoundView, agent: Option<&'a str>) -> Result<Self> {
         let Some(agent) = agent else { return Ok(Self::consolidated(ledger, round)) };
-        let is_own = |result: &AgentResult| result.agent == agent && result.round == round.summary.number && result.is_current();
-        let own = ledger.results.iter().enumerate().filter(|(_, result)| is_own(result)).min_by_key(|(_, result)| result.failed());
-        let (at, result) = own.ok_or_else(|| Error::NotFound(format!("{agent} has no result in round {}", round.summary.number)))?;
+        let is_own =
+            |result: &AgentResult| result.agent == agent && result.round == round.summary.number && result.is_current();
+        let own = ledger
+            .results
+            .iter()
+            .enumerate()
+            .filter(|(_, result)| is_own(result))
+            .min_by_key(|(_, result)| result.failed());
+        let (at, result) =
+            own.ok_or_else(|| Error::NotFound(format!("{agent} has no result in round {}", round.summary.number)))?;
         let issues: Vec<_> = ledger.occurrences_of(at).map(|at| ledger.occurrences[at].entry.clone()).collect();
         let failure = result.error.as_ref().map(|error| format!("The run failed: {error}"));
         let verdict = if result.failed() { "BLOCK" } else { verdict(result.stated_verdict) };
@@ -36,22 +43,42 @@ impl<'a> Sheet<'a> {
         let positions = ledger.findings_by_uuid();
         let issues = round.open_findings().filter_map(|finding| {
             let step = ledger.findings[positions[&finding.id]].timeline.in_round(round.summary.number)?;
-            Some(Entry { local_id: None, severity: finding.severity, file: finding.file.clone(), ..ledger.occurrences[step.lead].entry.clone() })
+            Some(Entry {
+                local_id: None,
+                severity: finding.severity,
+                file: finding.file.clone(),
+                ..ledger.occurrences[step.lead].entry.clone()
+            })
         });
         let issues: Vec<_> = issues.collect();
         let at = round.results.iter().map(|result| result.at).max().unwrap_or(round.opened_at);
-        Self { round, reviewer: "reviewdb", at, verdict: verdict(Some(round.summary.outcome.verdict)), summary: count(issues.len(), "open issue"), issues }
+        Self {
+            round,
+            reviewer: "reviewdb",
+            at,
+            verdict: verdict(Some(round.summary.outcome.verdict)),
+            summary: count(issues.len(), "open issue"),
+            issues,
+        }
     }
 
     /// Each issue with its own id, else the reviewer's initial and its number.
     fn numbered(&self) -> impl Iterator<Item = (String, &Entry)> {
         let initial = self.reviewer.chars().find(char::is_ascii_alphabetic).unwrap_or('F').to_ascii_uppercase();
-        self.issues.iter().zip(1..).map(move |(issue, number)| (issue.local_id.clone().unwrap_or_else(|| format!("{initial}{number}")), issue))
+        self.issues
+            .iter()
+            .zip(1..)
+            .map(move |(issue, number)| (issue.local_id.clone().unwrap_or_else(|| format!("{initial}{number}")), issue))
     }
 
     /// The format has a number where a review has a name.
     fn pr_number(&self) -> u32 {
-        self.round.review.rsplit(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse::<i32>().ok()).unwrap_or(0) as u32
+        self.round
+            .review
+            .rsplit(|c: char| !c.is_ascii_digit())
+            .next()
+            .and_then(|digits| digits.parse::<i32>().ok())
+            .unwrap_or(0) as u32
     }
 
     pub fn json(&self) -> Value {
@@ -72,7 +99,8 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn markdown(&self) -> String {
-        let (reviewer, review, round) = (inline(&capitalised(self.reviewer)), inline(&self.round.review), self.round.summary.number);
+        let (reviewer, review, round) =
+            (inline(&capitalised(self.reviewer)), inline(&self.round.review), self.round.summary.number);
         let mut parts = vec![format!(
             "# {reviewer} Code Review - PR #{review} Round {round}\n\n**Verdict**: {}\n**Date**: {}\n\n## Summary\n\n{}",
             self.verdict,
@@ -92,7 +120,9 @@ impl<'a> Sheet<'a> {
                 part += &format!("\n\n**File**: {}", inline(&format!("`{}{lines}`", issue.file)));
             }
             let verify = issue.verify.clone().unwrap_or_default();
-            for (heading, text) in [("The Problem", &issue.description), ("Suggested Fix", &issue.suggestion), ("Verify", &verify)] {
+            for (heading, text) in
+                [("The Problem", &issue.description), ("Suggested Fix", &issue.suggestion), ("Verify", &verify)]
+            {
                 part.extend((!text.is_empty()).then(|| format!("\n\n### {heading}\n\n{}", block(text).trim_start())));
             }
             parts.push(part);
@@ -118,7 +148,11 @@ fn confidence(issue: &Entry) -> &'static str {
 }
 
 fn scope(issue: &Entry) -> &'static str {
-    if issue.scope.as_ref().is_some_and(|scope| scope.to_lowercase().starts_with("systemic")) { "systemic" } else { "isolated" }
+    if issue.scope.as_ref().is_some_and(|scope| scope.to_lowercase().starts_with("systemic")) {
+        "systemic"
+    } else {
+        "isolated"
+    }
 }
 
 fn capitalised(word: &str) -> String {

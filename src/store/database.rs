@@ -17,7 +17,10 @@ const WAIT: Duration = Duration::from_secs(5);
 #[derive(Clone)]
 pub enum Database {
     /// SQLite has one writer at a time, so one connection writes and the others only read.
-    Sqlite { writer: SqlitePool, readers: SqlitePool },
+    Sqlite {
+        writer: SqlitePool,
+        readers: SqlitePool,
+    },
     Postgres(PgPool),
 }
 
@@ -69,12 +72,15 @@ impl Database {
 
     async fn open_postgres(url: &str, missing: Missing) -> anyhow::Result<Self> {
         let Ok(options) = PgConnectOptions::from_str(url) else {
-            bail!("the PostgreSQL URL is not valid; write postgres://user:password@host:port/database, with special characters percent-encoded");
+            bail!(
+                "the PostgreSQL URL is not valid; write postgres://user:password@host:port/database, with special characters percent-encoded"
+            );
         };
         let options = options.application_name("reviewdb").disable_statement_logging();
         // A pool retries until its time is up and then names no cause; one connection fails at once, and says why.
         let connecting = tokio::time::timeout(WAIT * 2, options.connect());
-        let mut first = connecting.await.context("PostgreSQL did not answer")?.context("cannot connect to PostgreSQL")?;
+        let mut first =
+            connecting.await.context("PostgreSQL did not answer")?.context("cannot connect to PostgreSQL")?;
         let exists = sqlx::query_scalar::<_, bool>("SELECT to_regclass('event_counter') IS NOT NULL");
         if missing == Missing::Refuse && !exists.fetch_one(&mut first).await? {
             bail!("this PostgreSQL database holds no reviewdb data");
@@ -102,14 +108,18 @@ impl Database {
     pub async fn snapshot(&self) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite { readers, .. } => Connection::SqliteTransaction(readers.begin().await?),
-            Self::Postgres(pool) => Connection::PostgresTransaction(begin(pool, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?),
+            Self::Postgres(pool) => {
+                Connection::PostgresTransaction(begin(pool, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?)
+            }
         })
     }
 
     pub async fn begin_write(&self) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite { writer, .. } => Connection::SqliteTransaction(writer.begin_with("BEGIN IMMEDIATE").await?),
-            Self::Postgres(pool) => Connection::PostgresTransaction(begin(pool, "BEGIN ISOLATION LEVEL READ COMMITTED").await?),
+            Self::Postgres(pool) => {
+                Connection::PostgresTransaction(begin(pool, "BEGIN ISOLATION LEVEL READ COMMITTED").await?)
+            }
         })
     }
 

@@ -40,7 +40,9 @@ impl Store {
         let mut snapshot = self.database.snapshot().await?;
         let last: i64 = snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?;
         let mut page = EventPage { events: Vec::new(), has_more: false, resume_after: last.max(after) };
-        let Some(project) = projects::scope(&mut snapshot, caller, filter.project.as_deref()).await? else { return Ok(page) };
+        let Some(project) = projects::scope(&mut snapshot, caller, filter.project.as_deref()).await? else {
+            return Ok(page);
+        };
         let mut select = sql("SELECT p.name, r.name, e.prev_hash, e.hash, e.note, e.body FROM events e
              LEFT JOIN projects p ON p.id = e.project_id LEFT JOIN reviews r ON r.id = e.review_id WHERE e.id > ?")
         .bind(&after)
@@ -48,7 +50,10 @@ impl Store {
         .and("e.review_id = (SELECT review_id FROM findings WHERE uuid = ?)", filter.finding.as_ref())
         .and("(e.body || e.note) LIKE ?", filter.finding.map(|id| format!("%{id}%")).as_ref());
         select = match (&filter.review, project) {
-            (Some(name), Some(project)) => select.push(" AND e.review_id = (SELECT id FROM reviews WHERE project_id = ? AND name = ?)").bind(&project).bind(name),
+            (Some(name), Some(project)) => select
+                .push(" AND e.review_id = (SELECT id FROM reviews WHERE project_id = ? AND name = ?)")
+                .bind(&project)
+                .bind(name),
             (name, _) => select.and("e.review_id IN (SELECT id FROM reviews WHERE name = ?)", name.as_ref()),
         };
         // Who holds which token is for admins.
@@ -56,12 +61,14 @@ impl Store {
             select = select.push(" AND e.project_id <> 0");
         }
         let read = |row: &mut Row| {
-            let (project, review, prev_hash, hash, note) = (row.take()?, row.take()?, row.take()?, row.take()?, row.take()?);
+            let (project, review, prev_hash, hash, note) =
+                (row.take()?, row.take()?, row.take()?, row.take()?, row.take()?);
             let hashed: String = row.take()?;
             let body = serde_json::from_str(&hashed).map_err(crate::error::Error::internal)?;
             Ok(StoredEvent { project, review, prev_hash, hash, note, hashed, body })
         };
-        page.events = snapshot.all(select.push(" ORDER BY e.id LIMIT ?").bind(&(limit + 1)).plan_each_time(), read).await?;
+        page.events =
+            snapshot.all(select.push(" ORDER BY e.id LIMIT ?").bind(&(limit + 1)).plan_each_time(), read).await?;
         if page.events.len() > limit {
             page.events.truncate(limit);
             (page.has_more, page.resume_after) = (true, page.events[limit - 1].body.id);
@@ -73,8 +80,10 @@ impl Store {
     pub async fn as_of(&self, review: &Loaded, time: Time) -> Result<Ledger> {
         let select = sql("SELECT body, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id LIMIT ?");
         // One event for each version, so a write since the review was loaded is left out.
-        let select = select.bind(&review.owner.review).bind(&review.owner.project).bind(&review.ledger.review().version);
-        let events: Vec<(Body, Note)> = self.database.read().await?.all(select, |row| Ok((row.take()?, row.take()?))).await?;
+        let select =
+            select.bind(&review.owner.review).bind(&review.owner.project).bind(&review.ledger.review().version);
+        let events: Vec<(Body, Note)> =
+            self.database.read().await?.all(select, |row| Ok((row.take()?, row.take()?))).await?;
         review.ledger.as_of(time, &events[..events.iter().take_while(|(body, _)| body.received_at <= time).count()])
     }
 }

@@ -87,10 +87,13 @@ impl Store {
         };
         let (direction, beyond) = if sort.is_descending() { ("DESC", "<") } else { ("ASC", ">") };
         let rank = if sort.is_by_severity() { "f.severity" } else { "CAST(0 AS BIGINT)" };
-        let mut select = sql(format!("SELECT {rank}, f.opened_at, f.id FROM findings f {index}")).append(scope.conditions(&snapshot));
+        let mut select = sql(format!("SELECT {rank}, f.opened_at, f.id FROM findings f {index}"))
+            .append(scope.conditions(&snapshot));
         if let Some(FindingCursor { place: (severity, opened_at, id), .. }) = after {
             select = match sort.is_by_severity() {
-                true => select.push(&format!(" AND (f.severity, f.opened_at, f.id) {beyond} (?, ?, ?)")).bind(&severity),
+                true => {
+                    select.push(&format!(" AND (f.severity, f.opened_at, f.id) {beyond} (?, ?, ?)")).bind(&severity)
+                }
                 false => select.push(&format!(" AND (f.opened_at, f.id) {beyond} (?, ?)")),
             };
             select = select.bind(&opened_at).bind(&id);
@@ -101,7 +104,8 @@ impl Store {
         let has_moved: rustc_hash::FxHashSet<_> = moved.iter().map(|place| place.2).collect();
         places.retain(|place| !has_moved.contains(&place.2));
         let order = |a: &Place, b: &Place| if sort.is_descending() { b.cmp(a) } else { a.cmp(b) };
-        places.extend(moved.into_iter().filter(|place| after.is_some_and(|cursor| order(place, &cursor.place).is_gt())));
+        places
+            .extend(moved.into_iter().filter(|place| after.is_some_and(|cursor| order(place, &cursor.place).is_gt())));
         places.sort_by(order);
         let next = (places.len() > limit).then(|| FindingCursor { sort, place: places[limit - 1], event });
         places.truncate(limit);
@@ -141,26 +145,33 @@ async fn details(connection: &mut Connection, places: &[Place]) -> Result<Vec<Li
         let (id, project, review) = (row.take::<i64>()?, row.take()?, row.take()?);
         Ok((id, ListedFinding { project, review, finding: Finding::read(row)?, lead: Occurrence::read(row)?.entry }))
     };
-    let mut found: rustc_hash::FxHashMap<_, _> = connection.all(select.and_in("f.id", &ids), read).await?.into_iter().collect();
+    let mut found: rustc_hash::FxHashMap<_, _> =
+        connection.all(select.and_in("f.id", &ids), read).await?.into_iter().collect();
     Ok(ids.iter().filter_map(|id| found.remove(id)).collect())
 }
 
 impl<'f> Scope<'f> {
     /// `None` where nothing can match.
     async fn of(connection: &mut Connection, caller: &Caller, filter: &'f FindingFilter) -> Result<Option<Self>> {
-        let Some(project) = super::projects::scope(connection, caller, filter.project.as_deref()).await? else { return Ok(None) };
+        let Some(project) = super::projects::scope(connection, caller, filter.project.as_deref()).await? else {
+            return Ok(None);
+        };
         let mut reviews = Vec::new();
         if let Some(name) = &filter.review {
-            let select = sql("SELECT r.id FROM projects p CROSS JOIN reviews r WHERE r.project_id = p.id AND r.name = ?");
+            let select =
+                sql("SELECT r.id FROM projects p CROSS JOIN reviews r WHERE r.project_id = p.id AND r.name = ?");
             reviews = connection.all(select.bind(name).and("p.id = ?", project.as_ref()), Row::take).await?;
         }
-        let is_hopeless = (filter.review.is_some() && reviews.is_empty()) || filter.terms.as_ref().is_some_and(Vec::is_empty);
+        let is_hopeless =
+            (filter.review.is_some() && reviews.is_empty()) || filter.terms.as_ref().is_some_and(Vec::is_empty);
         Ok((!is_hopeless).then(|| Self { filter, project, reviews, terms: filter.terms.clone().unwrap_or_default() }))
     }
 
     fn file_range(&self, select: Sql) -> Sql {
         let prefix = self.filter.file_prefix.as_ref();
-        select.and("f.file >= ?", prefix).and("f.file < ?", prefix.map(|prefix| format!("{prefix}{}", char::MAX)).as_ref())
+        select
+            .and("f.file >= ?", prefix)
+            .and("f.file < ?", prefix.map(|prefix| format!("{prefix}{}", char::MAX)).as_ref())
     }
 
     fn conditions(&self, connection: &Connection) -> Sql {
@@ -185,7 +196,11 @@ impl<'f> Scope<'f> {
                 .push(&format!(" AND f.id IN (SELECT own.id FROM reviews r JOIN findings own ON own.id BETWEEN r.id * {SPAN} AND r.id * {SPAN} + {SPAN} - 1 WHERE r.name = ?)"))
                 .bind(&filter.review),
         };
-        if self.terms.is_empty() { select } else { select.push(" AND f.id IN (").append(search::matching(connection, &self.terms)).push(")") }
+        if self.terms.is_empty() {
+            select
+        } else {
+            select.push(" AND f.id IN (").append(search::matching(connection, &self.terms)).push(")")
+        }
     }
 
     /// PostgreSQL plans from its statistics. SQLite has none, so the matches of each index are counted, up to a few.
@@ -198,7 +213,8 @@ impl<'f> Scope<'f> {
             return Ok(String::new());
         }
         let filter = self.filter;
-        let narrowing: Vec<_> = self.terms.iter().cloned().chain(filter.agent.as_deref().map(search::agent_term)).collect();
+        let narrowing: Vec<_> =
+            self.terms.iter().cloned().chain(filter.agent.as_deref().map(search::agent_term)).collect();
         if !self.reviews.is_empty() {
             return Ok("NOT INDEXED".into());
         }

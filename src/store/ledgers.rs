@@ -129,12 +129,15 @@ impl Store {
         ));
         let read = |row: &mut Row| Ok((ReviewKey { project: row.take()?, review: row.take()? }, row.take()?));
         let found = self.database.read().await?.optional(select.bind(&id), read).await?;
-        found.filter(|(key, _)| caller.sees(&key.project)).ok_or_else(|| Error::NotFound(format!("there is no {what} {id}")))
+        found
+            .filter(|(key, _)| caller.sees(&key.project))
+            .ok_or_else(|| Error::NotFound(format!("there is no {what} {id}")))
     }
 
     /// A raw body or a verbose text.
     pub async fn document(&self, review: &Loaded, seq: Seq) -> Result<Vec<u8>> {
-        let found = rows::load_one::<Document>(&mut self.database.read().await?, Document::TABLE.id(review.owner, seq)).await?;
+        let found =
+            rows::load_one::<Document>(&mut self.database.read().await?, Document::TABLE.id(review.owner, seq)).await?;
         found.map(|document| document.body).ok_or_else(|| Error::internal("a stored document is missing"))
     }
 }

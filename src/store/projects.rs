@@ -10,13 +10,18 @@ use crate::model::*;
 
 async fn find(connection: &mut Connection, name: &str) -> Result<Option<(Owner, Project)>> {
     let select = sql(format!("SELECT p.id, {} FROM projects p WHERE p.name = ?", Project::TABLE.select("p")));
-    connection.optional(select.bind(&name.to_owned()), |row| Ok((Owner { project: row.take()?, review: 0 }, Project::read(row)?))).await
+    connection
+        .optional(select.bind(&name.to_owned()), |row| {
+            Ok((Owner { project: row.take()?, review: 0 }, Project::read(row)?))
+        })
+        .await
 }
 
 /// The project that a list is narrowed to, by the caller's token or by a filter. `None` where nothing can match.
 pub async fn scope(connection: &mut Connection, caller: &Caller, filter: Option<&str>) -> Result<Option<Option<i64>>> {
     let Some(name) = filter.or(caller.project.as_deref()) else { return Ok(Some(None)) };
-    let id = connection.optional(sql("SELECT id FROM projects WHERE name = ?").bind(&name.to_owned()), Row::take).await?;
+    let id =
+        connection.optional(sql("SELECT id FROM projects WHERE name = ?").bind(&name.to_owned()), Row::take).await?;
     Ok(id.filter(|_| caller.sees(name)).map(Some))
 }
 
@@ -32,7 +37,8 @@ impl Write {
             return Ok(owner);
         }
         let id = self.connection.scalar(sql("SELECT COALESCE(MAX(id), 0) + 1 FROM projects")).await?;
-        let draft = Draft { kind: EventType::ProjectCreated, note: Note { actor: caller.name.clone(), ..Note::default() } };
+        let draft =
+            Draft { kind: EventType::ProjectCreated, note: Note { actor: caller.name.clone(), ..Note::default() } };
         let owner = Owner { project: id, review: 0 };
         self.record(owner, 0, None, project, draft).await?;
         self.flush().await?;
@@ -40,7 +46,14 @@ impl Write {
     }
 
     /// Stages a change to one row outside any review, with its event.
-    pub async fn record<R: Record + Sync>(&mut self, owner: Owner, seq: Seq, before: Option<&R>, after: &R, draft: Draft) -> Result<()> {
+    pub async fn record<R: Record + Sync>(
+        &mut self,
+        owner: Owner,
+        seq: Seq,
+        before: Option<&R>,
+        after: &R,
+        draft: Draft,
+    ) -> Result<()> {
         self.open_chain(owner).await?;
         let mut sealing = Sealing::default();
         self.stage(owner, seq, before, after, &mut sealing);
@@ -98,8 +111,12 @@ impl Store {
     ) -> Result<Vec<ListedReview>> {
         let mut snapshot = self.database.snapshot().await?;
         let (owner, _) = find(&mut snapshot, project).await?.ok_or_else(|| no_project(project))?;
-        let select = sql(format!("SELECT r.id, {} FROM reviews r WHERE r.project_id = ?", Review::TABLE.select("r"))).bind(&owner.project);
-        let select = select.and("r.state = ?", state.as_ref()).and("r.verdict = ?", verdict.as_ref()).and("r.id < ?", before.as_ref());
+        let select = sql(format!("SELECT r.id, {} FROM reviews r WHERE r.project_id = ?", Review::TABLE.select("r")))
+            .bind(&owner.project);
+        let select = select
+            .and("r.state = ?", state.as_ref())
+            .and("r.verdict = ?", verdict.as_ref())
+            .and("r.id < ?", before.as_ref());
         let read = |row: &mut Row| Ok(ListedReview { id: row.take()?, review: Review::read(row)?, rounds: Vec::new() });
         let mut reviews = snapshot.all(select.push(" ORDER BY r.id DESC LIMIT ?").bind(&limit), read).await?;
         let ids: Vec<_> = reviews.iter().map(|listed| listed.id).collect();

@@ -50,7 +50,8 @@ pub fn start(database: &Database, cache: &Arc<Cache>, limits: Limits) -> mpsc::S
     let (sender, receiver) = mpsc::channel(MOST_WAITING);
     let receiver = Arc::new(Mutex::new(receiver));
     for _ in 0..if matches!(database, Database::Postgres(_)) { POSTGRES_WRITERS } else { 1 } {
-        let (worker, receiver) = (Worker { database: database.clone(), cache: cache.clone(), limits }, receiver.clone());
+        let (worker, receiver) =
+            (Worker { database: database.clone(), cache: cache.clone(), limits }, receiver.clone());
         tokio::spawn(async move {
             let mut jobs = Vec::new();
             while receiver.lock().await.recv_many(&mut jobs, MOST_IN_BATCH).await > 0 {
@@ -95,8 +96,10 @@ impl Store {
 impl Worker {
     async fn serve(self, mut jobs: Vec<Job>) {
         jobs.retain(|job| !job.reply.is_closed());
-        let (commands, replies): (Vec<_>, Vec<_>) = jobs.into_iter().map(|job| ((job.key, job.caller, job.command), job.reply)).unzip();
-        let answers = self.commit(commands).await.unwrap_or_else(|error| replies.iter().map(|_| Err(error.clone())).collect());
+        let (commands, replies): (Vec<_>, Vec<_>) =
+            jobs.into_iter().map(|job| ((job.key, job.caller, job.command), job.reply)).unzip();
+        let answers =
+            self.commit(commands).await.unwrap_or_else(|error| replies.iter().map(|_| Err(error.clone())).collect());
         for (reply, answer) in replies.into_iter().zip(answers) {
             // The client may have gone; its retry will find the result.
             drop(reply.send(answer));
@@ -136,8 +139,16 @@ impl Worker {
     }
 
     /// The outer error fails the batch; the inner one only this command, which has then written nothing.
-    async fn run(&self, write: &mut Write, key: &ReviewKey, held: &mut Held, caller: &Caller, command: Command) -> Result<Answer> {
-        let context = Context { project: &held.project, caller, limits: &self.limits, now: now(), new_id: Uuid::now_v7 };
+    async fn run(
+        &self,
+        write: &mut Write,
+        key: &ReviewKey,
+        held: &mut Held,
+        caller: &Caller,
+        command: Command,
+    ) -> Result<Answer> {
+        let context =
+            Context { project: &held.project, caller, limits: &self.limits, now: now(), new_id: Uuid::now_v7 };
         let (is_new, at) = (held.ledger.is_none(), context.now);
         let mut ledger = held.ledger.take().unwrap_or_else(|| Ledger::new(&held.project, &key.review, at));
         let is_heavy = ledger.occurrences.len() > 1_000;

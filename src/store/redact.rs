@@ -24,12 +24,19 @@ pub struct Redacted {
 }
 
 impl Store {
-    pub async fn redact(&self, caller: &Caller, project: Option<&str>, secret: &Secret, reason: Option<String>) -> Result<Redacted> {
+    pub async fn redact(
+        &self,
+        caller: &Caller,
+        project: Option<&str>,
+        secret: &Secret,
+        reason: Option<String>,
+    ) -> Result<Redacted> {
         let mut reason = reason;
         reason.iter_mut().for_each(|reason| secret.erase(reason));
         let mut connection = self.database.read().await?;
         let scope = projects::scope(&mut connection, caller, project).await?;
-        let scope = scope.ok_or_else(|| projects::no_project(project.or(caller.project.as_deref()).unwrap_or_default()))?;
+        let scope =
+            scope.ok_or_else(|| projects::no_project(project.or(caller.project.as_deref()).unwrap_or_default()))?;
         let mut owners = holders(&mut connection, secret).await?;
         drop(connection);
         owners.retain(|owner| owner.project != 0 && scope.is_none_or(|only| only == owner.project));
@@ -46,18 +53,28 @@ impl Store {
 
     async fn redact_chain(&self, owner: Owner, caller: &Caller, secret: &Secret, reason: Option<String>) -> Result<()> {
         let mut write = Write::begin(&self.database).await?;
-        let names = sql("SELECT p.name, COALESCE((SELECT name FROM reviews WHERE id = ?), '') FROM projects p WHERE p.id = ?");
+        let names =
+            sql("SELECT p.name, COALESCE((SELECT name FROM reviews WHERE id = ?), '') FROM projects p WHERE p.id = ?");
         let read = |row: &mut Row| Ok(ReviewKey { project: row.take()?, review: row.take()? });
         let key = write.connection.optional(names.bind(&owner.review).bind(&owner.project), read).await?;
         let key = key.ok_or_else(|| Error::internal("a chain has no project"))?;
-        if owner.review == 0 { write.lock_all().await? } else { write.lock_reviews(&[&key]).await? }
+        if owner.review == 0 {
+            write.lock_all().await?
+        } else {
+            write.lock_reviews(&[&key]).await?
+        }
         write.open_chain(owner).await?;
         let replaced = seal_everything(&mut write, owner).await?;
-        let project: Project = rows::load_one(&mut write.connection, owner.project).await?.ok_or_else(|| projects::no_project(&key.project))?;
+        let project: Project = rows::load_one(&mut write.connection, owner.project)
+            .await?
+            .ok_or_else(|| projects::no_project(&key.project))?;
         if owner.review == 0 {
             let mut erased = project.clone();
             secret.erase_settings(&mut erased.settings, &mut erased.suppressions);
-            let draft = Draft { kind: EventType::TextRedacted, note: Note { actor: caller.name.clone(), reason, ..Note::default() } };
+            let draft = Draft {
+                kind: EventType::TextRedacted,
+                note: Note { actor: caller.name.clone(), reason, ..Note::default() },
+            };
             write.record(owner, 0, Some(&project), &erased, draft).await?;
         } else {
             let mut ledger = ledgers::load(&mut write.connection, &key.project, owner).await?;
@@ -78,7 +95,8 @@ impl Store {
 
 /// The chains that guard a row with the text in it.
 async fn holders(connection: &mut Connection, secret: &Secret) -> Result<BTreeSet<Owner>> {
-    let (in_text, in_bytes) = if connection.is_postgres() { ("strpos(@, ?)", "position(? IN @)") } else { ("instr(@, ?)", "instr(@, ?)") };
+    let (in_text, in_bytes) =
+        if connection.is_postgres() { ("strpos(@, ?)", "position(? IN @)") } else { ("instr(@, ?)", "instr(@, ?)") };
     let sealed = SEALED.iter().filter_map(|table| {
         let owner = match table.keyed {
             Keyed::Token => return None,
@@ -98,7 +116,9 @@ async fn holders(connection: &mut Connection, secret: &Secret) -> Result<BTreeSe
                 Kind::Bytes => (in_bytes, secret.encodings().iter().map(|(needle, _)| needle.to_value()).collect()),
                 Kind::Int | Kind::Real => continue,
             };
-            select = select.push(&format!(" OR {} > 0", find.replace('@', &format!("\"{name}\""))).repeat(needles.len())).values(needles);
+            select = select
+                .push(&format!(" OR {} > 0", find.replace('@', &format!("\"{name}\""))).repeat(needles.len()))
+                .values(needles);
         }
         owners.extend(connection.all(select, |row| Ok(Owner { project: row.take()?, review: row.take()? })).await?);
     }
@@ -113,7 +133,10 @@ async fn seal_everything(write: &mut Write, owner: Owner) -> Result<Seals> {
         let seal = |seq, row: &[Value]| drop(of_table.insert(seq, rows::seal(&salt, table.name, row)));
         rows::each_owned(&mut write.connection, table, owner, seal).await?;
     }
-    let notes = notes(&mut write.connection, owner).await?.into_iter().map(|(_, note)| rows::seal(&salt, NOTES, &[note.to_value()]));
+    let notes = notes(&mut write.connection, owner)
+        .await?
+        .into_iter()
+        .map(|(_, note)| rows::seal(&salt, NOTES, &[note.to_value()]));
     seals.insert(NOTES.into(), notes.enumerate().collect());
     Ok(seals)
 }
@@ -136,10 +159,18 @@ async fn erase_notes(connection: &mut Connection, owner: Owner, secret: &Secret)
 }
 
 /// Gives the new hash of each document that changed.
-async fn erase_documents(write: &mut Write, owner: Owner, count: usize, secret: &Secret) -> Result<Vec<(usize, String)>> {
+async fn erase_documents(
+    write: &mut Write,
+    owner: Owner,
+    count: usize,
+    secret: &Secret,
+) -> Result<Vec<(usize, String)>> {
     let mut hashes = Vec::new();
     for seq in 0..count {
-        let Some(before) = rows::load_one::<Document>(&mut write.connection, Document::TABLE.id(owner, seq)).await? else { continue };
+        let Some(before) = rows::load_one::<Document>(&mut write.connection, Document::TABLE.id(owner, seq)).await?
+        else {
+            continue;
+        };
         let after = Document { body: secret.erase_bytes(&before.body) };
         if after != before {
             hashes.push((seq, audit::sha256(&after.body)));
@@ -161,7 +192,9 @@ async fn scrub(connection: &mut Connection) -> Result<()> {
     connection.run(sql("INSERT INTO search (search) VALUES ('optimize')")).await?;
     connection.run(sql("VACUUM")).await?;
     if connection.scalar::<bool>(sql("PRAGMA wal_checkpoint(TRUNCATE)")).await? {
-        return Err(Error::Unavailable("the text is gone from every row, but a long read keeps it in SQLite's log; repeat the request".into()));
+        return Err(Error::Unavailable(
+            "the text is gone from every row, but a long read keeps it in SQLite's log; repeat the request".into(),
+        ));
     }
     Ok(())
 }

@@ -45,7 +45,9 @@ pub async fn insert(
     while rows.len() > 0 {
         let statement = if connection.is_postgres() {
             let mut arrays = vec![Vec::new(); columns.len()];
-            rows.by_ref().take(2_000).for_each(|row| arrays.iter_mut().zip(row).for_each(|(array, value)| array.push(value)));
+            rows.by_ref()
+                .take(2_000)
+                .for_each(|row| arrays.iter_mut().zip(row).for_each(|(array, value)| array.push(value)));
             let arrays = columns.iter().zip(arrays).map(|(&(_, kind), array)| Value::Array(kind, array));
             sql(format!("{head} SELECT * FROM unnest({marks}) {on_conflict}")).values(arrays)
         } else {

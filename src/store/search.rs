@@ -33,7 +33,9 @@ fn terms_of(ledger: &Ledger, finding: Seq, members: impl Iterator<Item = Seq>) -
     };
     add(&ledger.findings[finding].file);
     for entry in members.map(|at| &ledger.occurrences[at].entry) {
-        [&entry.title, &entry.description, &entry.suggestion, &entry.file, &entry.category].into_iter().for_each(|text| add(text));
+        [&entry.title, &entry.description, &entry.suggestion, &entry.file, &entry.category]
+            .into_iter()
+            .for_each(|text| add(text));
     }
     all.extend(ledger.findings[finding].agents.iter().map(|agent| agent_term(agent)));
     all
@@ -43,7 +45,8 @@ impl Entries {
     /// Notes the findings whose words a write changed.
     pub fn update(&mut self, owner: Owner, ledger: &Ledger) {
         let mut touched = BTreeMap::new();
-        let superseded: FxHashSet<_> = ledger.results.changes().filter(|(_, _, result)| !result.is_current()).map(|(at, ..)| at).collect();
+        let superseded: FxHashSet<_> =
+            ledger.results.changes().filter(|(_, _, result)| !result.is_current()).map(|(at, ..)| at).collect();
         let dropped = ledger.occurrences.iter().filter(|occurrence| superseded.contains(&occurrence.result));
         touched.extend(dropped.map(|occurrence| (occurrence.finding, true)));
         for (_, before, after) in ledger.occurrences.changes() {
@@ -78,17 +81,30 @@ impl Entries {
         if self.0.is_empty() {
             return Ok(());
         }
-        let entries = self.0.into_iter().map(|(id, (terms, is_indexed))| (id.to_value(), Value::Text(Some(terms)), is_indexed));
+        let entries =
+            self.0.into_iter().map(|(id, (terms, is_indexed))| (id.to_value(), Value::Text(Some(terms)), is_indexed));
         if connection.is_postgres() {
             let (ids, terms) = entries.map(|(id, terms, _)| (id, terms)).unzip();
-            let upsert = sql("INSERT INTO search SELECT id, string_to_array(terms, ' ') FROM unnest(?, ?) AS entry (id, terms)
+            let upsert =
+                sql("INSERT INTO search SELECT id, string_to_array(terms, ' ') FROM unnest(?, ?) AS entry (id, terms)
                  ON CONFLICT (id) DO UPDATE SET terms = excluded.terms WHERE search.terms <> excluded.terms");
-            return connection.run(upsert.values([Value::Array(Kind::Int, ids), Value::Array(Kind::Text, terms)])).await;
+            return connection
+                .run(upsert.values([Value::Array(Kind::Int, ids), Value::Array(Kind::Text, terms)]))
+                .await;
         }
         let entries: Vec<_> = entries.collect();
-        let stale: Vec<_> = entries.iter().filter(|entry| entry.2).map(|entry| i64::from_value(entry.0.clone())).collect::<Result<_>>()?;
+        let stale: Vec<_> = entries
+            .iter()
+            .filter(|entry| entry.2)
+            .map(|entry| i64::from_value(entry.0.clone()))
+            .collect::<Result<_>>()?;
         if !stale.is_empty() {
-            connection.run(sql("DELETE FROM search WHERE rowid IN (SELECT value FROM json_each(?))").bind(&format!("{stale:?}"))).await?;
+            connection
+                .run(
+                    sql("DELETE FROM search WHERE rowid IN (SELECT value FROM json_each(?))")
+                        .bind(&format!("{stale:?}")),
+                )
+                .await?;
         }
         let rows = entries.into_iter().map(|(id, terms, _)| vec![id, terms]).collect();
         rows::insert(connection, "search", &[("rowid", Kind::Int), ("terms", Kind::Text)], rows, "").await

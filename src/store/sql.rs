@@ -53,7 +53,8 @@ impl Sql {
         if values.is_empty() {
             return self;
         }
-        self.push(&format!(" AND {column} IN ({})", vec!["?"; values.len()].join(", "))).values(values.iter().map(Column::to_value))
+        self.push(&format!(" AND {column} IN ({})", vec!["?"; values.len()].join(", ")))
+            .values(values.iter().map(Column::to_value))
     }
 
     /// For filters whose best plan depends on their values, which a cached plan would ignore.
@@ -179,8 +180,12 @@ impl Connection {
     pub async fn each(&mut self, statement: Sql, mut visit: impl FnMut(&mut Row) -> Result<()> + Send) -> Result<()> {
         use futures_util::StreamExt;
         let mut rows = match self.driver() {
-            Driver::Sqlite(connection) => statement.for_sqlite()?.fetch(connection).map_ok(Native::Sqlite).left_stream(),
-            Driver::Postgres(connection) => statement.for_postgres()?.fetch(connection).map_ok(Native::Postgres).right_stream(),
+            Driver::Sqlite(connection) => {
+                statement.for_sqlite()?.fetch(connection).map_ok(Native::Sqlite).left_stream()
+            }
+            Driver::Postgres(connection) => {
+                statement.for_postgres()?.fetch(connection).map_ok(Native::Postgres).right_stream()
+            }
         };
         while let Some(native) = rows.try_next().await? {
             visit(&mut Row { native, at: 0 })?;
@@ -188,14 +193,22 @@ impl Connection {
         Ok(())
     }
 
-    pub async fn all<T: Send>(&mut self, statement: Sql, mut read: impl FnMut(&mut Row) -> Result<T> + Send) -> Result<Vec<T>> {
+    pub async fn all<T: Send>(
+        &mut self,
+        statement: Sql,
+        mut read: impl FnMut(&mut Row) -> Result<T> + Send,
+    ) -> Result<Vec<T>> {
         let mut all = Vec::new();
         self.each(statement, |row| read(row).map(|item| all.push(item))).await?;
         Ok(all)
     }
 
     /// For a statement that gives at most one row.
-    pub async fn optional<T: Send>(&mut self, statement: Sql, read: impl FnMut(&mut Row) -> Result<T> + Send) -> Result<Option<T>> {
+    pub async fn optional<T: Send>(
+        &mut self,
+        statement: Sql,
+        read: impl FnMut(&mut Row) -> Result<T> + Send,
+    ) -> Result<Option<T>> {
         Ok(self.all(statement, read).await?.pop())
     }
 
@@ -221,17 +234,24 @@ impl From<sqlx::Error> for Error {
         let cause = match &error {
             sqlx::Error::Database(fault) => {
                 let code = fault.code().unwrap_or_default();
-                let in_sqlite = fault.try_downcast_ref::<sqlx::sqlite::SqliteError>().and_then(|_| code.parse::<u32>().ok());
+                let in_sqlite =
+                    fault.try_downcast_ref::<sqlx::sqlite::SqliteError>().and_then(|_| code.parse::<u32>().ok());
                 match (in_sqlite.map(|extended| extended & 0xff), &*code) {
                     (Some(13), _) | (None, "53100") => FULL,
                     (Some(5 | 6), _) | (None, "40001" | "40P01" | "55P03" | "57014") => BUSY,
-                    (Some(8 | 10 | 14), _) | (None, "25006") => "the database cannot be written; its disk may be full or failing",
+                    (Some(8 | 10 | 14), _) | (None, "25006") => {
+                        "the database cannot be written; its disk may be full or failing"
+                    }
                     (None, code) if ["08", "53", "57", "58"].iter().any(|class| code.starts_with(class)) => LOST,
                     _ => return Self::internal(error),
                 }
             }
             sqlx::Error::PoolTimedOut => "the database is busy or cannot be reached",
-            sqlx::Error::Io(_) | sqlx::Error::Tls(_) | sqlx::Error::Protocol(_) | sqlx::Error::PoolClosed | sqlx::Error::WorkerCrashed => LOST,
+            sqlx::Error::Io(_)
+            | sqlx::Error::Tls(_)
+            | sqlx::Error::Protocol(_)
+            | sqlx::Error::PoolClosed
+            | sqlx::Error::WorkerCrashed => LOST,
             _ => return Self::internal(error),
         };
         tracing::warn!(%error, "{cause}");

@@ -31,7 +31,9 @@ struct Source<'w> {
 impl Source<'_> {
     fn reviews(&self, select: Sql) -> Sql {
         let select = select.push(if self.project.is_some() { " WHERE TRUE" } else { " WHERE FALSE" });
-        select.and("r.project_id = ?", self.project.flatten().as_ref()).and("r.state = ?", self.window.review_state.as_ref())
+        select
+            .and("r.project_id = ?", self.project.flatten().as_ref())
+            .and("r.state = ?", self.window.review_state.as_ref())
     }
 
     async fn calendar(&mut self) -> Result<Calendar> {
@@ -45,14 +47,18 @@ impl Source<'_> {
 
     /// `kind` is SQL for the digest's position, and `within` narrows the reviews.
     async fn fold(&mut self, kind: Sql, within: Sql, mut add: impl FnMut(&[u8]) -> Result<()> + Send) -> Result<()> {
-        let select = sql(format!("SELECT (SELECT body FROM digests WHERE id = r.id * {SPAN} + ")).append(kind).push(") FROM reviews r");
+        let select = sql(format!("SELECT (SELECT body FROM digests WHERE id = r.id * {SPAN} + "))
+            .append(kind)
+            .push(") FROM reviews r");
         let select = self.reviews(select).append(within);
         self.connection.each(select, |row: &mut Row| add(&row.take::<Vec<u8>>()?)).await
     }
 
     /// For statistics that take each review whole, where it started.
     async fn fold_started(&mut self, kind: Kind, add: impl FnMut(&[u8]) -> Result<()> + Send) -> Result<()> {
-        let within = Sql::default().and("r.started_at >= ?", self.window.since.as_ref()).and("r.started_at < ?", self.window.until.as_ref());
+        let within = Sql::default()
+            .and("r.started_at >= ?", self.window.since.as_ref())
+            .and("r.started_at < ?", self.window.until.as_ref());
         self.fold(position(kind), within, add).await
     }
 }
@@ -72,7 +78,9 @@ impl Store {
         let mut source = self.source(caller, window).await?;
         let calendar = source.calendar().await?;
         let kind = format!("CASE WHEN r.active_at < ? THEN {} ELSE {} END", Kind::Backlog as u8, Kind::Moves as u8);
-        let within = sql(" AND r.started_at < ? AND (r.active_at >= ? OR r.open_findings > 0)").bind(&calendar.until).bind(&calendar.since);
+        let within = sql(" AND r.started_at < ? AND (r.active_at >= ? OR r.open_findings > 0)")
+            .bind(&calendar.until)
+            .bind(&calendar.since);
         let kind = sql(kind).bind(&calendar.since);
         let mut fold = trends::Fold::new(calendar, filter);
         source.fold(kind, within, |body| fold.add(body)).await?;

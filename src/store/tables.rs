@@ -169,7 +169,12 @@ pub const EVENTS: Columns = &[
     ("note", Kind::Text),
     ("body", Kind::Text),
 ];
-pub const CHAINS: Columns =
-    &[("review_id", Kind::Int), ("project_id", Kind::Int), ("salt", Kind::Text), ("length", Kind::Int), ("head", Kind::Text)];
+pub const CHAINS: Columns = &[
+    ("review_id", Kind::Int),
+    ("project_id", Kind::Int),
+    ("salt", Kind::Text),
+    ("length", Kind::Int),
+    ("head", Kind::Text),
+];
 pub const FORMER_PLACES: Columns =
     &[("event_id", Kind::Int), ("finding_id", Kind::Int), ("severity", Kind::Int), ("opened_at", Kind::Int)];

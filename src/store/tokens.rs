@@ -22,7 +22,14 @@ pub struct NewToken {
 fn event(kind: EventType, token: &Token) -> Draft {
     let Token { name, role, project, agent, expires_at, .. } = token;
     let details = json!({"name": name, "role": role, "project": project, "agent": agent, "expires_at": expires_at});
-    Draft { kind, note: Note { actor: Caller::local().name, details: details.as_object().cloned().unwrap_or_default(), ..Note::default() } }
+    Draft {
+        kind,
+        note: Note {
+            actor: Caller::local().name,
+            details: details.as_object().cloned().unwrap_or_default(),
+            ..Note::default()
+        },
+    }
 }
 
 impl Store {
@@ -32,10 +39,21 @@ impl Store {
         write.lock_all().await?;
         let tokens: Vec<Token> = rows::load(&mut write.connection, Owner::default()).await?;
         if name == Caller::local().name || tokens.iter().any(|token| token.name == name && token.revoked_at.is_none()) {
-            return Err(Error::Conflict(format!("the name {name} is in use; choose another, or revoke that token first")));
+            return Err(Error::Conflict(format!(
+                "the name {name} is in use; choose another, or revoke that token first"
+            )));
         }
         let secret = format!("rdb_{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple());
-        let token = Token { name, hash: audit::sha256(secret.as_bytes()), role, project, agent, created_at: now(), expires_at, revoked_at: None };
+        let token = Token {
+            name,
+            hash: audit::sha256(secret.as_bytes()),
+            role,
+            project,
+            agent,
+            created_at: now(),
+            expires_at,
+            revoked_at: None,
+        };
         write.record(Owner::default(), tokens.len(), None, &token, event(EventType::TokenCreated, &token)).await?;
         write.commit().await.map(|_| secret)
     }
@@ -47,7 +65,9 @@ impl Store {
         let at = tokens.iter().position(|token| token.name == name && token.revoked_at.is_none());
         let at = at.ok_or_else(|| Error::NotFound(format!("no token in use is named {name}")))?;
         let revoked = Token { revoked_at: Some(now()), ..tokens[at].clone() };
-        write.record(Owner::default(), at, Some(&tokens[at]), &revoked, event(EventType::TokenRevoked, &revoked)).await?;
+        write
+            .record(Owner::default(), at, Some(&tokens[at]), &revoked, event(EventType::TokenRevoked, &revoked))
+            .await?;
         write.commit().await.map(drop)
     }
 
@@ -64,7 +84,8 @@ impl Store {
     /// The token with this secret, unless it has expired or been revoked.
     pub async fn valid_token(&self, secret: &str) -> Result<Option<Token>> {
         let select = sql(format!("SELECT {} FROM tokens t WHERE t.hash = ?", Token::TABLE.select("t")));
-        let token = self.database.read().await?.optional(select.bind(&audit::sha256(secret.as_bytes())), Token::read).await?;
+        let token =
+            self.database.read().await?.optional(select.bind(&audit::sha256(secret.as_bytes())), Token::read).await?;
         Ok(token.filter(|token| token.revoked_at.is_none() && token.expires_at.is_none_or(|end| now() < end)))
     }
 }

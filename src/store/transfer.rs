@@ -17,7 +17,9 @@ impl Store {
     pub async fn backup(&self, file: &Path) -> Result<()> {
         let mut connection = self.database.read().await?;
         if connection.is_postgres() {
-            return Err(Error::BadRequest("backup is for SQLite; use pg_dump, or `reviewdb copy --to sqlite://FILE`".into()));
+            return Err(Error::BadRequest(
+                "backup is for SQLite; use pg_dump, or `reviewdb copy --to sqlite://FILE`".into(),
+            ));
         }
         connection.run(sql("VACUUM INTO ?").bind(&file.to_string_lossy().into_owned())).await
     }
@@ -26,7 +28,8 @@ impl Store {
     pub async fn copy_to(&self, target: &Store, mut progress: impl FnMut(usize, usize) + Send) -> Result<Checkpoint> {
         let (mut from, mut to) = (self.database.snapshot().await?, target.database.begin_write().await?);
         let last_event: i64 = from.scalar(sql("SELECT last_event FROM event_counter")).await?;
-        let claim = sql("UPDATE event_counter SET last_event = ? WHERE last_event = 0 RETURNING last_event").bind(&last_event);
+        let claim =
+            sql("UPDATE event_counter SET last_event = ? WHERE last_event = 0 RETURNING last_event").bind(&last_event);
         if to.optional(claim, Row::take::<i64>).await?.is_none() {
             return Err(Error::Conflict("the target database is not empty".into()));
         }
@@ -38,11 +41,29 @@ impl Store {
                 let (first, last) = table.ids(owner);
                 copy_rows(&mut from, &mut to, table.name, &table.columns(), "id <= ?", &[last], first).await?;
             }
-            copy_rows(&mut from, &mut to, "events", tables::EVENTS, "review_id = ? AND project_id = ?", &[owner.review, owner.project], 0).await?;
-            heads.push(vec![owner.review.to_value(), owner.project.to_value(), chain.salt.to_value(), chain.length.to_value(), chain.head.to_value()]);
+            copy_rows(
+                &mut from,
+                &mut to,
+                "events",
+                tables::EVENTS,
+                "review_id = ? AND project_id = ?",
+                &[owner.review, owner.project],
+                0,
+            )
+            .await?;
+            heads.push(vec![
+                owner.review.to_value(),
+                owner.project.to_value(),
+                chain.salt.to_value(),
+                chain.length.to_value(),
+                chain.head.to_value(),
+            ]);
             if owner.review != 0 {
                 let mut entries = search::Entries::default();
-                entries.add_all(owner, &ledgers::load(&mut from, head.project.as_deref().unwrap_or_default(), owner).await?);
+                entries.add_all(
+                    owner,
+                    &ledgers::load(&mut from, head.project.as_deref().unwrap_or_default(), owner).await?,
+                );
                 entries.write(&mut to).await?;
             }
             progress(done + 1, chains.len());
@@ -52,7 +73,11 @@ impl Store {
             to.run(sql("SELECT setval('review_ids', GREATEST(MAX(id), 1)) FROM reviews")).await?;
         }
         to.commit().await?;
-        Ok(Checkpoint { version: audit::VERSION, taken_at: now(), chains: chains.into_iter().map(|(head, _)| head).collect() })
+        Ok(Checkpoint {
+            version: audit::VERSION,
+            taken_at: now(),
+            chains: chains.into_iter().map(|(head, _)| head).collect(),
+        })
     }
 }
 
@@ -69,8 +94,15 @@ async fn copy_rows(
     // Rows that can be megabytes each are fetched a few at a time.
     let mut limit: usize = if matches!(table, "documents" | "events") { 4 } else { 512 };
     loop {
-        let select = sql(format!("SELECT {} FROM {table} WHERE {condition} AND id >= ? ORDER BY id LIMIT ?", rows::names(columns)));
-        let batch = from.all(select.values(values.iter().map(Column::to_value)).bind(&next_id).bind(&limit), |row| rows::values(row, columns)).await?;
+        let select = sql(format!(
+            "SELECT {} FROM {table} WHERE {condition} AND id >= ? ORDER BY id LIMIT ?",
+            rows::names(columns)
+        ));
+        let batch = from
+            .all(select.values(values.iter().map(Column::to_value)).bind(&next_id).bind(&limit), |row| {
+                rows::values(row, columns)
+            })
+            .await?;
         let Some(last) = batch.last() else { return Ok(()) };
         next_id = i64::from_value(last[0].clone())? + 1;
         let (is_last, bytes) = (batch.len() < limit, batch.iter().flatten().map(Value::bytes).sum::<usize>());

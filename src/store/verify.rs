@@ -43,7 +43,11 @@ impl Head {
 
 #[derive(Debug, PartialEq)]
 pub enum Verification {
-    Intact { chains: usize, events: usize, rows: usize },
+    Intact {
+        chains: usize,
+        events: usize,
+        rows: usize,
+    },
     /// The first thing that differs.
     Altered(String),
 }
@@ -54,7 +58,16 @@ pub async fn chains(connection: &mut Connection) -> Result<Vec<(Head, Chain)>> {
     let read = |row: &mut Row| {
         let (project, review) = (row.take()?, row.take()?);
         let chain = Chain::read(Owner { project: row.take()?, review: row.take()? }, row)?;
-        Ok((Head { chain: (chain.owner.project, chain.owner.review), project, review, events: chain.length, hash: chain.head.clone() }, chain))
+        Ok((
+            Head {
+                chain: (chain.owner.project, chain.owner.review),
+                project,
+                review,
+                events: chain.length,
+                hash: chain.head.clone(),
+            },
+            chain,
+        ))
     };
     connection.all(select, read).await
 }
@@ -71,21 +84,34 @@ impl Store {
     }
 
     /// `progress` gets the chains done, and their number.
-    pub async fn verify(&self, checkpoint: Option<&Checkpoint>, progress: impl FnMut(usize, usize) + Send) -> Result<Verification> {
+    pub async fn verify(
+        &self,
+        checkpoint: Option<&Checkpoint>,
+        progress: impl FnMut(usize, usize) + Send,
+    ) -> Result<Verification> {
         match verify_all(&mut self.database.snapshot().await?, checkpoint, progress).await {
             Err(Error::Conflict(what)) => Ok(Verification::Altered(what)),
-            Err(Error::Internal(what)) => Ok(Verification::Altered(format!("the database is not as reviewdb writes it: {what}"))),
+            Err(Error::Internal(what)) => {
+                Ok(Verification::Altered(format!("the database is not as reviewdb writes it: {what}")))
+            }
             outcome => outcome,
         }
     }
 }
 
-async fn verify_all(connection: &mut Connection, checkpoint: Option<&Checkpoint>, mut progress: impl FnMut(usize, usize)) -> Result<Verification> {
-    let mut kept: BTreeMap<_, _> = checkpoint.iter().flat_map(|kept| &kept.chains).map(|head| (head.chain, head)).collect();
+async fn verify_all(
+    connection: &mut Connection,
+    checkpoint: Option<&Checkpoint>,
+    mut progress: impl FnMut(usize, usize),
+) -> Result<Verification> {
+    let mut kept: BTreeMap<_, _> =
+        checkpoint.iter().flat_map(|kept| &kept.chains).map(|head| (head.chain, head)).collect();
     let (chains, mut counts) = (chains(connection).await?, BTreeMap::<&str, usize>::new());
     for (done, (head, chain)) in chains.iter().enumerate() {
         let checked = verify_chain(connection, chain, kept.remove(&head.chain), &mut counts).await;
-        checked.map_err(|error| if let Error::Conflict(what) = error { Error::Conflict(format!("{}: {what}", head.name())) } else { error })?;
+        checked.map_err(|error| {
+            if let Error::Conflict(what) = error { Error::Conflict(format!("{}: {what}", head.name())) } else { error }
+        })?;
         progress(done + 1, chains.len());
     }
     if let Some(gone) = kept.values().next() {
@@ -106,7 +132,12 @@ async fn verify_all(connection: &mut Connection, checkpoint: Option<&Checkpoint>
     Ok(Verification::Intact { chains: chains.len(), events, rows })
 }
 
-async fn verify_chain(connection: &mut Connection, chain: &Chain, kept: Option<&Head>, counts: &mut BTreeMap<&str, usize>) -> Result<()> {
+async fn verify_chain(
+    connection: &mut Connection,
+    chain: &Chain,
+    kept: Option<&Head>,
+    counts: &mut BTreeMap<&str, usize>,
+) -> Result<()> {
     let (mut seals, notes) = replay(connection, chain, kept).await?;
     let recorded = seals.remove(NOTES).unwrap_or_default();
     if let Some((seq, _)) = notes.iter().enumerate().find(|(seq, seal)| recorded.get(seq) != Some(seal)) {
@@ -124,14 +155,21 @@ async fn verify_chain(connection: &mut Connection, chain: &Chain, kept: Option<&
             first_fault.get_or_insert_with(|| format!("{} {fault}", describe(table, row)));
         };
         rows::each_owned(connection, table, chain.owner, compare).await?;
-        let missing = recorded.keys().next().map(|&seq| format!("row {} of {} is missing", table.id(chain.owner, seq), table.name));
+        let missing = recorded
+            .keys()
+            .next()
+            .map(|&seq| format!("row {} of {} is missing", table.id(chain.owner, seq), table.name));
         first_fault.or(missing).map_or(Ok(()), differs)?;
     }
     Ok(())
 }
 
 fn describe(table: &Table, row: &[Value]) -> String {
-    let uuid = table.columns().iter().position(|(name, _)| *name == "uuid").and_then(|at| String::from_value(row[at].clone()).ok());
+    let uuid = table
+        .columns()
+        .iter()
+        .position(|(name, _)| *name == "uuid")
+        .and_then(|at| String::from_value(row[at].clone()).ok());
     let id = i64::from_value(row[0].clone()).unwrap_or_default();
     format!("row {id} of {}{}", table.name, uuid.map(|uuid| format!(" ({uuid})")).unwrap_or_default())
 }
@@ -140,9 +178,12 @@ fn describe(table: &Table, row: &[Value]) -> String {
 async fn replay(connection: &mut Connection, chain: &Chain, kept: Option<&Head>) -> Result<(Seals, Vec<String>)> {
     let (mut seals, mut notes, mut head) = (Seals::new(), Vec::new(), audit::GENESIS.to_owned());
     let visit = |row: &mut Row| {
-        let (id, prev_hash, hash, text): (i64, String, String, String) = (row.take()?, row.take()?, row.take()?, row.take()?);
+        let (id, prev_hash, hash, text): (i64, String, String, String) =
+            (row.take()?, row.take()?, row.take()?, row.take()?);
         if prev_hash != head {
-            return differs(format!("event {id} does not follow the one before it: an event was removed, added or moved"));
+            return differs(format!(
+                "event {id} does not follow the one before it: an event was removed, added or moved"
+            ));
         }
         let body = serde_json::from_str::<Body>(&text).ok().filter(|_| audit::link(&prev_hash, &text) == hash);
         let Some(body) = body else { return differs(format!("event {id} does not match its hash")) };
@@ -155,7 +196,10 @@ async fn replay(connection: &mut Connection, chain: &Chain, kept: Option<&Head>)
         let mut replaced = Seals::new();
         for (table, rows) in body.seals {
             let known = seals.entry(table.clone()).or_default();
-            replaced.insert(table, rows.into_iter().filter_map(|(seq, seal)| Some((seq, known.insert(seq, seal)?))).collect());
+            replaced.insert(
+                table,
+                rows.into_iter().filter_map(|(seq, seal)| Some((seq, known.insert(seq, seal)?))).collect(),
+            );
         }
         if audit::digest_of(&replaced) != body.replaced {
             return differs(format!("event {id} replaced a row that had been altered since it was last recorded"));
@@ -164,7 +208,8 @@ async fn replay(connection: &mut Connection, chain: &Chain, kept: Option<&Head>)
         head = hash;
         Ok(())
     };
-    let select = sql("SELECT id, prev_hash, hash, body, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id");
+    let select =
+        sql("SELECT id, prev_hash, hash, body, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id");
     connection.each(select.bind(&chain.owner.review).bind(&chain.owner.project), visit).await?;
     if (notes.len(), &head) != (chain.length, &chain.head) {
         return differs(format!("its chain should end with event {}, and has {}", chain.length, notes.len()));

@@ -90,7 +90,9 @@ impl Write {
         if !self.connection.is_postgres() {
             return Ok(());
         }
-        let number = |key: &&ReviewKey| i64::from_str_radix(&audit::sha256(format!("{}\0{}", key.project, key.review).as_bytes())[..15], 16);
+        let number = |key: &&ReviewKey| {
+            i64::from_str_radix(&audit::sha256(format!("{}\0{}", key.project, key.review).as_bytes())[..15], 16)
+        };
         let mut locks: Vec<_> = keys.iter().flat_map(number).collect();
         locks.sort_unstable();
         let locks = Value::Array(super::column::Kind::Int, locks.iter().map(Column::to_value).collect());
@@ -103,7 +105,9 @@ impl Write {
     }
 
     async fn count_events(&mut self, more: usize) -> Result<i64> {
-        self.connection.scalar(sql("UPDATE event_counter SET last_event = last_event + ? RETURNING last_event").bind(&more)).await
+        self.connection
+            .scalar(sql("UPDATE event_counter SET last_event = last_event + ? RETURNING last_event").bind(&more))
+            .await
     }
 
     pub async fn next_review_id(&mut self) -> Result<i64> {
@@ -130,7 +134,9 @@ impl Write {
         let (before, values) = (before.map(|before| before.to_row(owner, seq)), after.to_row(owner, seq));
         seal_into(&mut sealing.seals, &values);
         before.iter().for_each(|before| seal_into(&mut sealing.replaced, before));
-        let differing = |before: Vec<Value>| (0..values.len()).filter(|&at| before[at] != values[at]).map(|at| 1 << at).sum::<u32>();
+        let differing = |before: Vec<Value>| {
+            (0..values.len()).filter(|&at| before[at] != values[at]).map(|at| 1 << at).sum::<u32>()
+        };
         let (staged, id) = (self.rows.entry(table).or_default(), R::TABLE.id(owner, seq));
         let earlier = staged.get(&id).map_or(Some(0), |earlier| earlier.changed);
         let changed = before.map(differing).zip(earlier).map(|(now, earlier)| now | earlier);
@@ -157,7 +163,9 @@ impl Write {
             self.stage(owner, seq, None, &Document { body }, &mut sealing);
         }
         for (seq, before, after) in ledger.findings.changes() {
-            if let Some(before) = before.filter(|before| (before.severity, before.opened_at) != (after.severity, after.opened_at)) {
+            if let Some(before) =
+                before.filter(|before| (before.severity, before.opened_at) != (after.severity, after.opened_at))
+            {
                 let id = Finding::TABLE.id(owner, seq);
                 sealing.former_places.push([id.to_value(), before.severity.to_value(), before.opened_at.to_value()]);
             }
@@ -211,16 +219,43 @@ impl Write {
         for (Pending { owner, draft, changes, mut sealing, at }, id) in pending.into_iter().zip(first_id..) {
             let chain = self.chains.get_mut(&owner).expect("a chain is opened before it is written");
             let (seq, note) = (chain.length, draft.note.to_value());
-            sealing.seals.entry(NOTES.into()).or_default().insert(seq, rows::seal(&chain.salt, NOTES, std::slice::from_ref(&note)));
+            sealing
+                .seals
+                .entry(NOTES.into())
+                .or_default()
+                .insert(seq, rows::seal(&chain.salt, NOTES, std::slice::from_ref(&note)));
             let (chain_ids, replaced) = ((owner.project, owner.review), audit::digest_of(&sealing.replaced));
-            let body = Body { v: audit::VERSION, id, chain: chain_ids, seq, kind: draft.kind, received_at: at, changes, seals: sealing.seals, replaced };
+            let body = Body {
+                v: audit::VERSION,
+                id,
+                chain: chain_ids,
+                seq,
+                kind: draft.kind,
+                received_at: at,
+                changes,
+                seals: sealing.seals,
+                replaced,
+            };
             let body = String::from_value(body.to_value())?;
             let hash = audit::link(&chain.head, &body);
             let (project, review) = (owner.project.to_value(), owner.review.to_value());
-            events.push(vec![id.to_value(), project.clone(), review.clone(), chain.head.to_value(), hash.to_value(), note, Value::Text(Some(body))]);
+            events.push(vec![
+                id.to_value(),
+                project.clone(),
+                review.clone(),
+                chain.head.to_value(),
+                hash.to_value(),
+                note,
+                Value::Text(Some(body)),
+            ]);
             (chain.length, chain.head) = (seq + 1, hash);
-            heads.insert(owner, vec![review, project, chain.salt.to_value(), chain.length.to_value(), chain.head.to_value()]);
-            former_places.extend(sealing.former_places.into_iter().map(|place| [id.to_value()].into_iter().chain(place).collect()));
+            heads.insert(
+                owner,
+                vec![review, project, chain.salt.to_value(), chain.length.to_value(), chain.head.to_value()],
+            );
+            former_places.extend(
+                sealing.former_places.into_iter().map(|place| [id.to_value()].into_iter().chain(place).collect()),
+            );
         }
         let advance = "ON CONFLICT (review_id, project_id) DO UPDATE SET salt = excluded.salt, length = excluded.length, head = excluded.head";
         rows::insert(&mut self.connection, "events", tables::EVENTS, events, "").await?;

@@ -24,7 +24,7 @@ pub enum Kind {
     Character,
 }
 
-/// Calls `emit` with each term of the text, in lower case.
+/// Calls `emit` with each term of the text, in lower case. `emit` may not call back into this module.
 pub fn each(text: &str, mut emit: impl FnMut(&str, Kind)) {
     let composed = text.is_ascii() || is_nfc_quick(text.chars()) == unicode_normalization::IsNormalized::Yes;
     let text: Cow<str> = if composed { text.into() } else { text.nfc().collect::<String>().into() };

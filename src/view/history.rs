@@ -47,7 +47,18 @@ pub struct HistoryEntry {
 
 fn entry(kind: HistoryType, at: Time, round: u32, actor: Option<&str>, message: String) -> HistoryEntry {
     let actor = actor.map(str::to_owned);
-    HistoryEntry { kind, at, round, actor, message, comment: None, status: None, reason: None, severity: None, related: None }
+    HistoryEntry {
+        kind,
+        at,
+        round,
+        actor,
+        message,
+        comment: None,
+        status: None,
+        reason: None,
+        severity: None,
+        related: None,
+    }
 }
 
 fn by_result(kind: HistoryType, result: &AgentResult, did: &str) -> HistoryEntry {
@@ -57,7 +68,10 @@ fn by_result(kind: HistoryType, result: &AgentResult, did: &str) -> HistoryEntry
 
 fn by_person(kind: HistoryType, action: &Action, did: &str) -> HistoryEntry {
     let message = format!("{} {did}", action.actor);
-    HistoryEntry { comment: action.comment.clone(), ..entry(kind, action.at, action.round, Some(&action.actor), message) }
+    HistoryEntry {
+        comment: action.comment.clone(),
+        ..entry(kind, action.at, action.round, Some(&action.actor), message)
+    }
 }
 
 pub fn of(ledger: &Ledger, finding: Seq, members: &[Seq]) -> Vec<HistoryEntry> {
@@ -66,18 +80,33 @@ pub fn of(ledger: &Ledger, finding: Seq, members: &[Seq]) -> Vec<HistoryEntry> {
     for &at in members {
         let (said, result) = (&ledger.occurrences[at].entry, ledger.result_of(at));
         let reported = by_result(HistoryType::Reported, result, &format!("reported it as {}", said.severity));
-        story.push(HistoryEntry { severity: Some(said.severity), comment: Some(said.headline().into_owned()), ..reported });
-        story.extend(result.superseded_by.map(|later| by_result(HistoryType::Superseded, &ledger.results[later], "replaced the result that held it")));
+        story.push(HistoryEntry {
+            severity: Some(said.severity),
+            comment: Some(said.headline().into_owned()),
+            ..reported
+        });
+        story.extend(result.superseded_by.map(|later| {
+            by_result(HistoryType::Superseded, &ledger.results[later], "replaced the result that held it")
+        }));
     }
     for Declaration { result, statement } in timeline.declarations.iter().map(|&at| &ledger.declarations[at]) {
         let comment = Some(statement.note.clone()).filter(|note| !note.is_empty());
-        story.push(HistoryEntry { comment, ..by_result(HistoryType::Declared, &ledger.results[*result], &format!("declared it {}", statement.claim)) });
+        story.push(HistoryEntry {
+            comment,
+            ..by_result(HistoryType::Declared, &ledger.results[*result], &format!("declared it {}", statement.claim))
+        });
     }
     story.extend(timeline.moves.iter().enumerate().filter_map(|(at, change)| status_change(ledger, change, at == 0)));
     for pair in timeline.steps.windows(2).filter(|pair| pair[0].severity != pair[1].severity) {
         let results = ledger.results.iter().filter(|result| result.round == pair[1].round);
-        let (at, message) = (results.map(|result| result.at).max(), format!("its severity went from {} to {}", pair[0].severity, pair[1].severity));
-        story.extend(at.map(|at| HistoryEntry { severity: Some(pair[1].severity), ..entry(HistoryType::SeverityChanged, at, pair[1].round, None, message) }));
+        let (at, message) = (
+            results.map(|result| result.at).max(),
+            format!("its severity went from {} to {}", pair[0].severity, pair[1].severity),
+        );
+        story.extend(at.map(|at| HistoryEntry {
+            severity: Some(pair[1].severity),
+            ..entry(HistoryType::SeverityChanged, at, pair[1].round, None, message)
+        }));
     }
     let concerns = |action: &&Action| {
         let receiver = action.triage.regrouping().map(|(into, _)| into);
@@ -107,7 +136,13 @@ fn status_change(ledger: &Ledger, change: &Move, is_first: bool) -> Option<Histo
     };
     let rule = ledger.rounds.iter().flat_map(|round| &round.suppressions).find(|rule| Some(rule.id) == related);
     let told = entry(kind, change.at, change.round, rule.map(|rule| &*rule.created_by), format!("{kind}: {why}"));
-    Some(HistoryEntry { status: Some(change.to), reason: change.dismissal, comment: rule.and_then(|rule| rule.comment.clone()), related, ..told })
+    Some(HistoryEntry {
+        status: Some(change.to),
+        reason: change.dismissal,
+        comment: rule.and_then(|rule| rule.comment.clone()),
+        related,
+        ..told
+    })
 }
 
 fn triage(ledger: &Ledger, action: &Action) -> HistoryEntry {
@@ -115,13 +150,18 @@ fn triage(ledger: &Ledger, action: &Action) -> HistoryEntry {
     let to = |status, kind, did: &str| HistoryEntry { status: Some(status), ..by_person(kind, action, did) };
     let with = |other, kind, did: String| HistoryEntry { related: Some(id(other)), ..by_person(kind, action, &did) };
     match action.triage {
-        Triage::Dismiss { reason, .. } => {
-            HistoryEntry { reason: Some(reason), ..to(Status::Dismissed, HistoryType::Dismissed, &format!("dismissed it as {reason}")) }
-        }
+        Triage::Dismiss { reason, .. } => HistoryEntry {
+            reason: Some(reason),
+            ..to(Status::Dismissed, HistoryType::Dismissed, &format!("dismissed it as {reason}"))
+        },
         Triage::Fix => to(Status::Fixed, HistoryType::Fixed, "marked it fixed"),
         Triage::Reopen => to(Status::Open, HistoryType::Reopened, "reopened it"),
         Triage::Comment => by_person(HistoryType::Commented, action, "commented"),
-        Triage::Merge { into, .. } => with(action.finding, HistoryType::Merged, format!("merged {} into {}", id(action.finding), id(into))),
-        Triage::Split { into, .. } => with(into, HistoryType::Split, format!("split {} off {}", id(into), id(action.finding))),
+        Triage::Merge { into, .. } => {
+            with(action.finding, HistoryType::Merged, format!("merged {} into {}", id(action.finding), id(into)))
+        }
+        Triage::Split { into, .. } => {
+            with(into, HistoryType::Split, format!("split {} off {}", id(into), id(action.finding)))
+        }
     }
 }

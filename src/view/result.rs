@@ -166,6 +166,11 @@ pub struct Submitted {
 impl Submitted {
     pub fn of(ledger: &Ledger, result: Seq, retry: bool) -> Result<Self> {
         let result = ResultView::of(ledger, result);
-        Ok(Self { round: RoundSummary::of(ledger.round(Some(result.about.round))?), warnings: result.warnings.clone(), result, retry })
+        Ok(Self {
+            round: RoundSummary::of(ledger.round(Some(result.about.round))?),
+            warnings: result.warnings.clone(),
+            result,
+            retry,
+        })
     }
 }

@@ -59,8 +59,35 @@ pub struct ReviewView {
 
 impl ReviewView {
     pub fn new(project: &str, review: Review, rounds: Vec<RoundSummary>) -> Self {
-        let Review { name, title, url, author, state, verdict, dedup, open_findings, total_findings, started_at, active_at, .. } = review;
-        Self { project: project.to_owned(), name, title, url, author, state, verdict, dedup, rounds, open_findings, total_findings, started_at, active_at }
+        let Review {
+            name,
+            title,
+            url,
+            author,
+            state,
+            verdict,
+            dedup,
+            open_findings,
+            total_findings,
+            started_at,
+            active_at,
+            ..
+        } = review;
+        Self {
+            project: project.to_owned(),
+            name,
+            title,
+            url,
+            author,
+            state,
+            verdict,
+            dedup,
+            rounds,
+            open_findings,
+            total_findings,
+            started_at,
+            active_at,
+        }
     }
 
     pub fn of(ledger: &Ledger) -> Self {
@@ -103,6 +130,24 @@ impl EventView {
         (changes["reasons"], changes["details"]) = (json!(note.reasons), note.details.into());
         let Note { actor, round, agent, result, findings, reason, comment, .. } = note;
         let Body { id, seq, kind, received_at, .. } = body;
-        Self { id, seq, kind, actor, received_at, project, review, round, agent, result, findings, reason, comment, changes, prev_hash, hash, hashed }
+        Self {
+            id,
+            seq,
+            kind,
+            actor,
+            received_at,
+            project,
+            review,
+            round,
+            agent,
+            result,
+            findings,
+            reason,
+            comment,
+            changes,
+            prev_hash,
+            hash,
+            hashed,
+        }
     }
 }

@@ -32,11 +32,13 @@ pub fn findings_in(ledger: &Ledger, round: &Round) -> Vec<RoundFinding> {
         let step = finding.timeline.in_round(round.number)?;
         let (lead, last_round) = (&ledger.occurrences[step.lead].entry, ledger.result_of(step.lead).round);
         let reporters = members.into_iter().filter(|&at| counted[at]).map(|at| ledger.result_of(at));
-        let mut agents: Vec<_> = reporters.filter(|result| result.round <= round.number).map(|result| result.agent.clone()).collect();
+        let mut agents: Vec<_> =
+            reporters.filter(|result| result.round <= round.number).map(|result| result.agent.clone()).collect();
         agents.sort_unstable();
         agents.dedup();
         let (status, file) = (step.change.status(), renames.follow(&lead.file, last_round, round.number).to_owned());
-        let moves = &finding.timeline.moves[..finding.timeline.moves.partition_point(|change| change.round <= round.number)];
+        let moves =
+            &finding.timeline.moves[..finding.timeline.moves.partition_point(|change| change.round <= round.number)];
         let closing = moves.iter().rev().take_while(|change| change.to != Status::Open).last();
         let is_closed = status != Status::Open;
         let then = FindingView {
@@ -154,7 +156,8 @@ impl RoundStats {
             }
             stats.reported += reports.len();
             stats.unique += 1;
-            stats.overlap += usize::from(reports.iter().any(|&at| ledger.result_of(at).agent != ledger.result_of(first).agent));
+            stats.overlap +=
+                usize::from(reports.iter().any(|&at| ledger.result_of(at).agent != ledger.result_of(first).agent));
             *stats.per_severity.entry(highest.to_string()).or_default() += 1;
         }
         Self { duplicates: stats.reported - stats.unique, ..stats }

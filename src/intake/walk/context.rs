@@ -59,8 +59,10 @@ impl Name {
         let words = vocabulary::phrase(key);
         let has = |table| any_in(&words, table);
         let is_new = has(&["new", "introduced", "regressions", "additional"]);
-        let checks = has(names::CHECKING_WORDS) && !has(&["required", "suggested", "recommended", "proposed", "needed"]);
-        let about_earlier = has(names::PAST_WORDS) || (checks && (has(&["fixes"]) || words.len() > 1 || words[0] != "status"));
+        let checks =
+            has(names::CHECKING_WORDS) && !has(&["required", "suggested", "recommended", "proposed", "needed"]);
+        let about_earlier =
+            has(names::PAST_WORDS) || (checks && (has(&["fixes"]) || words.len() > 1 || words[0] != "status"));
         // In `round2_issues` the number is the present round's, so it takes a status to point back.
         let numbered = statements::round_named(&words).is_some();
         let claim = vocabulary::claim(key, about_earlier || numbered).filter(|_| !is_new);
@@ -75,7 +77,8 @@ impl Name {
             List::Unnamed
         } else if has(names::FINDINGS_WORDS) {
             List::Findings
-        } else if has(names::ADVICE_WORDS) || (has(&["required", "requested"]) && has(&["changes", "fixes", "actions"])) {
+        } else if has(names::ADVICE_WORDS) || (has(&["required", "requested"]) && has(&["changes", "fixes", "actions"]))
+        {
             List::Advice
         } else if has(names::REMARK_WORDS) {
             List::Remarks
@@ -90,7 +93,8 @@ impl Name {
 impl Context {
     pub fn root(value: &Value, format: Format) -> Self {
         let looks_rated = |item: &Value| fields::get(item, "severity").is_some();
-        let is_list = format == Format::CodeQuality || value.as_array().is_some_and(|items| items.iter().any(looks_rated));
+        let is_list =
+            format == Format::CodeQuality || value.as_array().is_some_and(|items| items.iter().any(looks_rated));
         let list = if is_list { List::Findings } else { List::Remarks };
         Self { list, is_plainly_named: is_list, is_root: true, ..Self::default() }
     }
@@ -108,7 +112,8 @@ impl Context {
             inside.inherited.file = file.map(Rc::from).or(inside.inherited.file);
         }
         if format == Format::Rdjson {
-            let level = |value: &Value| vocabulary::severity(crate::intake::entry::rdjson_level(&fields::scalar(value)?));
+            let level =
+                |value: &Value| vocabulary::severity(crate::intake::entry::rdjson_level(&fields::scalar(value)?));
             inside.inherited.severity = fields.find(&["severity"], level).or(inside.inherited.severity);
         }
         inside
@@ -119,17 +124,20 @@ impl Context {
         let name = Name::of(key);
         let is_container = value.is_array() || value.is_object();
         let bucket = bucket_severity(&name.words).filter(|_| is_container);
+        let own_file = Some(key).filter(|key| is_container && location::looks_like_path(key));
         let in_list = matches!(self.list, List::Findings | List::Advice) && !self.is_element;
         let list = match name.list {
             _ if matches!(self.list, List::Praise | List::SetAside) && name.list != List::Findings => self.list,
             _ if self.list == List::SetAside => List::SetAside,
-            List::Remarks | List::Unnamed | List::Advice if in_list && (bucket.is_some() || name.list != List::Remarks) => self.list,
+            _ if in_list && (bucket.is_some() || own_file.is_some()) => self.list,
+            // One level of other names: categories, or the entries' own ids.
+            List::Unnamed | List::Advice if in_list && self.names_list => self.list,
             List::Unnamed if bucket.is_some() && self.in_review && value.is_array() && !has_main_list => List::Findings,
             List::Advice if has_main_list || !self.in_review => List::Remarks,
             list => list,
         };
         let names_list = name.list == List::Findings;
-        let own_file = Some(key).filter(|key| is_container && location::looks_like_path(key));
+
         let is_numbered = self.past && crate::model::names::is_number(key);
         let keyed_id = statements::leading_ids(key).map(|(ids, _)| ids).or(is_numbered.then_some(key));
         let is_new = any_in(&name.words, &["new"]) && names_list;
@@ -139,7 +147,8 @@ impl Context {
             names_list,
             is_plainly_named: is_main && (name.words.len() == 1 || is_new),
             is_blocking: any_in(&name.words, &["blocking", "blockers"]) && !any_in(&name.words, &["non", "not"]),
-            takes_sentences: self.in_review || (in_list && self.takes_sentences),
+            takes_sentences: self.in_review
+                || (in_list && self.takes_sentences && (bucket.is_some() || self.is_plainly_named)),
             is_element: false,
             is_root: false,
             in_review: false,
@@ -159,7 +168,8 @@ impl Context {
 fn bucket_severity(words: &[String]) -> Option<crate::model::Severity> {
     let is_filler = |word: &&String| {
         let word = word.as_str();
-        (names::FINDINGS_WORDS.contains(&word) && word != "blockers") || ["new", "severity", "priority", "observations"].contains(&word)
+        (names::FINDINGS_WORDS.contains(&word) && word != "blockers")
+            || ["new", "severity", "priority", "observations"].contains(&word)
     };
     vocabulary::bare_severity(&words.iter().filter(|word| !is_filler(word)).cloned().collect::<Vec<_>>().join(" "))
 }
@@ -190,16 +200,23 @@ pub fn lists_findings(value: &Value) -> bool {
 
 /// An entry may have a list of its own, such as `comments`, and is a finding all the same.
 pub fn is_rated_entry(fields: &Fields, context: &Context) -> bool {
-    let lists_objects = fields.iter().any(|field| holds_findings(field.key, field.value, false) && fields::get(&field.value[0], "severity").is_some());
+    let lists_objects = fields.iter().any(|field| {
+        holds_findings(field.key, field.value, false) && fields::get(&field.value[0], "severity").is_some()
+    });
     context.is_element && !lists_objects && fields.find(names::SEVERITY, fields::scalar).is_some()
 }
 
 /// Whether a whole document is one finding, as each line of JSON Lines is.
 pub fn stands_alone(draft: &Draft, fields: &Fields) -> bool {
-    let is_tagged = fields.find(&["type"], |kind| kind.as_str().filter(|kind| fields::fold(kind) == "finding")).is_some();
-    let has_line = draft.place.file.is_some() && (draft.place.lines.is_some() || fields.find(&["location"], Some).is_some());
-    let has_severity = fields.find(&["severity", "priority"], Some).is_some() || (draft.is_rated() && draft.place.file.is_some());
-    let has_list = fields.iter().any(|field| field.value[0].is_object() && Name::of(field.key).list != List::Unnamed && field.name != "suggestions");
+    let is_tagged =
+        fields.find(&["type"], |kind| kind.as_str().filter(|kind| fields::fold(kind) == "finding")).is_some();
+    let has_line =
+        draft.place.file.is_some() && (draft.place.lines.is_some() || fields.find(&["location"], Some).is_some());
+    let has_severity =
+        fields.find(&["severity", "priority"], Some).is_some() || (draft.is_rated() && draft.place.file.is_some());
+    let has_list = fields.iter().any(|field| {
+        field.value[0].is_object() && Name::of(field.key).list != List::Unnamed && field.name != "suggestions"
+    });
     let is_review = fields.find(names::VERDICT, Some).is_some() || has_list;
     is_tagged || (draft.has_text && (has_line || has_severity) && !is_review)
 }
@@ -217,7 +234,8 @@ pub fn looks_like_finding(draft: &Draft, context: &Context, has_main_list: bool)
         Rating::Missing => false,
     };
     let is_placed = has_file && (draft.place.lines.is_some() || context.list == List::Remarks) && context.is_element;
-    (has_severity && (draft.has_sentence() || (draft.has_text && has_file))) || (!has_main_list && is_placed && draft.has_text)
+    (has_severity && (draft.has_sentence() || (draft.has_text && has_file)))
+        || (!has_main_list && is_placed && draft.has_text)
 }
 
 pub fn might_be_finding(draft: &Draft) -> bool {
