@@ -17,6 +17,7 @@ use std::process::ExitCode;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+pub use self::client::plain_http;
 use crate::model::{Limits, Word};
 use crate::store::{Missing, Store};
 
