@@ -48,7 +48,10 @@ async fn main() -> Result<()> {
     let baseline = peers::bare_sqlite(scratch.path(), WINDOW).await?;
     println!("bare SQLite: {baseline:.0} findings/s");
     if options.codechecker {
-        println!("CodeChecker: {:.0} findings/s, about half of whose time is its command line's", peers::codechecker(scratch.path())?);
+        println!(
+            "CodeChecker: {:.0} findings/s, about half of whose time is its command line's",
+            peers::codechecker(scratch.path())?
+        );
     }
     let sqlite = Some(format!("sqlite://{}/reviewdb.db", folder.display()));
     for (name, url) in [("sqlite", sqlite), ("postgres", std::env::var("REVIEWDB_TEST_POSTGRES").ok())] {
@@ -70,13 +73,21 @@ async fn run(name: &str, url: &str, sizes: &[u64], baseline: f64, scratch: &Path
         let started = Instant::now();
         let times = ingest(&server, &next_review, reviews, CLIENTS).await?;
         let rate = (times.len() * FINDINGS_A_RESULT) as f64 / started.elapsed().as_secs_f64();
-        println!("  ingest, {CLIENTS} clients: {rate:.0} findings/s, {:.2} of bare SQLite; {}", rate / baseline, spread(times));
+        println!(
+            "  ingest, {CLIENTS} clients: {rate:.0} findings/s, {:.2} of bare SQLite; {}",
+            rate / baseline,
+            spread(times)
+        );
         println!("  one result, one client: {}", spread(ingest(&server, &next_review, reviews + 20, 1).await?));
         println!("  peak memory while ingesting: {:.0} MB", server.process.megabytes("VmHWM"));
         drop(server);
         println!("  stored: {} bytes a finding", bytes_stored(url).await? / (next_review.get() * 200));
         let server = Server::start(url).await?;
-        println!("  start: {} ms; idle memory: {:.0} MB", server.started_in.as_millis(), server.process.megabytes("VmRSS"));
+        println!(
+            "  start: {} ms; idle memory: {:.0} MB",
+            server.started_in.as_millis(),
+            server.process.megabytes("VmRSS")
+        );
         for (read, paths) in reads::lookups(&server, reviews).await?.into_iter().chain(reads::reports()) {
             println!("  {read}: {}", spread(time_each(&server, &paths).await?));
         }
@@ -84,10 +95,17 @@ async fn run(name: &str, url: &str, sizes: &[u64], baseline: f64, scratch: &Path
             println!("  {read}, while results arrive: {}", spread(under_load(&server, &next_review, &paths).await?));
         }
         let export = server.get("/api/v1/findings?format=csv").await?;
-        println!("  CSV of all rows: {:.1} s; peak memory after all reads: {:.0} MB", export.as_secs_f64(), server.process.megabytes("VmHWM"));
+        println!(
+            "  CSV of all rows: {:.1} s; peak memory after all reads: {:.0} MB",
+            export.as_secs_f64(),
+            server.process.megabytes("VmHWM")
+        );
     }
     let copy = format!("sqlite://{}/copy-of-{name}.db", scratch.display());
-    for (what, arguments) in [("verify", &["verify", "--database", url][..]), ("copy to SQLite and verify", &["copy", "--database", url, "--to", &copy])] {
+    for (what, arguments) in [
+        ("verify", &["verify", "--database", url][..]),
+        ("copy to SQLite and verify", &["copy", "--database", url, "--to", &copy]),
+    ] {
         let (seconds, megabytes) = server::measure(arguments).await?;
         println!("  {what}: {seconds:.0} s, peak memory {megabytes:.0} MB");
     }
@@ -131,14 +149,21 @@ async fn one_large_file(server: &Server) -> Result<()> {
     let mut took = Duration::ZERO;
     for agent in ["first", "second"] {
         for (finding, number) in findings.iter_mut().zip(0..) {
-            (finding.file, finding.line, finding.id) = ("src/large.rs".into(), number * 3 + agent.len() as u32, format!("F{number}"));
+            (finding.file, finding.line, finding.id) =
+                ("src/large.rs".into(), number * 3 + agent.len() as u32, format!("F{number}"));
             finding.description = format!("{agent} {}", &finding.description[..finding.description.len() - 20]);
         }
         let body = serde_json::to_vec(&serde_json::json!({"findings": findings}))?;
-        took = server.time(&format!("/api/v1/projects/{PROJECT}/reviews/large/results?agent={agent}"), Some(body)).await?;
+        took =
+            server.time(&format!("/api/v1/projects/{PROJECT}/reviews/large/results?agent={agent}"), Some(body)).await?;
     }
-    let review: serde_json::Value = server.send(&format!("/api/v1/projects/{PROJECT}/reviews/large"), None).await?.json().await?;
-    println!("  10,000 findings matched against 10,000 in one file: {:.2} s, giving {}", took.as_secs_f64(), review["total_findings"]);
+    let review: serde_json::Value =
+        server.send(&format!("/api/v1/projects/{PROJECT}/reviews/large"), None).await?.json().await?;
+    println!(
+        "  10,000 findings matched against 10,000 in one file: {:.2} s, giving {}",
+        took.as_secs_f64(),
+        review["total_findings"]
+    );
     Ok(())
 }
 
@@ -152,6 +177,10 @@ async fn bytes_stored(url: &str) -> Result<u64> {
 
 fn spread(mut times: Vec<Duration>) -> String {
     times.sort_unstable();
-    let at = |percent: usize| times.get((times.len() * percent).div_ceil(100).saturating_sub(1)).map_or(f64::NAN, |time| time.as_secs_f64() * 1e3);
+    let at = |percent: usize| {
+        times
+            .get((times.len() * percent).div_ceil(100).saturating_sub(1))
+            .map_or(f64::NAN, |time| time.as_secs_f64() * 1e3)
+    };
     format!("p50 {:.1}, p95 {:.1}, p99 {:.1} ms", at(50), at(95), at(99))
 }

@@ -16,7 +16,8 @@ use crate::workload::{self, FINDINGS_A_RESULT};
 /// Findings a second, storing the same findings durably with three indexes and one transaction a result.
 pub async fn bare_sqlite(folder: &Path, findings: u64) -> Result<f64> {
     let options = SqliteConnectOptions::new().filename(folder.join("bare.db")).create_if_missing(true);
-    let mut database = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
+    let mut database =
+        options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
     let schema = "CREATE TABLE findings (id INTEGER PRIMARY KEY, uuid, review, agent, at, severity, category, file, line, description);
         CREATE UNIQUE INDEX by_uuid ON findings (uuid);
         CREATE INDEX by_key ON findings (review, file, line, category);
@@ -25,10 +26,19 @@ pub async fn bare_sqlite(folder: &Path, findings: u64) -> Result<f64> {
     let (mut spent, mut stored) = (Duration::ZERO, 0);
     for post in (0..workload::reviews_for(findings)).flat_map(|number| workload::review(number, Utc::now())) {
         let started = Instant::now();
-        let mut insert = QueryBuilder::new("INSERT INTO findings (uuid, review, agent, at, severity, category, file, line, description)");
+        let mut insert = QueryBuilder::new(
+            "INSERT INTO findings (uuid, review, agent, at, severity, category, file, line, description)",
+        );
         insert.push_values(&post.document.findings, |mut row, finding| {
-            row.push_bind(uuid::Uuid::now_v7().to_string()).push_bind(post.review as i64).push_bind(post.agent).push_bind(post.at.timestamp());
-            row.push_bind(finding.severity).push_bind(finding.category).push_bind(&finding.file).push_bind(finding.line).push_bind(&finding.description);
+            row.push_bind(uuid::Uuid::now_v7().to_string())
+                .push_bind(post.review as i64)
+                .push_bind(post.agent)
+                .push_bind(post.at.timestamp());
+            row.push_bind(finding.severity)
+                .push_bind(finding.category)
+                .push_bind(&finding.file)
+                .push_bind(finding.line)
+                .push_bind(&finding.description);
         });
         insert.build().execute(&mut database).await?;
         (spent, stored) = (spent + started.elapsed(), stored + FINDINGS_A_RESULT);
@@ -43,13 +53,24 @@ pub fn codechecker(folder: &Path) -> Result<f64> {
     let (port, workspace) = (free_port()?, folder.join("codechecker"));
     let mut server = Command::new("CodeChecker");
     server.arg("server").arg("-w").arg(&workspace).args(["--host", "127.0.0.1", "--port", &port.to_string()]);
-    let _server = Process(server.stdout(Stdio::null()).stderr(Stdio::null()).spawn().context("run `pip install codechecker` first")?);
-    let is_up = || std::net::TcpStream::connect(("127.0.0.1", port)).inspect_err(|_| std::thread::sleep(Duration::from_millis(200))).is_ok();
+    let _server = Process(
+        server.stdout(Stdio::null()).stderr(Stdio::null()).spawn().context("run `pip install codechecker` first")?,
+    );
+    let is_up = || {
+        std::net::TcpStream::connect(("127.0.0.1", port))
+            .inspect_err(|_| std::thread::sleep(Duration::from_millis(200)))
+            .is_ok()
+    };
     ensure!((0..300).any(|_| is_up()), "CodeChecker did not start");
     let runs: Vec<Vec<_>> = (0..CLIENTS).map(|client| reports(folder, client * 3)).collect::<Result<_>>()?;
     let store = |(name, reports): &(String, std::path::PathBuf)| -> Result<()> {
         let mut store = Command::new("CodeChecker");
-        store.env("CC_FORCE_SYNC_STORE", "yes").arg("store").arg(reports).args(["-n", name, "--url", &format!("http://127.0.0.1:{port}/Default")]);
+        store.env("CC_FORCE_SYNC_STORE", "yes").arg("store").arg(reports).args([
+            "-n",
+            name,
+            "--url",
+            &format!("http://127.0.0.1:{port}/Default"),
+        ]);
         let output = store.output()?;
         ensure!(output.status.success(), "CodeChecker store failed: {}", String::from_utf8_lossy(&output.stderr));
         Ok(())
@@ -68,10 +89,15 @@ fn reports(folder: &Path, review: u64) -> Result<Vec<(String, std::path::PathBuf
         let result = |finding: &workload::Finding| -> Result<Value> {
             let source = folder.join("sources").join(&finding.file);
             std::fs::create_dir_all(source.parent().context("a source has a folder")?)?;
-            std::fs::write(&source, (0..1_000).map(|line| format!("let value_{line} = {line};\n")).collect::<String>())?;
+            std::fs::write(
+                &source,
+                (0..1_000).map(|line| format!("let value_{line} = {line};\n")).collect::<String>(),
+            )?;
             let region = json!({"startLine": finding.line, "startColumn": 1, "endLine": finding.line, "endColumn": 2});
             let place = json!({"artifactLocation": {"uri": format!("file://{}", source.display())}, "region": region});
-            Ok(json!({"ruleId": finding.category, "message": {"text": finding.description}, "locations": [{"physicalLocation": place}]}))
+            Ok(
+                json!({"ruleId": finding.category, "message": {"text": finding.description}, "locations": [{"physicalLocation": place}]}),
+            )
         };
         let results: Vec<_> = post.document.findings.iter().map(result).collect::<Result<_>>()?;
         let log = json!({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": post.agent, "rules": []}}, "results": results}]});

@@ -15,10 +15,15 @@ pub async fn lookups(server: &Server, reviews: u64) -> Result<Vec<Read>> {
     let mut numbers: Vec<_> = (0..reviews).collect();
     Rng::with_seed(1).shuffle(&mut numbers);
     let findings = format!("/api/v1/findings?project={PROJECT}");
-    let page = async |query: String| -> Result<Value> { Ok(server.send(&format!("{findings}&{query}"), None).await?.json().await?) };
+    let page = async |query: String| -> Result<Value> {
+        Ok(server.send(&format!("{findings}&{query}"), None).await?.json().await?)
+    };
     let mut ids = Vec::new();
     for review in numbers.iter().rev().take(200) {
-        let id = page(format!("review={review}&limit=1")).await?["items"][0]["id"].as_str().context("every review has findings")?.to_owned();
+        let id = page(format!("review={review}&limit=1")).await?["items"][0]["id"]
+            .as_str()
+            .context("every review has findings")?
+            .to_owned();
         ids.push(format!("/api/v1/findings/{id}"));
     }
     // The cursor that lies some 50 rows before the end of the list, reached from its oldest end.
@@ -35,7 +40,14 @@ pub async fn lookups(server: &Server, reviews: u64) -> Result<Vec<Read>> {
         _ => "status=open&sort=-severity".into(),
     };
     Ok(vec![
-        ("a round", numbers.iter().take(200).map(|review| format!("/api/v1/projects/{PROJECT}/reviews/{review}/rounds/latest")).collect()),
+        (
+            "a round",
+            numbers
+                .iter()
+                .take(200)
+                .map(|review| format!("/api/v1/projects/{PROJECT}/reviews/{review}/rounds/latest"))
+                .collect(),
+        ),
         ("a finding", ids),
         ("a filtered page of 50", (0..200).map(|turn| format!("{findings}&{}", filters(turn))).collect()),
         ("the last page", vec![format!("{findings}&status=open&cursor={cursor}"); 200]),
@@ -48,13 +60,31 @@ pub fn reports() -> Vec<Read> {
     let since = (Utc::now() - TimeDelta::days(365)).date_naive();
     let cycle = |paths: &[String]| paths.iter().cycle().take(TURNS).cloned().collect();
     let trend = |more: &str| format!("/api/v1/trends?project={PROJECT}&since={since}&tz=America/New_York{more}");
-    let search = |ranks: &[usize]| format!("/api/v1/findings?project={PROJECT}&q={}", ranks.iter().map(|&rank| workload::word(rank)).collect::<Vec<_>>().join("+"));
+    let search = |ranks: &[usize]| {
+        format!(
+            "/api/v1/findings?project={PROJECT}&q={}",
+            ranks.iter().map(|&rank| workload::word(rank)).collect::<Vec<_>>().join("+")
+        )
+    };
     let pages = ["/reviews", "/reviews/7", "/findings?status=open", "/agents", "/hotspots", "/reviews/7/audit"];
     vec![
-        ("a year's daily trend", cycle(&["", "&group_by=severity", "&group_by=agent", "&group_by=category&severity=high"].map(trend))),
+        (
+            "a year's daily trend",
+            cycle(&["", "&group_by=severity", "&group_by=agent", "&group_by=category&severity=high"].map(trend)),
+        ),
         ("scorecards", cycle(&[format!("/api/v1/stats/agents?project={PROJECT}")])),
         ("hotspots", cycle(&[format!("/api/v1/stats/hotspots?project={PROJECT}")])),
-        ("search", cycle(&[search(&[5_000]), search(&[500]), search(&[50]), search(&[3]), search(&[20, 900]), search(&[4, 9])])),
+        (
+            "search",
+            cycle(&[
+                search(&[5_000]),
+                search(&[500]),
+                search(&[50]),
+                search(&[3]),
+                search(&[20, 900]),
+                search(&[4, 9]),
+            ]),
+        ),
         ("the dashboard's overview", cycle(&[format!("/projects/{PROJECT}")])),
         ("other dashboard pages", cycle(&pages.map(|page| format!("/projects/{PROJECT}{page}")))),
     ]

@@ -28,7 +28,8 @@ impl Process {
     /// `VmRSS` is the memory in use, and `VmHWM` its peak. NaN where there is no `/proc`.
     pub fn megabytes(&self, field: &str) -> f64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap_or_default();
-        let kilobytes = status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse::<f64>().ok());
+        let kilobytes =
+            status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse::<f64>().ok());
         kilobytes.map_or(f64::NAN, |kilobytes| kilobytes / 1_024.0)
     }
 }
@@ -36,7 +37,8 @@ impl Process {
 /// Runs a command to its end, and gives its seconds and its peak memory.
 pub async fn measure(arguments: &[&str]) -> Result<(f64, f64)> {
     let started = Instant::now();
-    let (mut process, mut peak) = (Process(Command::new(BINARY).args(arguments).stdout(Stdio::null()).spawn()?), f64::NAN);
+    let (mut process, mut peak) =
+        (Process(Command::new(BINARY).args(arguments).stdout(Stdio::null()).spawn()?), f64::NAN);
     loop {
         peak = peak.max(process.megabytes("VmHWM"));
         if let Some(status) = process.0.try_wait()? {
@@ -58,7 +60,12 @@ impl Server {
     pub async fn start(database: &str) -> Result<Self> {
         let (address, http) = (format!("127.0.0.1:{}", free_port()?), reviewdb::cli::plain_http().no_proxy().build()?);
         let started = Instant::now();
-        let process = Process(Command::new(BINARY).args(["serve", "--listen", &address, "--database", database]).stderr(Stdio::null()).spawn()?);
+        let process = Process(
+            Command::new(BINARY)
+                .args(["serve", "--listen", &address, "--database", database])
+                .stderr(Stdio::null())
+                .spawn()?,
+        );
         let mut server = Self { process, started_in: Duration::ZERO, url: format!("http://{address}"), http };
         while server.get("/readyz").await.is_err() {
             ensure!(started.elapsed() < Duration::from_secs(20), "the server did not start");
@@ -91,7 +98,10 @@ impl Server {
 
     pub async fn post(&self, Post { review, round, agent, at, document }: &Post) -> Result<Duration> {
         let at = at.format("%FT%TZ");
-        let path = format!("/api/v1/projects/{PROJECT}/reviews/{review}/results?agent={agent}&round={round}&at={at}&model=m{}&duration_ms=40000&cost_usd=0.1", agent.len() % 2);
+        let path = format!(
+            "/api/v1/projects/{PROJECT}/reviews/{review}/results?agent={agent}&round={round}&at={at}&model=m{}&duration_ms=40000&cost_usd=0.1",
+            agent.len() % 2
+        );
         self.time(&path, Some(serde_json::to_vec(document)?)).await
     }
 }

@@ -94,14 +94,21 @@ pub fn review(number: u64, now: DateTime<Utc>) -> Vec<Post> {
             findings.iter_mut().zip(1..).for_each(|(finding, number)| finding.id = format!("F{round}{number:02}"));
             let fixed = (1..=8).filter(|_| round > 1).map(|number| format!("F{}{number:02}", round - 1)).collect();
             let at = start + TimeDelta::minutes((round as i64 - 1) * 700 + turn as i64);
-            posts.push(Post { review: number, round, agent, at, document: Document { verdict: "CHANGES_NEEDED", findings, fixed } });
+            posts.push(Post {
+                review: number,
+                round,
+                agent,
+                at,
+                document: Document { verdict: "CHANGES_NEEDED", findings, fixed },
+            });
         }
     }
     posts
 }
 
 fn reword(finding: &mut Finding, random: &mut Rng) {
-    let words = finding.description.split(' ').map(|word| if random.u8(..10) < 3 { any_word(random) } else { word.to_owned() });
+    let words =
+        finding.description.split(' ').map(|word| if random.u8(..10) < 3 { any_word(random) } else { word.to_owned() });
     finding.description = words.collect::<Vec<_>>().join(" ");
     finding.line += random.u32(..4);
 }

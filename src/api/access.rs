@@ -86,7 +86,7 @@ pub async fn guard(State(app): State<App>, route: MatchedPath, mut request: Requ
     Ok(next.run(request).await)
 }
 
-fn check_parameters(query: &str, known: &[String]) -> Result<()> {
+pub fn check_parameters(query: &str, known: &[String]) -> Result<()> {
     let names = form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name);
     let unknown: Vec<_> =
         names.filter(|name| !known.iter().any(|known| known == name)).take(20).map(|name| quote(&name)).collect();

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use axum::Router;
-use axum::http::header;
+use axum::http::{Uri, header};
 use axum::routing::get;
 use utoipa::OpenApi as _;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
@@ -79,7 +79,11 @@ pub fn yaml() -> &'static str {
 }
 
 pub fn pages() -> Router<App> {
+    let description = async |uri: Uri| {
+        super::access::check_parameters(uri.query().unwrap_or_default(), &[])
+            .map(|()| ([(header::CONTENT_TYPE, "application/yaml")], yaml()))
+    };
     Router::new()
-        .route("/openapi.yaml", get(async || ([(header::CONTENT_TYPE, "application/yaml")], yaml())))
+        .route("/openapi.yaml", get(description))
         .merge(SwaggerUi::new("/docs").config(Config::from("/openapi.yaml").validator_url("none")))
 }

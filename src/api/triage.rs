@@ -49,8 +49,17 @@ pub struct Split {
 #[serde(deny_unknown_fields)]
 #[schema(example = json!({"verdict": "APPROVED", "reason": "Hotfix; the open finding is tracked for the next release."}))]
 pub struct NewOverride {
+    #[serde(deserialize_with = "any_spelling")]
     pub verdict: Verdict,
     pub reason: String,
+}
+
+fn any_spelling<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Verdict, D::Error> {
+    match String::deserialize(input)?.to_uppercase().as_str() {
+        "APPROVE" => Ok(Verdict::Approved),
+        "BLOCK" => Ok(Verdict::Blocking),
+        word => Verdict::parse(word).map_err(serde::de::Error::custom),
+    }
 }
 
 pub fn joined(reason: Option<String>, comment: Option<String>) -> Option<String> {

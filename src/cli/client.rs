@@ -67,28 +67,27 @@ pub struct Reply {
 }
 
 fn install_tls() {
-        // It fails only where one is installed already.
-        #[expect(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but is the provider that sqlx builds already"
-        )]
-        drop(rustls::crypto::ring::default_provider().install_default());
+    // It fails only where one is installed already.
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but is the provider that sqlx builds already"
+    )]
+    drop(rustls::crypto::ring::default_provider().install_default());
 }
 
 /// A client for plain HTTP. It loads no certificates, of which a slim image may have none.
 pub fn plain_http() -> reqwest::ClientBuilder {
- install_tls();
- reqwest::Client::builder().tls_certs_only([])
+    install_tls();
+    reqwest::Client::builder().tls_certs_only([])
 }
 
 impl Server {
-
     pub fn connect(&self) -> anyhow::Result<Client> {
         let base = reqwest::Url::parse(&self.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let base = base.context("--url must be an address such as http://127.0.0.1:7878")?;
         install_tls();
-let http = if base.scheme() == "http" { plain_http() } else { reqwest::Client::builder() };
-let mut http = http.connect_timeout(Duration::from_secs(5)).timeout(Duration::from_secs(90));
+        let http = if base.scheme() == "http" { plain_http() } else { reqwest::Client::builder() };
+        let mut http = http.connect_timeout(Duration::from_secs(5)).timeout(Duration::from_secs(90));
         if matches!(base.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
             http = http.no_proxy();
         }

@@ -146,6 +146,10 @@ impl Submit {
                     String::new()
                 };
                 terminal::warn(&format!("The agent is recorded as failed, with {cut_short}its raw output."));
+                let warnings = reply.json::<Submitted>()?.warnings;
+                for standing in warnings.iter().filter(|warning| warning.code == "not_superseded") {
+                    terminal::warn(&format!("warning [{}] {}", standing.code, standing.message));
+                }
                 return Ok(NO);
             }
             why = reply.why();

@@ -6,15 +6,7 @@ use crate::model::Time;
 use crate::model::time::{parse_rfc3339, storable};
 
 const DAYS: &[&str] = &[
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%Y%m%d",
-    "%B %d, %Y",
-    "%B %d %Y",
-    "%d %B %Y",
-    "%d-%B-%Y",
-    "%d-%b-%y",
+    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%B %d, %Y", "%B %d %Y", "%d %B %Y", "%d-%B-%Y", "%d-%b-%y",
     "%d.%m.%Y",
 ];
 const CLOCKS: &[&str] = &["%H:%M:%S%.f", "%H:%M", "%H%M%S", "%I:%M:%S %p", "%I:%M %p"];

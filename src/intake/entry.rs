@@ -152,6 +152,11 @@ fn rating(fields: &mut Fields, format: Format) -> Rating {
         if let Some((key, (severity, word))) = fields.take_named(names::MAYBE_SEVERITY, bare) {
             return Rating::Known { severity, key: key.to_owned(), word };
         }
+        let level =
+            |value: &Value| value.as_str().and_then(|word| Some((vocabulary::bare_level(word)?, word.to_owned())));
+        if let Some((key, (severity, word))) = fields.take_named(&["category"], level) {
+            return Rating::Known { severity, key: key.to_owned(), word };
+        }
         let odd = |value: &Value| (!value.is_null() && !value.is_string()).then(|| value.to_string());
         return fields
             .take_named(&["severity"], odd)
@@ -181,10 +186,18 @@ pub fn rdjson_level(level: &str) -> &str {
     }
 }
 
-/// The label in `[P1] …`, `**High**: …` or `CRITICAL: …`.
+/// The label in `[P1] …`, `**High**: …`, `CRITICAL: …`, `Severity: High` or `issue (blocking): …`.
 fn tag(text: &str) -> Option<&str> {
     let start = prefix(text, 40).trim_start_matches(|c: char| !c.is_alphanumeric());
-    start.find([']', ':', ')', '*']).or_else(|| start.find(" - ")).map(|end| &start[..end])
+    let end = start.find([']', ':', ')', '*']).or_else(|| start.find(" - "))?;
+    match start[..end].split_once(" (") {
+        _ if start[..end].eq_ignore_ascii_case("severity") => {
+            start[end..].split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())
+        }
+        Some((label, inside)) if vocabulary::bare_level(label).is_none() => Some(inside),
+        Some((label, _)) => Some(label),
+        None => Some(&start[..end]),
+    }
 }
 
 fn tagged_rating(entry: &mut Entry) -> Rating {

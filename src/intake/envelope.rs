@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::fields::{self, Fields};
-use super::{Reader, names, stance};
+use super::stance::Stance;
+use super::{Reader, failure, names};
 use crate::error::Result;
 
 /// How many times JSON may be wrapped in a string.
@@ -13,23 +14,8 @@ const MOST_WRAPPINGS: usize = 4;
 /// Event types that end a stream. One that has progress events and none of these was cut short.
 const FINAL_EVENTS: &[&str] = &["result", "turncompleted", "turnfailed", "complete", "completed", "done", "end"];
 const PROGRESS_EVENTS: &[&str] = &[
-    "system",
-    "assistant",
-    "user",
-    "init",
-    "message",
-    "tooluse",
-    "toolresult",
-    "streamevent",
-    "threadstarted",
-    "turnstarted",
-    "itemstarted",
-    "itemupdated",
-    "itemcompleted",
-    "reviewcontext",
-    "status",
-    "heartbeat",
-    "progress",
+    "system", "assistant", "user", "init", "message", "tooluse", "toolresult", "streamevent", "threadstarted",
+    "turnstarted", "itemstarted", "itemupdated", "itemcompleted", "reviewcontext", "status", "heartbeat", "progress",
     "start",
 ];
 
@@ -75,7 +61,8 @@ impl Reader<'_> {
                 has_ended = false;
             }
             if kind == "error" || kind == "turnfailed" {
-                let why = ["error", "message"].iter().find_map(|name| stance::error_message(fields::get(event, name)?));
+                let why =
+                    ["error", "message"].iter().find_map(|name| failure::error_message(fields::get(event, name)?));
                 self.fail(&why.unwrap_or_else(|| "the stream reports an error".into()));
             } else if !is_progress(event) {
                 continue;
@@ -143,23 +130,40 @@ impl Reader<'_> {
         if let Some(review) = structured {
             self.notes.warn("envelope", "/structured_output", "the review is read from inside this envelope");
             self.read_document(review, pointer, depth)?;
-        } else if let Some(text) =
-            embedded(&fields, 3).filter(|_| depth < MOST_WRAPPINGS && !super::walk::lists_findings(value))
-        {
-            self.notes.warn("envelope", pointer, "the review is read from text inside this envelope");
-            self.read_text(text, depth + 1)?;
-            if fields.find(names::VERDICT, Some).is_some() {
-                self.read_review(value, pointer)?;
-            }
+        } else if depth < MOST_WRAPPINGS && !super::walk::lists_findings(value) {
+            self.read_envelope(value, &fields, pointer, depth)?;
         } else {
             self.read_review(value, pointer)?;
         }
         let is_entry = self.reading.entries.last().is_some_and(|entry| entry.pointer == pointer);
         if !is_entry {
             self.read_metadata(&fields, pointer);
-            if let Some(why) = stance::failure(&fields, self.reading.entries.len() > entries_before) {
+            if let Some(why) = failure::of(&fields, self.reading.entries.len() > entries_before) {
                 self.fail(&why);
             }
+        }
+        Ok(())
+    }
+
+    /// Reads the text that an object wraps, and then what the object says itself.
+    fn read_envelope(&mut self, value: &Value, fields: &Fields, pointer: &str, depth: usize) -> Result<()> {
+        let was_read = self.reading.format.take();
+        let wrapped = |text: &str| Document { value: text.into(), incidental: false };
+        let texts: Vec<_> = embedded(fields, 3).into_iter().map(wrapped).collect();
+        self.read_documents(&texts, depth)?;
+        let holds_review = self.reading.format.is_some();
+        self.reading.format = was_read.or(self.reading.format);
+        if holds_review {
+            self.notes.warn("envelope", pointer, "the review is read from text inside this envelope");
+        }
+        // A command line's `result` is the model's prose, however much it sounds like a verdict.
+        let is_command_line = event_type(value) == "result" && fields.find(&["subtype", "iserror"], Some).is_some();
+        if fields.find(names::VERDICT, Some).is_some() || !(holds_review || is_command_line) {
+            self.read_review(value, pointer)?;
+        } else if !is_command_line {
+            let mut stance = Stance::default();
+            stance.hear(fields, pointer);
+            self.settle_stance(stance, true);
         }
         Ok(())
     }
@@ -170,32 +174,34 @@ fn is_substantial(value: &Value) -> bool {
     !value.is_null() && !FINAL_EVENTS.contains(&event_type(value).as_str())
 }
 
-/// Whether JSON inside a sentence or a block of code is a review all the same. An empty list there is not.
+/// Whether JSON inside a sentence or a block of code is a review all the same. It may be a mere example of the
+/// format, so it counts only where it finds or rejects something.
 fn is_unmistakable(value: &Value) -> bool {
     let is_finding = |entry: &Value| fields::get(entry, "severity").is_some();
     let list = ["findings", "issues"].iter().find_map(|name| fields::get(value, name)).unwrap_or(value);
-    fields::get(value, "verdict").is_some()
+    let verdict = fields::get(value, "verdict").and_then(Value::as_str).and_then(super::vocabulary::likely_verdict);
+    verdict > Some(crate::model::Verdict::Approved)
         || is_finding(value)
         || is_finding(&list[0])
         || (has_list(value) && list[0].is_object())
 }
 
-/// The text in an envelope that holds JSON.
-fn embedded<'v>(fields: &Fields<'v>, levels: usize) -> Option<&'v str> {
-    let inside = |value: &'v Value| {
-        let last = value.as_array().map_or(Some(value), |parts| parts.last())?;
-        embedded(&Fields::of(last.as_object()?), levels.checked_sub(1)?)
-    };
-    let holds_json = |value: &'v Value| {
-        value
-            .as_str()
-            .filter(|text| text.contains("```") || text.contains("\":") || text.trim_start().starts_with(['{', '[']))
-    };
-    let is_finding = fields.find(names::SEVERITY, Some).is_some()
-        || fields.find(names::FILE, Some).is_some()
-        || fields.find(names::LOCATION, Some).is_some();
-    if is_finding {
-        return None;
+/// The texts in an envelope that hold JSON, leaving out what the model was told.
+fn embedded<'v>(fields: &Fields<'v>, levels: usize) -> Vec<&'v str> {
+    let is_finding =
+        [names::SEVERITY, names::FILE, names::LOCATION].iter().any(|names| fields.find(names, Some).is_some());
+    let is_prompt =
+        fields.find(&["role"], Value::as_str).is_some_and(|role| ["user", "system", "tool"].contains(&role));
+    if is_finding || is_prompt {
+        return Vec::new();
     }
-    fields.find(names::EMBEDDED, holds_json).or_else(|| fields.iter().find_map(|field| inside(field.value)))
+    if let Some(text) = fields.find(names::EMBEDDED, |value| value.as_str().filter(|text| fields::holds_json(text))) {
+        return vec![text];
+    }
+    let inside = |value: &'v Value| -> Vec<&'v str> {
+        let parts = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let objects = parts.iter().filter_map(Value::as_object).filter(|_| levels > 0);
+        objects.flat_map(|part| embedded(&Fields::of(part), levels - 1)).collect()
+    };
+    fields.iter().map(|field| inside(field.value)).find(|texts| !texts.is_empty()).unwrap_or_default()
 }

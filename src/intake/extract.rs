@@ -8,12 +8,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use super::Reader;
 use super::envelope::Document;
 use super::json::{Parser, Slip, Stop, position};
-use super::{Reader, vocabulary};
 use crate::error::{Error, Result};
-use crate::model::Verdict;
-use crate::text::quote;
 
 /// How many brackets and fences that lead to no JSON one text may hold.
 const MOST_FALSE_STARTS: usize = 50_000;
@@ -32,7 +30,8 @@ enum Fence {
     Code,
 }
 
-static LANDMARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[{\[]|```+|~~~+").expect("a valid pattern"));
+static LANDMARK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[{\[]|```+|~~~+|(?m:^)<think(?:ing)?>").expect("a valid pattern"));
 
 /// A key that only a review or its envelope would have.
 static REVIEW_KEY: LazyLock<Regex> = LazyLock::new(|| {
@@ -60,6 +59,16 @@ impl Reader<'_> {
                 self.unreadable(&format!("the text is over the limit of {MOST_FALSE_STARTS} brackets outside JSON"));
                 return Ok(None);
             }
+            if let Some(tag) = landmark.as_str().strip_prefix('<') {
+                // A model's reasoning holds drafts and examples, and never its answer.
+                let Some(end) = text[at..].find(&format!("</{tag}")) else {
+                    return self.broken(&Stop::Truncated, text, text.len()).map(|()| None);
+                };
+                found.prose.push(&text[prose_from..start]);
+                at += end + "</".len() + tag.len();
+                prose_from = at;
+                continue;
+            }
             if landmark.len() > 1 {
                 (fence, fence_body) = after_fence_mark(fence, text, at);
                 continue;
@@ -79,8 +88,11 @@ impl Reader<'_> {
                     let follows_document = start == prose_from;
                     let alone = fence != Fence::Code && (starts_line || follows_document) && ends_line;
                     let ends_text = after.trim_start().is_empty() && value.is_object();
+                    let is_announced = fence == Fence::Outside
+                        && value.is_object()
+                        && text[prose_from..start].trim_end().ends_with(':');
                     found.prose.push(&text[prose_from..start]);
-                    found.documents.push(Document { value, incidental: !(alone || ends_text) });
+                    found.documents.push(Document { value, incidental: !(alone || ends_text || is_announced) });
                     prose_from = at;
                     false_starts -= 1;
                     parser.slips.retain(|(slip, _)| slips.iter().all(|(known, _)| known != slip));
@@ -131,34 +143,6 @@ impl Reader<'_> {
         }
         if !found.documents.is_empty() && !found.prose.is_empty() {
             self.notes.repair("json_extracted", "", "the JSON stands in a fence or amid other text".into());
-        }
-    }
-
-    /// The text around the JSON is not read as findings, but it may not say "no" unheard.
-    pub(super) fn heed_prose(&mut self, prose: &[&str]) {
-        static VERDICT_LINE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?im)^[ \t#*>_-]*(?:final |overall )?(?:verdict|decision)[ *_]*:(.+)$")
-                .expect("a valid pattern")
-        });
-        static SEVERE_ITEM: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?im-u)^[ \t]*(?:[-*]|#+|\d+\.)[ *\[]+(?:critical|blocker|high|major|p0|p1)[*]*[\]:]")
-                .expect("a valid pattern")
-        });
-        if self.reading.format.is_none() {
-            return;
-        }
-        for line in prose.iter().flat_map(|stretch| VERDICT_LINE.captures_iter(stretch)) {
-            let stated = vocabulary::verdict(&line[1]).flatten().filter(|&verdict| verdict > Verdict::Approved);
-            if stated.is_some() && self.reading.verdict <= Some(Verdict::Approved) {
-                self.reading.verdict = stated;
-                let message = format!("the text around the JSON gives the verdict {}", quote(line[1].trim()));
-                self.notes.warn("verdict_inferred", "", message);
-            }
-        }
-        if self.reading.entries.is_empty() && prose.iter().any(|stretch| SEVERE_ITEM.is_match(stretch)) {
-            let message = "the text around the JSON lists what looks like findings, and the JSON has none";
-            self.notes.fault("unread", "", message, "kept as a failed result");
-            self.fail(message);
         }
     }
 }

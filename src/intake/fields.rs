@@ -4,6 +4,8 @@ use serde_json::{Map, Value};
 
 use crate::text::parts;
 
+const MOST_KEYS_SEARCHED: usize = 128;
+
 /// `lineNumber`, `Line Number` and `line_number` all fold to `linenumber`.
 pub fn fold(key: &str) -> String {
     key.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -22,7 +24,9 @@ pub fn get<'v>(value: &'v Value, name: &str) -> Option<&'v Value> {
         fn letters(key: &str) -> impl Iterator<Item = u8> {
             key.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' ')).map(|byte| byte.to_ascii_lowercase())
         }
-        object.iter().find(|(key, _)| letters(key).eq(letters(name))).map(|(_, value)| value)
+        // A SARIF rule is searched once for each of its results, so a miss must be cheap.
+        let mut plausible = object.iter().take(MOST_KEYS_SEARCHED).filter(|(key, _)| key.len() <= 2 * name.len() + 4);
+        plausible.find(|(key, _)| letters(key).eq(letters(name))).map(|(_, value)| value)
     })
 }
 
@@ -56,6 +60,11 @@ pub fn prose(value: &Value) -> Option<String> {
         Value::Object(object) if object.len() <= 2 => get(value, "text").and_then(scalar),
         _ => None,
     }
+}
+
+/// Whether a text may have a document in it.
+pub fn holds_json(text: &str) -> bool {
+    text.contains("```") || text.contains("\":") || text.trim_start().starts_with(['{', '['])
 }
 
 pub fn number(value: &Value) -> Option<f64> {

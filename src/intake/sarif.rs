@@ -72,11 +72,22 @@ impl Reader<'_> {
             if let Some(ended) = scalar(dig(invocation, &["endTimeUtc"])) {
                 self.read_date(&ended, &format!("{pointer}/invocations/{number}/endTimeUtc"));
             }
-            if fields::boolean(dig(invocation, &["executionSuccessful"])) == Some(false) {
-                let lists = ["toolExecutionNotifications", "toolConfigurationNotifications"];
-                let mut notices = lists.iter().flat_map(|name| items(dig(invocation, &[name])));
-                let why = notices.find_map(|notice| scalar(dig(notice, &["message", "text"])));
-                self.fail(&why.unwrap_or_else(|| "the run says executionSuccessful: false".into()));
+            let lists = ["toolExecutionNotifications", "toolConfigurationNotifications"];
+            let notices = || lists.iter().flat_map(|name| items(dig(invocation, &[name])));
+            let text = |notice: &Value| scalar(dig(notice, &["message", "text"]));
+            let error = notices().filter(|notice| word(dig(notice, &["level"])) == "error").find_map(text);
+            match (fields::boolean(dig(invocation, &["executionSuccessful"])), error) {
+                (Some(true), Some(error)) => {
+                    let message = format!("the run succeeded, but reports the error {}", crate::text::quote(&error));
+                    self.notes.warn("unread", &format!("{pointer}/invocations/{number}"), message);
+                }
+                (_, Some(error)) => self.fail(&error),
+                (Some(false), None) => {
+                    self.fail(
+                        &notices().find_map(text).unwrap_or_else(|| "the run says executionSuccessful: false".into()),
+                    );
+                }
+                (_, None) => {}
             }
         }
         // In SARIF an empty list means that nothing was found, and a missing one that nothing was analysed.

@@ -1,4 +1,4 @@
-//! What a review says of the change as a whole, and of its own run.
+//! What a review says of the change as a whole.
 
 use serde_json::Value;
 
@@ -15,8 +15,14 @@ pub struct Stance {
     has_verdict_field: bool,
     /// From a field such as `status` or `recommendation`.
     likely: Option<Verdict>,
+    /// `"status": "accepted"` alone could be any server's reply, and is no review.
+    is_likely_meant: bool,
     /// Where something is marked as blocking.
     implied_at: Option<String>,
+    /// Where a field made for it says so, which not even `COMMENT` outweighs.
+    blocked_at: Option<String>,
+    /// Where something severe is counted or named, and is not read as a finding.
+    alarm_at: Option<String>,
     /// Pointer and words of each verdict that the tables do not know.
     unknown: Vec<(String, String)>,
     mapped: Option<(String, String)>,
@@ -25,11 +31,15 @@ pub struct Stance {
 impl Stance {
     /// Whether the document gave a verdict, even one that takes no stance or is not understood.
     pub fn is_given(&self) -> bool {
-        self.has_verdict_field || self.likely.is_some()
+        self.has_verdict_field || self.is_likely_meant || self.blocked_at.is_some()
     }
 
     pub fn imply_rejection(&mut self, pointer: &str) {
         self.implied_at.get_or_insert_with(|| pointer.to_owned());
+    }
+
+    pub fn raise_alarm(&mut self, pointer: &str) {
+        self.alarm_at.get_or_insert_with(|| pointer.to_owned());
     }
 
     /// Hears an object that speaks for the review, and its conclusions.
@@ -43,12 +53,15 @@ impl Stance {
         }
     }
 
-    /// A verdict elsewhere may be about something else: it can never approve, and rejects only by default.
-    pub fn overhear(&mut self, fields: &Fields, pointer: &str) {
+    /// A verdict elsewhere may be about something else: it never approves, and rejects only by default.
+    /// Another reviewer's rejects in any case.
+    pub fn overhear(&mut self, fields: &Fields, pointer: &str, is_reviewer: bool) {
         let rejects =
             |value: &Value| vocabulary::likely_verdict(value.as_str()?).filter(|&said| said > Verdict::Approved);
-        if fields.find(names::VERDICT, rejects).is_some() {
-            self.imply_rejection(pointer);
+        match fields.find(names::VERDICT, rejects) {
+            Some(said) if is_reviewer => self.state(Some(said)),
+            Some(_) => self.imply_rejection(pointer),
+            None => {}
         }
     }
 
@@ -57,38 +70,40 @@ impl Stance {
         for field in fields.iter() {
             let (name, at) = (field.name.as_str(), || child(pointer, field.key));
             let flag = fields::boolean(field.value);
+            let text = field.value.as_str().filter(|text| !fields::holds_json(text));
             if let Some(approves) = flag.filter(|_| names::APPROVES.contains(&name)) {
                 self.state(Some(if approves { Verdict::Approved } else { Verdict::ChangesNeeded }));
                 is_understood = true;
             } else if flag == Some(true) && names::REJECTS.contains(&name) {
-                self.imply_rejection(&at());
+                self.blocked_at.get_or_insert_with(at);
             } else if names::VERDICT.contains(&name) && !field.value.is_object() && !field.value.is_null() {
                 self.hear_verdict(field.value, at());
                 is_understood = true;
-            } else if let Some(text) =
-                field.value.as_str().filter(|_| inside_verdict || names::MAYBE_VERDICT.contains(&name))
-            {
-                let is_word = fields::words(text).len() <= 3;
-                let Some(verdict) =
-                    vocabulary::likely_verdict(text).filter(|_| is_word || names::MAYBE_VERDICT.contains(&name))
-                else {
-                    continue;
-                };
-                self.likely = self.likely.max(Some(verdict));
-                is_understood = true;
-                if is_word
-                    && verdict > Verdict::Approved
-                    && name.ends_with("status")
-                    && !name.starts_with("convergence")
-                {
-                    self.state(Some(verdict));
-                }
+            } else if let Some(text) = text.filter(|text| {
+                names::MAYBE_VERDICT.contains(&name) || (inside_verdict && fields::words(text).len() <= 3)
+            }) {
+                is_understood |= self.hear_likely(name, text, fields);
+            } else if objects_in_passing(field, flag, text) {
+                self.imply_rejection(&at());
             }
         }
         if inside_verdict && !is_understood {
             self.has_verdict_field = true;
             self.unknown.push((pointer.to_owned(), "an object".into()));
         }
+    }
+
+    fn hear_likely(&mut self, name: &str, text: &str, fields: &Fields) -> bool {
+        let Some(verdict) = vocabulary::likely_verdict(text) else { return false };
+        let rejects = verdict > Verdict::Approved;
+        self.likely = self.likely.max(Some(verdict));
+        self.is_likely_meant |= rejects
+            || vocabulary::approves_outright(text)
+            || fields.find(names::SUMMARY, Some).or_else(|| fields.find(&["reviewer"], Some)).is_some();
+        if rejects && fields::words(text).len() <= 3 && name.ends_with("status") && !name.starts_with("convergence") {
+            self.state(Some(verdict));
+        }
+        true
     }
 
     fn hear_verdict(&mut self, value: &Value, pointer: String) {
@@ -112,8 +127,26 @@ impl Stance {
     }
 }
 
+/// Whether a field that is not made for the verdict says no all the same.
+fn objects_in_passing(field: &fields::Field, flag: Option<bool>, text: Option<&str>) -> bool {
+    let words = fields::words(field.key);
+    if names::any_in(&words, names::PAST_WORDS) {
+        return false;
+    }
+    let rejects = |text: &str| vocabulary::likely_verdict(text) > Some(Verdict::Approved);
+    match (flag, text) {
+        (Some(flag), _) => !flag && names::any_in(&words, names::FITNESS_WORDS),
+        (_, Some(text)) if names::APPROVES.contains(&field.name.as_str()) => {
+            vocabulary::verdict(text).flatten() > Some(Verdict::Approved)
+        }
+        (_, Some(text)) if names::SUMMARY.contains(&field.name.as_str()) => vocabulary::objects(text),
+        (_, Some(text)) => names::any_in(&words[words.len().saturating_sub(1)..], names::STANCE_WORDS) && rejects(text),
+        _ => false,
+    }
+}
+
 impl Reader<'_> {
-    pub(super) fn settle_stance(&mut self, stance: Stance) {
+    pub(super) fn settle_stance(&mut self, stance: Stance, has_findings: bool) {
         // `COMMENT` is an answer too, which a stray "recommendation" must not turn into an approval or a rejection.
         let abstains = stance.has_verdict_field && stance.unknown.is_empty();
         let mut verdict = stance.stated.or(stance.likely.filter(|_| !abstains));
@@ -131,7 +164,12 @@ impl Reader<'_> {
         if let Some((pointer, message)) = stance.mapped {
             self.notes.warn("verdict_mapped", &pointer, message);
         }
-        if let Some(pointer) = stance.implied_at.filter(|_| verdict.is_none() && !abstains) {
+        let alarm_at = stance.alarm_at.filter(|_| !has_findings);
+        if let Some(pointer) = &alarm_at {
+            self.notes.warn("unread", pointer, "this tells of findings, and none is listed; send them as a list");
+        }
+        let implied_at = stance.blocked_at.or(stance.implied_at.or(alarm_at).filter(|_| !abstains));
+        if let Some(pointer) = implied_at.filter(|_| verdict.is_none()) {
             self.notes.warn(
                 "verdict_inferred",
                 &pointer,
@@ -140,55 +178,5 @@ impl Reader<'_> {
             verdict = Some(Verdict::ChangesNeeded);
         }
         self.reading.verdict = self.reading.verdict.max(verdict);
-    }
-}
-
-/// Why the run failed, where a document says that it did. With findings, `status: "failed"` is only a verdict.
-pub fn failure(fields: &Fields, has_findings: bool) -> Option<String> {
-    let about_run = |value: &Value| own_failure(&Fields::of(value.as_object()?), false);
-    own_failure(fields, has_findings).or_else(|| fields.find(&names::RUN[..4], about_run))
-}
-
-fn own_failure(fields: &Fields, may_be_verdict: bool) -> Option<String> {
-    let flagged = |names: names::Names, when: bool| {
-        let set = fields
-            .iter()
-            .find(|field| names.contains(&field.name.as_str()) && fields::boolean(field.value) == Some(when));
-        set.map(|field| format!("the document says {}: {when}", field.key.trim()))
-    };
-    let status = |value: &Value| {
-        let word = value.as_str().filter(|word| vocabulary::run_failed(word, may_be_verdict))?;
-        Some(format!("the run's status is {}", quote(word)))
-    };
-    let is_result_message = fields.find(&["type"], |kind| (kind == "result").then_some(())).is_some();
-    let subtype = || {
-        fields
-            .find(&["subtype"], fields::scalar)
-            .filter(|subtype| is_result_message && !subtype.eq_ignore_ascii_case("success"))
-    };
-    let stopped = |value: &Value| {
-        matches!(value.as_str()?, "max_tokens" | "length").then(|| "the output hit its token limit".to_owned())
-    };
-    let sign = subtype()
-        .map(|subtype| format!("the run ended with {}", quote(&subtype)))
-        .or_else(|| flagged(names::SUCCEEDED, false))
-        .or_else(|| flagged(names::CRASHED, true))
-        .or_else(|| fields.find(&["status", "runstatus", "reviewstatus", "type"], status))
-        .or_else(|| fields.find(&["stopreason", "finishreason"], stopped));
-    let explained = |sign: String| match fields.find(&["reason", "message", "errors", "result"], fields::prose) {
-        Some(reason) => format!("{sign}: {}", crate::text::cut(&reason, 2_000, "…")),
-        None => sign,
-    };
-    fields.find(names::ERROR, error_message).or(sign.map(explained))
-}
-
-pub fn error_message(error: &Value) -> Option<String> {
-    match error {
-        Value::Object(object) if !object.is_empty() => {
-            Some(fields::get(error, "message").and_then(fields::scalar).unwrap_or_else(|| error.to_string()))
-        }
-        _ => {
-            fields::prose(error).filter(|text| !matches!(fields::fold(text).as_str(), "none" | "null" | "false" | "no"))
-        }
     }
 }

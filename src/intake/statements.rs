@@ -13,6 +13,10 @@ use crate::text::prefix;
 const UUID: &str = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
 const LOCAL_ID: &str = "[A-Za-z]{1,12}(?:-[A-Za-z]{1,12}){0,2}-?[0-9]{1,4}(?:-[A-Za-z]{0,3}[0-9]{1,4}){0,2}";
 
+/// `SHA1` and `UTF-8` have the shape of an id.
+const STANDARDS: &[&str] =
+    &["sha", "md", "utf", "http", "tls", "ssl", "ipv", "aes", "rc", "base", "oauth", "rfc", "iso"];
+
 /// One id, or several: `R1/Q1`, `S1, S2 and S3`.
 static IDS: LazyLock<Regex> = LazyLock::new(|| {
     let id = format!(r"(?:{UUID}|{LOCAL_ID})");
@@ -27,7 +31,9 @@ pub fn leading_ids(text: &str) -> Option<(&str, &str)> {
     let next = fields::words(prefix(rest, 24));
     let is_plural = matches!(next.first().map(String::as_str), Some("fixes" | "issues" | "findings"));
     let names_round = ids.to_ascii_lowercase().starts_with("round") || (ids.starts_with(['r', 'R']) && is_plural);
-    (!names_round && !rest.starts_with(char::is_alphanumeric)).then_some((ids, rest))
+    let letters = &ids[..ids.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(0)];
+    let is_standard = STANDARDS.iter().any(|name| name.eq_ignore_ascii_case(letters));
+    (!names_round && !is_standard && !rest.starts_with(char::is_alphanumeric)).then_some((ids, rest))
 }
 
 /// The earlier finding that an object is about.
@@ -55,17 +61,36 @@ pub enum Standing {
 }
 
 pub fn standing(fields: &Fields, of_the_past: bool) -> Standing {
+    // To a scanner of dependencies, "fixed" means that there is a version to upgrade to.
+    if fields.find(&["fixedversion", "fixedin"], Some).is_some() {
+        return Standing::Unstated;
+    }
     let stated =
         |value: &Value| value.as_str().and_then(|text| Some((vocabulary::claim(text, of_the_past)?, text.to_owned())));
+    // Of a new finding, `resolution` and `result` are mostly prose: "Fixed-size buffers avoid this".
+    let bare = |value: &Value| stated(value).filter(|(_, text)| of_the_past || fields::words(text).len() <= 2);
     let suffixed = || {
-        let is_current =
-            |name: &str| name.ends_with("status") && !name.starts_with("orig") && !name.starts_with("prev");
-        fields.iter().filter(|field| of_the_past && is_current(&field.name)).find_map(|field| stated(field.value))
+        let is_current = |name: &str| {
+            let is_earlier = name.starts_with("orig") || name.starts_with("prev");
+            name.ends_with("status") && ((of_the_past && !is_earlier) || name.starts_with("round"))
+        };
+        fields.iter().filter(|field| is_current(&field.name)).filter_map(|field| stated(field.value)).last()
     };
     let flagged = |names| fields.find(names, fields::boolean).map(|done| if done { Claim::Fixed } else { Claim::Open });
-    if let Some((claim, word)) = fields.find(names::STATUS, stated).or_else(suffixed) {
-        let contradicted = flagged(names::IS_FIXED) == Some(Claim::Open);
-        return Standing::Stated(if contradicted { Claim::Open } else { claim }, word);
+    let said = fields.find(&names::STATUS[..1], stated).or_else(|| fields.find(names::STATUS, bare)).or_else(suffixed);
+    let is_denied = flagged(names::IS_FIXED) == Some(Claim::Open)
+        || fields.find(&["stillpresent", "stillopen", "stillapplies"], fields::boolean) == Some(true)
+        || ((of_the_past || said.is_some()) && flagged(&["verified", "passed"]) == Some(Claim::Open))
+        || (of_the_past
+            && said.is_none()
+            && fields
+                .find(&names::NOTE[..4], |note| note.as_str().filter(|note| vocabulary::denies_fix(note)))
+                .is_some());
+    if is_denied {
+        return Standing::Stated(Claim::Open, said.map(|(_, word)| word).unwrap_or_default());
+    }
+    if let Some((claim, word)) = said {
+        return Standing::Stated(claim, word);
     }
     if let Some(claim) = flagged(names::IS_FIXED).or_else(|| flagged(&["verified"]).filter(|_| of_the_past)) {
         return Standing::Stated(claim, String::new());
@@ -125,9 +150,7 @@ fn in_sentence(sentence: &str) -> Vec<Said<'_>> {
         IDS.find_iter(sentence).filter(|ids| leading_ids(&sentence[ids.start()..]).is_some()).collect();
     let Some(first) = mentions.first().filter(|_| !sentence.contains('?')) else { return Vec::new() };
     let opening = vocabulary::phrase(&sentence[..first.start()]);
-    if vocabulary::is_hedged(&opening)
-        || names::any_in(&opening, &["not", "no", "neither", "none", "except", "part", "half"])
-    {
+    if vocabulary::is_doubted(&opening) {
         return Vec::new();
     }
     let labelled = (opening.len() <= 2 && mentions.len() == 1)
@@ -141,7 +164,12 @@ fn in_sentence(sentence: &str) -> Vec<Said<'_>> {
         // In "S1 is fixed but S2 is not", the "but" belongs to the next clause.
         let own = &words[..words.len().saturating_sub(usize::from(!is_last))];
         let claim = predicate_claim(predicate, is_last).or(labelled).filter(|_| !vocabulary::is_hedged(&words));
-        let claim = claim.map(|claim| if vocabulary::has_reservation(own) { Claim::Open } else { claim });
+        let is_denied = vocabulary::denies_fix(predicate);
+        let claim = if is_denied {
+            Some(Claim::Open)
+        } else {
+            claim.map(|claim| if vocabulary::has_reservation(own) { Claim::Open } else { claim })
+        };
         said.extend(claim.map(|claim| Said { ids: ids.as_str(), claim, clause: sentence.trim() }));
     }
     said
@@ -150,31 +178,8 @@ fn in_sentence(sentence: &str) -> Vec<Said<'_>> {
 /// The status in the few words that follow an id, or that a dash sets apart after its title.
 fn predicate_claim(predicate: &str, is_last: bool) -> Option<Claim> {
     const LINKING: &[&str] = &[
-        "is",
-        "are",
-        "was",
-        "were",
-        "has",
-        "have",
-        "been",
-        "now",
-        "both",
-        "all",
-        "fully",
-        "properly",
-        "correctly",
-        "also",
-        "not",
-        "still",
-        "yet",
-        "only",
-        "verified",
-        "confirmed",
-        "as",
-        "issue",
-        "fix",
-        "a",
-        "an",
+        "is", "are", "was", "were", "has", "have", "been", "now", "both", "all", "fully", "properly", "correctly",
+        "also", "not", "still", "yet", "only", "verified", "confirmed", "as", "issue", "fix", "a", "an",
     ];
     let bare = match predicate.trim_start().strip_prefix('(').and_then(|inside| inside.split_once(')')) {
         Some((inside, after)) if fields::words(after).is_empty() => inside,

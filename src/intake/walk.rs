@@ -14,7 +14,8 @@ use super::entry::{Draft, Rating};
 use super::fields::{self, Fields, child};
 use super::stance::Stance;
 use super::statements::{self, Standing};
-use super::{Reader, comment, names, vocabulary};
+use super::vocabulary::{self, says_nothing_found};
+use super::{Reader, comment, failure, names};
 use crate::error::{Error, Result};
 use crate::model::names::fold_local_id;
 use crate::model::{Claim, Format, Statement};
@@ -42,6 +43,11 @@ struct Walk<'r, 'a> {
 impl Reader<'_> {
     /// Reads a document, and says whether it was a review.
     pub(super) fn walk_review(&mut self, value: &Value, pointer: &str, format: Format) -> Result<bool> {
+        if fields::dig(value, &["$schema"]).as_str().is_some_and(|uri| uri.contains("json-schema.org"))
+            && value["properties"].is_object()
+        {
+            return Ok(false);
+        }
         let (first_entry, first_statement) = (self.reading.entries.len(), self.reading.statements.len());
         if let Some(root) = value.as_object().and_then(|object| Fields::of(object).find(names::ROOT, fields::scalar)) {
             self.reading.metadata.root.get_or_insert(root);
@@ -106,14 +112,18 @@ impl Walk<'_, '_> {
             return Ok(());
         }
         let speaks_for_review = context.is_root || (is_group && !context.past && context.list != List::Praise);
+        let is_reviewer = context.is_element
+            && context.list != List::SetAside
+            && fields.find(&names::AGENT[..4], Value::as_str).is_some();
         if speaks_for_review {
             self.stance.hear(&fields, pointer);
         } else if !context.past {
-            self.stance.overhear(&fields, pointer);
+            self.stance.overhear(&fields, pointer, is_reviewer);
         }
-        if is_group && !context.is_root && !context.past {
+        self.found_list |= is_group && speaks_for_review && fields.find(&["messages"], Value::as_array).is_some();
+        if (is_group || is_reviewer) && !context.is_root && !context.past {
             self.reader.read_metadata(&fields, pointer);
-            if let Some(why) = super::stance::failure(&fields, true) {
+            if let Some(why) = failure::of(&fields, true) {
                 self.reader.fail(&why);
             }
         }
@@ -160,6 +170,13 @@ impl Walk<'_, '_> {
                 return self.read_list_stand_in(field.value, pointer, context).map(|()| true);
             }
         }
+        if !context.past && context::tells_of_findings(field.key, field.value, context) {
+            self.stance.raise_alarm(pointer);
+        }
+        // Analysers that found nothing: `{"results": []}`, `{"critical": [], "high": []}`.
+        self.found_list |= of_review
+            && field.value.as_array().is_some_and(Vec::is_empty)
+            && (field.name == "results" || vocabulary::bare_level(field.key).is_some());
         if let Some(body) =
             field.value.as_str().filter(|body| field.name == "body" && body.contains(comment::REVIEW_MARKER))
         {
@@ -171,7 +188,10 @@ impl Walk<'_, '_> {
         let key_claim = statements::leading_ids(field.key).and_then(|(_, rest)| vocabulary::claim(rest, context.past));
         let claim = match (fields::boolean(field.value), field.value.as_str()) {
             (Some(true), _) => key_claim.or(context.claim),
-            (Some(false), _) => key_claim.or(context.claim).filter(|&claim| claim == Claim::Fixed).map(|_| Claim::Open),
+            (Some(false), _) => match key_claim.or(context.claim) {
+                Some(Claim::Fixed) => Some(Claim::Open),
+                unstated => (unstated.is_none() && context.past).then_some(Claim::Open),
+            },
             (None, Some(text)) => vocabulary::claim(text, context.past).or(context.claim),
             _ => None,
         };
@@ -210,6 +230,10 @@ impl Walk<'_, '_> {
         if context.is_root && !context::stands_alone(&draft, fields) {
             return Ok(false);
         }
+        if context.is_root && context::is_log_line(&draft, fields) {
+            self.reader.notes.warn("unread", pointer, "this looks like a line of a log, and is not read");
+            return Ok(true);
+        }
         let has_place = draft.place.file.is_some();
         let is_whole = draft.is_rated() && draft.has_text && has_place;
         let of_the_past = context.past || (context.keyed_id.is_some() && !draft.is_rated());
@@ -240,6 +264,9 @@ impl Walk<'_, '_> {
         if !is_finding || is_closed || draft.is_praise || draft.is_set_aside {
             let is_aside = is_finding || (draft.is_rated() && draft.has_sentence() && context.list != List::Praise);
             if declared.is_none() && is_aside {
+                if draft.is_severe() && !is_closed && !draft.is_set_aside && context.list != List::SetAside {
+                    self.stance.imply_rejection(pointer);
+                }
                 self.note_not_a_finding(&draft, pointer, is_closed || context.list == List::SetAside);
             } else if declared.is_none()
                 && !context.past
@@ -303,11 +330,17 @@ impl Walk<'_, '_> {
         let before = self.in_prose.len();
         for said in statements::in_prose(text).take(self.reader.options.limits.findings) {
             self.reader.spend(said.clause.len() + pointer.len())?;
-            self.in_prose.push(statement(pointer, said.ids, said.claim, said.clause.to_owned(), context));
+            if said.claim == Claim::Open || !context.is_hearsay {
+                self.in_prose.push(statement(pointer, said.ids, said.claim, said.clause.to_owned(), context));
+            }
         }
         if let Some((ids, _)) = leading.filter(|_| self.in_prose.len() == before && context.claim.is_some()) {
             let words = vocabulary::phrase(text);
-            let claim = if vocabulary::has_reservation(&words) { Some(Claim::Open) } else { context.claim };
+            let claim = if vocabulary::has_reservation(&words) || vocabulary::denies_fix(text) {
+                Some(Claim::Open)
+            } else {
+                context.claim
+            };
             return self.declare(pointer, ids, claim, text.trim().to_owned(), context);
         }
         let is_declaration = leading.is_some() && self.in_prose.len() > before;
@@ -344,7 +377,7 @@ impl Walk<'_, '_> {
         let has_objects = self.entries_read() > 0;
         for (draft, context) in std::mem::take(&mut self.sentences) {
             let is_aside = match context.inherited.severity {
-                Some(_) => has_objects && context.is_blocking,
+                Some(_) => has_objects && (context.is_blocking || context.is_beside_main_list),
                 None => !context.is_plainly_named && (has_objects || self.found_plain_list),
             };
             if is_aside {
@@ -385,7 +418,8 @@ impl Walk<'_, '_> {
         let is_review =
             self.found_list || is_counted || has_declarations || self.entries_read() > 0 || self.stance.is_given();
         if is_review {
-            self.reader.settle_stance(self.stance);
+            let has_findings = self.entries_read() > 0;
+            self.reader.settle_stance(self.stance, has_findings);
         }
         Ok(is_review)
     }
@@ -393,13 +427,4 @@ impl Walk<'_, '_> {
 
 fn statement(pointer: &str, ids: &str, claim: Claim, note: String, context: &Context) -> Statement {
     Statement { pointer: pointer.to_owned(), reference: ids.to_owned(), of_round: context.of_round, claim, note }
-}
-
-/// `None`, `N/A`, `No issues found.`
-fn says_nothing_found(text: &str) -> bool {
-    let words = vocabulary::phrase(text);
-    let opens_with = |table: &[&str]| words.first().is_some_and(|word| table.contains(&word.as_str()));
-    let is_about_findings = names::any_in(&words, names::FINDINGS_WORDS) || names::any_in(&words, names::ADVICE_WORDS);
-    (words.len() <= 2 && opens_with(&["none", "na", "nothing"]))
-        || (words.len() <= 5 && opens_with(&["no"]) && is_about_findings)
 }

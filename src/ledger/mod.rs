@@ -126,6 +126,19 @@ impl Ledger {
         self.findings.iter().enumerate().map(|(at, finding)| (finding.uuid, self.resolve(at))).collect()
     }
 
+    /// The findings that a person has dismissed, and not reopened since.
+    pub fn dismissed_by_hand(&self) -> FxHashSet<Seq> {
+        let mut dismissed = FxHashSet::default();
+        for action in self.actions.iter() {
+            match action.triage {
+                Triage::Dismiss { .. } => drop(dismissed.insert(action.finding)),
+                Triage::Reopen | Triage::Fix => drop(dismissed.remove(&action.finding)),
+                _ => {}
+            }
+        }
+        dismissed
+    }
+
     /// Each finding's occurrences, in order of arrival.
     pub fn members(&self) -> Vec<Vec<Seq>> {
         let mut members = vec![Vec::new(); self.findings.len()];

@@ -73,7 +73,11 @@ impl Ledger {
         context: &Context,
     ) -> Result<u32> {
         self.amend_round(number, EventType::RoundDeclared, context, |ledger, round| {
+            let expected = ledger.rounds[round].expected_agents().to_vec();
             declare(&mut ledger.rounds.edit(round).plan);
+            if expected.iter().any(|agent| !ledger.rounds[round].expected_agents().contains(agent)) {
+                context.caller.require_person("excuse an expected agent")?;
+            }
             ledger.set_commit(round, commit)
         })
     }

@@ -82,7 +82,9 @@ impl Ledger {
         }
         let result = self.results.len();
         for at in own {
-            if self.results[at].is_current() && (self.results[at].failed() || sent.reading.failure.is_none()) {
+            // A failure replaces only a failure that found nothing.
+            let is_bare_failure = self.results[at].failed() && self.occurrences_of(at).is_empty();
+            if self.results[at].is_current() && (is_bare_failure || sent.reading.failure.is_none()) {
                 self.results.edit(at).superseded_by = Some(result);
             }
         }
@@ -229,6 +231,13 @@ impl Ledger {
                 );
             }
             warnings.push(warning("superseded", "", message));
+        }
+        let AgentResult { agent, round, .. } = &self.results[result];
+        if self.results[result].failed()
+            && self.results.iter().any(|own| own.stands() && &own.agent == agent && own.round == *round)
+        {
+            let message = "this failure is recorded, and the agent's successful result in the round still stands";
+            warnings.push(warning("not_superseded", "", message.into()));
         }
         let resolved: rustc_hash::FxHashSet<_> =
             self.findings.iter().flat_map(|finding| &finding.timeline.declarations).collect();

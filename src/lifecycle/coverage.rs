@@ -71,7 +71,10 @@ impl<'a> Files<'a> {
     }
 
     fn contains(&self, path: &str) -> bool {
-        self.by_name.get(file_name(path)).is_some_and(|namesakes| namesakes.iter().any(|known| same_file(known, path)))
+        // A bare `index.ts` could be any of a dozen, which is too little to close a finding on.
+        let is_spelling =
+            |known: &&str| *known == path || (known.contains('/') && path.contains('/') && same_file(known, path));
+        self.by_name.get(file_name(path)).is_some_and(|namesakes| namesakes.iter().any(is_spelling))
     }
 }
 

@@ -102,6 +102,7 @@ fn gaps(pass: &Pass) -> Vec<Reason> {
             format!("{} failed: {error}", failed.agent),
         ));
     }
+    gaps.dedup_by(|a, b| a.agent == b.agent);
     for agent in pass.round.expected_agents().iter().filter(|&agent| !results().any(|result| &result.agent == agent)) {
         gaps.push(gap(
             ReasonCode::AgentMissing,

@@ -12,7 +12,7 @@ use uuid::Uuid;
 pub use self::lexicon::Lexicon;
 use self::similarity::Similarity;
 use crate::ledger::Ledger;
-use crate::model::{Dedup, Entry, MatchedBy, Seq};
+use crate::model::{Dedup, Entry, MatchedBy, Occurrence, Seq};
 
 /// A result that is about to join a review.
 pub struct Arrival<'a> {
@@ -40,13 +40,16 @@ pub fn assign(ledger: &Ledger, lexicon: &mut Lexicon, arrival: &Arrival) -> Vec<
     if arrival.entries.is_empty() {
         return matches;
     }
+    // Joining one of these hides an entry, so its words must agree, and not only its key.
+    let dismissed = if is_exact { FxHashSet::default() } else { ledger.dismissed_by_hand() };
     if !is_exact {
-        match_quoted_ids(ledger, arrival, &mut matches);
+        match_quoted_ids(ledger, arrival, &dismissed, &mut matches);
     }
-    match_keys(ledger, arrival, is_exact, &mut matches);
+    match_keys(ledger, arrival, &dismissed, &mut matches);
     if !is_exact && !ledger.occurrences.is_empty() {
         match_repeats(ledger, arrival, &mut matches);
         match_text(&mut Similarity::new(ledger, lexicon, arrival), &mut matches);
+        free_twins(arrival, &dismissed, &mut matches);
     }
     matches
 }
@@ -68,41 +71,65 @@ pub fn quoted_uuids(text: &str) -> impl Iterator<Item = Uuid> {
     UUID.find_iter(text).filter_map(|found| found.as_str().parse().ok())
 }
 
-fn match_quoted_ids(ledger: &Ledger, arrival: &Arrival, matches: &mut [Match]) {
+fn match_quoted_ids(ledger: &Ledger, arrival: &Arrival, dismissed: &FxHashSet<Seq>, matches: &mut [Match]) {
     let by_uuid = std::cell::LazyCell::new(|| ledger.findings_by_uuid());
+    let named = |text: &str| quoted_uuids(text).find_map(|uuid| by_uuid.get(&uuid).copied());
     for (entry, found) in arrival.entries.iter().zip(matches) {
-        let own_fields = entry.local_id.as_deref().into_iter().chain([&*entry.title, &entry.description]);
-        let mut quoted =
-            own_fields.chain(entry.extra.values().filter_map(|value| value.as_str())).flat_map(quoted_uuids);
-        if let Some(&finding) = quoted.find_map(|uuid| by_uuid.get(&uuid)) {
-            *found = certain(finding, MatchedBy::Id);
+        let texts = entry.local_id.as_deref().into_iter().chain([&*entry.title, &entry.description]);
+        let mut texts = texts.chain(entry.extra.values().filter_map(|value| value.as_str()));
+        // "Unlike the dismissed 0198…, this one is real" quotes an id too.
+        let is_only_id = |text: &str| text.trim().len() <= 40;
+        let quoted =
+            texts.find_map(|text| named(text).filter(|finding| is_only_id(text) || !dismissed.contains(finding)));
+        *found = quoted.map_or(Match::New, |finding| certain(finding, MatchedBy::Id));
+    }
+}
+
+fn same_words(a: &Entry, b: &Entry) -> bool {
+    a.title == b.title && a.description == b.description
+}
+
+fn match_keys(ledger: &Ledger, arrival: &Arrival, dismissed: &FxHashSet<Seq>, matches: &mut [Match]) {
+    let is_exact = ledger.review().dedup == Dedup::Exact;
+    let lines: FxHashSet<u32> = arrival.entries.iter().map(|entry| entry.line).collect();
+    let mut holders: Vec<Seq> = (0..ledger.occurrences.len())
+        .filter(|&at| {
+            let line = ledger.occurrences[at].entry.line;
+            lines.contains(&line) && (is_exact || (line > 0 && ledger.result_of(at).round == arrival.round))
+        })
+        .collect();
+    // After a split, several findings share a key. The last one here wins: the agent's own, then a current one.
+    holders.sort_by_key(|&at| (ledger.result_of(at).agent == arrival.agent, ledger.result_of(at).is_current()));
+    let (mut by_key, mut by_words) = (FxHashMap::default(), FxHashMap::default());
+    for Occurrence { entry, finding, .. } in holders.into_iter().map(|at| &ledger.occurrences[at]) {
+        let found = certain(*finding, MatchedBy::Key);
+        by_words.insert((entry.folded_key(), &entry.title, &entry.description), found);
+        if !dismissed.contains(finding) {
+            by_key.insert(entry.folded_key(), found);
+        }
+    }
+    for (at, (entry, found)) in arrival.entries.iter().zip(matches).enumerate() {
+        let words = (entry.folded_key(), &entry.title, &entry.description);
+        let key_is_enough = is_exact || entry.line > 0;
+        match by_words.get(&words).or_else(|| by_key.get(&words.0).filter(|_| key_is_enough)) {
+            Some(&equal) if *found == Match::New => *found = equal,
+            Some(_) => {}
+            None if key_is_enough => drop(by_key.insert(words.0, Match::Twin(at))),
+            None => drop(by_words.insert(words, Match::Twin(at))),
         }
     }
 }
 
-fn match_keys(ledger: &Ledger, arrival: &Arrival, is_exact: bool, matches: &mut [Match]) {
-    let lines: FxHashSet<u32> = arrival.entries.iter().map(|entry| entry.line).collect();
-    let mut known: FxHashMap<String, Match> = FxHashMap::default();
-    // A current result's finding wins over a superseded one's.
-    for current in [false, true] {
-        for occurrence in ledger.occurrences.iter().filter(|occurrence| lines.contains(&occurrence.entry.line)) {
-            let result = &ledger.results[occurrence.result];
-            if result.is_current() == current
-                && (is_exact || (result.round == arrival.round && occurrence.entry.line > 0))
-            {
-                known.insert(occurrence.entry.folded_key(), certain(occurrence.finding, MatchedBy::Key));
-            }
-        }
-    }
-    for (at, (entry, found)) in arrival.entries.iter().zip(matches).enumerate() {
-        let mut key = entry.folded_key();
-        if entry.line == 0 && !is_exact {
-            key = format!("{key}\n{}\n{}", entry.title, entry.description);
-        }
-        match known.get(&key) {
-            Some(&equal) if *found == Match::New => *found = equal,
-            Some(_) => {}
-            None => drop(known.insert(key, Match::Twin(at))),
+/// An entry does not follow its twin into a dismissed finding, unless it says the same.
+fn free_twins(arrival: &Arrival, dismissed: &FxHashSet<Seq>, matches: &mut [Match]) {
+    let mut freed = FxHashMap::default();
+    for at in 0..matches.len() {
+        if let Match::Twin(first) = matches[at]
+            && matches!(matches[first], Match::Finding { finding, .. } if dismissed.contains(&finding))
+            && !same_words(&arrival.entries[first], &arrival.entries[at])
+        {
+            let leader = *freed.entry(first).or_insert(at);
+            matches[at] = if leader == at { Match::New } else { Match::Twin(leader) };
         }
     }
 }

@@ -26,7 +26,8 @@ impl Diff {
         if let Ok(at) = self.files.binary_search_by(|file| file.path.as_str().cmp(path)) {
             return Some(&self.files[at]);
         }
-        let mut spellings = self.files.iter().filter(|file| same_file(&file.path, path));
+        // The diff's paths are whole, so its `index.ts` is not `src/index.ts`.
+        let mut spellings = self.files.iter().filter(|file| file.path.contains('/') && same_file(&file.path, path));
         spellings.next().filter(|_| spellings.next().is_none())
     }
 

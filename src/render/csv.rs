@@ -6,25 +6,8 @@ use crate::text::printable;
 use crate::view::{FindingView, RoundView};
 
 pub const FINDING_COLUMNS: [&str; 19] = [
-    "id",
-    "project",
-    "review",
-    "key",
-    "status",
-    "reason",
-    "severity",
-    "category",
-    "file",
-    "line",
-    "end_line",
-    "title",
-    "description",
-    "suggestion",
-    "agents",
-    "first_round",
-    "last_round",
-    "opened_at",
-    "closed_at",
+    "id", "project", "review", "key", "status", "reason", "severity", "category", "file", "line", "end_line", "title",
+    "description", "suggestion", "agents", "first_round", "last_round", "opened_at", "closed_at",
 ];
 
 pub fn finding(finding: &FindingView) -> Vec<String> {
@@ -34,25 +17,8 @@ pub fn finding(finding: &FindingView) -> Vec<String> {
     let (agents, opened_at) = (finding.agents.join(", "), rfc3339(finding.opened_at));
     let closed_at = finding.closed_at.map(rfc3339).unwrap_or_default();
     let cells: [&dyn ToString; 19] = [
-        id,
-        project,
-        review,
-        key,
-        status,
-        &reason,
-        severity,
-        category,
-        file,
-        line,
-        end_line,
-        title,
-        description,
-        suggestion,
-        &agents,
-        first_round,
-        last_round,
-        &opened_at,
-        &closed_at,
+        id, project, review, key, status, &reason, severity, category, file, line, end_line, title, description,
+        suggestion, &agents, first_round, last_round, &opened_at, &closed_at,
     ];
     cells.iter().map(|cell| cell.to_string()).collect()
 }

@@ -8,7 +8,7 @@ use crate::intake::entry::{Draft, Inherited, Rating};
 use crate::intake::fields::{self, Fields};
 use crate::intake::names::{self, any_in};
 use crate::intake::{location, statements, vocabulary};
-use crate::model::{Claim, Format};
+use crate::model::{Claim, Format, Limits, Severity};
 
 /// What a list's name says that it holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -31,6 +31,10 @@ pub struct Context {
     /// That key is just `findings`, `issues` or their like.
     pub is_plainly_named: bool,
     pub is_blocking: bool,
+    /// It is a bucket such as `critical`, in a review that has a list of findings too.
+    pub is_beside_main_list: bool,
+    /// Its sentences say what ought to be fixed, or what the author says is.
+    pub is_hearsay: bool,
     /// The list is the review's own, so a bare sentence in it is a finding.
     pub takes_sentences: bool,
     pub is_element: bool,
@@ -69,7 +73,10 @@ impl Name {
         // `open_issues` and `remaining_findings` are findings still; `non_security` negates nothing.
         let is_closed = claim.is_some_and(|claim| claim != Claim::Open);
         let past = !is_new && (about_earlier || is_closed || (numbered && (claim.is_some() || has(&["from"]))));
-        let list = if has(names::SET_ASIDE_WORDS) || (has(&["rejected"]) && has(names::FINDINGS_WORDS)) {
+        let list = if has(names::SET_ASIDE_WORDS)
+            || (has(&["rejected"]) && has(names::FINDINGS_WORDS))
+            || words == ["non", "issues"]
+        {
             List::SetAside
         } else if has(names::PRAISE_WORDS) && !past {
             List::Praise
@@ -85,7 +92,8 @@ impl Name {
         } else {
             List::Unnamed
         };
-        let claim = claim.filter(|_| past || !has(&["non", "no", "not", "without"]));
+        let claim = claim
+            .filter(|_| past || has(&["fixed", "resolved", "addressed"]) || !has(&["non", "no", "not", "without"]));
         Self { list, past, claim, words }
     }
 }
@@ -109,7 +117,9 @@ impl Context {
         if inside.in_review {
             inside.list = if matches!(self.list, List::Praise | List::SetAside) { self.list } else { List::Unnamed };
             let file = fields.find(&names::FILE[..7], |file| file.as_str().filter(|file| !file.trim().is_empty()));
-            inside.inherited.file = file.map(Rc::from).or(inside.inherited.file);
+            inside.inherited.file = file.map(shared_path).or(inside.inherited.file);
+            let level = fields.find(&["severity"], |level| vocabulary::bare_severity(level.as_str()?));
+            inside.inherited.severity = level.or(inside.inherited.severity);
         }
         if format == Format::Rdjson {
             let level =
@@ -126,13 +136,15 @@ impl Context {
         let bucket = bucket_severity(&name.words).filter(|_| is_container);
         let own_file = Some(key).filter(|key| is_container && location::looks_like_path(key));
         let in_list = matches!(self.list, List::Findings | List::Advice) && !self.is_element;
+        let is_own_bucket = bucket.is_some() && self.in_review && value.is_array() && name.list == List::Unnamed;
+        let is_severe = bucket >= Some(Severity::High) && name.words != ["required"];
         let list = match name.list {
             _ if matches!(self.list, List::Praise | List::SetAside) && name.list != List::Findings => self.list,
             _ if self.list == List::SetAside => List::SetAside,
             _ if in_list && (bucket.is_some() || own_file.is_some()) => self.list,
             // One level of other names: categories, or the entries' own ids.
             List::Unnamed | List::Advice if in_list && self.names_list => self.list,
-            List::Unnamed if bucket.is_some() && self.in_review && value.is_array() && !has_main_list => List::Findings,
+            _ if is_own_bucket && (is_severe || !has_main_list) => List::Findings,
             List::Advice if has_main_list || !self.in_review => List::Remarks,
             list => list,
         };
@@ -147,6 +159,8 @@ impl Context {
             names_list,
             is_plainly_named: is_main && (name.words.len() == 1 || is_new),
             is_blocking: any_in(&name.words, &["blocking", "blockers"]) && !any_in(&name.words, &["non", "not"]),
+            is_beside_main_list: is_own_bucket && has_main_list,
+            is_hearsay: self.is_hearsay || any_in(&name.words, names::HEARSAY_WORDS),
             takes_sentences: self.in_review
                 || (in_list && self.takes_sentences && (bucket.is_some() || self.is_plainly_named)),
             is_element: false,
@@ -158,14 +172,35 @@ impl Context {
             keyed_id: keyed_id.filter(|_| own_file.is_none() && bucket.is_none()).map(Rc::from),
             inherited: Inherited {
                 severity: bucket.or(self.inherited.severity),
-                file: own_file.map(Rc::from).or_else(|| self.inherited.file.clone()),
+                file: own_file.map(shared_path).or_else(|| self.inherited.file.clone()),
             },
         }
     }
 }
 
+/// A path that every finding below will copy. Just enough of a longer one is kept to refuse it.
+fn shared_path(path: &str) -> Rc<str> {
+    crate::text::prefix(path, Limits::PATH_BYTES + 4).into()
+}
+
+/// Whether a member counts or describes severe findings: `"critical": 2`, `"total_issues": 3`, `"blockers": "…"`.
+pub fn tells_of_findings(key: &str, value: &Value, context: &Context) -> bool {
+    let is_text = || {
+        let is_all_clear = |text: &str| fields::boolean(value).is_some() || vocabulary::says_nothing_found(text);
+        value.as_str().is_some_and(|text| text.trim().contains(' ') && !is_all_clear(text))
+    };
+    let is_count = fields::number(value).is_some_and(|count| count > 0.0);
+    if matches!(context.list, List::Praise | List::SetAside) || !(is_count || is_text()) {
+        return false;
+    }
+    let mut words = vocabulary::phrase(key);
+    words.retain(|word| !["total", "count", "num", "found"].contains(&word.as_str()));
+    let is_severe = bucket_severity(&words) >= Some(Severity::High) && !any_in(&words, &["required", "error"]);
+    is_severe || words == ["security", "concerns"] || (is_count && (words == ["issues"] || words == ["findings"]))
+}
+
 /// The severity in a name such as `critical`, `minor_issues` or `must_fix`.
-fn bucket_severity(words: &[String]) -> Option<crate::model::Severity> {
+fn bucket_severity(words: &[String]) -> Option<Severity> {
     let is_filler = |word: &&String| {
         let word = word.as_str();
         (names::FINDINGS_WORDS.contains(&word) && word != "blockers")
@@ -190,7 +225,11 @@ pub fn lists_findings(value: &Value) -> bool {
     fn within(value: &Value, levels: usize) -> bool {
         let below = |inner: &Value| levels > 0 && within(inner, levels - 1);
         match value {
-            Value::Object(object) => object.iter().any(|(key, inner)| holds_findings(key, inner, true) || below(inner)),
+            Value::Object(object) => object.iter().any(|(key, inner)| {
+                // Many a reply has an empty `comments` beside what it really says.
+                let is_idle = key == "comments" && inner.as_array().is_some_and(Vec::is_empty);
+                (holds_findings(key, inner, true) && !is_idle) || below(inner)
+            }),
             Value::Array(items) => items.iter().any(below),
             _ => false,
         }
@@ -203,7 +242,7 @@ pub fn is_rated_entry(fields: &Fields, context: &Context) -> bool {
     let lists_objects = fields.iter().any(|field| {
         holds_findings(field.key, field.value, false) && fields::get(&field.value[0], "severity").is_some()
     });
-    context.is_element && !lists_objects && fields.find(names::SEVERITY, fields::scalar).is_some()
+    !context.is_root && !lists_objects && fields.find(names::SEVERITY, fields::scalar).is_some()
 }
 
 /// Whether a whole document is one finding, as each line of JSON Lines is.
@@ -219,6 +258,14 @@ pub fn stands_alone(draft: &Draft, fields: &Fields) -> bool {
     });
     let is_review = fields.find(names::VERDICT, Some).is_some() || has_list;
     is_tagged || (draft.has_text && (has_line || has_severity) && !is_review)
+}
+
+/// `{"severity": "INFO", "message": "Starting"}` must not pass for a review that found nothing worse.
+pub fn is_log_line(draft: &Draft, fields: &Fields) -> bool {
+    matches!(draft.rating, Rating::Known { severity: Severity::Info, .. })
+        && draft.place.file.is_none()
+        && draft.entry.description.is_empty()
+        && fields.find(&["message", "msg"], Some).is_some()
 }
 
 /// Whether an object outside any list of findings is one by its shape alone.
