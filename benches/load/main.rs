@@ -81,6 +81,7 @@ async fn run(name: &str, url: &str, sizes: &[u64], baseline: f64, scratch: &Path
         println!("  one result, one client: {}", spread(ingest(&server, &next_review, reviews + 20, 1).await?));
         println!("  peak memory while ingesting: {:.0} MB", server.process.megabytes("VmHWM"));
         drop(server);
+        analyze(url).await?;
         println!("  stored: {} bytes a finding", bytes_stored(url).await? / (next_review.get() * 200));
         let server = Server::start(url).await?;
         println!(
@@ -164,6 +165,14 @@ async fn one_large_file(server: &Server) -> Result<()> {
         took.as_secs_f64(),
         review["total_findings"]
     );
+    Ok(())
+}
+
+/// Years of reviews arrive here in minutes, before PostgreSQL's autovacuum has gathered its statistics.
+async fn analyze(url: &str) -> Result<()> {
+    if url.starts_with("postgres") {
+        sqlx::raw_sql("ANALYZE").execute(&mut sqlx::PgConnection::connect(url).await?).await?;
+    }
     Ok(())
 }
 

@@ -222,3 +222,5 @@ CREATE TABLE digests (
 
 -- Each finding's terms. The service stems them, so that both databases find the same.
 CREATE VIRTUAL TABLE search USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
+-- A quarter of the entries are rewritten soon after, as other agents join in. By default that would merge without end.
+INSERT INTO search (search, rank) VALUES ('deletemerge', 0), ('automerge', 8);

@@ -117,7 +117,7 @@ pub async fn submit(
     let is_dry_run = parameters.dry_run == Some(true);
     let submission = crunch(raw.len() > 64 << 10, || parameters.read(raw, caller, &store.limits))?;
     let written = store.write(key, caller, move |ledger, context| {
-        let submitted = ledger.submit(submission, context)?;
+        let submitted = crunch(submission.reading.entries.len() > 500, || ledger.submit(submission, context))?;
         ledger.event.take_if(|_| is_dry_run);
         Submitted::of(ledger, submitted.result, !submitted.is_new)
     });

@@ -59,7 +59,7 @@ pub struct DryRun {
 
 impl RoundDeclaration {
     /// The commit, and the change to the plan.
-    fn clean(self, limits: &Limits) -> Result<(Option<String>, impl FnOnce(&mut Plan) + use<>)> {
+    fn clean(self, limits: &Limits) -> Result<(Option<String>, impl FnOnce(&mut Plan) + Clone + use<>)> {
         let mut faults = Vec::new();
         let file = |text: &str| path::normalise(text, None).map(|clean| clean.path);
         let agents = self.agents.map(|agents| {

@@ -99,7 +99,7 @@ async fn act(
     app: &App,
     caller: &Caller,
     id: Uuid,
-    command: impl FnOnce(&mut Ledger, Seq, &Context) -> Result<Seq> + Send + 'static,
+    command: impl FnOnce(&mut Ledger, Seq, &Context) -> Result<Seq> + Clone + Send + 'static,
 ) -> Result<Json<FindingDetail>> {
     let (key, at) = app.store.locate_finding(caller, id).await?;
     app.store

@@ -40,6 +40,37 @@ pub struct Pair {
     pub by: MatchedBy,
 }
 
+/// The findings that use each of the arriving terms, in one list.
+struct Postings {
+    findings: Vec<u32>,
+    ranges: Vec<std::ops::Range<u32>>,
+}
+
+impl Postings {
+    fn with_room(room: &[u32]) -> Self {
+        let mut end = 0;
+        let mut ranges = Vec::with_capacity(room.len());
+        for room in room {
+            ranges.push(end..end);
+            end += room;
+        }
+        Self { findings: vec![0; end as usize], ranges }
+    }
+
+    fn of(&self, term: u32) -> &[u32] {
+        let range = &self.ranges[term as usize];
+        &self.findings[range.start as usize..range.end as usize]
+    }
+
+    fn add(&mut self, term: u32, finding: u32) {
+        if self.of(term).last() != Some(&finding) {
+            let end = &mut self.ranges[term as usize].end;
+            self.findings[*end as usize] = finding;
+            *end += 1;
+        }
+    }
+}
+
 pub struct Similarity<'a> {
     ledger: &'a Ledger,
     arrival: &'a Arrival<'a>,
@@ -48,8 +79,7 @@ pub struct Similarity<'a> {
     rarity: Vec<f32>,
     /// Each finding's latest occurrences.
     members: Vec<Vec<Seq>>,
-    /// The findings that use each of the arriving terms.
-    postings: Vec<Vec<u32>>,
+    postings: Postings,
     by_place: Vec<(&'a str, u32, Seq)>,
     by_own_id: FxHashMap<String, Seq>,
     /// Worked out on first use; 0 until then.
@@ -74,16 +104,18 @@ impl<'a> Similarity<'a> {
             bag.iter().filter(|_| at >= stored).for_each(|&(term, _)| is_arriving[term as usize] = true);
         }
         let mut members = ledger.members();
-        let mut postings = vec![Vec::new(); lexicon.terms()];
+        let mut room = vec![0; lexicon.terms()];
+        bags[..stored]
+            .iter()
+            .flatten()
+            .for_each(|&(term, _)| room[term as usize] += u32::from(is_arriving[term as usize]));
+        let mut postings = Postings::with_room(&room);
         let (mut by_place, mut by_own_id) = (Vec::with_capacity(stored), FxHashMap::default());
         for (finding, members) in members.iter_mut().enumerate() {
             members.drain(..members.len().saturating_sub(MOST_MEMBERS));
             for &member in members.iter() {
                 for &(term, _) in bags[member].iter().filter(|&&(term, _)| is_arriving[term as usize]) {
-                    let users: &mut Vec<u32> = &mut postings[term as usize];
-                    if users.last() != Some(&(finding as u32)) {
-                        users.push(finding as u32);
-                    }
+                    postings.add(term, finding as u32);
                 }
                 let (entry, result) = (&ledger.occurrences[member].entry, ledger.result_of(member));
                 by_place.push((file_name(renames.latest(&entry.file, result.round)), entry.line, finding));
@@ -126,10 +158,10 @@ impl<'a> Similarity<'a> {
     /// Those that share its rarest terms, lie nearest to it, or had its local id.
     fn candidates(&mut self, at: usize, own: usize, taken: &FxHashSet<Seq>) -> Vec<Seq> {
         let mut terms = self.bags[own].clone();
-        terms.sort_unstable_by_key(|&(term, _)| (self.postings[term as usize].len(), term));
+        terms.sort_unstable_by_key(|&(term, _)| (self.postings.of(term).len(), term));
         let (mut voted, mut budget) = (Vec::new(), MOST_POSTINGS);
         for (term, weight) in terms {
-            let users = &self.postings[term as usize];
+            let users = self.postings.of(term);
             let Some(left) = budget.checked_sub(users.len()) else { break };
             budget = left;
             for &finding in users {

@@ -52,6 +52,7 @@ impl Database {
             .synchronous(SqliteSynchronous::Full)
             .pragma("fullfsync", "on")
             .pragma("cache_size", "-24000")
+            .pragma("temp_store", "memory")
             .pragma("wal_autocheckpoint", "4000")
             .pragma("journal_size_limit", "67108864");
         let pool = || SqlitePoolOptions::new().acquire_timeout(WAIT * 4).test_before_acquire(false);

@@ -1,5 +1,6 @@
 //! Lists of findings across reviews.
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::column::Column;
@@ -12,6 +13,8 @@ use crate::model::*;
 
 /// An index with no more matches than this is read whole and sorted, in place of walking one that is in order.
 const FEW: i64 = 3_000;
+const LOOK_AHEAD: usize = 2_500;
+const MOST_REVIEWS_CHECKED: usize = 300;
 
 words! {
     /// A leading `-` sorts from the highest down. Equal severities go by `opened_at`.
@@ -57,6 +60,7 @@ struct Scope<'f> {
     project: Option<i64>,
     reviews: Vec<i64>,
     terms: Vec<String>,
+    has_common_terms: bool,
 }
 
 impl FindingSort {
@@ -85,23 +89,9 @@ impl Store {
             Some(cursor) => (cursor.event, moved_since(&mut snapshot, &scope, cursor).await?),
             None => (snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?, Vec::new()),
         };
-        let (direction, beyond) = if sort.is_descending() { ("DESC", "<") } else { ("ASC", ">") };
-        let rank = if sort.is_by_severity() { "f.severity" } else { "CAST(0 AS BIGINT)" };
-        let mut select = sql(format!("SELECT {rank}, f.opened_at, f.id FROM findings f {index}"))
-            .append(scope.conditions(&snapshot));
-        if let Some(FindingCursor { place: (severity, opened_at, id), .. }) = after {
-            select = match sort.is_by_severity() {
-                true => {
-                    select.push(&format!(" AND (f.severity, f.opened_at, f.id) {beyond} (?, ?, ?)")).bind(&severity)
-                }
-                false => select.push(&format!(" AND (f.opened_at, f.id) {beyond} (?, ?)")),
-            };
-            select = select.bind(&opened_at).bind(&id);
-        }
-        let by_severity = if sort.is_by_severity() { format!("f.severity {direction}, ") } else { String::new() };
-        let select = select.push(&format!(" ORDER BY {by_severity}f.opened_at {direction}, f.id {direction} LIMIT ?"));
-        let mut places = snapshot.all(select.bind(&(limit + 1 + moved.len())).plan_each_time(), read_place).await?;
-        let has_moved: rustc_hash::FxHashSet<_> = moved.iter().map(|place| place.2).collect();
+        let page = Page { index, sort, after: after.map(|cursor| cursor.place) };
+        let mut places = page.places(&mut snapshot, &mut scope, limit + 1 + moved.len()).await?;
+        let has_moved: FxHashSet<_> = moved.iter().map(|place| place.2).collect();
         places.retain(|place| !has_moved.contains(&place.2));
         let order = |a: &Place, b: &Place| if sort.is_descending() { b.cmp(a) } else { a.cmp(b) };
         places
@@ -110,6 +100,57 @@ impl Store {
         let next = (places.len() > limit).then(|| FindingCursor { sort, place: places[limit - 1], event });
         places.truncate(limit);
         Ok((details(&mut snapshot, &places).await?, next))
+    }
+}
+
+/// Where a walk through the list begins, and along which index.
+struct Page {
+    index: String,
+    sort: FindingSort,
+    after: Option<Place>,
+}
+
+impl Page {
+    async fn places(&self, connection: &mut Connection, scope: &mut Scope<'_>, limit: usize) -> Result<Vec<Place>> {
+        // Listing all matches of a common word takes far longer than checking the rows that come next.
+        if scope.has_common_terms {
+            let terms = std::mem::take(&mut scope.terms);
+            let mut next = connection.all(self.select(connection, scope, LOOK_AHEAD), read_place).await?;
+            let (is_all, mut reviews) =
+                (next.len() < LOOK_AHEAD, next.iter().map(|place| place.2 / SPAN).collect::<Vec<_>>());
+            reviews.sort_unstable();
+            reviews.dedup();
+            if reviews.len() <= MOST_REVIEWS_CHECKED {
+                let matches = connection.all(search::matching_within(&terms, &reviews), Row::take::<i64>).await?;
+                let matches = FxHashSet::from_iter(matches);
+                next.retain(|place| matches.contains(&place.2));
+                if is_all || next.len() >= limit {
+                    return Ok(next);
+                }
+            }
+            scope.terms = terms;
+        }
+        connection.all(self.select(connection, scope, limit), read_place).await
+    }
+
+    fn select(&self, connection: &Connection, scope: &Scope, limit: usize) -> Sql {
+        let Self { index, sort, after } = self;
+        let (direction, beyond) = if sort.is_descending() { ("DESC", "<") } else { ("ASC", ">") };
+        let rank = if sort.is_by_severity() { "f.severity" } else { "CAST(0 AS BIGINT)" };
+        let mut select = sql(format!("SELECT {rank}, f.opened_at, f.id FROM findings f {index}"))
+            .append(scope.conditions(connection));
+        if let Some((severity, opened_at, id)) = after {
+            select = match sort.is_by_severity() {
+                true => select.push(&format!(" AND (f.severity, f.opened_at, f.id) {beyond} (?, ?, ?)")).bind(severity),
+                false => select.push(&format!(" AND (f.opened_at, f.id) {beyond} (?, ?)")),
+            };
+            select = select.bind(opened_at).bind(id);
+        }
+        let by_severity = if sort.is_by_severity() { format!("f.severity {direction}, ") } else { String::new() };
+        select
+            .push(&format!(" ORDER BY {by_severity}f.opened_at {direction}, f.id {direction} LIMIT ?"))
+            .bind(&limit)
+            .plan_each_time()
     }
 }
 
@@ -164,7 +205,13 @@ impl<'f> Scope<'f> {
         }
         let is_hopeless =
             (filter.review.is_some() && reviews.is_empty()) || filter.terms.as_ref().is_some_and(Vec::is_empty);
-        Ok((!is_hopeless).then(|| Self { filter, project, reviews, terms: filter.terms.clone().unwrap_or_default() }))
+        Ok((!is_hopeless).then(|| Self {
+            filter,
+            project,
+            reviews,
+            terms: filter.terms.clone().unwrap_or_default(),
+            has_common_terms: false,
+        }))
     }
 
     fn file_range(&self, select: Sql) -> Sql {
@@ -222,6 +269,7 @@ impl<'f> Scope<'f> {
             self.terms = narrowing;
             return Ok("NOT INDEXED".into());
         }
+        self.has_common_terms = !self.terms.is_empty();
         let all = || sql("SELECT 1 FROM findings f WHERE TRUE");
         let probes = [
             ("file", filter.file_prefix.is_some().then(|| self.file_range(all()))),

@@ -1,10 +1,10 @@
-//! Finds and loads reviews, and keeps the recent ones in memory.
+//! Finds and loads reviews.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use uuid::Uuid;
 
+use super::cache::Cached;
 use super::sql::{Connection, Row, sql};
 use super::tables::{Document, Owner, Record, SPAN};
 use super::write::Chain;
@@ -12,47 +12,6 @@ use super::{Store, rows};
 use crate::error::{Error, Result};
 use crate::ledger::Ledger;
 use crate::model::{AgentResult, Caller, Finding, Project, ReviewKey, Seq};
-
-/// Ledgers by the head of their chain. Any write moves the head, so another server's write is never missed.
-#[derive(Default)]
-pub struct Cache(Mutex<VecDeque<Cached>>);
-
-struct Cached {
-    owner: Owner,
-    head: String,
-    bytes: usize,
-    ledger: Arc<Ledger>,
-}
-
-impl Cache {
-    const BUDGET_BYTES: usize = 8 << 20;
-    /// One review this large may stay by itself, as it is the costliest to load.
-    const LARGEST_BYTES: usize = 64 << 20;
-
-    pub fn take(&self, chain: &Chain) -> Option<Arc<Ledger>> {
-        let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let at = cached.iter().position(|entry| entry.owner == chain.owner && entry.head == chain.head)?;
-        cached.remove(at).map(|entry| entry.ledger)
-    }
-
-    pub fn put(&self, chain: &Chain, ledger: Arc<Ledger>) {
-        let entry = Cached { owner: chain.owner, head: chain.head.clone(), bytes: ledger.bytes(), ledger };
-        let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        cached.retain(|other| other.owner != chain.owner);
-        if entry.bytes > Self::LARGEST_BYTES {
-            return;
-        }
-        let mut total = entry.bytes + cached.iter().map(|other| other.bytes).sum::<usize>();
-        while let Some(oldest) = cached.pop_front_if(|_| total > Self::BUDGET_BYTES) {
-            total -= oldest.bytes;
-        }
-        cached.push_back(entry);
-    }
-
-    pub fn clear(&self) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
-    }
-}
 
 pub struct Located {
     pub owner: Owner,
@@ -103,13 +62,15 @@ pub struct Loaded {
 impl Store {
     pub async fn review(&self, key: &ReviewKey) -> Result<Loaded> {
         let mut snapshot = self.database.snapshot().await?;
-        let chain = locate(&mut snapshot, key).await?.and_then(|found| found.chain).ok_or_else(|| no_review(key))?;
-        let ledger = match self.cache.take(&chain) {
-            Some(cached) => cached,
-            None => Arc::new(load(&mut snapshot, &key.project, chain.owner).await?),
+        let Some(Located { owner, project, chain: Some(chain) }) = locate(&mut snapshot, key).await? else {
+            return Err(no_review(key));
         };
-        self.cache.put(&chain, ledger.clone());
-        Ok(Loaded { ledger, owner: chain.owner })
+        let ledger = match self.cache.take_at(key, &chain) {
+            Some(cached) => cached,
+            None => Arc::new(load(&mut snapshot, &key.project, owner).await?),
+        };
+        self.cache.put(Cached { key: key.clone(), project, chain, ledger: ledger.clone() });
+        Ok(Loaded { ledger, owner })
     }
 
     pub async fn locate_finding(&self, caller: &Caller, id: Uuid) -> Result<(ReviewKey, Seq)> {

@@ -1,5 +1,6 @@
 //! All SQL. Each query is written once; only locks, text search and migrations have two versions.
 
+mod cache;
 mod column;
 mod database;
 mod events;
@@ -11,6 +12,7 @@ mod redact;
 mod rows;
 mod search;
 mod sql;
+mod staged;
 mod statistics;
 mod tables;
 mod tokens;
@@ -36,7 +38,7 @@ use crate::model::{Limits, Time, time};
 #[derive(Clone)]
 pub struct Store {
     database: Database,
-    cache: Arc<ledgers::Cache>,
+    cache: Arc<cache::Cache>,
     jobs: tokio::sync::mpsc::Sender<queue::Job>,
     pub limits: Limits,
 }

@@ -1,8 +1,9 @@
 //! Projects, and the lists of their reviews.
 
 use super::sql::{Connection, Row, sql};
+use super::staged::Sealing;
 use super::tables::{Owner, Record, SPAN};
-use super::write::{Sealing, Write};
+use super::write::Write;
 use super::{Store, now};
 use crate::audit::{Changes, Draft, EventType, Note};
 use crate::error::{Error, Result};
@@ -56,8 +57,8 @@ impl Write {
     ) -> Result<()> {
         self.open_chain(owner).await?;
         let mut sealing = Sealing::default();
-        self.stage(owner, seq, before, after, &mut sealing);
-        self.append(owner, draft, Changes::default(), sealing, now());
+        self.staged.stage(owner, seq, before, after, &mut sealing);
+        self.staged.append(owner, draft, Changes::default(), sealing, now());
         Ok(())
     }
 }

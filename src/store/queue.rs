@@ -1,15 +1,21 @@
 //! Writes to reviews wait in a bounded queue. Those that wait together share one commit.
+//!
+//! Before it waits, a command is rehearsed on the cached review, so that matching overlaps with other writes' SQL.
+//! Under the review's lock the writer adopts the rehearsal if nothing has changed, and else runs the command again.
 
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use tokio::sync::{Mutex, mpsc, oneshot};
 use uuid::Uuid;
 
+use super::cache::{Cache, Cached};
 use super::database::Database;
-use super::ledgers::{self, Cache, Located};
+use super::ledgers::{self, Located};
+use super::staged::Staged;
 use super::tables::Owner;
 use super::write::{Chain, Write};
 use super::{Store, now};
@@ -24,11 +30,22 @@ const POSTGRES_WRITERS: usize = 2;
 type Answer = Result<Box<dyn Any + Send>>;
 type Command = Box<dyn FnOnce(&mut Ledger, &Context) -> Answer + Send>;
 
-pub struct Job {
+struct Request {
     key: ReviewKey,
     caller: Caller,
     command: Command,
-    reply: oneshot::Sender<Answer>,
+    rehearsal: Option<Rehearsal>,
+}
+
+pub struct Job(Request, oneshot::Sender<Answer>);
+
+/// What a command did to a review that stood at `head`.
+struct Rehearsal {
+    project: Project,
+    head: String,
+    ledger: Ledger,
+    staged: Staged,
+    answer: Answer,
 }
 
 /// A review that a batch holds.
@@ -39,8 +56,7 @@ struct Held {
     ledger: Option<Ledger>,
 }
 
-#[derive(Clone)]
-struct Worker {
+struct Writer {
     database: Database,
     cache: Arc<Cache>,
     limits: Limits,
@@ -50,26 +66,36 @@ pub fn start(database: &Database, cache: &Arc<Cache>, limits: Limits) -> mpsc::S
     let (sender, receiver) = mpsc::channel(MOST_WAITING);
     let receiver = Arc::new(Mutex::new(receiver));
     for _ in 0..if matches!(database, Database::Postgres(_)) { POSTGRES_WRITERS } else { 1 } {
-        let (worker, receiver) =
-            (Worker { database: database.clone(), cache: cache.clone(), limits }, receiver.clone());
-        tokio::spawn(async move {
+        let (writer, receiver) =
+            (Writer { database: database.clone(), cache: cache.clone(), limits }, receiver.clone());
+        let serve = async move {
             let mut jobs = Vec::new();
             while receiver.lock().await.recv_many(&mut jobs, MOST_IN_BATCH).await > 0 {
-                // In a task of its own, so that not even a panic ends the writer.
-                let batch = worker.clone().serve(std::mem::take(&mut jobs));
-                if let Err(error) = tokio::spawn(batch).await {
-                    tracing::error!(%error, "a batch of writes was lost");
+                if AssertUnwindSafe(writer.serve(std::mem::take(&mut jobs))).catch_unwind().await.is_err() {
+                    tracing::error!("a batch of writes panicked, and was not acknowledged");
                 }
             }
-        });
+        };
+        // On a thread of its own, so that its many small statements never wait behind a request's work.
+        let runtime = tokio::runtime::Handle::current();
+        std::thread::spawn(move || runtime.block_on(serve));
     }
     sender
 }
 
 /// Runs work that may hold the processor for long, without holding up other requests.
 pub fn crunch<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {
-    let can_yield = tokio::runtime::Handle::current().runtime_flavor() == tokio::runtime::RuntimeFlavor::MultiThread;
-    if is_heavy && can_yield { tokio::task::block_in_place(work) } else { work() }
+    if is_heavy { tokio::task::block_in_place(work) } else { work() }
+}
+
+/// Leaves the ledger as it was, unless the command succeeded and recorded an event.
+fn perform(command: Command, ledger: &mut Ledger, context: &Context) -> Answer {
+    let answer = catch_unwind(AssertUnwindSafe(|| command(ledger, context)));
+    let answer = answer.unwrap_or_else(|_| Err(Error::internal("a command panicked")));
+    if answer.is_err() || ledger.event.is_none() {
+        ledger.undo();
+    }
+    answer
 }
 
 impl Store {
@@ -78,14 +104,31 @@ impl Store {
         &self,
         key: &ReviewKey,
         caller: &Caller,
-        command: impl FnOnce(&mut Ledger, &Context) -> Result<T> + Send + 'static,
+        command: impl FnOnce(&mut Ledger, &Context) -> Result<T> + Clone + Send + 'static,
     ) -> Result<T> {
+        let place = self.jobs.try_reserve().map_err(|_| Error::Unavailable("too many writes are waiting".into()))?;
+        fn boxed<T: Send + 'static>(
+            command: impl FnOnce(&mut Ledger, &Context) -> Result<T> + Send + 'static,
+        ) -> Command {
+            Box::new(|ledger, context| Ok(Box::new(command(ledger, context)?)))
+        }
+        let rehearsal = self.cache.take(key).map(|cached| {
+            crunch(cached.ledger.occurrences.len() > 1_000, || self.rehearse(cached, caller, boxed(command.clone())))
+        });
         let (reply, answer) = oneshot::channel();
-        let command: Command = Box::new(|ledger, context| Ok(Box::new(command(ledger, context)?)));
-        let job = Job { key: key.clone(), caller: caller.clone(), command, reply };
-        self.jobs.try_send(job).map_err(|_| Error::Unavailable("too many writes are waiting".into()))?;
+        place
+            .send(Job(Request { key: key.clone(), caller: caller.clone(), command: boxed(command), rehearsal }, reply));
         let answer = answer.await.map_err(|_| Error::internal("the writer dropped a job"))??;
         Ok(*answer.downcast().expect("a job answers with its command's type"))
+    }
+
+    fn rehearse(&self, Cached { project, chain, ledger, .. }: Cached, caller: &Caller, command: Command) -> Rehearsal {
+        let (mut ledger, mut staged) = (Arc::unwrap_or_clone(ledger), Staged::default());
+        let context = Context { project: &project, caller, limits: &self.limits, now: now(), new_id: Uuid::now_v7 };
+        let (answer, head, owner) = (perform(command, &mut ledger, &context), chain.head.clone(), chain.owner);
+        staged.chains.insert(owner, chain);
+        staged.stage_ledger(owner, &mut ledger, context.now);
+        Rehearsal { project, head, ledger, staged, answer }
     }
 
     pub fn writes_waiting(&self) -> usize {
@@ -93,49 +136,68 @@ impl Store {
     }
 }
 
-impl Worker {
-    async fn serve(self, mut jobs: Vec<Job>) {
-        jobs.retain(|job| !job.reply.is_closed());
-        let (commands, replies): (Vec<_>, Vec<_>) =
-            jobs.into_iter().map(|job| ((job.key, job.caller, job.command), job.reply)).unzip();
+impl Writer {
+    async fn serve(&self, jobs: Vec<Job>) {
+        let (requests, replies): (Vec<_>, Vec<_>) = jobs
+            .into_iter()
+            .map(|Job(request, reply)| (request, reply))
+            .filter(|(_, reply)| !reply.is_closed())
+            .unzip();
         let answers =
-            self.commit(commands).await.unwrap_or_else(|error| replies.iter().map(|_| Err(error.clone())).collect());
+            self.commit(requests).await.unwrap_or_else(|error| replies.iter().map(|_| Err(error.clone())).collect());
         for (reply, answer) in replies.into_iter().zip(answers) {
             // The client may have gone; its retry will find the result.
             drop(reply.send(answer));
         }
     }
 
-    async fn commit(&self, commands: Vec<(ReviewKey, Caller, Command)>) -> Result<Vec<Answer>> {
+    async fn commit(&self, requests: Vec<Request>) -> Result<Vec<Answer>> {
         let mut write = Write::begin(&self.database).await?;
-        write.lock_reviews(&commands.iter().map(|(key, ..)| key).collect::<Vec<_>>()).await?;
+        write.lock_reviews(&requests.iter().map(|request| &request.key).collect::<Vec<_>>()).await?;
         let (mut reviews, mut answers) = (BTreeMap::new(), Vec::new());
-        for (key, caller, command) in commands {
-            let mut held = match reviews.remove(&key) {
-                Some(held) => held,
-                None => self.hold(&mut write, &key).await?,
+        for Request { key, caller, command, rehearsal } in requests {
+            let (mut held, adopted) = match reviews.remove(&key) {
+                Some(held) => (held, None),
+                None => self.hold(&mut write, &key, rehearsal).await?,
             };
-            answers.push(self.run(&mut write, &key, &mut held, &caller, command).await?);
+            answers.push(match adopted {
+                Some(answer) => answer,
+                None => self.run(&mut write, &key, &mut held, &caller, command).await?,
+            });
             reviews.insert(key, held);
         }
         let chains = write.commit().await?;
-        for (owner, ledger) in reviews.into_values().filter_map(|held| held.owner.zip(held.ledger)) {
-            self.cache.put(&chains[&owner], Arc::new(ledger));
+        for (key, Held { owner, project, ledger }) in reviews {
+            if let Some((owner, ledger)) = owner.zip(ledger) {
+                self.cache.put(Cached { key, project, chain: chains[&owner].clone(), ledger: Arc::new(ledger) });
+            }
         }
         Ok(answers)
     }
 
-    async fn hold(&self, write: &mut Write, key: &ReviewKey) -> Result<Held> {
+    /// Also gives the rehearsal's answer, where that still holds.
+    async fn hold(
+        &self,
+        write: &mut Write,
+        key: &ReviewKey,
+        rehearsal: Option<Rehearsal>,
+    ) -> Result<(Held, Option<Answer>)> {
         let Some(Located { owner, project, chain }) = ledgers::locate(&mut write.connection, key).await? else {
-            return Ok(Held { owner: None, project: Project::new(&key.project, now()), ledger: None });
+            return Ok((Held { owner: None, project: Project::new(&key.project, now()), ledger: None }, None));
         };
-        let Some(chain) = chain else { return Ok(Held { owner: Some(owner), project, ledger: None }) };
-        let ledger = match self.cache.take(&chain) {
+        let Some(chain) = chain else { return Ok((Held { owner: Some(owner), project, ledger: None }, None)) };
+        if let Some(Rehearsal { ledger, staged, answer, .. }) =
+            rehearsal.filter(|rehearsal| rehearsal.head == chain.head && rehearsal.project == project)
+        {
+            write.staged.absorb(staged);
+            return Ok((Held { owner: Some(owner), project, ledger: Some(ledger) }, Some(answer)));
+        }
+        let ledger = match self.cache.take_at(key, &chain) {
             Some(cached) => Arc::unwrap_or_clone(cached),
             None => ledgers::load(&mut write.connection, &key.project, owner).await?,
         };
-        write.chains.insert(owner, chain);
-        Ok(Held { owner: Some(owner), project, ledger: Some(ledger) })
+        write.staged.chains.insert(owner, chain);
+        Ok((Held { owner: Some(owner), project, ledger: Some(ledger) }, None))
     }
 
     /// The outer error fails the batch; the inner one only this command, which has then written nothing.
@@ -151,11 +213,8 @@ impl Worker {
             Context { project: &held.project, caller, limits: &self.limits, now: now(), new_id: Uuid::now_v7 };
         let (is_new, at) = (held.ledger.is_none(), context.now);
         let mut ledger = held.ledger.take().unwrap_or_else(|| Ledger::new(&held.project, &key.review, at));
-        let is_heavy = ledger.occurrences.len() > 1_000;
-        let answer = crunch(is_heavy, || catch_unwind(AssertUnwindSafe(|| command(&mut ledger, &context))));
-        let answer = answer.unwrap_or_else(|_| Err(Error::internal("a command panicked")));
-        if answer.is_err() || ledger.event.is_none() {
-            ledger.undo();
+        let answer = perform(command, &mut ledger, &context);
+        if ledger.event.is_none() {
             held.ledger = (!is_new).then_some(ledger);
             return Ok(answer);
         }
@@ -165,9 +224,9 @@ impl Worker {
         };
         if is_new {
             owner.review = write.next_review_id().await?;
-            write.chains.insert(owner, Chain::new(owner));
+            write.staged.chains.insert(owner, Chain::new(owner));
         }
-        crunch(ledger.occurrences.len() > 1_000, || write.stage_ledger(owner, &mut ledger, at));
+        write.staged.stage_ledger(owner, &mut ledger, at);
         (held.owner, held.ledger) = (Some(owner), Some(ledger));
         Ok(answer)
     }

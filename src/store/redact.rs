@@ -8,8 +8,9 @@ use uuid::Uuid;
 
 use super::column::{Column, Kind, Value};
 use super::sql::{Connection, Row, sql};
+use super::staged::Sealing;
 use super::tables::{Document, Keyed, Owner, Record, SEALED};
-use super::write::{NOTES, Sealing, Write, new_salt};
+use super::write::{NOTES, Write, new_salt};
 use super::{Store, ledgers, now, projects, rows};
 use crate::audit::{self, Draft, EventType, Note, Seals};
 use crate::error::{Error, Result};
@@ -81,13 +82,13 @@ impl Store {
             let new_hashes = erase_documents(&mut write, owner, ledger.review().documents, secret).await?;
             let context = Context { project: &project, caller, limits: &self.limits, now: now(), new_id: Uuid::now_v7 };
             ledger.redact(secret, &new_hashes, reason, &context);
-            write.stage_ledger(owner, &mut ledger, context.now);
+            write.staged.stage_ledger(owner, &mut ledger, context.now);
         }
         write.flush().await?;
         erase_notes(&mut write.connection, owner, secret).await?;
-        write.chains.entry(owner).and_modify(|chain| chain.salt = new_salt());
+        write.staged.chains.entry(owner).and_modify(|chain| chain.salt = new_salt());
         let seals = seal_everything(&mut write, owner).await?;
-        let sealing = write.last_sealing().ok_or_else(|| Error::internal("a redaction made no event"))?;
+        let sealing = write.staged.last_sealing().ok_or_else(|| Error::internal("a redaction made no event"))?;
         (sealing.seals, sealing.replaced) = (seals, replaced);
         write.commit().await.map(drop)
     }
@@ -127,7 +128,7 @@ async fn holders(connection: &mut Connection, secret: &Secret) -> Result<BTreeSe
 
 /// The seals of all of an owner's rows and notes, as they are stored now.
 async fn seal_everything(write: &mut Write, owner: Owner) -> Result<Seals> {
-    let (salt, mut seals) = (write.chains[&owner].salt.clone(), Seals::new());
+    let (salt, mut seals) = (write.staged.chains[&owner].salt.clone(), Seals::new());
     for table in SEALED.iter().filter(|table| table.belongs_to(owner)) {
         let of_table = seals.entry(table.name.into()).or_default();
         let seal = |seq, row: &[Value]| drop(of_table.insert(seq, rows::seal(&salt, table.name, row)));
@@ -174,7 +175,7 @@ async fn erase_documents(
         let after = Document { body: secret.erase_bytes(&before.body) };
         if after != before {
             hashes.push((seq, audit::sha256(&after.body)));
-            write.stage(owner, seq, Some(&before), &after, &mut Sealing::default());
+            write.staged.stage(owner, seq, Some(&before), &after, &mut Sealing::default());
             write.flush().await?;
         }
     }
@@ -190,7 +191,8 @@ async fn scrub(connection: &mut Connection) -> Result<()> {
         return Ok(());
     }
     connection.run(sql("INSERT INTO search (search) VALUES ('optimize')")).await?;
-    connection.run(sql("VACUUM")).await?;
+    // VACUUM builds a whole copy of the database in the temporary store.
+    connection.run(sql("PRAGMA temp_store = file; VACUUM; PRAGMA temp_store = memory")).await?;
     if connection.scalar::<bool>(sql("PRAGMA wal_checkpoint(TRUNCATE)")).await? {
         return Err(Error::Unavailable(
             "the text is gone from every row, but a long read keeps it in SQLite's log; repeat the request".into(),

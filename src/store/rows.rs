@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::column::{Kind, Value};
-use super::sql::{Connection, Row, Sql, sql};
+use super::sql::{Connection, Row, Sql, packed, sql};
 use super::tables::{Owner, Record, Table};
 use crate::audit;
 use crate::error::Result;
@@ -23,7 +23,10 @@ pub fn owned(table: &Table, columns: &str, owner: Owner) -> Sql {
 }
 
 pub async fn load<R: Record>(connection: &mut Connection, owner: Owner) -> Result<Vec<R>> {
-    connection.all(owned(R::TABLE, &R::TABLE.select("t"), owner), R::read).await
+    if connection.is_postgres() {
+        return connection.all(owned(R::TABLE, &R::TABLE.select("t"), owner), R::read).await;
+    }
+    connection.all(owned(R::TABLE, &packed(R::TABLE.fields), owner), |row| R::read(row.unpack()?)).await
 }
 
 pub async fn load_one<R: Record>(connection: &mut Connection, id: i64) -> Result<Option<R>> {
@@ -39,7 +42,9 @@ pub async fn insert(
     rows: Vec<Vec<Value>>,
     on_conflict: &str,
 ) -> Result<()> {
-    let head = format!("INSERT INTO {into} ({})", names(columns));
+    // Any error ends the transaction, so SQLite need not keep what it would take to undo one statement.
+    let verb = if connection.is_postgres() { "INSERT" } else { "INSERT OR FAIL" };
+    let head = format!("{verb} INTO {into} ({})", names(columns));
     let marks = vec!["?"; columns.len()].join(", ");
     let mut rows = rows.into_iter();
     while rows.len() > 0 {

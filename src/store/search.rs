@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::column::{Column, Kind, Value};
 use super::rows;
 use super::sql::{Connection, Sql, sql};
-use super::tables::{Owner, Record};
+use super::tables::{Owner, Record, SPAN};
 use crate::error::Result;
 use crate::ledger::Ledger;
 use crate::model::{Finding, Seq};
@@ -22,23 +22,19 @@ pub fn agent_term(agent: &str) -> String {
     format!("0agent{}", &crate::audit::sha256(agent.as_bytes())[..12])
 }
 
-fn terms_of(ledger: &Ledger, finding: Seq, members: impl Iterator<Item = Seq>) -> FxHashSet<String> {
-    let mut all = FxHashSet::with_capacity_and_hasher(96, Default::default());
-    let mut add = |text: &str| {
-        terms::each(text, |term, _| {
-            if !all.contains(term) {
-                all.insert(term.to_owned());
-            }
-        });
-    };
-    add(&ledger.findings[finding].file);
+/// The distinct terms, joined by spaces.
+fn terms_of(ledger: &Ledger, finding: Seq, members: impl Iterator<Item = Seq>) -> String {
+    let mut all = String::with_capacity(1_024);
+    let mut add = |text: &str| terms::each(text, |term, _| all.extend([term, " "]));
+    let file = &ledger.findings[finding].file;
+    add(file);
     for entry in members.map(|at| &ledger.occurrences[at].entry) {
-        [&entry.title, &entry.description, &entry.suggestion, &entry.file, &entry.category]
-            .into_iter()
-            .for_each(|text| add(text));
+        let texts = [&entry.title, &entry.description, &entry.suggestion, &entry.category].into_iter();
+        texts.chain(Some(&entry.file).filter(|&own| own != file)).for_each(|text| add(text));
     }
-    all.extend(ledger.findings[finding].agents.iter().map(|agent| agent_term(agent)));
-    all
+    ledger.findings[finding].agents.iter().for_each(|agent| all.extend([&agent_term(agent), " "]));
+    let mut seen = FxHashSet::with_capacity_and_hasher(all.len() / 6, Default::default());
+    all.split_ascii_whitespace().filter(|term| seen.insert(*term)).collect::<Vec<_>>().join(" ")
 }
 
 impl Entries {
@@ -60,6 +56,10 @@ impl Entries {
         self.add(owner, ledger, touched);
     }
 
+    pub fn absorb(&mut self, other: Entries) {
+        self.0.extend(other.0);
+    }
+
     /// Notes every finding, for an empty index.
     pub fn add_all(&mut self, owner: Owner, ledger: &Ledger) {
         self.add(owner, ledger, (0..ledger.findings.len()).map(|at| (at, false)).collect());
@@ -73,7 +73,7 @@ impl Entries {
         for (at, is_indexed) in findings {
             let all = terms_of(ledger, at, members[at].iter().copied().filter(|&member| counted[member]));
             let entry = self.0.entry(Finding::TABLE.id(owner, at)).or_insert((String::new(), is_indexed));
-            entry.0 = all.into_iter().collect::<Vec<_>>().join(" ");
+            entry.0 = all;
         }
     }
 
@@ -116,6 +116,17 @@ pub fn matching(connection: &Connection, terms: &[String]) -> Sql {
     if connection.is_postgres() {
         return sql("SELECT id FROM search WHERE terms @> string_to_array(?, ' ')").bind(&terms.join(" "));
     }
-    let quoted: Vec<_> = terms.iter().map(|term| format!("\"{term}\"")).collect();
-    sql("SELECT rowid FROM search WHERE search MATCH ?").bind(&quoted.join(" "))
+    sql("SELECT rowid FROM search WHERE search MATCH ?").bind(&all_of(terms))
+}
+
+/// As `matching`, within some reviews. For SQLite, which then reads only their part of each term's list.
+pub fn matching_within(terms: &[String], reviews: &[i64]) -> Sql {
+    let within = format!("search.rowid BETWEEN r.value * {SPAN} AND r.value * {SPAN} + {SPAN} - 1");
+    sql(format!("SELECT search.rowid FROM json_each(?) r CROSS JOIN search WHERE search MATCH ? AND {within}"))
+        .bind(&format!("{reviews:?}"))
+        .bind(&all_of(terms))
+}
+
+fn all_of(terms: &[String]) -> String {
+    terms.iter().map(|term| format!("\"{term}\" ")).collect()
 }

@@ -114,10 +114,32 @@ enum Native {
 pub struct Row {
     native: Native,
     at: usize,
+    /// Integers and texts that came together in one column.
+    packed: std::vec::IntoIter<serde_json::Value>,
+}
+
+/// Selects columns for [`Row::unpack`]. sqlx copies each SQLite value by itself, which costs more than JSON does.
+/// JSON would round reals and cannot hold bytes, so those follow as they are.
+pub fn packed(columns: &[(&str, Kind)]) -> String {
+    let (inside, apart): (Vec<_>, Vec<_>) =
+        columns.iter().partition(|(_, kind)| matches!(kind, Kind::Int | Kind::Text));
+    let apart: String = apart.iter().map(|(name, _)| format!(", \"{name}\"")).collect();
+    format!("json_array({}){apart}", super::rows::names(&inside))
 }
 
 impl Row {
+    pub fn unpack(&mut self) -> Result<&mut Self> {
+        self.packed = serde_json::from_str::<Vec<_>>(&self.take::<String>()?).map_err(Error::internal)?.into_iter();
+        Ok(self)
+    }
+
     pub fn value(&mut self, kind: Kind) -> Result<Value> {
+        match (kind, matches!(kind, Kind::Int | Kind::Text).then(|| self.packed.next()).flatten()) {
+            (Kind::Int, Some(number)) => return Ok(Value::Int(number.as_i64())),
+            (_, Some(serde_json::Value::String(text))) => return Ok(Value::Text(Some(text))),
+            (_, Some(_)) => return Ok(Value::Text(None)),
+            (_, None) => {}
+        }
         let at = self.at;
         self.at += 1;
         macro_rules! read {
@@ -188,7 +210,7 @@ impl Connection {
             }
         };
         while let Some(native) = rows.try_next().await? {
-            visit(&mut Row { native, at: 0 })?;
+            visit(&mut Row { native, at: 0, packed: Default::default() })?;
         }
         Ok(())
     }

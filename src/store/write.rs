@@ -8,13 +8,13 @@ use uuid::Uuid;
 
 use super::column::{Column, Value};
 use super::database::Database;
+use super::rows;
 use super::sql::{Connection, sql};
-use super::tables::{self, Document, Owner, Record, SEALED};
-use super::{rows, search};
-use crate::audit::{self, Body, Changes, Draft, Seals};
+use super::staged::{Pending, Staged};
+use super::tables::{self, Owner, SEALED};
+use crate::audit::{self, Body};
 use crate::error::Result;
-use crate::ledger::{Ledger, Tracked};
-use crate::model::{Finding, ReviewKey, Seq, Time};
+use crate::model::ReviewKey;
 
 /// The table under which an event's note is sealed.
 pub const NOTES: &str = "notes";
@@ -48,41 +48,15 @@ pub fn new_salt() -> String {
     Uuid::new_v4().simple().to_string()
 }
 
-/// What one event did to the rows.
-#[derive(Default)]
-pub struct Sealing {
-    pub seals: Seals,
-    pub replaced: Seals,
-    former_places: Vec<[Value; 3]>,
-}
-
-struct Pending {
-    owner: Owner,
-    draft: Draft,
-    changes: Changes,
-    sealing: Sealing,
-    at: Time,
-}
-
-struct StagedRow {
-    values: Vec<Value>,
-    /// One bit for each column that differs from the stored row. `None` for a new row.
-    changed: Option<u32>,
-}
-
 pub struct Write {
     pub connection: Connection,
-    pub chains: BTreeMap<Owner, Chain>,
-    rows: BTreeMap<&'static str, BTreeMap<i64, StagedRow>>,
-    search: search::Entries,
-    pending: Vec<Pending>,
+    pub staged: Staged,
     last_review_id: Option<i64>,
 }
 
 impl Write {
     pub async fn begin(database: &Database) -> Result<Self> {
-        let (chains, rows, search, pending) = Default::default();
-        Ok(Self { connection: database.begin_write().await?, chains, rows, search, pending, last_review_id: None })
+        Ok(Self { connection: database.begin_write().await?, staged: Staged::default(), last_review_id: None })
     }
 
     /// SQLite's one writer already holds every lock.
@@ -120,75 +94,16 @@ impl Write {
     }
 
     pub async fn open_chain(&mut self, owner: Owner) -> Result<()> {
-        if !self.chains.contains_key(&owner) {
-            self.chains.insert(owner, Chain::load(&mut self.connection, owner).await?);
+        if !self.staged.chains.contains_key(&owner) {
+            self.staged.chains.insert(owner, Chain::load(&mut self.connection, owner).await?);
         }
         Ok(())
-    }
-
-    pub fn stage<R: Record>(&mut self, owner: Owner, seq: Seq, before: Option<&R>, after: &R, sealing: &mut Sealing) {
-        let (table, salt) = (R::TABLE.name, &self.chains[&owner].salt);
-        let seal_into = |seals: &mut Seals, row: &[Value]| {
-            seals.entry(table.into()).or_default().insert(seq, rows::seal(salt, table, row));
-        };
-        let (before, values) = (before.map(|before| before.to_row(owner, seq)), after.to_row(owner, seq));
-        seal_into(&mut sealing.seals, &values);
-        before.iter().for_each(|before| seal_into(&mut sealing.replaced, before));
-        let differing = |before: Vec<Value>| {
-            (0..values.len()).filter(|&at| before[at] != values[at]).map(|at| 1 << at).sum::<u32>()
-        };
-        let (staged, id) = (self.rows.entry(table).or_default(), R::TABLE.id(owner, seq));
-        let earlier = staged.get(&id).map_or(Some(0), |earlier| earlier.changed);
-        let changed = before.map(differing).zip(earlier).map(|(now, earlier)| now | earlier);
-        staged.insert(id, StagedRow { values, changed });
-    }
-
-    fn stage_all<R: Record + Clone + PartialEq>(&mut self, owner: Owner, list: &Tracked<R>, sealing: &mut Sealing) {
-        list.changes().for_each(|(seq, before, after)| self.stage(owner, seq, before, after, sealing));
-    }
-
-    /// Stages what a command changed, with its event.
-    pub fn stage_ledger(&mut self, owner: Owner, ledger: &mut Ledger, at: Time) {
-        let Some(mut draft) = ledger.event.take() else { return ledger.undo() };
-        let mut sealing = Sealing::default();
-        self.stage_all(owner, &ledger.header, &mut sealing);
-        self.stage_all(owner, &ledger.rounds, &mut sealing);
-        self.stage_all(owner, &ledger.results, &mut sealing);
-        self.stage_all(owner, &ledger.occurrences, &mut sealing);
-        self.stage_all(owner, &ledger.declarations, &mut sealing);
-        self.stage_all(owner, &ledger.findings, &mut sealing);
-        self.stage_all(owner, &ledger.actions, &mut sealing);
-        self.stage_all(owner, &ledger.digests, &mut sealing);
-        for (seq, body) in std::mem::take(&mut ledger.new_documents) {
-            self.stage(owner, seq, None, &Document { body }, &mut sealing);
-        }
-        for (seq, before, after) in ledger.findings.changes() {
-            if let Some(before) =
-                before.filter(|before| (before.severity, before.opened_at) != (after.severity, after.opened_at))
-            {
-                let id = Finding::TABLE.id(owner, seq);
-                sealing.former_places.push([id.to_value(), before.severity.to_value(), before.opened_at.to_value()]);
-            }
-        }
-        self.search.update(owner, ledger);
-        let changes = audit::describe(ledger, draft.kind, &mut draft.note);
-        self.append(owner, draft, changes, sealing, at);
-        ledger.keep();
-    }
-
-    pub fn append(&mut self, owner: Owner, draft: Draft, changes: Changes, sealing: Sealing, at: Time) {
-        self.pending.push(Pending { owner, draft, changes, sealing, at });
-    }
-
-    /// What the newest event will seal.
-    pub fn last_sealing(&mut self) -> Option<&mut Sealing> {
-        self.pending.last_mut().map(|pending| &mut pending.sealing)
     }
 
     /// Sends the staged rows to the database.
     pub async fn flush(&mut self) -> Result<()> {
         for table in SEALED {
-            let Some(staged) = self.rows.remove(table.name) else { continue };
+            let Some(staged) = self.staged.rows.remove(table.name) else { continue };
             let (mut added, mut edited, mut changed) = (Vec::new(), Vec::new(), 0);
             for row in staged.into_values() {
                 changed |= row.changed.unwrap_or(0);
@@ -204,20 +119,20 @@ impl Write {
                 rows::insert(&mut self.connection, table.name, &columns, edited, &update).await?;
             }
         }
-        std::mem::take(&mut self.search).write(&mut self.connection).await
+        std::mem::take(&mut self.staged.search).write(&mut self.connection).await
     }
 
     /// Gives the chains as they stand afterwards.
     pub async fn commit(mut self) -> Result<BTreeMap<Owner, Chain>> {
-        if self.pending.is_empty() {
-            return Ok(self.chains);
+        if self.staged.pending.is_empty() {
+            return Ok(self.staged.chains);
         }
         self.flush().await?;
-        let pending = std::mem::take(&mut self.pending);
+        let pending = std::mem::take(&mut self.staged.pending);
         let first_id = self.count_events(pending.len()).await? + 1 - pending.len() as i64;
         let (mut events, mut former_places, mut heads) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (Pending { owner, draft, changes, mut sealing, at }, id) in pending.into_iter().zip(first_id..) {
-            let chain = self.chains.get_mut(&owner).expect("a chain is opened before it is written");
+            let chain = self.staged.chains.get_mut(&owner).expect("a chain is opened before it is written");
             let (seq, note) = (chain.length, draft.note.to_value());
             sealing
                 .seals
@@ -262,6 +177,6 @@ impl Write {
         rows::insert(&mut self.connection, "former_places", tables::FORMER_PLACES, former_places, "").await?;
         rows::insert(&mut self.connection, "chains", tables::CHAINS, heads.into_values().collect(), advance).await?;
         self.connection.commit().await?;
-        Ok(self.chains)
+        Ok(self.staged.chains)
     }
 }

@@ -57,7 +57,7 @@ fn word(token: &str, emit: &mut impl FnMut(&str, Kind)) {
 }
 
 fn stem(word: &str, emit: &mut impl FnMut(&str, Kind)) {
-    const REMEMBERED: usize = 16_384;
+    const REMEMBERED: usize = 28_000;
     thread_local! {
         // Stemming is most of the cost, and reviews repeat their words.
         static STEMS: RefCell<FxHashMap<Box<str>, Option<Box<str>>>> = RefCell::default();

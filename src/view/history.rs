@@ -38,6 +38,7 @@ pub struct HistoryEntry {
     pub message: String,
     /// The agent's or the person's own words.
     pub comment: Option<String>,
+    /// Set where this moved the finding.
     pub status: Option<Status>,
     pub reason: Option<Dismissal>,
     pub severity: Option<Severity>,
@@ -96,7 +97,7 @@ pub fn of(ledger: &Ledger, finding: Seq, members: &[Seq]) -> Vec<HistoryEntry> {
             ..by_result(HistoryType::Declared, &ledger.results[*result], &format!("declared it {}", statement.claim))
         });
     }
-    story.extend(timeline.moves.iter().enumerate().filter_map(|(at, change)| status_change(ledger, change, at == 0)));
+    story.extend(timeline.moves.iter().enumerate().map(|(at, change)| status_change(ledger, change, at == 0)));
     for pair in timeline.steps.windows(2).filter(|pair| pair[0].severity != pair[1].severity) {
         let results = ledger.results.iter().filter(|result| result.round == pair[1].round);
         let (at, message) = (
@@ -112,13 +113,14 @@ pub fn of(ledger: &Ledger, finding: Seq, members: &[Seq]) -> Vec<HistoryEntry> {
         let receiver = action.triage.regrouping().map(|(into, _)| into);
         [Some(action.finding), receiver].into_iter().flatten().any(|at| ledger.resolve(at) == finding)
     };
-    story.extend(ledger.actions.iter().filter(concerns).map(|action| triage(ledger, action)));
+    let is_told = |at: Seq| timeline.moves.iter().any(|change| change.cause == Cause::Action(at));
+    let others = ledger.actions.iter().enumerate().filter(|(at, action)| concerns(action) && !is_told(*at));
+    story.extend(others.map(|(_, action)| triage(ledger, action)));
     story.sort_by_key(|entry| (entry.round, entry.at));
     story
 }
 
-/// `None` for a person's move, which is told with their action.
-fn status_change(ledger: &Ledger, change: &Move, is_first: bool) -> Option<HistoryEntry> {
+fn status_change(ledger: &Ledger, change: &Move, is_first: bool) -> HistoryEntry {
     let kind = match change.to {
         Status::Open if is_first => HistoryType::Opened,
         Status::Open => HistoryType::Reopened,
@@ -127,7 +129,9 @@ fn status_change(ledger: &Ledger, change: &Move, is_first: bool) -> Option<Histo
         Status::Dismissed => HistoryType::Dismissed,
     };
     let (why, related) = match change.cause {
-        Cause::Action(_) => return None,
+        Cause::Action(at) => {
+            return HistoryEntry { at: change.at, status: Some(change.to), ..triage(ledger, &ledger.actions[at]) };
+        }
         Cause::Report => (format!("it was reported{}", if is_first { "" } else { " again" }), None),
         Cause::Declaration(at) => (format!("{} said so", ledger.results[ledger.declarations[at].result].agent), None),
         Cause::Silence => ("its agents reviewed again and did not repeat it".into(), None),
@@ -136,26 +140,26 @@ fn status_change(ledger: &Ledger, change: &Move, is_first: bool) -> Option<Histo
     };
     let rule = ledger.rounds.iter().flat_map(|round| &round.suppressions).find(|rule| Some(rule.id) == related);
     let told = entry(kind, change.at, change.round, rule.map(|rule| &*rule.created_by), format!("{kind}: {why}"));
-    Some(HistoryEntry {
+    HistoryEntry {
         status: Some(change.to),
         reason: change.dismissal,
         comment: rule.and_then(|rule| rule.comment.clone()),
         related,
         ..told
-    })
+    }
 }
 
 fn triage(ledger: &Ledger, action: &Action) -> HistoryEntry {
     let id = |at: Seq| ledger.findings[at].uuid;
-    let to = |status, kind, did: &str| HistoryEntry { status: Some(status), ..by_person(kind, action, did) };
+
     let with = |other, kind, did: String| HistoryEntry { related: Some(id(other)), ..by_person(kind, action, &did) };
     match action.triage {
         Triage::Dismiss { reason, .. } => HistoryEntry {
             reason: Some(reason),
-            ..to(Status::Dismissed, HistoryType::Dismissed, &format!("dismissed it as {reason}"))
+            ..by_person(HistoryType::Dismissed, action, &format!("dismissed it as {reason}"))
         },
-        Triage::Fix => to(Status::Fixed, HistoryType::Fixed, "marked it fixed"),
-        Triage::Reopen => to(Status::Open, HistoryType::Reopened, "reopened it"),
+        Triage::Fix => by_person(HistoryType::Fixed, action, "marked it fixed"),
+        Triage::Reopen => by_person(HistoryType::Reopened, action, "reopened it"),
         Triage::Comment => by_person(HistoryType::Commented, action, "commented"),
         Triage::Merge { into, .. } => {
             with(action.finding, HistoryType::Merged, format!("merged {} into {}", id(action.finding), id(into)))

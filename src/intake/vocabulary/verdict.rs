@@ -47,7 +47,7 @@ const FILLER: Names = &[
 /// `None` for unknown words, and `Some(None)` for those that take no stance.
 pub fn verdict(text: &str) -> Option<Option<Verdict>> {
     let (clause, rest) = first_clause(text);
-    let stance = of_clause(phrase(clause))?;
+    let stance = of_clause(phrase(clause)).or_else(|| objects(text).then_some(None))?;
     let next = phrase(rest);
     let is_taken_back = objects(text)
         || matches!(next.as_slice(), [only] if only == "no" || only == "false")
@@ -123,12 +123,12 @@ pub fn objects(text: &str) -> bool {
 
 /// A verdict in a field that may be about something else, such as `status`.
 pub fn likely_verdict(text: &str) -> Option<Verdict> {
-    let Some(stance) = verdict(text) else { return objects(text).then_some(Verdict::ChangesNeeded) };
+    let stance = verdict(text)??;
     let words = phrase(first_clause(text).0);
     let has = |table| any_in(&words, table);
-    let is_clear = match stance? {
+    let is_clear = match stance {
         Verdict::Approved => has(APPROVES) || !has(MIGHT_APPROVE),
         _ => has(BLOCKS) || has(ASKS_CHANGES) || has(APPROVES) || has(MIGHT_APPROVE) || objects(text),
     };
-    stance.filter(|_| is_clear)
+    is_clear.then_some(stance)
 }

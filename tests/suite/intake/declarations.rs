@@ -1,0 +1,77 @@
+use super::{check, read};
+
+/// Each line is `the members of a review with no findings => its declarations`.
+#[track_caller]
+fn declares(table: &str) {
+    let line = |(members, said): (&str, &str)| {
+        let said = if said == "nothing" { String::new() } else { format!(", {said}") };
+        format!("{{\"verdict\":\"COMMENT\",\"findings\":[],{}}} => -{said}\n", members.trim())
+    };
+    check(&table.lines().filter_map(|line| line.rsplit_once(" => ")).map(line).collect::<String>());
+}
+
+#[test]
+fn they_are_read_by_their_shape() {
+    declares(
+        r#"
+        "whatever":[{"id":"S1","status":"FIXED"},{"id":"S2","status":"deferred"}] => S1 fixed, S2 open
+        "resolved_issues":["S1","R1/Q1"] => S1 fixed, R1/Q1 fixed
+        "round1":{"checks":{"S1":"fixed","S2_null_guard":"NOT_FIXED"}} => S1 fixed, S2 open
+        "r2_fixed":true,"s3_fixed":false => r2 fixed, s3 open
+        "previous":[{"original_id":"S1","resolved":true},{"issue":"S2: the cache","verified":true}] => S1 fixed, S2 fixed
+        "previous":[{"id":"S1","status":"invalid"},{"id":"S2","status":"not applicable"}] => S1 withdrawn, S2 withdrawn
+        "previous":[{"id":"S1","status":"no longer present"},{"id":"S2","status":"no longer relevant"}] => S1 fixed, S2 withdrawn
+        "previous":[{"id":"S1","title":"[FIXED] Lock leaks"}] => S1 fixed
+        "previous":[{"id":"S1","status":"Fixed with no regressions"},{"id":"S2","status":"fix accepted"}] => S1 fixed, S2 fixed
+        "fixed":[1,2] => 1 fixed, 2 fixed
+        "fixed":["S1: the lock leaks"] => S1 fixed
+        "issues":[{"id":"S1","severity":"high","title":"Lock leaks","round2_status":"FIXED"}] => S1 fixed
+        "summary":"S1 is fixed; R2 (the cache) deferred. Fixed: Q1, Q2" => S1 fixed, R2 open, Q1, Q2 fixed
+        "summary":"S1 is fixed but S2 is not fixed" => S1 fixed, S2 open
+        "summary":"S1: the lock leaks - resolved" => S1 fixed
+        "#,
+    );
+    assert_eq!(read(r#"{"round_2_fixes":[{"id":"S1","status":"fixed"}]}"#).statements[0].of_round, Some(2));
+}
+
+#[test]
+fn an_entry_beats_its_container() {
+    declares(
+        r#"
+        "fixed":[{"id":"S1","status":"partially fixed"}] => S1 open
+        "fixed":[{"id":"S1","status":"who knows"}] => S1 open
+        "fixed":[{"id":"S1","passed":false}] => S1 open
+        "fixed":[{"id":"S1","note":"Not fixed for POST"}] => S1 open
+        "fixed":["S1: the fix does not work"] => S1 open
+        "previous":[{"id":"S1","status":"fixed","verified":false}] => S1 open
+        "still_open":[{"id":"S1","status":"fixed"}] => S1 fixed
+        "#,
+    );
+}
+
+#[test]
+fn a_doubtful_fix_stays_open() {
+    let statuses = "not_fixed|improperly fixed|half fixed|being addressed|Addressed inadequately|Resolved: false|accepted|\
+        Fixed for GET, POST still leaks|Fixed, but only for GET|to be fixed";
+    let line = |status| format!("\"previous\":[{{\"id\":\"S1\",\"status\":\"{status}\"}}] => S1 open\n");
+    declares(&statuses.split('|').map(line).collect::<String>());
+    declares(
+        r#"
+        "not_fixed":["S1"] => S1 open
+        "must_be_fixed":["S1"] => S1 open
+        "previous":{"S1":false} => S1 open
+        "previous":[{"id":"S1","still_present":true}] => S1 open
+        "summary":"S1 still needs to be fixed" => S1 open
+        "summary":"S1 was fixed incorrectly" => S1 open
+        "summary":"S1 was fixed and then reverted" => S1 open
+        "summary":"I cannot confirm S1 is fixed" => nothing
+        "summary":"I don't think S1 is fixed" => nothing
+        "summary":"Approve after S1 is fixed" => nothing
+        "summary":"Is S1 fixed?" => nothing
+        "summary":"S1: Fixed buffers overflow on long input" => nothing
+        "approval_conditions":["S1 is fixed"] => nothing
+        "author_response":"S1 is fixed" => nothing
+        "#,
+    );
+    check(r#"{"carried_over":[FINDING]} => -, high a.rs:3"#);
+}

@@ -1,0 +1,42 @@
+//! The whole suite, as one binary. `scripts/test` also runs the tests that need PostgreSQL or a browser.
+
+#![allow(clippy::unwrap_used)]
+
+/// Runs each `fn(Database)` once on SQLite and once on PostgreSQL.
+macro_rules! on_both {
+    ($($name:ident),+ $(,)?) => {$(
+        mod $name {
+            #[test]
+            fn sqlite() {
+                super::$name(crate::support::Database::sqlite());
+            }
+
+            #[test]
+            #[ignore = "needs PostgreSQL; run scripts/test"]
+            fn postgres() {
+                super::$name(crate::support::Database::postgres());
+            }
+        }
+    )+};
+}
+
+mod access;
+mod audit;
+mod browser;
+mod commands;
+mod dashboard;
+mod documentation;
+mod exports;
+mod faults;
+mod histories;
+mod import;
+mod intake;
+mod lifecycle;
+mod matching;
+mod operations;
+mod results;
+mod rounds;
+mod search;
+mod statistics;
+mod support;
+mod triage;
