@@ -220,7 +220,11 @@ CREATE TABLE digests (
     body BLOB NOT NULL
 ) STRICT;
 
--- Each finding's terms. The service stems them, so that both databases find the same.
-CREATE VIRTUAL TABLE search USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
--- A quarter of the entries are rewritten soon after, as other agents join in. By default that would merge without end.
-INSERT INTO search (search, rank) VALUES ('deletemerge', 0), ('automerge', 8);
+-- Each finding's terms, between spaces. The service stems them, so that both databases find the same.
+-- New terms replace the row, under a higher `entry`.
+CREATE TABLE search (entry INTEGER PRIMARY KEY, id INTEGER NOT NULL UNIQUE, terms TEXT NOT NULL) STRICT;
+
+-- Holds the entries up to `up_to`. It is only added to, as a replaced entry no longer leads to a row.
+CREATE VIRTUAL TABLE search_index USING fts5 (terms, content = '', columnsize = 0, detail = none, tokenize = ascii);
+CREATE TABLE search_indexed (up_to INTEGER NOT NULL) STRICT;
+INSERT INTO search_indexed VALUES (0);

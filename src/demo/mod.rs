@@ -66,16 +66,17 @@ pub async fn fill(store: &Store) -> Result<()> {
             cases,
             clock: start + TimeDelta::minutes(minutes),
         };
-        story.tell(number + 6 >= REVIEWS).await?;
+        // The latest are still under way, and a few older ones were given up.
+        story.tell(number + 8 >= REVIEWS, number % 9 == 4).await?;
     }
     Ok(())
 }
 
 impl Story {
-    async fn tell(mut self, is_recent: bool) -> Result<()> {
+    async fn tell(mut self, is_recent: bool, is_given_up: bool) -> Result<()> {
         let title = CHANGES[self.random.usize(..CHANGES.len())].replace('@', self.subject);
         let mut verdict = Verdict::ChangesNeeded;
-        for round in 1..=if is_recent { self.random.u32(1..=2) } else { 4 } {
+        for round in 1..=if is_recent || is_given_up { 1 } else { 4 } {
             let commit = format!("{:012x}", self.random.u64(..1 << 48));
             for agent in AGENTS {
                 verdict = self.review(agent, round, &commit, &title).await?;
@@ -166,7 +167,8 @@ impl Story {
             }
             case.reporters.push(agent);
             let fill = |text: &str| text.replace('@', self.subject);
-            let (title, description) = wordings[usize::from(agent != *category)];
+            let (title, description) =
+                wordings[case.reporters.iter().position(|&other| other == agent).unwrap_or(0) % 2];
             let severity = if is_own { *severity } else { (*severity).min(Severity::Medium) };
             let confidence = if is_own { "high" } else { ["medium", "low"][self.random.usize(..2)] };
             findings.push(json!({

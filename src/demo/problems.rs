@@ -14,7 +14,7 @@ pub struct Problem {
 pub const SUBJECTS: &[&str] = &["order", "cart", "coupon", "invoice", "refund", "shipment", "product", "customer"];
 
 pub const CHANGES: &[&str] = &[
-    "Add bulk @ export", "Search @s by date", "Cache the @ list", "Send @ webhooks", "Let admins edit a @",
+    "Add bulk @ export", "Search @s by date", "Cache the @ list", "Send @ webhooks", "Let admins edit @s",
     "Archive old @s",
 ];
 

@@ -13,8 +13,8 @@ use crate::model::*;
 
 /// An index with no more matches than this is read whole and sorted, in place of walking one that is in order.
 const FEW: i64 = 3_000;
-const LOOK_AHEAD: usize = 2_500;
-const MOST_REVIEWS_CHECKED: usize = 300;
+/// With this many matches of a search, checking each row on the walk is quicker than listing them all.
+const MANY: i64 = 15_000;
 
 words! {
     /// A leading `-` sorts from the highest down. Equal severities go by `opened_at`.
@@ -60,7 +60,7 @@ struct Scope<'f> {
     project: Option<i64>,
     reviews: Vec<i64>,
     terms: Vec<String>,
-    has_common_terms: bool,
+    checks_each_row: bool,
 }
 
 impl FindingSort {
@@ -90,7 +90,7 @@ impl Store {
             None => (snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?, Vec::new()),
         };
         let page = Page { index, sort, after: after.map(|cursor| cursor.place) };
-        let mut places = page.places(&mut snapshot, &mut scope, limit + 1 + moved.len()).await?;
+        let mut places = snapshot.all(page.select(&snapshot, &scope, limit + 1 + moved.len()), read_place).await?;
         let has_moved: FxHashSet<_> = moved.iter().map(|place| place.2).collect();
         places.retain(|place| !has_moved.contains(&place.2));
         let order = |a: &Place, b: &Place| if sort.is_descending() { b.cmp(a) } else { a.cmp(b) };
@@ -111,28 +111,6 @@ struct Page {
 }
 
 impl Page {
-    async fn places(&self, connection: &mut Connection, scope: &mut Scope<'_>, limit: usize) -> Result<Vec<Place>> {
-        // Listing all matches of a common word takes far longer than checking the rows that come next.
-        if scope.has_common_terms {
-            let terms = std::mem::take(&mut scope.terms);
-            let mut next = connection.all(self.select(connection, scope, LOOK_AHEAD), read_place).await?;
-            let (is_all, mut reviews) =
-                (next.len() < LOOK_AHEAD, next.iter().map(|place| place.2 / SPAN).collect::<Vec<_>>());
-            reviews.sort_unstable();
-            reviews.dedup();
-            if reviews.len() <= MOST_REVIEWS_CHECKED {
-                let matches = connection.all(search::matching_within(&terms, &reviews), Row::take::<i64>).await?;
-                let matches = FxHashSet::from_iter(matches);
-                next.retain(|place| matches.contains(&place.2));
-                if is_all || next.len() >= limit {
-                    return Ok(next);
-                }
-            }
-            scope.terms = terms;
-        }
-        connection.all(self.select(connection, scope, limit), read_place).await
-    }
-
     fn select(&self, connection: &Connection, scope: &Scope, limit: usize) -> Sql {
         let Self { index, sort, after } = self;
         let (direction, beyond) = if sort.is_descending() { ("DESC", "<") } else { ("ASC", ">") };
@@ -210,7 +188,7 @@ impl<'f> Scope<'f> {
             project,
             reviews,
             terms: filter.terms.clone().unwrap_or_default(),
-            has_common_terms: false,
+            checks_each_row: false,
         }))
     }
 
@@ -245,6 +223,8 @@ impl<'f> Scope<'f> {
         };
         if self.terms.is_empty() {
             select
+        } else if self.checks_each_row {
+            select.push(" AND ").append(search::matches_finding(&self.terms))
         } else {
             select.push(" AND f.id IN (").append(search::matching(connection, &self.terms)).push(")")
         }
@@ -252,9 +232,9 @@ impl<'f> Scope<'f> {
 
     /// PostgreSQL plans from its statistics. SQLite has none, so the matches of each index are counted, up to a few.
     async fn choose_index(&mut self, connection: &mut Connection, sort: FindingSort) -> Result<String> {
-        async fn has_few(connection: &mut Connection, select: Sql) -> Result<bool> {
-            let count = sql("SELECT COUNT(*) FROM (").append(select).push(" LIMIT ?) AS some_rows").bind(&FEW);
-            Ok(connection.scalar::<i64>(count).await? < FEW)
+        async fn has_under(most: i64, connection: &mut Connection, select: Sql) -> Result<bool> {
+            let count = sql("SELECT COUNT(*) FROM (").append(select).push(" LIMIT ?) AS some_rows").bind(&most);
+            Ok(connection.scalar::<i64>(count).await? < most)
         }
         if connection.is_postgres() {
             return Ok(String::new());
@@ -263,13 +243,16 @@ impl<'f> Scope<'f> {
         let narrowing: Vec<_> =
             self.terms.iter().cloned().chain(filter.agent.as_deref().map(search::agent_term)).collect();
         if !self.reviews.is_empty() {
+            self.checks_each_row = true;
             return Ok("NOT INDEXED".into());
         }
-        if !narrowing.is_empty() && has_few(connection, search::matching(connection, &narrowing)).await? {
+        if !narrowing.is_empty() && has_under(FEW, connection, search::indexed(&narrowing)).await? {
             self.terms = narrowing;
             return Ok("NOT INDEXED".into());
         }
-        self.has_common_terms = !self.terms.is_empty();
+        self.checks_each_row =
+            !self.terms.is_empty() && !has_under(MANY, connection, search::indexed(&self.terms)).await?;
+
         let all = || sql("SELECT 1 FROM findings f WHERE TRUE");
         let probes = [
             ("file", filter.file_prefix.is_some().then(|| self.file_range(all()))),
@@ -280,7 +263,7 @@ impl<'f> Scope<'f> {
         ];
         for (index, probe) in probes {
             if let Some(probe) = probe
-                && has_few(connection, probe).await?
+                && has_under(FEW, connection, probe).await?
             {
                 return Ok(format!("INDEXED BY findings_by_{index}"));
             }

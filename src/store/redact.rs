@@ -11,7 +11,7 @@ use super::sql::{Connection, Row, sql};
 use super::staged::Sealing;
 use super::tables::{Document, Keyed, Owner, Record, SEALED};
 use super::write::{NOTES, Write, new_salt};
-use super::{Store, ledgers, now, projects, rows};
+use super::{Store, ledgers, now, projects, rows, search};
 use crate::audit::{self, Draft, EventType, Note, Seals};
 use crate::error::{Error, Result};
 use crate::ledger::Context;
@@ -48,6 +48,11 @@ impl Store {
         }
         self.cache.clear();
         // Also where nothing was found: an earlier call may have been cut short before this.
+        let mut transaction = self.database.begin_write().await?;
+        if !transaction.is_postgres() {
+            search::rebuild(&mut transaction).await?;
+        }
+        transaction.commit().await?;
         scrub(&mut self.database.maintain().await?).await?;
         Ok(redacted)
     }
@@ -190,7 +195,7 @@ async fn scrub(connection: &mut Connection) -> Result<()> {
         }
         return Ok(());
     }
-    connection.run(sql("INSERT INTO search (search) VALUES ('optimize')")).await?;
+
     // VACUUM builds a whole copy of the database in the temporary store.
     connection.run(sql("PRAGMA temp_store = file; VACUUM; PRAGMA temp_store = memory")).await?;
     if connection.scalar::<bool>(sql("PRAGMA wal_checkpoint(TRUNCATE)")).await? {

@@ -1,21 +1,23 @@
 //! The full-text index: for each finding, the terms of everything that was said about it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
 use super::column::{Column, Kind, Value};
-use super::rows;
 use super::sql::{Connection, Sql, sql};
-use super::tables::{Owner, Record, SPAN};
+use super::tables::{Owner, Record};
 use crate::error::Result;
 use crate::ledger::Ledger;
 use crate::model::{Finding, Seq};
 use crate::text::terms;
 
-/// Each finding's terms, joined by spaces, and whether the index holds older ones.
+/// SQLite's index takes entries in batches, which costs far less. Until then, searches read them one by one.
+const MOST_UNINDEXED: i64 = 1_000;
+
+/// Each finding's terms, joined by spaces.
 #[derive(Default)]
-pub struct Entries(BTreeMap<i64, (String, bool)>);
+pub struct Entries(BTreeMap<i64, String>);
 
 /// A term that no text yields, as words and numbers are split apart. It finds the few findings of a rare agent.
 pub fn agent_term(agent: &str) -> String {
@@ -40,40 +42,33 @@ fn terms_of(ledger: &Ledger, finding: Seq, members: impl Iterator<Item = Seq>) -
 impl Entries {
     /// Notes the findings whose words a write changed.
     pub fn update(&mut self, owner: Owner, ledger: &Ledger) {
-        let mut touched = BTreeMap::new();
-        let superseded: FxHashSet<_> =
-            ledger.results.changes().filter(|(_, _, result)| !result.is_current()).map(|(at, ..)| at).collect();
-        let dropped = ledger.occurrences.iter().filter(|occurrence| superseded.contains(&occurrence.result));
-        touched.extend(dropped.map(|occurrence| (occurrence.finding, true)));
-        for (_, before, after) in ledger.occurrences.changes() {
-            touched.extend(before.into_iter().chain([after]).map(|occurrence| (occurrence.finding, true)));
-        }
-        for (at, before, after) in ledger.findings.changes() {
-            if before.is_none_or(|before| before.file != after.file) {
-                touched.insert(at, before.is_some());
-            }
-        }
-        self.add(owner, ledger, touched);
+        let superseded = ledger.results.changes().filter(|(_, _, result)| !result.is_current());
+        let dropped = superseded.flat_map(|(at, ..)| &ledger.occurrences[ledger.occurrences_of(at)]);
+        let changed = ledger.occurrences.changes().flat_map(|(_, before, after)| before.into_iter().chain([after]));
+        let moved = ledger
+            .findings
+            .changes()
+            .filter(|(_, before, after)| before.is_none_or(|before| before.file != after.file));
+        let touched = dropped.chain(changed).map(|occurrence| occurrence.finding).chain(moved.map(|(at, ..)| at));
+        self.add(owner, ledger, touched.collect());
+    }
+
+    pub fn add_all(&mut self, owner: Owner, ledger: &Ledger) {
+        self.add(owner, ledger, (0..ledger.findings.len()).collect());
     }
 
     pub fn absorb(&mut self, other: Entries) {
         self.0.extend(other.0);
     }
 
-    /// Notes every finding, for an empty index.
-    pub fn add_all(&mut self, owner: Owner, ledger: &Ledger) {
-        self.add(owner, ledger, (0..ledger.findings.len()).map(|at| (at, false)).collect());
-    }
-
-    fn add(&mut self, owner: Owner, ledger: &Ledger, findings: BTreeMap<Seq, bool>) {
+    fn add(&mut self, owner: Owner, ledger: &Ledger, findings: BTreeSet<Seq>) {
         if findings.is_empty() {
             return;
         }
         let (members, counted) = (ledger.members(), ledger.counted());
-        for (at, is_indexed) in findings {
-            let all = terms_of(ledger, at, members[at].iter().copied().filter(|&member| counted[member]));
-            let entry = self.0.entry(Finding::TABLE.id(owner, at)).or_insert((String::new(), is_indexed));
-            entry.0 = all;
+        for at in findings {
+            let terms = terms_of(ledger, at, members[at].iter().copied().filter(|&member| counted[member]));
+            self.0.insert(Finding::TABLE.id(owner, at), terms);
         }
     }
 
@@ -81,10 +76,8 @@ impl Entries {
         if self.0.is_empty() {
             return Ok(());
         }
-        let entries =
-            self.0.into_iter().map(|(id, (terms, is_indexed))| (id.to_value(), Value::Text(Some(terms)), is_indexed));
         if connection.is_postgres() {
-            let (ids, terms) = entries.map(|(id, terms, _)| (id, terms)).unzip();
+            let (ids, terms) = self.0.into_iter().map(|(id, terms)| (id.to_value(), Value::Text(Some(terms)))).unzip();
             let upsert =
                 sql("INSERT INTO search SELECT id, string_to_array(terms, ' ') FROM unnest(?, ?) AS entry (id, terms)
                  ON CONFLICT (id) DO UPDATE SET terms = excluded.terms WHERE search.terms <> excluded.terms");
@@ -92,23 +85,24 @@ impl Entries {
                 .run(upsert.values([Value::Array(Kind::Int, ids), Value::Array(Kind::Text, terms)]))
                 .await;
         }
-        let entries: Vec<_> = entries.collect();
-        let stale: Vec<_> = entries
-            .iter()
-            .filter(|entry| entry.2)
-            .map(|entry| i64::from_value(entry.0.clone()))
-            .collect::<Result<_>>()?;
-        if !stale.is_empty() {
-            connection
-                .run(
-                    sql("DELETE FROM search WHERE rowid IN (SELECT value FROM json_each(?))")
-                        .bind(&format!("{stale:?}")),
-                )
-                .await?;
+        let replace = sql("REPLACE INTO search (id, terms) SELECT key, ' ' || value || ' ' FROM json_each(?)");
+        connection.run(replace.bind(&serde_json::to_string(&self.0).expect("numbers and text"))).await?;
+        let behind = sql("SELECT (SELECT MAX(entry) FROM search) - up_to FROM search_indexed");
+        if connection.scalar::<i64>(behind).await? > MOST_UNINDEXED {
+            connection.run(sql(CATCH_UP)).await?;
         }
-        let rows = entries.into_iter().map(|(id, terms, _)| vec![id, terms]).collect();
-        rows::insert(connection, "search", &[("rowid", Kind::Int), ("terms", Kind::Text)], rows, "").await
+        Ok(())
     }
+}
+
+const CATCH_UP: &str = "
+    INSERT INTO search_index (rowid, terms) SELECT entry, terms FROM search WHERE entry > (SELECT up_to FROM search_indexed);
+    UPDATE search_indexed SET up_to = (SELECT COALESCE(MAX(entry), 0) FROM search)";
+
+/// Rids SQLite's index of the entries that have been replaced.
+pub async fn rebuild(transaction: &mut Connection) -> Result<()> {
+    let clear = "INSERT INTO search_index (search_index) VALUES ('delete-all'); UPDATE search_indexed SET up_to = 0;";
+    transaction.run(sql(clear).push(CATCH_UP)).await
 }
 
 /// Selects the ids of the findings that have every term.
@@ -116,17 +110,23 @@ pub fn matching(connection: &Connection, terms: &[String]) -> Sql {
     if connection.is_postgres() {
         return sql("SELECT id FROM search WHERE terms @> string_to_array(?, ' ')").bind(&terms.join(" "));
     }
-    sql("SELECT rowid FROM search WHERE search MATCH ?").bind(&all_of(terms))
+    sql("SELECT id FROM search WHERE entry IN (")
+        .append(indexed(terms))
+        .push(") UNION ALL SELECT id FROM search WHERE entry > (SELECT up_to FROM search_indexed)")
+        .append(has_all(terms))
 }
 
-/// As `matching`, within some reviews. For SQLite, which then reads only their part of each term's list.
-pub fn matching_within(terms: &[String], reviews: &[i64]) -> Sql {
-    let within = format!("search.rowid BETWEEN r.value * {SPAN} AND r.value * {SPAN} + {SPAN} - 1");
-    sql(format!("SELECT search.rowid FROM json_each(?) r CROSS JOIN search WHERE search MATCH ? AND {within}"))
-        .bind(&format!("{reviews:?}"))
-        .bind(&all_of(terms))
+/// For SQLite: about one row for each match, and quick to count.
+pub fn indexed(terms: &[String]) -> Sql {
+    let quoted: String = terms.iter().map(|term| format!("\"{term}\" ")).collect();
+    sql("SELECT rowid FROM search_index WHERE search_index MATCH ?").bind(&quoted)
 }
 
-fn all_of(terms: &[String]) -> String {
-    terms.iter().map(|term| format!("\"{term}\" ")).collect()
+/// For SQLite: whether the finding `f` has every term, without listing all that do.
+pub fn matches_finding(terms: &[String]) -> Sql {
+    sql("(SELECT TRUE FROM search WHERE search.id = f.id").append(has_all(terms)).push(")")
+}
+
+fn has_all(terms: &[String]) -> Sql {
+    terms.iter().fold(Sql::default(), |all, term| all.and("instr(terms, ?) > 0", Some(&format!(" {term} "))))
 }

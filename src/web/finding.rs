@@ -38,6 +38,10 @@ pub async fn show(visit: Visit, id: IdPath) -> Result<Markup> {
         (finding.in_diff == Some(false), "outside the diff"),
         (finding.superseded, "superseded"),
     ];
+    let is_latest =
+        |said: &&OccurrenceView| !occurrences.iter().any(|other| other.agent == said.agent && other.round > said.round);
+    let (latest, earlier): (Vec<_>, Vec<_>) = occurrences.iter().rev().take(MOST_SHOWN).partition(is_latest);
+    let voices = |some: &[&OccurrenceView]| html! { div.voices { @for said in some { (voice(said, may_triage && occurrences.len() > 1)) } } };
     let content = html! {
         p.facts {
             a href=(links::review(&finding.project, &finding.review)) { "Review " (parts::review_name(&finding.review)) }
@@ -52,7 +56,8 @@ pub async fn show(visit: Visit, id: IdPath) -> Result<Markup> {
             @if !finding.category.is_empty() { span { (finding.category) } }
             @for (_, mark) in marks.iter().filter(|(is_set, _)| *is_set) { strong { (mark) } }
         }
-        div.voices { @for said in occurrences.iter().rev().take(MOST_SHOWN) { (voice(said, may_triage && occurrences.len() > 1)) } }
+        (voices(&latest))
+        @if !earlier.is_empty() { details.earlier { summary { "What they said before (" (earlier.len()) ")" } (voices(&earlier)) } }
         div.pair {
             @if may_triage { (actions(&finding, &ledger)) }
             section.card {

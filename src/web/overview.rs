@@ -107,7 +107,7 @@ fn figures(project: &str, trends: &Trends, stats: &ReviewStats) -> Markup {
             (figure("Approved in round 1", parts::percent(total.first_round_approval), html! { "of " (count(total.first_round_approval.of as usize, "review")) }))
             (figure("Rounds to approval", rounds.mean.map_or("–".into(), |mean| format!("{mean:.1}")), html! { "mean of " (count(rounds.samples as usize, "review")) }))
             (figure("Median time to fix", fixes.median.map_or("–".into(), parts::span), html! { @if let Some(p90) = fixes.p90 { "p90 " (parts::span(p90)) ", " } (fixes.samples) " fixed" }))
-            (figure("Merged while open", merged.count.to_string(), html! {
+            (figure("Merged with findings", merged.count.to_string(), html! {
                 a href=(links::findings(project, &[("status", "open"), ("review_state", "merged")])) { "of " (merged.of) " merged" }
             }))
         }

@@ -128,6 +128,8 @@ fn a_redacted_text_is_gone_and_the_record_holds(database: Database) {
     server
         .call("POST", &format!("{R}/rounds/2/override"), json!({"verdict": "APPROVED", "reason": SECRET}))
         .expect(200, "");
+    // Enough to bring SQLite's index up to date.
+    server.submit_to("2", "agent=a", review((0..1_001).map(distinct)));
     std::fs::write(database.file("kept.json"), database.command("checkpoint").out).unwrap();
     let found = || items(&server.get("/findings?q=zqxjkwvbnm")["items"]).len();
     assert_eq!(found(), 1);

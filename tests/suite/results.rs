@@ -20,6 +20,7 @@ on_both!(
     parameters_win_over_the_document,
     limits_are_refused_by_name,
     verbose_sections_attach_to_occurrences,
+    a_cached_review_never_outlives_another_servers_write,
 );
 
 fn post(server: &Server, query: &str, body: impl ToString) -> Reply {
@@ -258,4 +259,15 @@ fn verbose_sections_attach_to_occurrences(database: Database) {
         section.contains("Step by step.") && section.contains("not a heading") && !section.contains("Else."),
         "{section}"
     );
+}
+
+fn a_cached_review_never_outlives_another_servers_write(database: Database) {
+    let (one, other) = (database.serve(), database.serve());
+    one.submit("agent=a", review([with(typo(), json!({"confidence": 0.1 + 0.2}))]));
+    let id = other.report("agent=b", review([injection()]));
+    assert_eq!(one.report("agent=c", review([injection_reworded()])), id);
+    other.configure(json!({"block_at": null}));
+    assert_eq!(one.submit("agent=c", review([injection()]))["round"]["verdict"], "CHANGES_NEEDED");
+    assert_eq!(other.round(2), one.round(2));
+    database.assert_intact();
 }

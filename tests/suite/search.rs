@@ -4,7 +4,12 @@ use serde_json::json;
 
 use crate::support::*;
 
-on_both!(filters_sorting_and_text, a_cursor_neither_skips_nor_repeats_while_results_arrive, csv_has_every_row);
+on_both!(
+    filters_sorting_and_text,
+    a_cursor_neither_skips_nor_repeats_while_results_arrive,
+    csv_has_every_row,
+    a_word_is_found_however_common_it_is
+);
 
 fn filters_sorting_and_text(database: Database) {
     let server = database.serve();
@@ -87,4 +92,26 @@ fn csv_has_every_row(database: Database) {
         csv::Reader::from_reader(body.as_bytes()).deserialize().map(Result::unwrap).collect();
     assert_eq!(records.iter().map(|record| &record["id"]).collect::<std::collections::BTreeSet<_>>().len(), 1_101);
     assert_eq!((records.len(), records[0]["title"].as_str()), (1_101, "'=1+1, \"sum\"\nof it"));
+}
+
+/// SQLite's index lags behind the writes, and is used in one of three ways by the number of matches.
+fn a_word_is_found_however_common_it_is(database: Database) {
+    let server = database.serve();
+    server.configure(json!({"dedup": "exact"}));
+    let said = |words: &str, count: u32| review((1..=count).map(|line| finding("low", "", "a.rs", line, words)));
+    for (name, words, count) in [("1", "Overflow", 6_000), ("2", "Overflow", 6_000), ("3", "Overflow leak", 3_100)] {
+        server.submit_to(name, "agent=a", said(words, count));
+    }
+    server.submit_to("4", "agent=a&round=1", said("Overflow race", 1_001));
+    server.submit_to("4", "agent=a&round=1", said("Overflow leak deadlock", 2));
+    server.submit_to("5", "agent=a", said("Typo", 2));
+    let cases =
+        [("overflow", "4 4 3"), ("leak", "4 4 3"), ("deadlock", "4 4"), ("race", ""), ("leak&review=3", "3 3 3")];
+    for (words, reviews) in cases {
+        assert_eq!(
+            rows(&server.get(&format!("/findings?limit=3&q={words}"))["items"], "review").join(" "),
+            reviews,
+            "{words}"
+        );
+    }
 }

@@ -34,7 +34,7 @@ fn trends_follow_the_callers_days(database: Database) {
         Some(",2026-03-29,1,0,0,0,0,2")
     );
     server.call("GET", "/trends?tz=Mars/Base", "").expect(400, "tz");
-    server.call("GET", "/trends?since=2000-01-01", "").expect(400, "5000");
+    server.call("GET", "/trends?since=2000-01-01", "").expect(422, "5000 points");
 }
 
 fn reviews_agents_and_hotspots(database: Database) {
@@ -57,8 +57,8 @@ fn reviews_agents_and_hotspots(database: Database) {
     assert_eq!(row(total, "rounds_to_approval/p90 seconds_to_fix/median merged_with_open_findings/count"), "2 7200 1");
     let cards = server.get("/stats/agents?project=shop");
     let fields = "name reported fixed/count false_positive/count alone/count failures/count failures/of";
-    assert_eq!(rows(&cards["agents"], fields), ["b 3 1 1 2 1 3", "a 1 1 0 0 0 2"]);
-    let a = &cards["agents"][1];
+    assert_eq!(rows(&cards["agents"], fields), ["a 1 1 0 0 0 2", "b 3 1 1 2 1 3"]);
+    let a = &cards["agents"][0];
     assert_eq!(
         row(a, "overlap/b/rate by_confidence/high/fixed/count cost/usd_per_fixed duration_ms/p90"),
         "1.0 1 3.0 300"
