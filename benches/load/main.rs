@@ -168,10 +168,10 @@ async fn one_large_file(server: &Server) -> Result<()> {
     Ok(())
 }
 
-/// Years of reviews arrive here in minutes, before PostgreSQL's autovacuum has gathered its statistics.
+/// Years of reviews arrive here in minutes, before PostgreSQL's autovacuum has caught up.
 async fn analyze(url: &str) -> Result<()> {
     if url.starts_with("postgres") {
-        sqlx::raw_sql("ANALYZE").execute(&mut sqlx::PgConnection::connect(url).await?).await?;
+        sqlx::raw_sql("VACUUM ANALYZE").execute(&mut sqlx::PgConnection::connect(url).await?).await?;
     }
     Ok(())
 }

@@ -189,7 +189,7 @@ CREATE INDEX findings_by_project ON findings (project_id, opened_at, id);
 CREATE INDEX findings_by_severity ON findings (severity, opened_at, id);
 CREATE INDEX findings_by_status ON findings (status, opened_at, id);
 CREATE INDEX findings_by_category ON findings (category, opened_at, id);
-CREATE INDEX findings_by_file ON findings (file);
+CREATE INDEX findings_by_file ON findings (file) INCLUDE (project_id, listed, opened_at, id);
 
 -- Where a finding sorted before an event moved it. A cursor from before that event still finds it there.
 CREATE TABLE former_places (
@@ -224,6 +224,8 @@ CREATE TABLE digests (
 -- Each finding's terms. The service stems them, so that both databases find the same.
 CREATE TABLE search (id BIGINT PRIMARY KEY, terms TEXT[] COLLATE "C" NOT NULL);
 CREATE INDEX search_by_term ON search USING gin (terms);
+-- With fewer statistics the planner takes a rare word for a common one, and walks every finding.
+ALTER TABLE search ALTER COLUMN terms SET STATISTICS 500;
 
 -- Compressing these costs more time than reading them whole.
 ALTER TABLE digests ALTER COLUMN body SET STORAGE EXTERNAL;

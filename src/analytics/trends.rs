@@ -20,24 +20,43 @@ words! {
     GroupBy { Severity = "severity", Category = "category", Agent = "agent" }
 }
 
-/// The findings of one category that the same agents reported share a class.
+/// A review's moves, in the order of time.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Moves<'a> {
     #[serde(borrow)]
     categories: Vec<&'a str>,
     #[serde(borrow)]
     agents: Vec<&'a str>,
+    /// Sets of agents.
     teams: Vec<Vec<u32>>,
-    /// Microseconds, and what happened then.
-    moments: Vec<(i64, Vec<(Cell, u32)>)>,
+    /// Microseconds, and how many of `cells` happened then.
+    moments: Vec<(i64, u32)>,
+    /// One number for each move, as decoding is most of what a trend costs.
+    cells: Vec<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 struct Cell {
-    kind: u8,
-    severity: u8,
-    category: u32,
-    team: u32,
+    kind: usize,
+    severity: usize,
+    category: usize,
+    team: usize,
+}
+
+impl Cell {
+    fn pack(self, category_bits: u32) -> u64 {
+        ((self.team as u64) << category_bits | self.category as u64) << 6 | (self.severity << 3 | self.kind) as u64
+    }
+
+    fn unpack(packed: u64, category_bits: u32) -> Self {
+        let field = |from: u32, bits: u32| (packed >> from & ((1 << bits) - 1)) as usize;
+        Self {
+            kind: field(0, 3),
+            severity: field(3, 3),
+            category: field(6, category_bits),
+            team: field(6 + category_bits, 32),
+        }
+    }
 }
 
 fn number<T: PartialEq>(known: &mut Vec<T>, value: T) -> u32 {
@@ -48,26 +67,30 @@ fn number<T: PartialEq>(known: &mut Vec<T>, value: T) -> u32 {
 }
 
 impl<'a> Moves<'a> {
-    fn of(findings: impl Iterator<Item = &'a Finding>, moves_of: impl Fn(&Finding) -> Vec<(i64, u8)>) -> Self {
+    fn of(findings: impl Iterator<Item = &'a Finding>, moves_of: impl Fn(&Finding) -> Vec<(i64, usize)>) -> Self {
         let (mut digest, mut cells, mut categories) = (Self::default(), Vec::new(), FxHashMap::default());
         for finding in findings {
             let category = *categories.entry(&finding.category).or_insert_with(|| {
                 digest.categories.push(&finding.category);
-                digest.categories.len() as u32 - 1
+                digest.categories.len() - 1
             });
             let team = finding.agents.iter().map(|agent| number(&mut digest.agents, agent.as_str())).collect();
-            let (team, severity) = (number(&mut digest.teams, team), finding.severity as u8);
+            let (team, severity) = (number(&mut digest.teams, team) as usize, finding.severity as usize);
             cells.extend(moves_of(finding).into_iter().map(|(at, kind)| (at, Cell { kind, severity, category, team })));
         }
-        let moment =
-            |run: &[((i64, Cell), u32)]| (run[0].0.0, run.iter().map(|&((_, cell), times)| (cell, times)).collect());
-        digest.moments = tally(cells).chunk_by(|a, b| a.0.0 == b.0.0).map(moment).collect();
+        cells.sort_by_key(|&(at, _)| at);
+        digest.moments = tally(cells.iter().map(|&(at, _)| at).collect());
+        digest.cells = cells.iter().map(|(_, cell)| cell.pack(digest.category_bits())).collect();
         digest
+    }
+
+    fn category_bits(&self) -> u32 {
+        self.categories.len().next_power_of_two().ilog2()
     }
 }
 
 /// Only moves between open and closed count.
-fn counted_moves(finding: &Finding) -> Vec<(i64, u8)> {
+fn counted_moves(finding: &Finding) -> Vec<(i64, usize)> {
     let mut was_open = None;
     let counted = finding.timeline.moves.iter().filter_map(|change| {
         let kind = match (was_open.replace(change.to == Status::Open), change.to) {
@@ -177,22 +200,19 @@ impl Fold {
         }
         // A finding counts once, but in the series of each of its agents.
         let most = if self.filter.group_by == Some(GroupBy::Agent) { usize::MAX } else { 1 };
-        for (at, cells) in &digest.moments {
-            let bucket = match self.calendar.place(*at) {
+        let (mut cells, category_bits) = (digest.cells.iter(), digest.category_bits());
+        for &(at, count) in &digest.moments {
+            let bucket = match self.calendar.place(at) {
                 Place::Before => 0,
                 Place::In(bucket) => bucket + 1,
                 Place::After => break,
             };
-            for (cell, times) in cells {
-                let (Some(severity), Some(category)) =
-                    (severities[cell.severity as usize], categories[cell.category as usize])
-                else {
+            for cell in cells.by_ref().take(count as usize).map(|&packed| Cell::unpack(packed, category_bits)) {
+                let (Some(severity), Some(category)) = (severities[cell.severity], categories[cell.category]) else {
                     continue;
                 };
-                for agent in
-                    digest.teams[cell.team as usize].iter().filter_map(|&agent| agents[agent as usize]).take(most)
-                {
-                    self.counts[severity + category + agent][bucket][cell.kind as usize] += i64::from(*times);
+                for agent in digest.teams[cell.team].iter().filter_map(|&agent| agents[agent as usize]).take(most) {
+                    self.counts[severity + category + agent][bucket][cell.kind] += 1;
                 }
             }
         }

@@ -124,7 +124,12 @@ impl Archive {
             .or_else(|| names::agent(&name, &Limits::DEFAULT).ok());
         let planned =
             Planned { path, agent: agent.unwrap_or_else(|| "unknown".into()), at: None, verbose, written_at: read.at };
-        self.reviews.entry(review).or_default().entry(round).or_default().push(planned);
+        let files = self.reviews.entry(review).or_default().entry(round).or_default();
+        if files.iter().any(|other| other.agent == planned.agent) {
+            self.skipped.push((planned.path, format!("another file is {}'s result in round {round}", planned.agent)));
+        } else {
+            files.push(planned);
+        }
     }
 }
 

@@ -21,10 +21,21 @@ const CUT_SHORT: Names =
 /// Why the run failed, where a document says that it did.
 pub fn of(fields: &Fields, has_findings: bool) -> Option<String> {
     let about_run = |value: &Value| own(&Fields::of(value.as_object()?), false);
+    let unfinished = |summary: &Value| {
+        (fields::get(summary, "reviewcompleted")? == false)
+            .then(|| "the document says that the review is not completed".into())
+    };
     own(fields, has_findings)
         .or_else(|| fields.find(&["metadata", "meta", "run", "execution"], about_run))
+        .or_else(|| fields.find(&["summary", "analysissummary"], unfinished))
         .or_else(|| fields.find(&["report"], |report| error_message(fields::get(report, "error")?)))
         .or_else(|| fields.find(&["choices", "candidates", "message", "response"], cut_short))
+}
+
+/// One of several checks or reviewers may be left out on purpose.
+pub fn is_skipped(fields: &Fields) -> bool {
+    let says_so = |status: &Value| ["skipped", "notrun"].contains(&&*fields::fold(status.as_str()?)).then_some(());
+    fields.find(&["status"], says_so).is_some() || fields.find(&["skipped"], fields::boolean) == Some(true)
 }
 
 fn own(fields: &Fields, may_be_verdict: bool) -> Option<String> {

@@ -39,6 +39,9 @@ pub const PRAISE_LABELS: Names = &[
 ];
 pub const SET_ASIDE: Names = &["suppressed", "falsepositive", "isfalsepositive", "dismissed"];
 
+/// The status of an item on a checklist, where it is no problem.
+pub const CHECK_PASSED: Names = &["pass", "passed", "ok", "na", "mitigated", "prevented", "safe"];
+
 // Places.
 
 pub const FILE: Names = &[
@@ -62,7 +65,7 @@ pub const REFERENCE: Names = &[
 ];
 pub const STATUS: Names =
     &["status", "resolution", "fixstatus", "currentstatus", "state", "disposition", "outcome", "result", "verdict"];
-pub const IS_FIXED: Names = &["fixed", "isfixed", "resolved", "isresolved", "addressed", "fixverified"];
+pub const IS_FIXED: Names = &["fixed", "isfixed", "resolved", "isresolved", "addressed", "fixverified", "fixcorrect"];
 pub const NOTE: Names = &[
     "note", "notes", "comment", "verification", "verificationdetails", "explanation", "reason", "rationale",
     "assessment", "evidence", "resolution", "details", "description",
@@ -102,7 +105,7 @@ pub const CONCLUSION: Names = &[
 ];
 pub const RUN: Names = &["metadata", "meta", "run", "execution", "context", "pr", "pullrequest", "usage"];
 pub const SUCCEEDED: Names =
-    &["success", "succeeded", "ok", "executionsuccessful", "completed", "complete", "finished"];
+    &["success", "succeeded", "ok", "executionsuccessful", "completed", "complete", "finished", "reviewcompleted"];
 pub const CRASHED: Names =
     &["iserror", "failed", "crashed", "timedout", "timeout", "truncated", "skipped", "aborted", "cancelled", "error"];
 pub const ERROR: Names = &["error", "err", "errormessage", "parseerror", "exception", "failurereason", "fatalerror"];
@@ -144,7 +147,7 @@ pub const PRAISE_WORDS: Names = &[
 ];
 /// Marks a list as being about an earlier round.
 pub const PAST_WORDS: Names =
-    &["previous", "previously", "prior", "earlier", "original", "old", "carried", "carryover"];
+    &["previous", "previously", "prior", "earlier", "original", "old", "carried", "carryover", "history"];
 /// Marks a list as checking up on findings, not raising them.
 pub const CHECKING_WORDS: Names = &[
     "status", "statuses", "verification", "verifications", "fixes", "resolution", "resolutions", "checked", "rechecked",

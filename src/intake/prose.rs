@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Reader, vocabulary};
-use crate::model::Verdict;
+use crate::model::{Claim, Verdict};
 use crate::text::quote;
 
 fn pattern(text: &str) -> Regex {
@@ -15,8 +15,9 @@ fn pattern(text: &str) -> Regex {
 static VERDICT_LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?im)^[ \t#*>_-]*(?:final |overall )?(?:verdict|decision)[ *_]*(?::[ *_]*\s*|\r?\n\s*)(.+)$")
 });
-static SEVERE_ITEM: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?im-u)^[ \t]*(?:[-*]|#+|\d+\.)[ *\[]+(?:critical|blocker|high|major|p0|p1)[*]*[\]:]"));
+static SEVERE_ITEM: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?im)^[ \t]*(?:[-*]|#+|[0-9]+\.)[ *\[]+(?:critical|blocker|high|major|p0|p1)[*]*[\]:][*: ]*(.*)$")
+});
 static UNDER_SEVERE_HEADING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?im)^#+ (?:critical|blockers?|blocking|high|major)(?: issues| findings)?[ \r]*\n\s*(?:[-*]|[0-9]+\.) (.+)$",
@@ -42,9 +43,7 @@ impl Reader<'_> {
         if !self.reading.entries.is_empty() {
             return;
         }
-        if all(&SEVERE_ITEM).next().is_some()
-            || all(&UNDER_SEVERE_HEADING).any(|item| !vocabulary::says_nothing_found(&item[1]))
-        {
+        if all(&SEVERE_ITEM).chain(all(&UNDER_SEVERE_HEADING)).any(|item| is_open_problem(&item[1])) {
             let message = "the text around the JSON lists what looks like findings, and the JSON has none";
             self.notes.fault("unread", "", message, "kept as a failed result");
             self.fail(message);
@@ -59,4 +58,16 @@ impl Reader<'_> {
             self.notes.warn("verdict_inferred", "", "the text around the JSON objects; read as CHANGES_NEEDED");
         }
     }
+}
+
+/// Not a tally of none, and not the recap of a fix.
+fn is_open_problem(item: &str) -> bool {
+    let status = item
+        .rsplit_once(" - ")
+        .or_else(|| item.rsplit_once('('))
+        .and_then(|(_, status)| status.split(' ').next())
+        .unwrap_or_default();
+    !item.starts_with('0')
+        && !vocabulary::says_nothing_found(item)
+        && vocabulary::claim(status, false) != Some(Claim::Fixed)
 }

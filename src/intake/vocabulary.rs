@@ -106,7 +106,7 @@ pub fn bare_level(word: &str) -> Option<Severity> {
 
 /// Removes `no blocking issues` and its like, whose words would otherwise object.
 fn drop_all_clear(words: &mut Vec<String>) -> bool {
-    const NOUNS: Names = &["objections", "changes", "concerns", "reservations", "regressions", "regression"];
+    const NOUNS: Names = &["objections", "changes", "concerns", "reservations", "regressions", "regression", "action"];
     const AFTER: Names = &["needed", "required", "requested", "found", "blocking"];
     const MOST_BETWEEN: usize = 3;
     let Some(start) = words.iter().position(|word| word == "no" || word == "without") else { return false };
@@ -126,7 +126,7 @@ fn is_linking(word: &str) -> bool {
 /// `None`, `N/A`, `No critical issues were found in the diff.`
 pub fn says_nothing_found(text: &str) -> bool {
     const SEARCHED: Names = &["found", "identified", "detected", "noted", "observed", "remain", "remaining"];
-    let words = phrase(text);
+    let words = phrase(first_clause(text).0);
     let is_noun =
         |word: &String| [names::FINDINGS_WORDS, names::ADVICE_WORDS].iter().any(|table| table.contains(&&**word));
     let denies = match words.first().map(String::as_str) {
@@ -137,5 +137,5 @@ pub fn says_nothing_found(text: &str) -> bool {
         }
         _ => false,
     };
-    denies && !has_reservation(&words)
+    denies && !has_reservation(&phrase(text))
 }

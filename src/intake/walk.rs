@@ -111,7 +111,8 @@ impl Walk<'_, '_> {
         if is_entry {
             return Ok(());
         }
-        let speaks_for_review = context.is_root || (is_group && !context.past && context.list != List::Praise);
+        let speaks_for_review = context.is_root
+            || (is_group && !context.past && context.of_round.is_none() && context.list != List::Praise);
         let is_reviewer = context.is_element
             && context.list != List::SetAside
             && fields.find(&names::AGENT[..4], Value::as_str).is_some();
@@ -123,7 +124,9 @@ impl Walk<'_, '_> {
         self.found_list |= is_group && speaks_for_review && fields.find(&["messages"], Value::as_array).is_some();
         if (is_group || is_reviewer) && !context.is_root && !context.past {
             self.reader.read_metadata(&fields, pointer);
-            if let Some(why) = failure::of(&fields, true) {
+            if let Some(why) =
+                failure::of(&fields, true).filter(|_| !(context.is_element && failure::is_skipped(&fields)))
+            {
                 self.reader.fail(&why);
             }
         }
@@ -138,6 +141,9 @@ impl Walk<'_, '_> {
             }
             let at = child(pointer, field.key);
             let below = inside.member(field.key, field.value, self.has_main_list);
+            if context::tells_of_findings(field, &fields, &below) {
+                self.stance.raise_alarm(&at);
+            }
             if !self.read_member(field, &at, &below, speaks_for_review)? {
                 self.visit(field.value, &at, &below)?;
             }
@@ -170,9 +176,7 @@ impl Walk<'_, '_> {
                 return self.read_list_stand_in(field.value, pointer, context).map(|()| true);
             }
         }
-        if !context.past && context::tells_of_findings(field.key, field.value, context) {
-            self.stance.raise_alarm(pointer);
-        }
+
         // Analysers that found nothing: `{"results": []}`, `{"critical": [], "high": []}`.
         self.found_list |= of_review
             && field.value.as_array().is_some_and(Vec::is_empty)
@@ -234,6 +238,7 @@ impl Walk<'_, '_> {
             self.reader.notes.warn("unread", pointer, "this looks like a line of a log, and is not read");
             return Ok(true);
         }
+        draft.is_set_aside |= !context.past && context.list != List::Findings && context::is_passed_check(fields);
         let has_place = draft.place.file.is_some();
         let is_whole = draft.is_rated() && draft.has_text && has_place;
         let of_the_past = context.past || (context.keyed_id.is_some() && !draft.is_rated());
@@ -418,7 +423,7 @@ impl Walk<'_, '_> {
         let is_review =
             self.found_list || is_counted || has_declarations || self.entries_read() > 0 || self.stance.is_given();
         if is_review {
-            let has_findings = self.entries_read() > 0;
+            let has_findings = !self.reader.reading.entries.is_empty();
             self.reader.settle_stance(self.stance, has_findings);
         }
         Ok(is_review)

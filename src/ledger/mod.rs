@@ -156,11 +156,14 @@ impl Ledger {
             return counted;
         }
         let place = |at: Seq| (self.occurrences[at].finding, self.result_of(at).round);
-        let upheld: FxHashSet<_> = (0..counted.len()).filter(|&at| counted[at]).map(place).collect();
-        for (at, counts) in counted.iter_mut().enumerate().filter(|(at, _)| !upheld.contains(&place(*at))) {
-            *counts = confirming
+        let is_severe = |at: Seq| {
+            confirming
                 .get(&place(at).1)
-                .is_some_and(|settings| settings.needs_confirming(self.occurrences[at].entry.severity));
+                .is_some_and(|settings| settings.needs_confirming(self.occurrences[at].entry.severity))
+        };
+        let upheld: FxHashSet<_> = (0..counted.len()).filter(|&at| counted[at] && is_severe(at)).map(place).collect();
+        for (at, counts) in counted.iter_mut().enumerate() {
+            *counts |= is_severe(at) && !upheld.contains(&place(at));
         }
         counted
     }

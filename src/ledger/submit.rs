@@ -239,6 +239,9 @@ impl Ledger {
             let message = "this failure is recorded, and the agent's successful result in the round still stands";
             warnings.push(warning("not_superseded", "", message.into()));
         }
+        if self.results[result].failed() {
+            return warnings;
+        }
         let resolved: rustc_hash::FxHashSet<_> =
             self.findings.iter().flat_map(|finding| &finding.timeline.declarations).collect();
         let own =

@@ -76,7 +76,10 @@ impl Ledger {
             (false, true, None) if [source.status, target.status].contains(&Status::Fixed) => Some(Triage::Fix),
             _ => None,
         };
-        if let Some(triage) = correction {
+        let gravest =
+            [&source, &target].into_iter().filter(|side| side.status == Status::Open).map(|side| side.severity).max();
+        let hold = gravest.filter(|&severity| severity > merged.severity).map(|severity| Triage::Hold { severity });
+        for triage in hold.into_iter().chain(correction) {
             self.act(into, triage, Some(format!("after the merge of {}", source.uuid)), context)?;
         }
         self.record(EventType::FindingMerged, Note { reason, ..self.note_on(&[from, into]) }, context);

@@ -39,6 +39,8 @@ pub struct Track<'a> {
     holders: Vec<Holder<'a>>,
     /// The highest severity that a person's dismissal covers.
     dismissed_up_to: Option<Severity>,
+    /// The severity that a merge left it with.
+    held_at: Option<Severity>,
     /// A person reopened it, which no rule undoes.
     is_insisted_on: bool,
     timeline: Timeline,
@@ -63,7 +65,9 @@ impl<'a> Track<'a> {
         self.notice_silence(pass, happenings);
         let held =
             self.standing().filter_map(|holder| holder.report).map(|at| pass.ledger.occurrences[at].entry.severity);
-        self.severity = held.max().or(self.severity);
+        let held = held.max();
+        self.held_at.take_if(|_| !happenings.reports.is_empty());
+        self.severity = held.or(self.severity).max(self.held_at);
         self.follow_agents(pass, happenings, is_upheld);
         self.apply_rules(pass);
         happenings.actions.iter().for_each(|&action| self.apply_action(pass, action, happenings));
@@ -218,6 +222,9 @@ impl<'a> Track<'a> {
                     (holder.round, holder.commit, holder.lapsed_at) =
                         (pass.round.number, pass.round.commit.as_deref(), None);
                 }
+            }
+            Triage::Hold { severity } => {
+                (self.held_at, self.severity) = (Some(severity), self.severity.max(Some(severity)))
             }
             Triage::Comment | Triage::Merge { .. } | Triage::Split { .. } => {}
         }

@@ -132,6 +132,10 @@ pub enum Triage {
     },
     Fix,
     Reopen,
+    /// Keeps a merged finding as severe as its open parts were, until it is reported again.
+    Hold {
+        severity: Severity,
+    },
     Comment,
     Merge {
         into: Seq,

@@ -53,7 +53,7 @@ impl Database {
             .pragma("fullfsync", "on")
             .pragma("cache_size", "-24000")
             .pragma("temp_store", "memory")
-            .pragma("wal_autocheckpoint", "4000")
+            .pragma("wal_autocheckpoint", "12000")
             .pragma("journal_size_limit", "67108864");
         let pool = || SqlitePoolOptions::new().acquire_timeout(WAIT * 4).test_before_acquire(false);
         // On a full disk SQLite rolls back by itself, and sqlx would think the transaction still open for ever.
@@ -90,7 +90,8 @@ impl Database {
         first.close().await?;
         let pool = PgPoolOptions::new().max_connections(10).acquire_timeout(WAIT).after_connect(|connection, _| {
             // A stricter setting, for replicas, is left as it is.
-            let settings = "SET lock_timeout = '20s'; SET jit = off; SET idle_in_transaction_session_timeout = '5min'; \
+            let settings = "SET lock_timeout = '20s'; SET jit = off; SET max_parallel_workers_per_gather = 0; \
+                SET idle_in_transaction_session_timeout = '5min'; \
                 SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
             Box::pin(async move { sqlx::Executor::execute(connection, settings).await.map(drop) })
         });

@@ -56,9 +56,17 @@ pub async fn insert(
             let arrays = columns.iter().zip(arrays).map(|(&(_, kind), array)| Value::Array(kind, array));
             sql(format!("{head} SELECT * FROM unnest({marks}) {on_conflict}")).values(arrays)
         } else {
-            let count = 1 << rows.len().min(32).ilog2();
+            // Each statement is a trip to SQLite's thread. Empty rows fill it up to one of a few sizes.
+            let count = rows.len().min(128).next_power_of_two();
             let tuples = vec![format!("({marks})"); count].join(", ");
-            sql(format!("{head} VALUES {tuples} {on_conflict}")).values(rows.by_ref().take(count).flatten())
+            let values = rows
+                .by_ref()
+                .take(count)
+                .flatten()
+                .chain(std::iter::repeat(Value::Int(None)))
+                .take(count * columns.len());
+            sql(format!("{head} SELECT * FROM (VALUES {tuples}) WHERE column1 IS NOT NULL {on_conflict}"))
+                .values(values)
         };
         connection.run(statement).await?;
     }

@@ -160,6 +160,10 @@ fn triage(ledger: &Ledger, action: &Action) -> HistoryEntry {
         },
         Triage::Fix => by_person(HistoryType::Fixed, action, "marked it fixed"),
         Triage::Reopen => by_person(HistoryType::Reopened, action, "reopened it"),
+        Triage::Hold { severity } => HistoryEntry {
+            severity: Some(severity),
+            ..by_person(HistoryType::SeverityChanged, action, &format!("kept it {severity}"))
+        },
         Triage::Comment => by_person(HistoryType::Commented, action, "commented"),
         Triage::Merge { into, .. } => {
             with(action.finding, HistoryType::Merged, format!("merged {} into {}", id(action.finding), id(into)))

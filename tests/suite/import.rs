@@ -18,6 +18,7 @@ fn an_archive_is_imported_once(database: Database) {
         ("PR-38/bo.json", review([with(leak(), json!({"severity": "spicy"}))]).to_string()),
         ("PR-38/ada_r2.json", dated(json!({"fixed": ["A1"]}))),
         ("PR-38/bo-round2.json", "{\"findings\": [".into()),
+        ("PR-38/bo_r2.json", "[]".into()),
         ("PR-38/docs/ada.json", "[]".into()),
         ("issue-146/ada.json", "[]".into()),
         ("issue-146-round2/ada.json", "[ ]".into()),
@@ -30,7 +31,7 @@ fn an_archive_is_imported_once(database: Database) {
         std::fs::write(path, content).unwrap();
     }
     let server = database.serve();
-    server.command("import archive --project shop --dry-run", "").expect(0, "NOTES.md");
+    server.command("import archive --project shop --dry-run", "").expect(0, "bo_r2.json: another file");
     assert_eq!(database.rows(), 0);
     let import = || server.command("import archive --project shop --state merged", "").expect(0, "NOTES.md");
     import().expect(0, "bo.json").expect(0, "truncated");

@@ -171,6 +171,8 @@ fn other_bytes_supersede(database: Database) {
         second["result"]["id"]
     );
     assert_eq!(server.finding(&ids[1])["superseded"], true);
+    let softened = server.submit("agent=a&round=1", review([with(injection(), json!({"severity": "low"}))]));
+    assert_eq!(softened["round"]["verdict"], "BLOCKING");
 }
 
 fn a_failure_never_hides_what_was_found(database: Database) {

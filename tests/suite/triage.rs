@@ -10,6 +10,7 @@ on_both!(
     a_dismissal_hides_no_other_problem_on_its_line,
     a_dismissal_ends_when_the_severity_rises,
     a_merged_finding_reopens_as_one,
+    a_merge_lowers_no_severity,
     a_split_inherits_no_triage_and_survives_a_resend,
     an_override_holds_until_the_next_result,
     a_rule_dismisses_what_it_covers,
@@ -144,4 +145,14 @@ fn a_rule_dismisses_what_it_covers(database: Database) {
     server.call("DELETE", &format!("/projects/shop/suppressions/{}", text(&rule["id"])), "").expect(204, "");
     server.submit("agent=a&round=2", all());
     assert_eq!([1, 2].map(|round| text(&server.round(round)["findings"][1]["change"])), ["dismissed", "reopened"]);
+}
+
+fn a_merge_lowers_no_severity(database: Database) {
+    let server = database.serve();
+    let grave = server.report("agent=a", review([injection()]));
+    server.declare(2, json!({"files": ["README.md"]}));
+    let mild = server.report("agent=a&round=2", review([typo()]));
+    assert_eq!(merge(&server, &mild, &grave).json(200)["severity"], "critical");
+    assert_eq!(server.submit("agent=b&round=3", "[]")["round"]["verdict"], "BLOCKING");
+    assert_eq!(server.submit("agent=a&round=3", review([typo()]))["round"]["verdict"], "APPROVED");
 }

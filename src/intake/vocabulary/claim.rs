@@ -23,7 +23,8 @@ const WITHDRAWN: Names = &[
 const FIXED: Names = &["fixed", "resolved", "addressed", "corrected", "remediated", "closed"];
 /// These mean fixed when said of an earlier finding, and something else when said of a new one.
 const CHECKED: Names = &[
-    "verified", "passed", "pass", "correct", "ok", "done", "complete", "completed", "implemented", "applied", "removed",
+    "verified", "passed", "pass", "correct", "ok", "done", "complete", "completed", "implemented", "applied",
+    "removed", "mitigated", "simplified",
 ];
 const HEDGES: Names = &[
     "should", "must", "will", "would", "could", "may", "might", "be", "need", "needs", "if", "once", "when", "unless",
@@ -53,7 +54,10 @@ pub fn claim(text: &str, of_the_past: bool) -> Option<Claim> {
         Claim::Withdrawn
     } else if words == ["fix", "accepted"] {
         Claim::Fixed
-    } else if has(STILL_OPEN) || has(NEGATIONS) {
+    } else if has(STILL_OPEN)
+        || (has(NEGATIONS)
+            && (words.len() <= 2 || has(FIXED) || has(CHECKED) || has(WITHDRAWN) || has(&["fix", "work", "working"])))
+    {
         Claim::Open
     } else if has(WITHDRAWN) {
         Claim::Withdrawn
@@ -76,7 +80,8 @@ pub fn denies_fix(text: &str) -> bool {
         let phrases = [
             r"(?:not|n't|never) (?:yet |been |fully |really |actually )*(?:fixed|resolved|addressed)",
             r"fix (?:\w+ )?(?:does not|doesn't|did not|didn't|is not|isn't|fails|is wrong)",
-            r"still (?:is |has |does )?(?:present|open|missing|broken|vulnerable|unfixed|fails|leaks|lacks|needs|not|un\w+ed)",
+            r"still (?:is |has |does )?(?:present|open|missing|broken|vulnerable|unfixed|fails|leaks|lacks|needs|not)",
+            r"still (?:is )?un(?:resolved|addressed|handled|checked|escaped|validated|sanitized|bounded)",
         ];
         Regex::new(&format!(r"(?i-u)(?:{})\b", phrases.join("|"))).expect("a valid pattern")
     });
@@ -85,7 +90,7 @@ pub fn denies_fix(text: &str) -> bool {
 
 /// Whether a sentence speaks of what should or may happen, not of what did.
 pub fn is_hedged(words: &[String]) -> bool {
-    any_in(words, HEDGES)
+    words.split(|word| word == "and").next().is_some_and(|clause| any_in(clause, HEDGES))
 }
 
 /// Whether the words before "S1 is fixed" make it a doubt, a condition or somebody else's claim.

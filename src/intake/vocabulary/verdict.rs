@@ -17,8 +17,8 @@ const BLOCKS: Names = &[
 ];
 const APPROVES: Names = &[
     "approve", "approved", "approval", "lgtm", "pass", "passed", "passing", "accept", "accepted", "acceptable",
-    "correct", "clean", "ready", "ship", "merge", "mergeable", "converged", "good", "signoff", "signed", "通过",
-    "승인",
+    "correct", "clean", "ready", "ship", "merge", "mergeable", "converge", "converged", "good", "signoff", "signed",
+    "通过", "승인",
 ];
 /// These approve as a verdict, but as a status they may only mean that the run ended.
 const MIGHT_APPROVE: Names = &["ok", "okay", "yes", "go", "green", "safe", "secure", "success"];
@@ -44,6 +44,9 @@ const FILLER: Names = &[
     "granted", "fully",
 ];
 
+const DONE: Names = &["fixed", "resolved", "addressed", "verified"];
+const EARLIER: Names = &["all", "previous", "issues", "findings", "concerns", "fixes", "fix", "are"];
+
 /// `None` for unknown words, and `Some(None)` for those that take no stance.
 pub fn verdict(text: &str) -> Option<Option<Verdict>> {
     let (clause, rest) = first_clause(text);
@@ -51,7 +54,10 @@ pub fn verdict(text: &str) -> Option<Option<Verdict>> {
     let next = phrase(rest);
     let is_taken_back = objects(text)
         || matches!(next.as_slice(), [only] if only == "no" || only == "false")
-        || any_in(&next[..next.len().min(1)], CONDITIONS)
+        || next
+            .iter()
+            .find(|word| !["but", "only"].contains(&word.as_str()))
+            .is_some_and(|word| CONDITIONS.contains(&word.as_str()))
         || (has_reservation(&next) && !approves_outright(clause));
     Some(if stance <= Some(Verdict::Approved) && is_taken_back { Some(Verdict::ChangesNeeded) } else { stance })
 }
@@ -64,7 +70,10 @@ fn of_clause(mut words: Vec<String>) -> Option<Option<Verdict>> {
         let objects = any_in(&words, CONDITIONS) || any_in(&words[..3], NEGATIONS) || any_in(&words[..1], BLOCKS);
         return (objects || opens).then_some(Some(if objects { Verdict::ChangesNeeded } else { Verdict::Approved }));
     }
-    if words == ["not", "blocking"] {
+    // `ALL_ISSUES_RESOLVED` speaks of the last round. What is open now decides.
+    let is_about_fixes =
+        any_in(&words, DONE) && words.iter().all(|word| DONE.iter().chain(EARLIER).any(|known| known == word));
+    if is_about_fixes || words == ["not", "blocking"] {
         return Some(None);
     }
     let all_clear = drop_all_clear(&mut words);
@@ -81,7 +90,10 @@ fn of_clause(mut words: Vec<String>) -> Option<Option<Verdict>> {
         let is_known = |word: &String| [APPROVES, MIGHT_APPROVE, FILLER].iter().any(|table| table.contains(&&**word));
         if objections.next().is_some() && !only_remarks {
             Verdict::ChangesNeeded
-        } else if has(OUTRIGHT) || words.iter().take_while(|word| *word != "with").all(is_known) {
+        } else if has(OUTRIGHT)
+            || (words.len() <= 2 && !has(&["up"]))
+            || words.iter().take_while(|word| *word != "with").all(is_known)
+        {
             Verdict::Approved
         } else {
             return None;
@@ -103,13 +115,13 @@ pub fn objects(text: &str) -> bool {
     static OBJECTION: LazyLock<Regex> = LazyLock::new(|| {
         let phrases = [
             r"(?:do not|don't|should not|must not|cannot|can't) (?:be )?(?:merge|ship|approve)",
-            r"not (?:yet )?(?:ready|approved|mergeable|safe to)",
+            r"not (?:yet )?(?:approved|mergeable|(?:ready|safe) (?:to|for) (?:be )?(?:merg|ship|deploy|production|release))",
             r"changes[ _](?:are )?(?:requested|required|needed)",
             r"request(?:s|ing)?[ _]changes",
             r"needs (?:changes|work|fixes|fixing)",
-            r"must (?:be )?(?:fix|address|resolve)",
+            r"must (?:fix|be (?:fixed|addressed))",
             r"(?:fix|address|resolve)\w*(?: \S+){0,4} before (?:merg|approv)",
-            r"only (?:if|when|after|once)",
+            r"(?:approve|merge)d? only (?:if|when|after|once)",
         ];
         let harmless = r"(?:no|nothing|none|all|the|any|without)(?: \w+){0,3} ";
         Regex::new(&format!(r"(?i)(?-u:\b)({harmless})?(?:{})", phrases.join("|"))).expect("a valid pattern")

@@ -184,19 +184,29 @@ fn shared_path(path: &str) -> Rc<str> {
 }
 
 /// Whether a member counts or describes severe findings: `"critical": 2`, `"total_issues": 3`, `"blockers": "…"`.
-pub fn tells_of_findings(key: &str, value: &Value, context: &Context) -> bool {
-    let is_text = || {
-        let is_all_clear = |text: &str| fields::boolean(value).is_some() || vocabulary::says_nothing_found(text);
-        value.as_str().is_some_and(|text| text.trim().contains(' ') && !is_all_clear(text))
-    };
-    let is_count = fields::number(value).is_some_and(|count| count > 0.0);
-    if matches!(context.list, List::Praise | List::SetAside) || !(is_count || is_text()) {
+pub fn tells_of_findings(field: &fields::Field, siblings: &Fields, context: &Context) -> bool {
+    let is_text = field.value.as_str().is_some_and(|text| text.trim().contains(' '));
+    let is_count = fields::number(field.value).is_some_and(|count| count > 0.0);
+    let in_findings = context.list == List::Findings && context.takes_sentences && !context.names_list;
+    if context.past || matches!(context.list, List::Praise | List::SetAside) || !(is_count || is_text) {
         return false;
     }
-    let mut words = vocabulary::phrase(key);
+    let mut words = vocabulary::phrase(field.key);
     words.retain(|word| !["total", "count", "num", "found"].contains(&word.as_str()));
     let is_severe = bucket_severity(&words) >= Some(Severity::High) && !any_in(&words, &["required", "error"]);
-    is_severe || words == ["security", "concerns"] || (is_count && (words == ["issues"] || words == ["findings"]))
+    if let Some(text) = field.value.as_str().filter(|_| is_text) {
+        let is_keyed_finding = in_findings && !any_in(&words, &["summary", "note", "notes", "status"]);
+        return (is_severe || is_keyed_finding || words == ["security", "concerns"])
+            && !vocabulary::says_nothing_found(text);
+    }
+    let counts_the_past = || siblings.find(&["resolved", "fixed", "remaining"], Some).is_some();
+    is_severe || ((words == ["issues"] || words == ["findings"]) && !counts_the_past())
+}
+
+/// A checklist gives the severity that an item would have had.
+pub fn is_passed_check(fields: &Fields) -> bool {
+    let passed = |status: &Value| Some(names::CHECK_PASSED.contains(&&*fields::fold(status.as_str()?)));
+    fields.find(&["status", "result"], passed).or_else(|| fields.find(&["passed"], fields::boolean)) == Some(true)
 }
 
 /// The severity in a name such as `critical`, `minor_issues` or `must_fix`.

@@ -24,6 +24,9 @@ fn they_are_read_by_their_shape() {
         "previous":[{"id":"S1","title":"[FIXED] Lock leaks"}] => S1 fixed
         "previous":[{"id":"S1","status":"Fixed with no regressions"},{"id":"S2","status":"fix accepted"}] => S1 fixed, S2 fixed
         "fixed":[1,2] => 1 fixed, 2 fixed
+        "previous":[{"id":"S1","status":"MITIGATED"},{"id":"S2","fix_correct":true}] => S1 fixed, S2 fixed
+        "addressed":{"S1":"Not logged any more","S2":"FIXED - the output is still unchanged"} => S1 fixed, S2 fixed
+        "summary":"S1 is fixed and the tests will catch it" => S1 fixed
         "fixed":["S1: the lock leaks"] => S1 fixed
         "issues":[{"id":"S1","severity":"high","title":"Lock leaks","round2_status":"FIXED"}] => S1 fixed
         "summary":"S1 is fixed; R2 (the cache) deferred. Fixed: Q1, Q2" => S1 fixed, R2 open, Q1, Q2 fixed

@@ -33,6 +33,7 @@ fn stray_json_never_approves() {
         - **Critical**: the lock leaks⏎```json⏎[]⏎``` => refused: looks like findings
         ### Critical⏎- The lock leaks⏎```json⏎[]⏎``` => refused: looks like findings
         ### Critical⏎- None⏎```json⏎[]⏎``` => -
+        - **Critical:** 0⏎- **HIGH**: The lock leaks - fixed in a1b2c3d⏎```json⏎[]⏎``` => -
         {"verdict":"BLOCK" "findings":[]}⏎[] => refused: line 1, column 20
         "#,
     );

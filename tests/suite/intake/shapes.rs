@@ -50,6 +50,8 @@ fn praise_and_what_is_done_with_are_no_findings() {
         {"findings":[],"suppressed_findings":[FINDING],"non_issues":[FINDING],"mitigated_risks":[FINDING]} => -
         {"findings":["None identified in this change"]} => -
         {"findings":"None"} => -
+        {"findings":[],"checklist":[{"severity":"critical","description":"No secret is committed","status":"pass"}]} => -
+        {"findings":[],"checklist":[{"severity":"critical","description":"No secret is committed","status":"fail"}]} => -, critical :0
         {"issues":["No critical issues were found in the diff."]} => -
         {"issues":["No handling of warnings"]} => -, medium :0
         {"findings":[{"severity":"high","title":"Overflow","resolution":"Fixed-size buffers avoid this"}]} => -, high :0

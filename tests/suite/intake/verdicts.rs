@@ -80,6 +80,14 @@ fn a_word_about_something_else_decides_nothing() {
         {"findings":[],"summary":"No changes needed."} => -
         {"findings":[],"approved":true,"decision":"The cache key now has the tenant in it"} => APPROVED
         {"status":"approved"} => APPROVED
+        {"findings":[],"summary":"The cache is cleared only when the key changes, or the pool is not ready."} => -
+        {"new_issues":[],"verdict":"ALL_ISSUES_RESOLVED","summary":{"round_result":"FIXES_VERIFIED"}} => -
+        {"issues":[],"recommendation":"No action required"} => APPROVED
+        {"verdict":"APPROVE","new_issues":[],"round1_summary":{"verdict":"BLOCK","issues":["R1"]}} => APPROVED
+        {"verdict":"APPROVE","issues":[],"history":[{"verdict":"BLOCK","findings":[FINDING]}]} => APPROVED
+        {"new_issues":[],"summary":{"total_issues":2,"resolved":2}} => -
+        {"issues":[],"security_concerns":"No security concerns. The change only touches the manual."} => -
+        {"verdict":"PASS","findings":[],"checks":[{"name":"e2e","status":"skipped","issues":[]}]} => APPROVED
         "#,
     );
 }
@@ -90,6 +98,7 @@ fn findings_that_are_only_counted_do_not_approve() {
         r#"
         {"findings":3} => refused: counts 3 findings
         {"findings":0} => -
+        {"findings":{"sql":"The code is pasted into the query"}} => CHANGES_NEEDED
         {"findings":2,"verdict":"BLOCK"} => BLOCKING
         {"findings":{"critical":2,"low":0}} => CHANGES_NEEDED
         {"findings":{"critical":"The lock is never released"}} => CHANGES_NEEDED
@@ -140,6 +149,8 @@ fn a_run_that_says_it_failed_has_failed() {
         {"findings":[],"timeout":true} => FAILED
         {"findings":[],"timeout":600} => -
         {"findings":[],"skipped":true} => FAILED
+        {"findings":[],"analysis_summary":{"review_completed":false}} => FAILED
+        {"review":{"status":"skipped","findings":[]}} => FAILED
         {"findings":[],"complete":false} => FAILED
         {"findings":[],"exit_code":137} => FAILED
         {"findings":[FINDING],"exit_code":1} => -, high a.rs:3
