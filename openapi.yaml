@@ -389,10 +389,7 @@ paths:
               $ref: '#/components/schemas/SettingsPatch'
           application/toml:
             schema:
-              type: string
-            example: |
-              [review]
-              risk_patterns = '^migrations/'
+              $ref: '#/components/schemas/RavenToml'
         required: true
       responses:
         '200':
@@ -2706,6 +2703,10 @@ components:
           type: integer
           format: int64
           minimum: 0
+    RavenToml:
+      type: string
+      format: binary
+      description: A `raven.toml`, whose `[review]` table holds settings.
     Reason:
       type: object
       required:

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderMap, Method, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use serde_json::Value;
 
 use super::App;
@@ -56,21 +56,13 @@ impl Policy {
         }
         Self(rules)
     }
-
-    async fn refuse(&self, method: Method, route: &str) -> Response {
-        let mut allowed: Vec<_> =
-            self.0.keys().filter(|(_, path)| path == route).map(|(method, _)| method.as_str()).collect();
-        allowed.sort_unstable();
-        ([(header::ALLOW, allowed.join(", "))], super::problem::wrong_method(method).await).into_response()
-    }
 }
 
 pub async fn guard(State(app): State<App>, route: MatchedPath, mut request: Request, next: Next) -> Result<Response> {
     let method = if request.method() == Method::HEAD { Method::GET } else { request.method().clone() };
     let rule = app.policy.0.get(&(method.clone(), route.as_str().to_owned()));
     let access = rule.map(|rule| rule.access.clone()).or_else(|| crate::web::access(&method, route.as_str()));
-    // Another method on a known path comes here too, and so is answered as one.
-    let Some(access) = access else { return Ok(app.policy.refuse(method, route.as_str()).await) };
+    let access = access.ok_or_else(|| Error::Forbidden("this route names no role that may call it".into()))?;
     match access {
         Access::AnyOf(roles) => {
             let caller = identify(&app, &method, request.headers(), rule.is_none()).await?;

@@ -64,6 +64,12 @@ impl SettingsPatch {
     }
 }
 
+/// A `raven.toml`, whose `[review]` table holds settings.
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+#[expect(dead_code, reason = "it only describes a body")]
+struct RavenToml(Vec<u8>);
+
 /// The `[review]` table of a `raven.toml`. Its other tables are Raven's own.
 fn review_table(bytes: &[u8]) -> Result<Value> {
     let file: Value = toml::from_str(&decode::text(bytes).0)
@@ -92,7 +98,7 @@ pub async fn get_project(State(app): State<App>, ProjectPath { project }: Projec
 
 /// Create a project, or change its settings
 #[utoipa::path(patch, path = "/projects/{project}", tag = "projects", security(("token" = ["admin"])), params(ProjectPath),
-    request_body(content((SettingsPatch = "application/json"), (String = "application/toml", example = "[review]\nrisk_patterns = '^migrations/'\n"))),
+    request_body(content((SettingsPatch = "application/json"), (RavenToml = "application/toml"))),
     responses((status = 200, description = "The project", body = ProjectView)))]
 pub async fn update_project(
     State(app): State<App>,

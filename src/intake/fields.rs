@@ -1,6 +1,7 @@
 //! Looks up an object's fields by name, whatever their letter case or separators.
 
 use serde_json::{Map, Value};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::text::parts;
 
@@ -14,7 +15,11 @@ pub fn fold(key: &str) -> String {
 /// The lower-case words of a key or a short phrase.
 pub fn words(text: &str) -> Vec<String> {
     const MOST: usize = 24;
-    parts(crate::text::prefix(text, 512)).take(MOST).map(str::to_lowercase).collect()
+    // NFKC turns full-width letters into plain ones.
+    let plain = |word: &str| {
+        if word.is_ascii() { word.to_ascii_lowercase() } else { word.nfkc().collect::<String>().to_lowercase() }
+    };
+    parts(crate::text::prefix(text, 512)).take(MOST).map(plain).collect()
 }
 
 /// One field of an object, by a name in any spelling.

@@ -191,7 +191,7 @@ impl<'a> Parser<'a> {
         let value = match word {
             "true" | "True" | "TRUE" => Value::Bool(true),
             "false" | "False" | "FALSE" => Value::Bool(false),
-            "null" | "NULL" | "None" | "NaN" | "undefined" => Value::Null,
+            "null" | "NULL" | "None" | "NaN" | "Infinity" | "undefined" => Value::Null,
             _ => return Err(self.bad_token(word, "a value; text needs double quotes")),
         };
         if !matches!(word, "true" | "false" | "null") {
@@ -204,6 +204,9 @@ impl<'a> Parser<'a> {
         let token = self.take_while(|c| c.is_ascii_digit() || matches!(c, '-' | '+' | '.' | 'e' | 'E'));
         if let Ok(number) = token.parse::<Number>() {
             return Ok(Value::Number(number));
+        }
+        if token == "-" && self.rest().starts_with("Infinity") {
+            return self.literal();
         }
         let digits = crate::model::names::is_number;
         if !(digits(token) || token.split_once('-').is_some_and(|(from, to)| digits(from) && digits(to))) {

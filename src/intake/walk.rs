@@ -4,22 +4,23 @@
 //! a declaration about an earlier one, praise, or none of these.
 
 mod context;
+mod objects;
+mod strings;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
 
 pub use self::context::lists_findings;
 use self::context::{Context, List};
-use super::entry::{Draft, Rating};
+use super::entry::Draft;
 use super::fields::{self, Fields, child};
 use super::stance::Stance;
-use super::statements::{self, Standing};
+use super::statements;
 use super::vocabulary::{self, says_nothing_found};
 use super::{Reader, comment, failure, names};
 use crate::error::{Error, Result};
 use crate::model::names::fold_local_id;
 use crate::model::{Claim, Format, Statement};
-use crate::text::quote;
 
 struct Walk<'r, 'a> {
     reader: &'r mut Reader<'a>,
@@ -106,7 +107,7 @@ impl Walk<'_, '_> {
     fn visit_object(&mut self, object: &Map<String, Value>, pointer: &str, context: &Context) -> Result<()> {
         let fields = Fields::of(object);
         let is_group = fields.iter().any(|field| context::holds_findings(field.key, field.value, context.is_root));
-        let is_entry = !(is_group && !context::is_rated_entry(&fields, context))
+        let is_entry = (!is_group || context::is_rated_entry(&fields, context))
             && self.read_entry(object, &fields, pointer, context)?;
         if is_entry {
             return Ok(());
@@ -218,146 +219,6 @@ impl Walk<'_, '_> {
             let message = "this should be a list of findings, each with a severity, a file and a description";
             self.reader.notes.fault("unread", pointer, message, "kept as a failed result");
             self.reader.fail("the findings could not be read");
-        }
-        Ok(())
-    }
-
-    /// Reads an object as a finding, a declaration or praise. Says whether it was any.
-    fn read_entry(
-        &mut self,
-        object: &Map<String, Value>,
-        fields: &Fields,
-        pointer: &str,
-        context: &Context,
-    ) -> Result<bool> {
-        let mut draft = Draft::of_object(object, pointer, self.format);
-        if context.is_root && !context::stands_alone(&draft, fields) {
-            return Ok(false);
-        }
-        if context.is_root && context::is_log_line(&draft, fields) {
-            self.reader.notes.warn("unread", pointer, "this looks like a line of a log, and is not read");
-            return Ok(true);
-        }
-        draft.is_set_aside |= !context.past && context.list != List::Findings && context::is_passed_check(fields);
-        let has_place = draft.place.file.is_some();
-        let is_whole = draft.is_rated() && draft.has_text && has_place;
-        let of_the_past = context.past || (context.keyed_id.is_some() && !draft.is_rated());
-        let reference = || context.keyed_id.as_deref().map(str::to_owned).or_else(|| statements::reference(fields));
-        let (claim, status) = match statements::standing(fields, of_the_past) {
-            Standing::Stated(claim, status) => (Some(claim), status),
-            Standing::Unclear(status) => (context.past.then_some(Claim::Open), status),
-            Standing::Unstated => (context.claim, String::new()),
-        };
-        let is_closed = claim.is_some_and(|claim| claim != Claim::Open);
-        let is_finding = match context.list {
-            _ if context.past => is_whole && claim.is_some(),
-            List::Findings if context.is_element => draft.has_text || draft.rating != Rating::Missing || has_place,
-            List::Findings | List::Advice => {
-                let has_text = draft.has_text || !draft.entry.suggestion.is_empty();
-                has_text && (context.is_element || draft.rating != Rating::Missing || has_place)
-            }
-            List::Praise => is_whole && draft.is_severe(),
-            List::SetAside => false,
-            List::Remarks | List::Unnamed => context::looks_like_finding(&draft, context, self.has_main_list),
-        };
-        // A new finding may call itself "open", and reuse the id of an old one.
-        let is_new = is_finding && !context.past && !is_closed && matches!(fields::fold(&status).as_str(), "" | "open");
-        let declared = reference().filter(|_| claim.is_some() && !is_new);
-        if let Some(reference) = &declared {
-            self.declare(pointer, reference, claim, statements::note(fields, &status), context)?;
-        }
-        if !is_finding || is_closed || draft.is_praise || draft.is_set_aside {
-            let is_aside = is_finding || (draft.is_rated() && draft.has_sentence() && context.list != List::Praise);
-            if declared.is_none() && is_aside {
-                if draft.is_severe() && !is_closed && !draft.is_set_aside && context.list != List::SetAside {
-                    self.stance.imply_rejection(pointer);
-                }
-                self.note_not_a_finding(&draft, pointer, is_closed || context.list == List::SetAside);
-            } else if declared.is_none()
-                && !context.past
-                && context.list != List::Praise
-                && context::might_be_finding(&draft)
-                && !is_closed
-            {
-                self.reader.notes.warn(
-                    "unread",
-                    pointer,
-                    "this looks like a finding but has no severity, and is not read",
-                );
-            }
-            self.found_list |= is_finding;
-            return Ok(declared.is_some() || is_aside);
-        }
-        if draft.entry.local_id.is_none() {
-            draft.entry.local_id = declared.or_else(|| context.keyed_id.as_deref().map(str::to_owned));
-        }
-        if draft.blocks {
-            self.stance.imply_rejection(pointer);
-        }
-        self.add(draft, context).map(|()| true)
-    }
-
-    fn note_not_a_finding(&mut self, draft: &Draft, pointer: &str, is_closed: bool) {
-        let (code, why) = match () {
-            () if draft.is_praise => ("not_a_finding", "is praise"),
-            () if is_closed || draft.is_set_aside => ("not_a_finding", "is already fixed or set aside"),
-            () => ("unread", "stands outside this round's findings"),
-        };
-        let message = format!("{} {why}, and is not read as a finding", quote(&draft.entry.headline()));
-        self.reader.notes.warn(code, pointer, message);
-    }
-
-    /// Adds a finding, unless another list has given it already.
-    fn add(&mut self, draft: Draft, context: &Context) -> Result<()> {
-        let list = draft.entry.pointer.rsplit_once('/').map_or("", |(list, _)| list).to_owned();
-        let file = draft.place.file.as_deref().or(context.inherited.file.as_deref());
-        let place = format!("{file:?}{:?}{:?}{:?}", draft.place.lines, draft.rating, context.inherited.severity);
-        let identity = (draft.entry.title.clone(), draft.entry.description.clone(), place);
-        if *self.seen.entry(identity).or_insert_with(|| list.clone()) != list {
-            self.reader.notes.warn(
-                "repeated",
-                &draft.entry.pointer,
-                "this repeats an entry of another list, and is read once",
-            );
-            return Ok(());
-        }
-        self.reader.accept(draft, &context.inherited)
-    }
-
-    fn visit_text(&mut self, text: &str, pointer: &str, context: &Context) -> Result<()> {
-        let leading = statements::leading_ids(text);
-        let is_only_ids = leading.is_some_and(|(_, rest)| fields::words(rest).is_empty());
-        let is_listed =
-            context.is_element && matches!(context.list, List::Findings | List::Advice) && context.takes_sentences;
-        if context.list == List::SetAside || text.trim().is_empty() {
-            return Ok(());
-        }
-        let before = self.in_prose.len();
-        for said in statements::in_prose(text).take(self.reader.options.limits.findings) {
-            self.reader.spend(said.clause.len() + pointer.len())?;
-            if said.claim == Claim::Open || !context.is_hearsay {
-                self.in_prose.push(statement(pointer, said.ids, said.claim, said.clause.to_owned(), context));
-            }
-        }
-        if let Some((ids, _)) = leading.filter(|_| self.in_prose.len() == before && context.claim.is_some()) {
-            let words = vocabulary::phrase(text);
-            let claim = if vocabulary::has_reservation(&words) || vocabulary::denies_fix(text) {
-                Some(Claim::Open)
-            } else {
-                context.claim
-            };
-            return self.declare(pointer, ids, claim, text.trim().to_owned(), context);
-        }
-        let is_declaration = leading.is_some() && self.in_prose.len() > before;
-        let is_closed = context.claim.is_some_and(|claim| claim != Claim::Open);
-        if is_listed && !is_only_ids && !is_declaration && !is_closed && !context.past && !says_nothing_found(text) {
-            if self.sentences.len() == self.reader.options.limits.findings {
-                return Err(Error::invalid(
-                    pointer,
-                    format!("the list is over the limit of {} findings", self.sentences.len()),
-                ));
-            }
-            self.sentences.push((Draft::of_text(text, pointer), context.clone()));
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use tokio::sync::{Mutex, mpsc, oneshot};
@@ -26,6 +27,8 @@ use crate::model::{Caller, Limits, Project, ReviewKey};
 const MOST_WAITING: usize = 256;
 const MOST_IN_BATCH: usize = 16;
 const POSTGRES_WRITERS: usize = 2;
+/// A connection whose packets vanish must not hold a writer for ever.
+const BATCH_DEADLINE: Duration = Duration::from_secs(120);
 
 type Answer = Result<Box<dyn Any + Send>>;
 type Command = Box<dyn FnOnce(&mut Ledger, &Context) -> Answer + Send>;
@@ -143,8 +146,9 @@ impl Writer {
             .map(|Job(request, reply)| (request, reply))
             .filter(|(_, reply)| !reply.is_closed())
             .unzip();
-        let answers =
-            self.commit(requests).await.unwrap_or_else(|error| replies.iter().map(|_| Err(error.clone())).collect());
+        let committed = tokio::time::timeout(BATCH_DEADLINE, self.commit(requests)).await;
+        let committed = committed.unwrap_or_else(|_| Err(Error::Unavailable("the database does not answer".into())));
+        let answers = committed.unwrap_or_else(|error| replies.iter().map(|_| Err(error.clone())).collect());
         for (reply, answer) in replies.into_iter().zip(answers) {
             // The client may have gone; its retry will find the result.
             drop(reply.send(answer));

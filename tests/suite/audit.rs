@@ -114,6 +114,7 @@ fn a_checkpoint_shows_a_rewritten_history(database: Database) {
 fn a_redacted_text_is_gone_and_the_record_holds(database: Database) {
     const SECRET: &str = "sk/zqxjkwvbnm";
     let server = database.serve();
+    server.configure(json!({"footer": SECRET}));
     let leaky = with(
         injection(),
         json!({"id": "S1", "title": format!("The key {SECRET} is committed"), "code": {"quoted": SECRET}}),
@@ -134,8 +135,11 @@ fn a_redacted_text_is_gone_and_the_record_holds(database: Database) {
     let found = || items(&server.get("/findings?q=zqxjkwvbnm")["items"]).len();
     assert_eq!(found(), 1);
 
-    database.command_with("redact --reason leaked", &format!("{SECRET}\n")).expect(0, "1 review");
+    database
+        .command_with("redact --reason leaked", &format!("{SECRET}\n"))
+        .expect(0, "2 reviews and the settings of 1 project");
     let paths = [
+        "/projects/shop".into(),
         R.into(),
         format!("{R}/rounds/1"),
         format!("{R}/rounds/2"),

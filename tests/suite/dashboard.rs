@@ -82,11 +82,17 @@ fn signing_in_and_forms(database: Database) {
     assert_eq!(reader.status(&id), "open");
     dismiss(&triager).expect(303, "");
     triager.request("POST", &format!("/findings/{other}/regroup"), format!("into={id}")).expect(303, "");
+    let occurrence = text(&reader.finding(&id)["occurrences"][1]["id"]);
+    triager.request("POST", &format!("/findings/{id}/regroup"), format!("split={occurrence}")).expect(303, "");
     triager
         .request("POST", "/projects/shop/reviews/1/rounds/1/override", "verdict=APPROVED&reason=Hotfix&etag=*")
         .expect(303, "");
     let events = rows(&reader.get("/events?project=shop&review=1")["items"], "type actor");
-    assert_eq!(events[2..], ["finding.dismissed triage", "finding.merged triage", "round.overridden triage"]);
+    assert_eq!(
+        events[2..],
+        ["finding.dismissed triage", "finding.merged triage", "finding.split triage", "round.overridden triage"]
+    );
+    assert!(triager.request("POST", "/signout", "").header("set-cookie").contains("Max-Age=0"));
 }
 
 #[test]

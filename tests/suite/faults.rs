@@ -45,7 +45,7 @@ impl Load {
         let is_over = AtomicBool::new(false);
         std::thread::scope(|scope| {
             for _ in 0..4 {
-                scope.spawn(|| while !is_over.load(SeqCst) && self.post(server).is_some() {});
+                scope.spawn(|| std::iter::from_fn(|| self.post(server)).find(|_| is_over.load(SeqCst)));
             }
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(disturb));
             is_over.store(true, SeqCst);

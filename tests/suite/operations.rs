@@ -16,7 +16,11 @@ fn it_reports_on_itself_and_stops_cleanly(database: Database) {
     server.request("GET", "/readyz", "").expect(200, "ok");
     server.request("GET", "/metrics", "").expect(200, "reviewdb_occurrences_total 2").expect(200, "status=\"201\"");
     server.call("GET", "/nowhere", "").expect(404, "no such route");
-    assert_eq!(server.call("DELETE", R, "").expect(405, "DELETE").header("content-type"), "application/problem+json");
+    let refusal = server.call("DELETE", R, "").expect(405, "DELETE");
+    assert_eq!(
+        (refusal.header("content-type"), refusal.header("allow")),
+        ("application/problem+json", "GET,HEAD,PATCH")
+    );
     assert_eq!(server.stop("TERM"), Some(0));
     let log = eventually("the last line", || Some(server.log()).filter(|log| log.contains("stopped")));
     assert!(

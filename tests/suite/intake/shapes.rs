@@ -77,6 +77,7 @@ fn severities() {
         ("minor_blocking", "low"),
         ("informational", "info"),
         ("严重", "critical"),
+        ("ＨＩＧＨ", "high"),
     ];
     check(&words.map(line).concat());
     check(

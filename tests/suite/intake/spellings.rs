@@ -70,7 +70,7 @@ fn other_slips() {
     check(
         r#"
         [{"severity":"low","title":"x","file":"a.rs","lines":[10-12]}] => -, low a.rs:10
-        [{"severity":"low","title":"x","line":None,"score":NaN}] => -, low :0
+        [{"severity":"low","title":"x","line":None,"score":NaN,"a":Infinity,"b":-Infinity}] => -, low :0
         {"findings":[FINDING],"findings":[]} => -, high a.rs:3
         {"verdict":"BLOCK","findings":[],"verdict":"APPROVED"} => BLOCKING
         {"findings":[⏎{"title":"say "hi" twice"}]} => refused: line 2, column 16

@@ -93,9 +93,11 @@ impl Database {
     }
 
     pub fn execute(&self, statements: &str) {
-        connected!(self, |connection| drop(
-            sqlx::raw_sql(AssertSqlSafe(statements)).execute(connection).await.unwrap()
-        ));
+        connected!(self, |connection| sqlx::raw_sql(AssertSqlSafe(statements))
+            .execute(connection)
+            .await
+            .unwrap()
+            .rows_affected());
     }
 
     pub fn number(&self, select: &str) -> i64 {
