@@ -1,26 +1,29 @@
 //! `scripts/postgres with cargo bench`. `docs/performance.md` explains the figures.
 
+mod figures;
 mod peers;
 mod reads;
 mod server;
+mod subject;
 mod workload;
 
-use std::cell::Cell;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use chrono::Utc;
 use clap::Parser;
-use futures_util::future::try_join_all;
-use sqlx::Connection;
 
+use self::figures::{Pace, line, spread};
+use self::peers::BareSqlite;
 use self::server::Server;
-use self::workload::{FINDINGS_A_RESULT, PROJECT};
+use self::subject::Subject;
+use self::workload::{FINDINGS_A_REVIEW, PROJECT};
 
 const CLIENTS: usize = 8;
-/// Ingest is timed over the last findings before each size.
-const WINDOW: u64 = 100_000;
+/// Ingest is timed over the last 100,000 findings before each size, in turns.
+const TURNS: u64 = 5;
+const REVIEWS_A_TURN: u64 = 100;
 
 #[derive(Parser)]
 struct Options {
@@ -33,7 +36,7 @@ struct Options {
     /// Also measure CodeChecker, which must be on the PATH
     #[arg(long)]
     codechecker: bool,
-    /// Keep the SQLite database in this empty folder
+    /// Keep the SQLite databases in this empty folder
     #[arg(long)]
     keep: Option<std::path::PathBuf>,
     /// Cargo passes this
@@ -44,107 +47,126 @@ struct Options {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let (options, scratch) = (Options::parse(), tempfile::tempdir()?);
-    let folder = options.keep.as_deref().unwrap_or(scratch.path());
-    let baseline = peers::bare_sqlite(scratch.path(), WINDOW).await?;
-    println!("bare SQLite: {baseline:.0} findings/s");
+    let (folder, cluster) =
+        (options.keep.as_deref().unwrap_or(scratch.path()), std::env::var("REVIEWDB_TEST_POSTGRES").ok());
     if options.codechecker {
-        println!(
-            "CodeChecker: {:.0} findings/s, about half of whose time is its command line's",
-            peers::codechecker(scratch.path())?
-        );
+        println!("CodeChecker: {:.0} findings/s, with its command line's time", peers::codechecker(scratch.path())?);
     }
-    let sqlite = Some(format!("sqlite://{}/reviewdb.db", folder.display()));
-    for (name, url) in [("sqlite", sqlite), ("postgres", std::env::var("REVIEWDB_TEST_POSTGRES").ok())] {
-        match url {
-            _ if options.only.as_deref().is_some_and(|only| only != name) => {}
-            Some(url) => run(name, &url, &options.sizes, baseline, scratch.path()).await?,
-            None => println!("{name}: skipped; run `scripts/postgres with cargo bench`"),
+    let (mut subjects, mut names) = (Vec::new(), Vec::new());
+    for (kind, cluster) in [("sqlite", None), ("postgres", cluster.as_deref())] {
+        if options.only.as_deref().is_some_and(|only| only != kind) {
+            continue;
+        }
+        if kind == "postgres" && cluster.is_none() {
+            println!("PostgreSQL is left out; run `scripts/postgres with cargo bench`");
+            continue;
+        }
+        for size in &options.sizes {
+            let name = format!("{kind}_{size}");
+            eprintln!("filling {name}");
+            let subject = Subject::create(&name, cluster, folder).await?;
+            subject.ingest((size / FINDINGS_A_REVIEW).saturating_sub(TURNS * REVIEWS_A_TURN), CLIENTS).await?;
+            subjects.push(subject);
+            names.push(name);
         }
     }
+    ensure!(!subjects.is_empty(), "there is nothing to measure");
+    line("Times are p50 / p95 / p99, in ms", names);
+    line("---", subjects.iter().map(|_| "---".into()));
+    measure_writes(&subjects, scratch.path()).await?;
+    let mut restarted = Vec::new();
+    for subject in subjects {
+        restarted.push(subject.restart().await?);
+    }
+    measure_reads(&restarted).await?;
+    measure_commands(&restarted, scratch.path()).await
+}
+
+/// A shared machine's speed drifts, so whatever is compared takes turns.
+async fn measure_writes(subjects: &[Subject], scratch: &Path) -> Result<()> {
+    let (mut bare, mut baseline) = (BareSqlite::create(&scratch.join("bare.db")).await?, Pace::default());
+    let mut measured = vec![(Pace::default(), Vec::new(), Vec::new()); subjects.len()];
+    for turn in 0..TURNS {
+        bare.store(turn * REVIEWS_A_TURN..(turn + 1) * REVIEWS_A_TURN, &mut baseline).await?;
+        for (subject, (pace, together, alone)) in subjects.iter().zip(&mut measured) {
+            let started = Instant::now();
+            let times = subject.ingest(REVIEWS_A_TURN, CLIENTS).await?;
+            pace.add(times.len(), started.elapsed());
+            together.extend(times);
+            alone.extend(subject.ingest(6, 1).await?);
+        }
+    }
+    let (rates, bare) = (measured.iter().map(|(pace, ..)| pace.findings_a_second()), baseline.findings_a_second());
+    line("Findings a second, 8 clients", rates.clone().map(|rate| format!("{rate:.0}")));
+    line(&format!("Share of bare SQLite ({bare:.0})"), rates.map(|rate| format!("{:.2}", rate / bare)));
+    line("One result, 8 clients", measured.iter().map(|(_, together, _)| spread(together.clone())));
+    line("One result, one client", measured.into_iter().map(|(.., alone)| spread(alone)));
+    memory("Peak memory, ingesting", subjects, "VmHWM");
     Ok(())
 }
 
-async fn run(name: &str, url: &str, sizes: &[u64], baseline: f64, scratch: &Path) -> Result<()> {
-    let next_review = Cell::new(0);
-    for &size in sizes {
-        println!("\n{name} at {size} findings");
-        let (server, reviews) = (Server::start(url).await?, workload::reviews_for(size));
-        ingest(&server, &next_review, reviews.saturating_sub(workload::reviews_for(WINDOW)), CLIENTS).await?;
-        let started = Instant::now();
-        let times = ingest(&server, &next_review, reviews, CLIENTS).await?;
-        let rate = (times.len() * FINDINGS_A_RESULT) as f64 / started.elapsed().as_secs_f64();
-        println!(
-            "  ingest, {CLIENTS} clients: {rate:.0} findings/s, {:.2} of bare SQLite; {}",
-            rate / baseline,
-            spread(times)
-        );
-        println!("  one result, one client: {}", spread(ingest(&server, &next_review, reviews + 20, 1).await?));
-        println!("  peak memory while ingesting: {:.0} MB", server.process.megabytes("VmHWM"));
-        drop(server);
-        analyze(url).await?;
-        println!("  stored: {} bytes a finding", bytes_stored(url).await? / (next_review.get() * 200));
-        let server = Server::start(url).await?;
-        println!(
-            "  start: {} ms; idle memory: {:.0} MB",
-            server.started_in.as_millis(),
-            server.process.megabytes("VmRSS")
-        );
-        for (read, paths) in reads::lookups(&server, reviews).await?.into_iter().chain(reads::reports()) {
-            println!("  {read}: {}", spread(time_each(&server, &paths).await?));
-        }
-        for (read, paths) in reads::reports() {
-            println!("  {read}, while results arrive: {}", spread(under_load(&server, &next_review, &paths).await?));
-        }
-        let export = server.get("/api/v1/findings?format=csv").await?;
-        println!(
-            "  CSV of all rows: {:.1} s; peak memory after all reads: {:.0} MB",
-            export.as_secs_f64(),
-            server.process.megabytes("VmHWM")
-        );
-    }
-    let copy = format!("sqlite://{}/copy-of-{name}.db", scratch.display());
-    for (what, arguments) in [
-        ("verify", &["verify", "--database", url][..]),
-        ("copy to SQLite and verify", &["copy", "--database", url, "--to", &copy]),
-    ] {
-        let (seconds, megabytes) = server::measure(arguments).await?;
-        println!("  {what}: {seconds:.0} s, peak memory {megabytes:.0} MB");
-    }
-    one_large_file(&Server::start(url).await?).await
+fn memory(measure: &str, subjects: &[Subject], field: &str) {
+    line(measure, subjects.iter().map(|subject| format!("{:.0} MB", subject.server.process.megabytes(field))));
 }
 
-/// Posts reviews up to a number. Each client takes the next one, and posts its results in order.
-async fn ingest(server: &Server, next_review: &Cell<u64>, until: u64, clients: usize) -> Result<Vec<Duration>> {
-    let client = async |_| -> Result<Vec<Duration>> {
-        let mut times = Vec::new();
-        while next_review.get() < until {
-            for post in workload::review(next_review.replace(next_review.get() + 1), Utc::now()) {
-                times.push(server.post(&post).await?);
+async fn each(measure: &str, subjects: &[Subject], figure: impl AsyncFn(&Subject) -> Result<String>) -> Result<()> {
+    let mut cells = Vec::new();
+    for subject in subjects {
+        cells.push(figure(subject).await?);
+    }
+    line(measure, cells);
+    Ok(())
+}
+
+async fn measure_reads(subjects: &[Subject]) -> Result<()> {
+    each("Bytes a finding", subjects, async |subject| Ok(subject.bytes_a_finding().await?.to_string())).await?;
+    line("Start", subjects.iter().map(|subject| format!("{} ms", subject.server.started_in.as_millis())));
+    memory("Idle memory", subjects, "VmRSS");
+    let mut plans = Vec::new();
+    for subject in subjects {
+        plans.push([reads::lookups(&subject.server, subject.reviews.get()).await?, reads::reports()].concat());
+    }
+    for (read, (name, paths)) in plans[0].iter().enumerate() {
+        let mut times = vec![Vec::new(); subjects.len()];
+        for turn in 0..paths.len() {
+            for ((subject, plan), times) in subjects.iter().zip(&plans).zip(&mut times) {
+                times.push(subject.server.get(&plan[read].1[turn]).await?);
             }
         }
-        Ok(times)
+        line(name, times.into_iter().map(spread));
+    }
+    for (name, paths) in reads::reports() {
+        each(&format!("{name}, while results arrive"), subjects, async |subject| {
+            Ok(spread(subject.under_load(&paths).await?))
+        })
+        .await?;
+    }
+    let export = async |subject: &Subject| {
+        Ok(format!("{:.0} s", subject.server.get("/api/v1/findings?format=csv").await?.as_secs_f64()))
     };
-    Ok(try_join_all((0..clients).map(client)).await?.concat())
+    each("CSV of all rows", subjects, export).await?;
+    memory("Peak memory, reading and exporting", subjects, "VmHWM");
+    Ok(())
 }
 
-async fn time_each(server: &Server, paths: &[String]) -> Result<Vec<Duration>> {
-    let mut times = Vec::new();
-    for path in paths {
-        times.push(server.get(path).await?);
-    }
-    Ok(times)
-}
-
-/// Times reads while one client posts results as fast as it can.
-async fn under_load(server: &Server, next_review: &Cell<u64>, paths: &[String]) -> Result<Vec<Duration>> {
-    tokio::select! {
-        times = time_each(server, paths) => times,
-        load = ingest(server, next_review, next_review.get() + 2_000, 1) => load.and(None.context("the reads outlasted the load")),
-    }
+async fn measure_commands(subjects: &[Subject], scratch: &Path) -> Result<()> {
+    let shown = |(seconds, megabytes): (f64, f64)| format!("{seconds:.0} s, {megabytes:.0} MB");
+    each("`verify`", subjects, async |subject| {
+        server::measure(&["verify", "--database", &subject.url]).await.map(shown)
+    })
+    .await?;
+    let copy = async |subject: &Subject| {
+        let target = tempfile::tempdir_in(scratch)?;
+        let to = format!("sqlite://{}/copy.db", target.path().display());
+        server::measure(&["copy", "--database", &subject.url, "--to", &to]).await.map(shown)
+    };
+    each("`copy` to SQLite", subjects, copy).await?;
+    each("10,000 findings against 10,000 in one file", subjects, async |subject| one_large_file(&subject.server).await)
+        .await
 }
 
 /// Matches a second result of 10,000 reworded findings, all in one file, against a first.
-async fn one_large_file(server: &Server) -> Result<()> {
+async fn one_large_file(server: &Server) -> Result<String> {
     let posts = (0..).flat_map(|number| workload::review(number * 3, Utc::now()).into_iter().take(1));
     let mut findings: Vec<_> = posts.flat_map(|post| post.document.findings).take(10_000).collect();
     let mut took = Duration::ZERO;
@@ -160,36 +182,5 @@ async fn one_large_file(server: &Server) -> Result<()> {
     }
     let review: serde_json::Value =
         server.send(&format!("/api/v1/projects/{PROJECT}/reviews/large"), None).await?.json().await?;
-    println!(
-        "  10,000 findings matched against 10,000 in one file: {:.2} s, giving {}",
-        took.as_secs_f64(),
-        review["total_findings"]
-    );
-    Ok(())
-}
-
-/// Years of reviews arrive here in minutes, before PostgreSQL's autovacuum has caught up.
-async fn analyze(url: &str) -> Result<()> {
-    if url.starts_with("postgres") {
-        sqlx::raw_sql("VACUUM ANALYZE").execute(&mut sqlx::PgConnection::connect(url).await?).await?;
-    }
-    Ok(())
-}
-
-async fn bytes_stored(url: &str) -> Result<u64> {
-    let Some(file) = url.strip_prefix("sqlite://") else {
-        let size = sqlx::query_scalar::<_, i64>("SELECT pg_database_size(current_database())");
-        return Ok(size.fetch_one(&mut sqlx::PgConnection::connect(url).await?).await? as u64);
-    };
-    Ok(std::fs::metadata(file)?.len())
-}
-
-fn spread(mut times: Vec<Duration>) -> String {
-    times.sort_unstable();
-    let at = |percent: usize| {
-        times
-            .get((times.len() * percent).div_ceil(100).saturating_sub(1))
-            .map_or(f64::NAN, |time| time.as_secs_f64() * 1e3)
-    };
-    format!("p50 {:.1}, p95 {:.1}, p99 {:.1} ms", at(50), at(95), at(99))
+    Ok(format!("{:.2} s, giving {}", took.as_secs_f64(), review["total_findings"]))
 }

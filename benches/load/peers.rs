@@ -8,43 +8,50 @@ use anyhow::{Context, Result, ensure};
 use chrono::Utc;
 use serde_json::{Value, json};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-use sqlx::{ConnectOptions, Connection, QueryBuilder};
+use sqlx::{ConnectOptions, QueryBuilder};
 
+use crate::figures::Pace;
 use crate::server::{Process, free_port};
 use crate::workload::{self, FINDINGS_A_RESULT};
 
-/// Findings a second, storing the same findings durably with three indexes and one transaction a result.
-pub async fn bare_sqlite(folder: &Path, findings: u64) -> Result<f64> {
-    let options = SqliteConnectOptions::new().filename(folder.join("bare.db")).create_if_missing(true);
-    let mut database =
-        options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
-    let schema = "CREATE TABLE findings (id INTEGER PRIMARY KEY, uuid, review, agent, at, severity, category, file, line, description);
+/// Stores the same findings durably, with three indexes and one transaction a result.
+pub struct BareSqlite(sqlx::SqliteConnection);
+
+impl BareSqlite {
+    pub async fn create(file: &Path) -> Result<Self> {
+        let options = SqliteConnectOptions::new().filename(file).create_if_missing(true);
+        let mut database =
+            options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
+        let schema = "CREATE TABLE findings (id INTEGER PRIMARY KEY, uuid, review, agent, at, severity, category, file, line, description);
         CREATE UNIQUE INDEX by_uuid ON findings (uuid);
         CREATE INDEX by_key ON findings (review, file, line, category);
         CREATE INDEX by_time ON findings (at)";
-    sqlx::raw_sql(schema).execute(&mut database).await?;
-    let (mut spent, mut stored) = (Duration::ZERO, 0);
-    for post in (0..workload::reviews_for(findings)).flat_map(|number| workload::review(number, Utc::now())) {
-        let started = Instant::now();
-        let mut insert = QueryBuilder::new(
-            "INSERT INTO findings (uuid, review, agent, at, severity, category, file, line, description)",
-        );
-        insert.push_values(&post.document.findings, |mut row, finding| {
-            row.push_bind(uuid::Uuid::now_v7().to_string())
-                .push_bind(post.review as i64)
-                .push_bind(post.agent)
-                .push_bind(post.at.timestamp());
-            row.push_bind(finding.severity)
-                .push_bind(finding.category)
-                .push_bind(&finding.file)
-                .push_bind(finding.line)
-                .push_bind(&finding.description);
-        });
-        insert.build().execute(&mut database).await?;
-        (spent, stored) = (spent + started.elapsed(), stored + FINDINGS_A_RESULT);
+        sqlx::raw_sql(schema).execute(&mut database).await?;
+        Ok(Self(database))
     }
-    database.close().await?;
-    Ok(stored as f64 / spent.as_secs_f64())
+
+    pub async fn store(&mut self, reviews: std::ops::Range<u64>, pace: &mut Pace) -> Result<()> {
+        for post in reviews.flat_map(|number| workload::review(number, Utc::now())) {
+            let started = Instant::now();
+            let mut insert = QueryBuilder::new(
+                "INSERT INTO findings (uuid, review, agent, at, severity, category, file, line, description)",
+            );
+            insert.push_values(&post.document.findings, |mut row, finding| {
+                row.push_bind(uuid::Uuid::now_v7().to_string())
+                    .push_bind(post.review as i64)
+                    .push_bind(post.agent)
+                    .push_bind(post.at.timestamp());
+                row.push_bind(finding.severity)
+                    .push_bind(finding.category)
+                    .push_bind(&finding.file)
+                    .push_bind(finding.line)
+                    .push_bind(&finding.description);
+            });
+            insert.build().execute(&mut self.0).await?;
+            pace.add(1, started.elapsed());
+        }
+        Ok(())
+    }
 }
 
 /// Findings a second from four clients, through CodeChecker's own command line.
@@ -72,7 +79,7 @@ pub fn codechecker(folder: &Path) -> Result<f64> {
             &format!("http://127.0.0.1:{port}/Default"),
         ]);
         let output = store.output()?;
-        ensure!(output.status.success(), "CodeChecker store failed: {}", String::from_utf8_lossy(&output.stderr));
+        ensure!(output.status.success(), "CodeChecker store failed: {}", String::from_utf8_lossy(&output.stdout));
         Ok(())
     };
     let started = Instant::now();
@@ -89,10 +96,13 @@ fn reports(folder: &Path, review: u64) -> Result<Vec<(String, std::path::PathBuf
         let result = |finding: &workload::Finding| -> Result<Value> {
             let source = folder.join("sources").join(&finding.file);
             std::fs::create_dir_all(source.parent().context("a source has a folder")?)?;
-            std::fs::write(
-                &source,
-                (0..1_000).map(|line| format!("let value_{line} = {line};\n")).collect::<String>(),
-            )?;
+            // CodeChecker refuses a report that is older than its source.
+            if !source.exists() {
+                std::fs::write(
+                    &source,
+                    (0..1_000).map(|line| format!("let value_{line} = {line};\n")).collect::<String>(),
+                )?;
+            }
             let region = json!({"startLine": finding.line, "startColumn": 1, "endLine": finding.line, "endColumn": 2});
             let place = json!({"artifactLocation": {"uri": format!("file://{}", source.display())}, "region": region});
             Ok(

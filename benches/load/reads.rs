@@ -41,16 +41,16 @@ pub async fn lookups(server: &Server, reviews: u64) -> Result<Vec<Read>> {
     };
     Ok(vec![
         (
-            "a round",
+            "A round",
             numbers
                 .iter()
                 .take(200)
                 .map(|review| format!("/api/v1/projects/{PROJECT}/reviews/{review}/rounds/latest"))
                 .collect(),
         ),
-        ("a finding", ids),
-        ("a filtered page of 50", (0..200).map(|turn| format!("{findings}&{}", filters(turn))).collect()),
-        ("the last page", vec![format!("{findings}&status=open&cursor={cursor}"); 200]),
+        ("A finding", ids),
+        ("A filtered page of 50", (0..200).map(|turn| format!("{findings}&{}", filters(turn))).collect()),
+        ("The last page", vec![format!("{findings}&status=open&cursor={cursor}"); 200]),
     ])
 }
 
@@ -69,13 +69,13 @@ pub fn reports() -> Vec<Read> {
     let pages = ["/reviews", "/reviews/7", "/findings?status=open", "/agents", "/hotspots", "/reviews/7/audit"];
     vec![
         (
-            "a year's daily trend",
+            "A year's daily trend",
             cycle(&["", "&group_by=severity", "&group_by=agent", "&group_by=category&severity=high"].map(trend)),
         ),
-        ("scorecards", cycle(&[format!("/api/v1/stats/agents?project={PROJECT}")])),
-        ("hotspots", cycle(&[format!("/api/v1/stats/hotspots?project={PROJECT}")])),
+        ("Scorecards", cycle(&[format!("/api/v1/stats/agents?project={PROJECT}")])),
+        ("Hotspots", cycle(&[format!("/api/v1/stats/hotspots?project={PROJECT}")])),
         (
-            "search",
+            "Search",
             cycle(&[
                 search(&[5_000]),
                 search(&[500]),
@@ -85,7 +85,7 @@ pub fn reports() -> Vec<Read> {
                 search(&[4, 9]),
             ]),
         ),
-        ("the dashboard's overview", cycle(&[format!("/projects/{PROJECT}")])),
-        ("other dashboard pages", cycle(&pages.map(|page| format!("/projects/{PROJECT}{page}")))),
+        ("The dashboard's overview", cycle(&[format!("/projects/{PROJECT}")])),
+        ("Other dashboard pages", cycle(&pages.map(|page| format!("/projects/{PROJECT}{page}")))),
     ]
 }

@@ -5,6 +5,8 @@ use fastrand::Rng;
 use serde::Serialize;
 
 pub const FINDINGS_A_RESULT: usize = 20;
+/// On average, as rounds cycle through 1, 2 and 3.
+pub const FINDINGS_A_REVIEW: u64 = 200;
 pub const PROJECT: &str = "bench";
 pub const AGENTS: [&str; 5] = ["security", "correctness", "performance", "clarity", "testing"];
 const CATEGORIES: [&str; 8] = ["security", "logic", "performance", "clarity", "testing", "types", "docs", "errors"];
@@ -63,11 +65,6 @@ fn sentence(random: &mut Rng) -> String {
 
 pub fn file(number: usize) -> String {
     format!("src/{}/{}.rs", word(number / 25), word(number))
-}
-
-/// Rounds cycle through 1, 2 and 3, so that a review holds 200 findings on average.
-pub fn reviews_for(findings: u64) -> u64 {
-    findings / 200
 }
 
 pub fn review(number: u64, now: DateTime<Utc>) -> Vec<Post> {

@@ -188,7 +188,7 @@ CREATE INDEX findings_by_project ON findings (project_id, opened_at, id, severit
 CREATE INDEX findings_by_severity ON findings (severity, opened_at, id);
 CREATE INDEX findings_by_status ON findings (status, opened_at, id);
 CREATE INDEX findings_by_category ON findings (category, opened_at, id);
-CREATE INDEX findings_by_file ON findings (file);
+CREATE INDEX findings_by_file ON findings (file, project_id, listed, opened_at);
 
 -- Where a finding sorted before an event moved it. A cursor from before that event still finds it there.
 CREATE TABLE former_places (
