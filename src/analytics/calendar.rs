@@ -58,6 +58,7 @@ impl Interval {
     }
 }
 
+#[derive(Clone)]
 pub struct Calendar {
     pub starts: Vec<NaiveDate>,
     /// When each bucket ends, in microseconds.

@@ -51,7 +51,7 @@ impl Database {
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
             .pragma("fullfsync", "on")
-            .pragma("cache_size", "-24000")
+            .pragma("cache_size", "-56000")
             .pragma("temp_store", "memory")
             .pragma("wal_autocheckpoint", "12000")
             .pragma("journal_size_limit", "67108864");

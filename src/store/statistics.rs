@@ -45,26 +45,34 @@ impl Source<'_> {
         Calendar::new(interval, zone, since, until, earliest, now())
     }
 
-    /// `kind` is SQL for the digest's position, and `within` narrows the reviews.
-    async fn fold(&mut self, kind: Sql, within: Sql, mut add: impl FnMut(&[u8]) -> Result<()> + Send) -> Result<()> {
-        let select = sql(format!("SELECT (SELECT body FROM digests WHERE id = r.id * {SPAN} + "))
-            .append(kind)
-            .push(") FROM reviews r");
-        let select = self.reviews(select).append(within);
-        self.connection.each(select, |row: &mut Row| add(&row.take::<Vec<u8>>()?)).await
+    /// `digests` is a list of columns made by `digest`, and `within` narrows the reviews.
+    async fn fold(&mut self, digests: Sql, within: Sql, add: impl FnMut(&mut Row) -> Result<()> + Send) -> Result<()> {
+        let select = self.reviews(sql("SELECT ").append(digests).push(" FROM reviews r")).append(within);
+        self.connection.each(select, add).await
     }
 
     /// For statistics that take each review whole, where it started.
-    async fn fold_started(&mut self, kind: Kind, add: impl FnMut(&[u8]) -> Result<()> + Send) -> Result<()> {
+    async fn fold_started(&mut self, kind: Kind, mut add: impl FnMut(&[u8]) -> Result<()> + Send) -> Result<()> {
         let within = Sql::default()
             .and("r.started_at >= ?", self.window.since.as_ref())
             .and("r.started_at < ?", self.window.until.as_ref());
-        self.fold(position(kind), within, add).await
+        self.fold(digest(kind), within, |row| add(&body(row)?)).await
     }
 }
 
-fn position(kind: Kind) -> Sql {
-    sql((kind as u8).to_string())
+fn digest(kind: Kind) -> Sql {
+    sql(format!("(SELECT body FROM digests WHERE id = r.id * {SPAN} + {})", kind as u8))
+}
+
+fn body(row: &mut Row) -> Result<Vec<u8>> {
+    row.take()
+}
+
+/// The digest that a trend needs of each review, and the reviews that it needs.
+fn moves_in(calendar: &Calendar) -> (Sql, Sql) {
+    let either = sql("CASE WHEN r.active_at < ? THEN ").bind(&calendar.since).append(digest(Kind::Backlog));
+    let within = sql(" AND r.started_at < ? AND (r.active_at >= ? OR r.open_findings > 0)");
+    (either.push(" ELSE ").append(digest(Kind::Moves)).push(" END"), within.bind(&calendar.until).bind(&calendar.since))
 }
 
 impl Store {
@@ -77,14 +85,26 @@ impl Store {
     pub async fn trends(&self, caller: &Caller, window: &Window, filter: trends::Filter) -> Result<trends::Trends> {
         let mut source = self.source(caller, window).await?;
         let calendar = source.calendar().await?;
-        let kind = format!("CASE WHEN r.active_at < ? THEN {} ELSE {} END", Kind::Backlog as u8, Kind::Moves as u8);
-        let within = sql(" AND r.started_at < ? AND (r.active_at >= ? OR r.open_findings > 0)")
-            .bind(&calendar.until)
-            .bind(&calendar.since);
-        let kind = sql(kind).bind(&calendar.since);
+        let (moves, within) = moves_in(&calendar);
         let mut fold = trends::Fold::new(calendar, filter);
-        source.fold(kind, within, |body| fold.add(body)).await?;
+        source.fold(moves, within, |row| fold.add(&body(row)?)).await?;
         fold.finish()
+    }
+
+    /// `trends` and `review_stats` in one pass, as a review's digests lie together.
+    pub async fn overview(
+        &self,
+        caller: &Caller,
+        window: &Window,
+        filter: trends::Filter,
+    ) -> Result<(trends::Trends, reviews::ReviewStats)> {
+        let mut source = self.source(caller, window).await?;
+        let calendar = source.calendar().await?;
+        let (moves, within) = moves_in(&calendar);
+        let (mut trends, mut stats) = (trends::Fold::new(calendar.clone(), filter), reviews::Fold::new(calendar));
+        let both = moves.push(", ").append(digest(Kind::Outcome));
+        source.fold(both, within, |row| trends.add(&body(row)?).and_then(|()| stats.add(&body(row)?))).await?;
+        Ok((trends.finish()?, stats.finish()))
     }
 
     pub async fn review_stats(&self, caller: &Caller, window: &Window) -> Result<reviews::ReviewStats> {
@@ -92,7 +112,7 @@ impl Store {
         let calendar = source.calendar().await?;
         let within = sql(" AND r.started_at < ? AND r.active_at >= ?").bind(&calendar.until).bind(&calendar.since);
         let mut fold = reviews::Fold::new(calendar);
-        source.fold(position(Kind::Outcome), within, |body| fold.add(body)).await?;
+        source.fold(digest(Kind::Outcome), within, |row| fold.add(&body(row)?)).await?;
         Ok(fold.finish())
     }
 

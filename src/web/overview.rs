@@ -68,10 +68,9 @@ pub async fn project(
     let (store, window) = (&visit.app.store, period.window(&project)?);
     let (by_severity, latest) =
         (Filter { group_by: Some(GroupBy::Severity), ..Filter::default() }, Paging { limit: Some(6), cursor: None });
-    let (recent, trends, stats) = tokio::try_join!(
+    let (recent, (trends, stats)) = tokio::try_join!(
         ReviewFilter::default().page(&visit.app, &project, &latest),
-        store.trends(&visit.caller, &window, by_severity),
-        store.review_stats(&visit.caller, &window),
+        store.overview(&visit.caller, &window, by_severity),
     )?;
     let content = html! {
         (period.heading("Overview"))

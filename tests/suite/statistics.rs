@@ -55,6 +55,8 @@ fn reviews_agents_and_hotspots(database: Database) {
     let total = &server.get("/stats/reviews?interval=month")["total"];
     assert_eq!(row(total, "reviews verdicts/APPROVED first_round_approval"), r#"2 2 {"rate":0.5,"count":1,"of":2}"#);
     assert_eq!(row(total, "rounds_to_approval/p90 seconds_to_fix/median merged_with_open_findings/count"), "2 7200 1");
+    let overview = server.request("GET", "/projects/shop", "").expect(200, "of 2 reviews");
+    overview.expect(200, "2 approved").expect(200, "1 fixed");
     let cards = server.get("/stats/agents?project=shop");
     let fields = "name reported fixed/count false_positive/count alone/count failures/count failures/of";
     assert_eq!(rows(&cards["agents"], fields), ["a 1 1 0 0 0 2", "b 3 1 1 2 1 3"]);

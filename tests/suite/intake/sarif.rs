@@ -19,14 +19,14 @@ fn at(artifact: Value) -> Value {
 #[test]
 fn levels_messages_and_places() {
     let reading = read(log(json!({
-        "originalUriBaseIds": {"ROOT": {"uri": "file:///work/"}, "SRC": {"uri": "src/", "uriBaseId": "ROOT"}},
+        "originalUriBaseIds": {"ROOT": {"uri": "file:///checkout/"}, "SRC": {"uri": "src/", "uriBaseId": "ROOT"}},
         "artifacts": [{"location": {"uri": "listed.py"}}],
         "versionControlProvenance": [{"revisionId": "abc1234"}],
-        "invocations": [{"executionSuccessful": true, "workingDirectory": {"uri": "file:///work/"}, "endTimeUtc": "2026-01-19T20:45:00Z"}],
+        "invocations": [{"executionSuccessful": true, "workingDirectory": {"uri": "file:///checkout/"}, "endTimeUtc": "2026-01-19T20:45:00Z"}],
         "results": [
             {"ruleId": "eval", "message": {"id": "used", "arguments": ["main"]}, "locations": at(json!({"uri": "my%20app.py", "uriBaseId": "SRC"}))},
             {"ruleIndex": 1, "message": {}, "locations": at(json!({"index": 0}))},
-            {"rule": {"index": 0, "toolComponent": {"index": 0}}, "message": {"text": "a"}, "locations": at(json!({"uri": "file:///work/a.py"}))},
+            {"rule": {"index": 0, "toolComponent": {"index": 0}}, "message": {"text": "a"}, "locations": at(json!({"uri": "file:///checkout/a.py"}))},
             {"ruleId": "eval", "level": "note", "message": {"markdown": "b"}, "fixes": [{"description": {"text": "Remove it"}}]},
             {"kind": "informational", "message": {"text": "c"}},
             {"message": {"text": "d"}, "properties": {"security-severity": 7.5}},

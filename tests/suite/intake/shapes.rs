@@ -117,7 +117,7 @@ fn places() {
         (r#""file":".\\src\\..\\lib\\a.rs""#, "lib/a.rs 0 0"),
         (r#""file":"src\new\test.rs""#, "src/new/test.rs 0 0"),
         (r#""file":"C:\\work\\a.rs""#, "work/a.rs 0 0"),
-        (r#""file":"file:///work/my%20app/a.rs""#, "work/my app/a.rs 0 0"),
+        (r#""file":"file:///checkout/my%20app/a.rs""#, "checkout/my app/a.rs 0 0"),
         (r#""file":"cafe\u0301.rs""#, "caf\u{e9}.rs 0 0"),
     ];
     for (fields, expected) in places {
