@@ -147,14 +147,13 @@ fn flatten(object: &Map<String, Value>) -> Option<Map<String, Value>> {
 fn rating(fields: &mut Fields, format: Format) -> Rating {
     let is_eslint = fields.find(&["ruleid"], Some).is_some();
     let Some((key, word)) = fields.take_named(names::SEVERITY, fields::scalar) else {
-        let bare =
-            |value: &Value| value.as_str().and_then(|word| Some((vocabulary::bare_severity(word)?, word.to_owned())));
-        if let Some((key, (severity, word))) = fields.take_named(names::MAYBE_SEVERITY, bare) {
-            return Rating::Known { severity, key: key.to_owned(), word };
-        }
-        let level =
-            |value: &Value| value.as_str().and_then(|word| Some((vocabulary::bare_level(word)?, word.to_owned())));
-        if let Some((key, (severity, word))) = fields.take_named(&["category"], level) {
+        let mut take_bare = |names, read: fn(&str) -> Option<Severity>| {
+            let bare = |value: &Value| value.as_str().and_then(|word| Some((read(word)?, word.to_owned())));
+            fields.take_named(names, bare)
+        };
+        let found = take_bare(names::MAYBE_SEVERITY, vocabulary::bare_severity)
+            .or_else(|| take_bare(&["category"], vocabulary::bare_level));
+        if let Some((key, (severity, word))) = found {
             return Rating::Known { severity, key: key.to_owned(), word };
         }
         let odd = |value: &Value| (!value.is_null() && !value.is_string()).then(|| value.to_string());

@@ -164,12 +164,8 @@ fn in_sentence(sentence: &str) -> Vec<Said<'_>> {
         // In "S1 is fixed but S2 is not", the "but" belongs to the next clause.
         let own = &words[..words.len().saturating_sub(usize::from(!is_last))];
         let claim = predicate_claim(predicate, is_last).or(labelled).filter(|_| !vocabulary::is_hedged(&words));
-        let is_denied = vocabulary::denies_fix(predicate);
-        let claim = if is_denied {
-            Some(Claim::Open)
-        } else {
-            claim.map(|claim| if vocabulary::has_reservation(own) { Claim::Open } else { claim })
-        };
+        let stays_open = vocabulary::denies_fix(predicate) || (claim.is_some() && vocabulary::has_reservation(own));
+        let claim = if stays_open { Some(Claim::Open) } else { claim };
         said.extend(claim.map(|claim| Said { ids: ids.as_str(), claim, clause: sentence.trim() }));
     }
     said

@@ -67,6 +67,11 @@ fn first_clause(text: &str) -> (&str, &str) {
     text.split_at(mark.into_iter().chain(text.find(" - ")).min().unwrap_or(text.len()))
 }
 
+/// What follows the colon in `Approve: no` and `Resolved: false`.
+fn is_bare_no(words: &[String]) -> bool {
+    words == ["no"] || words == ["false"]
+}
+
 pub fn severity(text: &str) -> Option<Severity> {
     let words = phrase(first_clause(text).0);
     if words.len() > 4 || any_in(&words, NEGATIONS) {

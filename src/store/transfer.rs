@@ -34,7 +34,7 @@ impl Store {
             return Err(Error::Conflict("the target database is not empty".into()));
         }
         let chains = verify::chains(&mut from).await?;
-        let mut heads = Vec::new();
+
         for (done, (head, chain)) in chains.iter().enumerate() {
             let owner = chain.owner;
             for table in SEALED.iter().filter(|table| table.belongs_to(owner)) {
@@ -51,13 +51,7 @@ impl Store {
                 0,
             )
             .await?;
-            heads.push(vec![
-                owner.review.to_value(),
-                owner.project.to_value(),
-                chain.salt.to_value(),
-                chain.length.to_value(),
-                chain.head.to_value(),
-            ]);
+
             if owner.review != 0 {
                 let mut entries = search::Entries::default();
                 entries.add_all(
@@ -68,6 +62,7 @@ impl Store {
             }
             progress(done + 1, chains.len());
         }
+        let heads = chains.iter().map(|(_, chain)| chain.to_row()).collect();
         rows::insert(&mut to, "chains", tables::CHAINS, heads, "").await?;
         if to.is_postgres() {
             to.run(sql("SELECT setval('review_ids', GREATEST(MAX(id), 1)) FROM reviews")).await?;

@@ -37,6 +37,12 @@ impl Chain {
         Ok(Self { owner, salt: row.take()?, length: row.take()?, head: row.take()? })
     }
 
+    /// In the order of `tables::CHAINS`.
+    pub fn to_row(&self) -> Vec<Value> {
+        let Self { owner, salt, length, head } = self;
+        vec![owner.review.to_value(), owner.project.to_value(), salt.to_value(), length.to_value(), head.to_value()]
+    }
+
     pub async fn load(connection: &mut Connection, owner: Owner) -> Result<Self> {
         let select = sql("SELECT salt, length, head FROM chains WHERE review_id = ? AND project_id = ?");
         let stored = connection.optional(select.bind(&owner.review).bind(&owner.project), |row| Self::read(owner, row));
@@ -153,21 +159,17 @@ impl Write {
             };
             let body = String::from_value(body.to_value())?;
             let hash = audit::link(&chain.head, &body);
-            let (project, review) = (owner.project.to_value(), owner.review.to_value());
             events.push(vec![
                 id.to_value(),
-                project.clone(),
-                review.clone(),
+                owner.project.to_value(),
+                owner.review.to_value(),
                 chain.head.to_value(),
                 hash.to_value(),
                 note,
                 Value::Text(Some(body)),
             ]);
             (chain.length, chain.head) = (seq + 1, hash);
-            heads.insert(
-                owner,
-                vec![review, project, chain.salt.to_value(), chain.length.to_value(), chain.head.to_value()],
-            );
+            heads.insert(owner, chain.to_row());
             former_places.extend(
                 sealing.former_places.into_iter().map(|place| [id.to_value()].into_iter().chain(place).collect()),
             );

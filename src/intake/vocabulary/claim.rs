@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::verdict::CONDITIONS;
-use super::{NEGATIONS, drop_all_clear, first_clause, phrase};
+use super::{NEGATIONS, drop_all_clear, first_clause, is_bare_no, phrase};
 use crate::intake::names::{Names, any_in};
 use crate::model::Claim;
 use crate::text::prefix;
@@ -69,7 +69,7 @@ pub fn claim(text: &str, of_the_past: bool) -> Option<Claim> {
     let next = phrase(rest);
     let is_reserved = has_reservation(&words)
         || has_reservation(&next[..next.len().min(2)])
-        || matches!(next.as_slice(), [only] if only == "no" || only == "false")
+        || is_bare_no(&next)
         || (claim == Claim::Fixed && denies_fix(text));
     Some(if is_reserved { Claim::Open } else { claim })
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{NEGATIONS, drop_all_clear, first_clause, has_reservation, phrase};
+use super::{NEGATIONS, drop_all_clear, first_clause, has_reservation, is_bare_no, phrase};
 use crate::intake::names::{Names, any_in};
 use crate::model::Verdict;
 use crate::text::prefix;
@@ -50,10 +50,11 @@ const EARLIER: Names = &["all", "previous", "issues", "findings", "concerns", "f
 /// `None` for unknown words, and `Some(None)` for those that take no stance.
 pub fn verdict(text: &str) -> Option<Option<Verdict>> {
     let (clause, rest) = first_clause(text);
-    let stance = of_clause(phrase(clause)).or_else(|| objects(text).then_some(None))?;
+    let has_objection = objects(text);
+    let stance = of_clause(phrase(clause)).or(has_objection.then_some(None))?;
     let next = phrase(rest);
-    let is_taken_back = objects(text)
-        || matches!(next.as_slice(), [only] if only == "no" || only == "false")
+    let is_taken_back = has_objection
+        || is_bare_no(&next)
         || next
             .iter()
             .find(|word| !["but", "only"].contains(&word.as_str()))
