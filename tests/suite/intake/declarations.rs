@@ -53,6 +53,23 @@ fn an_entry_beats_its_container() {
 }
 
 #[test]
+fn naming_where_the_fix_is_does_not_undo_a_status() {
+    declares(
+        r#"
+        "previous":[{"id":"S1","status":"fixed","fixed_in":"abc1234"}] => S1 fixed
+        "previous":[{"id":"S1","status":"fixed","fixed_version":"2.31.0"}] => S1 fixed
+        "previous":[{"id":"S1","status":"open","fixed_in":null}] => S1 open
+        "fixed":[{"id":"S1","status":"partially fixed","fixed_in":"abc1234"}] => S1 open
+        "whatever":[{"id":"S1","status":"fixed","fixed_in":"abc1234"},{"id":"S2","status":"fixed","fixed_in":"Round 2"}] => S1 fixed, S2 fixed
+        "whatever":[{"id":"S1","status":"not fixed","fixed_in":"1.2"}] => S1 open
+        "#,
+    );
+    check(
+        r#"{"findings":[{"id":"V1","title":"Overflow","severity":"high","status":"fixed","fixed_in":["1.2"]}]} => -, high :0"#,
+    );
+}
+
+#[test]
 fn a_doubtful_fix_stays_open() {
     let statuses = "not_fixed|improperly fixed|half fixed|being addressed|Addressed inadequately|Resolved: false|accepted|\
         Fixed for GET, POST still leaks|Fixed, but only for GET|to be fixed";
