@@ -13,9 +13,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use chrono::Utc;
 use clap::Parser;
+use futures_util::future::try_join_all;
 
 use self::figures::{Pace, line, spread};
 use self::peers::BareSqlite;
+use self::reads::Read;
 use self::server::Server;
 use self::subject::Subject;
 use self::workload::{FINDINGS_A_REVIEW, PROJECT};
@@ -118,23 +120,34 @@ async fn each(measure: &str, subjects: &[Subject], figure: impl AsyncFn(&Subject
     Ok(())
 }
 
+async fn lookups(subjects: &[Subject], pass: usize) -> Result<Vec<Vec<Read>>> {
+    try_join_all(subjects.iter().map(|subject| reads::lookups(&subject.server, subject.reviews.get(), pass))).await
+}
+
+/// Takes one plan for each subject.
+async fn time_in_turns(subjects: &[Subject], plans: &[Vec<Read>], remark: &str) -> Result<()> {
+    for (read, (name, paths)) in plans[0].iter().enumerate() {
+        let mut times = vec![Vec::new(); subjects.len()];
+        for turn in 0..paths.len() {
+            for ((subject, plan), times) in subjects.iter().zip(plans).zip(&mut times) {
+                times.push(subject.server.get(&plan[read].1[turn]).await?);
+            }
+        }
+        line(&format!("{name}{remark}"), times.into_iter().map(spread));
+    }
+    Ok(())
+}
+
 async fn measure_reads(subjects: &[Subject]) -> Result<()> {
     each("Bytes a finding", subjects, async |subject| Ok(subject.bytes_a_finding().await?.to_string())).await?;
     line("Start", subjects.iter().map(|subject| format!("{} ms", subject.server.started_in.as_millis())));
     memory("Idle memory", subjects, "VmRSS");
-    let mut plans = Vec::new();
+    time_in_turns(subjects, &lookups(subjects, 0).await?, ", before warming").await?;
     for subject in subjects {
-        plans.push([reads::lookups(&subject.server, subject.reviews.get()).await?, reads::reports()].concat());
+        subject.warm().await?;
     }
-    for (read, (name, paths)) in plans[0].iter().enumerate() {
-        let mut times = vec![Vec::new(); subjects.len()];
-        for turn in 0..paths.len() {
-            for ((subject, plan), times) in subjects.iter().zip(&plans).zip(&mut times) {
-                times.push(subject.server.get(&plan[read].1[turn]).await?);
-            }
-        }
-        line(name, times.into_iter().map(spread));
-    }
+    time_in_turns(subjects, &lookups(subjects, 1).await?, "").await?;
+    time_in_turns(subjects, &vec![reads::reports(); subjects.len()], "").await?;
     for (name, paths) in reads::reports() {
         each(&format!("{name}, while results arrive"), subjects, async |subject| {
             Ok(spread(subject.under_load(&paths).await?))

@@ -11,9 +11,10 @@ use crate::workload::{self, AGENTS, PROJECT};
 pub type Read = (&'static str, Vec<String>);
 
 /// Reads of one record or one page. Each review is asked for once, so that the server has to load it.
-pub async fn lookups(server: &Server, reviews: u64) -> Result<Vec<Read>> {
+/// Each `pass` asks for other reviews and files.
+pub async fn lookups(server: &Server, reviews: u64, pass: usize) -> Result<Vec<Read>> {
     let mut numbers: Vec<_> = (0..reviews).collect();
-    Rng::with_seed(1).shuffle(&mut numbers);
+    Rng::with_seed(1 + pass as u64).shuffle(&mut numbers);
     let findings = format!("/api/v1/findings?project={PROJECT}");
     let page = async |query: String| -> Result<Value> {
         Ok(server.send(&format!("{findings}&{query}"), None).await?.json().await?)
@@ -35,8 +36,8 @@ pub async fn lookups(server: &Server, reviews: u64) -> Result<Vec<Read>> {
         0 => "status=open&severity=critical".into(),
         1 => "status=fixed&category=security".into(),
         2 => format!("agent={}&severity=high,critical", AGENTS[turn % 5]),
-        3 => format!("file={}", workload::file(turn * 17)),
-        4 => format!("file=src/{}/", workload::word(turn % 150)),
+        3 => format!("file={}", workload::file(turn * 17 + pass * 50)),
+        4 => format!("file=src/{}/", workload::word(turn % 150 + pass * 3)),
         _ => "status=open&sort=-severity".into(),
     };
     Ok(vec![

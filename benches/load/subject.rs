@@ -1,6 +1,7 @@
 //! One database, its server, and the reviews that it has been sent.
 
 use std::cell::Cell;
+use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
@@ -39,6 +40,17 @@ impl Subject {
             sqlx::raw_sql("VACUUM ANALYZE").execute(&mut PgConnection::connect(&self.url).await?).await?;
         }
         Ok(Self { server: Server::start(&self.url).await?, ..self })
+    }
+
+    /// Reads the database's files into the operating system's cache, and into no other.
+    pub async fn warm(&self) -> Result<()> {
+        if let Some(file) = self.url.strip_prefix("sqlite://") {
+            std::io::copy(&mut std::io::BufReader::with_capacity(1 << 20, File::open(file)?), &mut std::io::sink())?;
+        } else {
+            let read = "CREATE EXTENSION pg_prewarm; SELECT pg_prewarm(oid, 'read') FROM pg_class WHERE relkind IN ('r', 'i', 't')";
+            sqlx::raw_sql(read).execute(&mut PgConnection::connect(&self.url).await?).await?;
+        }
+        Ok(())
     }
 
     /// Posts more reviews, and times each result. Each client takes the next review, and posts its results in order.
