@@ -189,7 +189,7 @@ CREATE INDEX findings_by_project ON findings (project_id, opened_at, id);
 CREATE INDEX findings_by_severity ON findings (severity, opened_at, id);
 CREATE INDEX findings_by_status ON findings (status, opened_at, id);
 CREATE INDEX findings_by_category ON findings (category, opened_at, id);
-CREATE INDEX findings_by_file ON findings (file) INCLUDE (project_id, listed, opened_at, id);
+CREATE INDEX findings_by_file ON findings (file, opened_at, id) INCLUDE (project_id, listed);
 
 -- Where a finding sorted before an event moved it. A cursor from before that event still finds it there.
 CREATE TABLE former_places (
@@ -230,3 +230,10 @@ ALTER TABLE search ALTER COLUMN terms SET STATISTICS 500;
 -- Compressing these costs more time than reading them whole.
 ALTER TABLE digests ALTER COLUMN body SET STORAGE EXTERNAL;
 ALTER TABLE digests SET (toast_tuple_target = 8160);
+
+-- LZ4 is far quicker than the default method. A server built without LZ4 keeps it.
+DO $$ BEGIN
+    ALTER TABLE documents ALTER COLUMN body SET COMPRESSION lz4;
+    ALTER TABLE events ALTER COLUMN body SET COMPRESSION lz4, ALTER COLUMN note SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN NULL;
+END $$;

@@ -188,7 +188,7 @@ CREATE INDEX findings_by_project ON findings (project_id, opened_at, id, severit
 CREATE INDEX findings_by_severity ON findings (severity, opened_at, id);
 CREATE INDEX findings_by_status ON findings (status, opened_at, id);
 CREATE INDEX findings_by_category ON findings (category, opened_at, id);
-CREATE INDEX findings_by_file ON findings (file, project_id, listed, opened_at);
+CREATE INDEX findings_by_file ON findings (file, opened_at, id, project_id, listed);
 
 -- Where a finding sorted before an event moved it. A cursor from before that event still finds it there.
 CREATE TABLE former_places (
@@ -226,5 +226,7 @@ CREATE TABLE search (entry INTEGER PRIMARY KEY, id INTEGER NOT NULL UNIQUE, term
 
 -- Holds the entries up to `up_to`. It is only added to, as a replaced entry no longer leads to a row.
 CREATE VIRTUAL TABLE search_index USING fts5 (terms, content = '', columnsize = 0, detail = none, tokenize = ascii);
+-- Merging 16 segments at a time, not 4, copies each entry half as often.
+INSERT INTO search_index (search_index, rank) VALUES ('automerge', 16), ('crisismerge', 64);
 CREATE TABLE search_indexed (up_to INTEGER NOT NULL) STRICT;
 INSERT INTO search_indexed VALUES (0);

@@ -9,6 +9,9 @@ const MOST_KEYS_SEARCHED: usize = 128;
 
 /// `lineNumber`, `Line Number` and `line_number` all fold to `linenumber`.
 pub fn fold(key: &str) -> String {
+    if key.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return key.to_owned();
+    }
     key.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

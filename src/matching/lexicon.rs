@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{Entry, Occurrence};
@@ -22,7 +23,8 @@ pub type Bag = Vec<(u32, f32)>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Lexicon {
-    numbers: FxHashMap<Box<str>, u32>,
+    /// Each term's number, and whether it is one of `REVIEW_WORDS`.
+    numbers: FxHashMap<CompactString, (u32, bool)>,
     /// One for each occurrence, in order; then one for each entry that is being matched.
     pub bags: Vec<Bag>,
 }
@@ -44,6 +46,7 @@ impl Lexicon {
     fn bag(&mut self, entry: &Entry) -> Bag {
         static COMMON: LazyLock<FxHashSet<String>> =
             LazyLock::new(|| terms::of_query(REVIEW_WORDS).into_iter().collect());
+        // Before `terms::each`, which cannot call itself.
         let common = &*COMMON;
         let impact = entry.extra.get("impact").and_then(|impact| impact.as_str()).unwrap_or_default();
         let mut bag = Bag::with_capacity(64);
@@ -55,9 +58,9 @@ impl Lexicon {
                     return;
                 }
                 let next = self.numbers.len() as u32;
-                let number =
-                    self.numbers.get(term).copied().unwrap_or_else(|| *self.numbers.entry(term.into()).or_insert(next));
-                bag.push((number, if common.contains(term) { weight * REVIEW_WORD_WEIGHT.powi(2) } else { weight }));
+                let (number, is_common) =
+                    *self.numbers.entry(term.into()).or_insert_with(|| (next, common.contains(term)));
+                bag.push((number, if is_common { weight * REVIEW_WORD_WEIGHT.powi(2) } else { weight }));
             });
         }
         bag.sort_by_key(|&(number, _)| number);

@@ -60,6 +60,9 @@ pub fn is_number(text: &str) -> bool {
 
 /// `SEC-001`, `sec_001` and `#sec-001` are one local id.
 pub fn fold_local_id(id: &str) -> String {
+    if id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return id.to_ascii_lowercase();
+    }
     let mut folded = String::new();
     let mut separated = false;
     for c in id.chars() {

@@ -51,6 +51,9 @@ fn unify(text: &str) -> String {
         }
         _ => text.into(),
     };
+    if decoded.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\') {
+        return decoded.into_owned();
+    }
     let mut unified = String::with_capacity(decoded.len());
     for c in decoded.nfc() {
         // In JSON, the unescaped Windows path `src\new\test.rs` reads as a newline and a tab.

@@ -28,6 +28,7 @@ impl Value {
         match self {
             Self::Text(Some(text)) => text.len(),
             Self::Bytes(Some(bytes)) => bytes.len(),
+            Self::Array(_, values) => values.iter().map(Self::bytes).sum(),
             _ => 8,
         }
     }

@@ -7,21 +7,21 @@ use anyhow::{Context, bail};
 use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, Connection as _, PgPool, SqlitePool};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, PgPool, SqlitePool};
 
-use super::sql::Connection;
+use super::connection::Connection;
 use crate::error::Result;
 
 const WAIT: Duration = Duration::from_secs(5);
+/// A connection to PostgreSQL that answered this recently is used without a ping.
+const TRUSTED_FOR: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub enum Database {
     /// SQLite has one writer at a time, so one connection writes and the others only read.
-    Sqlite {
-        writer: SqlitePool,
-        readers: SqlitePool,
-    },
-    Postgres(PgPool),
+    Sqlite { writer: SqlitePool, readers: SqlitePool },
+    /// Writers have connections of their own, which keep their statements planned and never wait for a long read.
+    Postgres { writers: PgPool, readers: PgPool },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +51,8 @@ impl Database {
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
             .pragma("fullfsync", "on")
-            .pragma("cache_size", "-56000")
+            // A larger cache is slower, as most commits scan all of it.
+            .pragma("cache_size", "-16000")
             .pragma("temp_store", "memory")
             .pragma("wal_autocheckpoint", "12000")
             .pragma("journal_size_limit", "67108864");
@@ -88,21 +89,15 @@ impl Database {
         }
         explain(sqlx::migrate!("migrations/postgres").run_direct(None, &mut first, false).await)?;
         first.close().await?;
-        let pool = PgPoolOptions::new().max_connections(10).acquire_timeout(WAIT).after_connect(|connection, _| {
-            // A stricter setting, for replicas, is left as it is.
-            let settings = "SET lock_timeout = '20s'; SET jit = off; SET max_parallel_workers_per_gather = 0; \
-                SET idle_in_transaction_session_timeout = '5min'; \
-                SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
-            Box::pin(async move { sqlx::Executor::execute(connection, settings).await.map(drop) })
-        });
-        Ok(Self::Postgres(pool.connect_lazy_with(options)))
+        let writers = postgres_pool(3, "force_generic_plan", options.clone());
+        Ok(Self::Postgres { writers, readers: postgres_pool(7, "auto", options) })
     }
 
     /// For one statement.
     pub async fn read(&self) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite { readers, .. } => Connection::Sqlite(readers.acquire().await?),
-            Self::Postgres(pool) => Connection::Postgres(pool.acquire().await?),
+            Self::Postgres { readers, .. } => Connection::Postgres(readers.acquire().await?),
         })
     }
 
@@ -110,17 +105,17 @@ impl Database {
     pub async fn snapshot(&self) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite { readers, .. } => Connection::SqliteTransaction(readers.begin().await?),
-            Self::Postgres(pool) => {
-                Connection::PostgresTransaction(begin(pool, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?)
-            }
+            Self::Postgres { readers, .. } => Connection::PostgresTransaction(
+                begin(readers, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?,
+            ),
         })
     }
 
     pub async fn begin_write(&self) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite { writer, .. } => Connection::SqliteTransaction(writer.begin_with("BEGIN IMMEDIATE").await?),
-            Self::Postgres(pool) => {
-                Connection::PostgresTransaction(begin(pool, "BEGIN ISOLATION LEVEL READ COMMITTED").await?)
+            Self::Postgres { writers, .. } => {
+                Connection::PostgresTransaction(begin(writers, "BEGIN ISOLATION LEVEL READ COMMITTED").await?)
             }
         })
     }
@@ -129,7 +124,7 @@ impl Database {
     pub async fn maintain(&self) -> Result<Connection> {
         match self {
             Self::Sqlite { writer, .. } => Ok(Connection::Sqlite(writer.acquire().await?)),
-            Self::Postgres(_) => self.read().await,
+            Self::Postgres { .. } => self.read().await,
         }
     }
 
@@ -140,9 +135,31 @@ impl Database {
                 readers.close().await;
                 writer.close().await;
             }
-            Self::Postgres(pool) => pool.close().await,
+            Self::Postgres { writers, readers } => drop(tokio::join!(writers.close(), readers.close())),
         }
     }
+}
+
+fn postgres_pool(connections: u32, plan_cache_mode: &'static str, options: PgConnectOptions) -> PgPool {
+    let pool = PgPoolOptions::new().max_connections(connections).acquire_timeout(WAIT).test_before_acquire(false);
+    let pool = pool.before_acquire(|connection, about| {
+        Box::pin(async move {
+            if about.idle_for > TRUSTED_FOR {
+                connection.ping().await?;
+            }
+            Ok(true)
+        })
+    });
+    let pool = pool.after_connect(move |connection, _| {
+        // A stricter `synchronous_commit`, for replicas, is left as it is.
+        let settings = format!(
+            "SET lock_timeout = '20s'; SET jit = off; SET max_parallel_workers_per_gather = 0; \
+             SET idle_in_transaction_session_timeout = '5min'; SET plan_cache_mode = {plan_cache_mode}; \
+             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
+        );
+        Box::pin(async move { sqlx::Executor::execute(connection, AssertSqlSafe(settings)).await.map(drop) })
+    });
+    pool.connect_lazy_with(options)
 }
 
 /// Begins in a task of its own: a request dropped halfway must not return an open transaction to the pool.

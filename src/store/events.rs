@@ -2,7 +2,8 @@
 
 use uuid::Uuid;
 
-use super::sql::{Row, sql};
+use super::row::Row;
+use super::sql::sql;
 use super::{Loaded, Store, projects};
 use crate::audit::{Body, Note};
 use crate::error::Result;

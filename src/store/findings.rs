@@ -1,20 +1,22 @@
 //! Lists of findings across reviews.
 
+mod route;
+mod scope;
+
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::column::Column;
-use super::sql::{Connection, Row, Sql, sql};
+use self::route::Route;
+use self::scope::Scope;
+use super::Store;
+use super::column::{Column, Kind, Value};
+use super::connection::Connection;
+use super::row::Row;
+use super::sql::{Sql, sql};
 use super::tables::{Record, SPAN};
-use super::{Store, search};
 use crate::error::Result;
 use crate::model::words::words;
 use crate::model::*;
-
-/// An index with no more matches than this is read whole and sorted, in place of walking one that is in order.
-const FEW: i64 = 3_000;
-/// With this many matches of a search, checking each row on the walk is quicker than listing them all.
-const MANY: i64 = 15_000;
 
 words! {
     /// A leading `-` sorts from the highest down. Equal severities go by `opened_at`.
@@ -54,15 +56,6 @@ pub struct ListedFinding {
     pub lead: Entry,
 }
 
-/// A filter, with its names looked up.
-struct Scope<'f> {
-    filter: &'f FindingFilter,
-    project: Option<i64>,
-    reviews: Vec<i64>,
-    terms: Vec<String>,
-    checks_each_row: bool,
-}
-
 impl FindingSort {
     fn is_by_severity(self) -> bool {
         matches!(self, Self::Gravest | Self::Mildest)
@@ -84,12 +77,15 @@ impl Store {
     ) -> Result<(Vec<ListedFinding>, Option<FindingCursor>)> {
         let mut snapshot = self.database.snapshot().await?;
         let Some(mut scope) = Scope::of(&mut snapshot, caller, filter).await? else { return Ok((Vec::new(), None)) };
-        let index = scope.choose_index(&mut snapshot, sort).await?;
+        let route = Route::choose(&mut snapshot, &mut scope, sort).await?;
+        if matches!(&route, Route::Files(files) if files.is_empty()) {
+            return Ok((Vec::new(), None));
+        }
         let (event, moved) = match after {
             Some(cursor) => (cursor.event, moved_since(&mut snapshot, &scope, cursor).await?),
             None => (snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?, Vec::new()),
         };
-        let page = Page { index, sort, after: after.map(|cursor| cursor.place) };
+        let page = Page { route, sort, after: after.map(|cursor| cursor.place) };
         let mut places = snapshot.all(page.select(&snapshot, &scope, limit + 1 + moved.len()), read_place).await?;
         let has_moved: FxHashSet<_> = moved.iter().map(|place| place.2).collect();
         places.retain(|place| !has_moved.contains(&place.2));
@@ -103,32 +99,51 @@ impl Store {
     }
 }
 
-/// Where a walk through the list begins, and along which index.
+/// Where a walk through the list begins, and which way it takes.
 struct Page {
-    index: String,
+    route: Route,
     sort: FindingSort,
     after: Option<Place>,
 }
 
 impl Page {
     fn select(&self, connection: &Connection, scope: &Scope, limit: usize) -> Sql {
-        let Self { index, sort, after } = self;
-        let (direction, beyond) = if sort.is_descending() { ("DESC", "<") } else { ("ASC", ">") };
-        let rank = if sort.is_by_severity() { "f.severity" } else { "CAST(0 AS BIGINT)" };
-        let mut select = sql(format!("SELECT {rank}, f.opened_at, f.id FROM findings f {index}"))
-            .append(scope.conditions(connection));
-        if let Some((severity, opened_at, id)) = after {
-            select = match sort.is_by_severity() {
+        let in_file = || scope.conditions_but_file(connection);
+        let select = match &self.route {
+            Route::Planned => self.walk("", scope.conditions(connection), limit),
+            Route::Ids => self.walk("NOT INDEXED", scope.conditions(connection), limit),
+            Route::Index(by) => self.walk(&format!("INDEXED BY findings_by_{by}"), scope.conditions(connection), limit),
+            Route::Files(files) if connection.is_postgres() => {
+                sql("SELECT f.* FROM unnest(?) AS name CROSS JOIN LATERAL (")
+                    .values([Value::Array(Kind::Text, files.iter().map(Column::to_value).collect())])
+                    .append(self.walk("", in_file().push(" AND f.file = name"), limit))
+                    .push(") AS f")
+                    .append(self.first(limit))
+            }
+            // SQLite leaves each file at its first finding that is too late for the page.
+            Route::Files(files) => self.walk("INDEXED BY findings_by_file", in_file().and_in("f.file", files), limit),
+        };
+        select.plan_each_time()
+    }
+
+    fn walk(&self, hint: &str, conditions: Sql, limit: usize) -> Sql {
+        let (by_severity, beyond) = (self.sort.is_by_severity(), if self.sort.is_descending() { "<" } else { ">" });
+        let rank = if by_severity { "f.severity" } else { "CAST(0 AS BIGINT)" };
+        let mut select = sql(format!("SELECT {rank}, f.opened_at, f.id FROM findings f {hint}")).append(conditions);
+        if let Some((severity, opened_at, id)) = &self.after {
+            select = match by_severity {
                 true => select.push(&format!(" AND (f.severity, f.opened_at, f.id) {beyond} (?, ?, ?)")).bind(severity),
                 false => select.push(&format!(" AND (f.opened_at, f.id) {beyond} (?, ?)")),
             };
             select = select.bind(opened_at).bind(id);
         }
-        let by_severity = if sort.is_by_severity() { format!("f.severity {direction}, ") } else { String::new() };
-        select
-            .push(&format!(" ORDER BY {by_severity}f.opened_at {direction}, f.id {direction} LIMIT ?"))
-            .bind(&limit)
-            .plan_each_time()
+        select.append(self.first(limit))
+    }
+
+    fn first(&self, limit: usize) -> Sql {
+        let direction = if self.sort.is_descending() { "DESC" } else { "ASC" };
+        let by_severity = if self.sort.is_by_severity() { format!("f.severity {direction}, ") } else { String::new() };
+        sql(format!(" ORDER BY {by_severity}f.opened_at {direction}, f.id {direction} LIMIT ?")).bind(&limit)
     }
 }
 
@@ -153,130 +168,23 @@ async fn details(connection: &mut Connection, places: &[Place]) -> Result<Vec<Li
     if ids.is_empty() {
         return Ok(Vec::new());
     }
+    // For a join, PostgreSQL would read every review.
+    let names = [
+        ("f.id".into(), Kind::Int),
+        ("(SELECT name FROM projects WHERE id = f.project_id)".into(), Kind::Text),
+        ("(SELECT name FROM reviews WHERE id = f.review_id)".into(), Kind::Text),
+    ];
+    let columns = [names.into(), Finding::TABLE.fields_of("f"), Occurrence::TABLE.fields_of("o")].concat();
     let select = sql(format!(
-        "SELECT f.id, p.name, r.name, {}, {} FROM findings f
-         JOIN occurrences o ON o.id = f.review_id * {SPAN} + f.lead
-         JOIN reviews r ON r.id = f.review_id JOIN projects p ON p.id = f.project_id WHERE TRUE",
-        Finding::TABLE.select("f"),
-        Occurrence::TABLE.select("o")
+        "SELECT {} FROM findings f JOIN occurrences o ON o.id = f.review_id * {SPAN} + f.lead WHERE TRUE",
+        connection.packed(&columns)
     ));
     let read = |row: &mut Row| {
+        row.unpack()?;
         let (id, project, review) = (row.take::<i64>()?, row.take()?, row.take()?);
         Ok((id, ListedFinding { project, review, finding: Finding::read(row)?, lead: Occurrence::read(row)?.entry }))
     };
     let mut found: rustc_hash::FxHashMap<_, _> =
         connection.all(select.and_in("f.id", &ids), read).await?.into_iter().collect();
     Ok(ids.iter().filter_map(|id| found.remove(id)).collect())
-}
-
-impl<'f> Scope<'f> {
-    /// `None` where nothing can match.
-    async fn of(connection: &mut Connection, caller: &Caller, filter: &'f FindingFilter) -> Result<Option<Self>> {
-        let Some(project) = super::projects::scope(connection, caller, filter.project.as_deref()).await? else {
-            return Ok(None);
-        };
-        let mut reviews = Vec::new();
-        if let Some(name) = &filter.review {
-            let select =
-                sql("SELECT r.id FROM projects p CROSS JOIN reviews r WHERE r.project_id = p.id AND r.name = ?");
-            reviews = connection.all(select.bind(name).and("p.id = ?", project.as_ref()), Row::take).await?;
-        }
-        let is_hopeless =
-            (filter.review.is_some() && reviews.is_empty()) || filter.terms.as_ref().is_some_and(Vec::is_empty);
-        Ok((!is_hopeless).then(|| Self {
-            filter,
-            project,
-            reviews,
-            terms: filter.terms.clone().unwrap_or_default(),
-            checks_each_row: false,
-        }))
-    }
-
-    fn file_range(&self, select: Sql) -> Sql {
-        let prefix = self.filter.file_prefix.as_ref();
-        select
-            .and("f.file >= ?", prefix)
-            .and("f.file < ?", prefix.map(|prefix| format!("{prefix}{}", char::MAX)).as_ref())
-    }
-
-    fn conditions(&self, connection: &Connection) -> Sql {
-        let filter = self.filter;
-        // Agents are kept as a JSON list, in which a name follows `[` or `,` and no quote stands unescaped.
-        let agent = filter.agent.as_ref().map(|agent| format!(",{}", serde_json::Value::from(agent.as_str())));
-        let find = if connection.is_postgres() { "strpos" } else { "instr" };
-        let mut select = self
-            .file_range(sql(" WHERE f.listed = 1"))
-            .and("f.project_id = ?", self.project.as_ref())
-            .and_in("f.status", &filter.statuses)
-            .and_in("f.severity", &filter.severities)
-            .and("f.category = ?", filter.category.as_ref())
-            .and("f.opened_at >= ?", filter.since.as_ref())
-            .and("f.opened_at < ?", filter.until.as_ref())
-            .and(&format!("{find}(',' || substr(f.agents, 2), ?) > 0"), agent.as_ref())
-            .and("f.review_id IN (SELECT id FROM reviews WHERE state = ?)", filter.review_state.as_ref());
-        select = match self.reviews[..] {
-            [only] => select.push(" AND f.id BETWEEN ? AND ?").bind(&(only * SPAN)).bind(&(only * SPAN + SPAN - 1)),
-            [] => select,
-            _ => select
-                .push(&format!(" AND f.id IN (SELECT own.id FROM reviews r JOIN findings own ON own.id BETWEEN r.id * {SPAN} AND r.id * {SPAN} + {SPAN} - 1 WHERE r.name = ?)"))
-                .bind(&filter.review),
-        };
-        if self.terms.is_empty() {
-            select
-        } else if self.checks_each_row {
-            select.push(" AND ").append(search::matches_finding(&self.terms))
-        } else {
-            select.push(" AND f.id IN (").append(search::matching(connection, &self.terms)).push(")")
-        }
-    }
-
-    /// PostgreSQL plans from its statistics. SQLite has none, so the matches of each index are counted, up to a few.
-    async fn choose_index(&mut self, connection: &mut Connection, sort: FindingSort) -> Result<String> {
-        async fn has_under(most: i64, connection: &mut Connection, select: Sql) -> Result<bool> {
-            let count = sql("SELECT COUNT(*) FROM (").append(select).push(" LIMIT ?) AS some_rows").bind(&most);
-            Ok(connection.scalar::<i64>(count).await? < most)
-        }
-        if connection.is_postgres() {
-            return Ok(String::new());
-        }
-        let filter = self.filter;
-        let narrowing: Vec<_> =
-            self.terms.iter().cloned().chain(filter.agent.as_deref().map(search::agent_term)).collect();
-        if !self.reviews.is_empty() {
-            self.checks_each_row = true;
-            return Ok("NOT INDEXED".into());
-        }
-        if !narrowing.is_empty() && has_under(FEW, connection, search::indexed(&narrowing)).await? {
-            self.terms = narrowing;
-            return Ok("NOT INDEXED".into());
-        }
-        self.checks_each_row =
-            !self.terms.is_empty() && !has_under(MANY, connection, search::indexed(&self.terms)).await?;
-
-        let all = || sql("SELECT 1 FROM findings f WHERE TRUE");
-        let probes = [
-            ("file", filter.file_prefix.is_some().then(|| self.file_range(all()))),
-            ("category", filter.category.is_some().then(|| all().and("f.category = ?", filter.category.as_ref()))),
-            ("status", (!filter.statuses.is_empty()).then(|| all().and_in("f.status", &filter.statuses))),
-            ("severity", (!filter.severities.is_empty()).then(|| all().and_in("f.severity", &filter.severities))),
-            ("project", self.project.map(|project| all().push(" AND f.project_id = ?").values([project.to_value()]))),
-        ];
-        for (index, probe) in probes {
-            if let Some(probe) = probe
-                && has_under(FEW, connection, probe).await?
-            {
-                return Ok(format!("INDEXED BY findings_by_{index}"));
-            }
-        }
-        let in_order = match () {
-            () if sort.is_by_severity() => "severity",
-            () if matches!(filter.statuses[..], [Status::Dismissed]) => "status",
-            () if self.project.is_some() && (filter.file_prefix.is_some() || filter.statuses.len() != 1) => "project",
-            () if filter.category.is_some() => "category",
-            () if filter.severities.len() == 1 => "severity",
-            () if filter.statuses.len() == 1 => "status",
-            () => "time",
-        };
-        Ok(format!("INDEXED BY findings_by_{in_order}"))
-    }
 }

@@ -1,11 +1,14 @@
 //! Finds and loads reviews.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use uuid::Uuid;
 
 use super::cache::Cached;
-use super::sql::{Connection, Row, sql};
+use super::connection::Connection;
+use super::row::Row;
+use super::sql::sql;
 use super::tables::{Document, Owner, Record, SPAN};
 use super::write::Chain;
 use super::{Store, rows};
@@ -20,19 +23,24 @@ pub struct Located {
     pub chain: Option<Chain>,
 }
 
-pub async fn locate(connection: &mut Connection, key: &ReviewKey) -> Result<Option<Located>> {
+/// Leaves out the keys whose project does not exist.
+pub async fn locate(connection: &mut Connection, keys: &[&ReviewKey]) -> Result<BTreeMap<ReviewKey, Located>> {
     let select = sql(format!(
-        "SELECT {}, p.id, COALESCE(r.id, 0), c.salt, c.length, c.head FROM projects p
-         LEFT JOIN reviews r ON r.project_id = p.id AND r.name = ?
-         LEFT JOIN chains c ON c.review_id = r.id AND c.project_id = p.id
-         WHERE p.name = ?",
-        Project::TABLE.select("p")
+        "SELECT k.column2, {}, p.id, r.id, c.salt, c.length, c.head FROM (VALUES {}) AS k
+         JOIN projects p ON p.name = k.column1
+         LEFT JOIN reviews r ON r.project_id = p.id AND r.name = k.column2
+         LEFT JOIN chains c ON c.review_id = r.id AND c.project_id = p.id",
+        Project::TABLE.select("p"),
+        vec!["(?, ?)"; keys.len()].join(", ")
     ));
+    let select = keys.iter().fold(select, |select, key| select.bind(&key.project).bind(&key.review));
     let read = |row: &mut Row| {
-        let (project, owner) = (Project::read(row)?, Owner { project: row.take()?, review: row.take()? });
-        Ok(Located { owner, project, chain: (owner.review != 0).then(|| Chain::read(owner, row)).transpose()? })
+        let (review, project) = (row.take()?, Project::read(row)?);
+        let owner = Owner { project: row.take()?, review: row.take::<Option<_>>()?.unwrap_or(0) };
+        let chain = (owner.review != 0).then(|| Chain::read(owner, row)).transpose()?;
+        Ok((ReviewKey { project: project.name.clone(), review }, Located { owner, project, chain }))
     };
-    connection.optional(select.bind(&key.review).bind(&key.project), read).await
+    Ok(connection.all(select, read).await?.into_iter().collect())
 }
 
 pub async fn load(connection: &mut Connection, project: &str, owner: Owner) -> Result<Ledger> {
@@ -62,9 +70,8 @@ pub struct Loaded {
 impl Store {
     pub async fn review(&self, key: &ReviewKey) -> Result<Loaded> {
         let mut snapshot = self.database.snapshot().await?;
-        let Some(Located { owner, project, chain: Some(chain) }) = locate(&mut snapshot, key).await? else {
-            return Err(no_review(key));
-        };
+        let located = locate(&mut snapshot, &[key]).await?.remove(key);
+        let Some(Located { owner, project, chain: Some(chain) }) = located else { return Err(no_review(key)) };
         let ledger = match self.cache.take_at(key, &chain) {
             Some(cached) => cached,
             None => Arc::new(load(&mut snapshot, &key.project, owner).await?),

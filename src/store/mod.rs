@@ -2,6 +2,7 @@
 
 mod cache;
 mod column;
+mod connection;
 mod database;
 mod events;
 mod findings;
@@ -9,6 +10,7 @@ mod ledgers;
 mod projects;
 mod queue;
 mod redact;
+mod row;
 mod rows;
 mod search;
 mod sql;
@@ -51,7 +53,7 @@ pub fn now() -> Time {
 impl Store {
     pub async fn open(url: &str, missing: Missing, limits: Limits) -> anyhow::Result<Self> {
         let (database, cache) = (Database::open(url, missing).await?, Arc::default());
-        Ok(Self { jobs: queue::start(&database, &cache, limits), database, cache, limits })
+        Ok(Self { jobs: queue::start(&database, &cache, limits)?, database, cache, limits })
     }
 
     pub async fn ping(&self) -> Result<()> {

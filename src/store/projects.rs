@@ -1,6 +1,8 @@
 //! Projects, and the lists of their reviews.
 
-use super::sql::{Connection, Row, sql};
+use super::connection::Connection;
+use super::row::Row;
+use super::sql::sql;
 use super::staged::Sealing;
 use super::tables::{Owner, Record, SPAN};
 use super::write::Write;

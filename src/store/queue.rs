@@ -10,7 +10,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use tokio::runtime::Builder;
 use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::task::JoinSet;
 use uuid::Uuid;
 
 use super::cache::{Cache, Cached};
@@ -65,30 +67,27 @@ struct Writer {
     limits: Limits,
 }
 
-pub fn start(database: &Database, cache: &Arc<Cache>, limits: Limits) -> mpsc::Sender<Job> {
+pub fn start(database: &Database, cache: &Arc<Cache>, limits: Limits) -> std::io::Result<mpsc::Sender<Job>> {
     let (sender, receiver) = mpsc::channel(MOST_WAITING);
     let receiver = Arc::new(Mutex::new(receiver));
-    for _ in 0..if matches!(database, Database::Postgres(_)) { POSTGRES_WRITERS } else { 1 } {
-        let (writer, receiver) =
-            (Writer { database: database.clone(), cache: cache.clone(), limits }, receiver.clone());
-        let serve = async move {
-            let mut jobs = Vec::new();
-            while receiver.lock().await.recv_many(&mut jobs, MOST_IN_BATCH).await > 0 {
-                if AssertUnwindSafe(writer.serve(std::mem::take(&mut jobs))).catch_unwind().await.is_err() {
-                    tracing::error!("a batch of writes panicked, and was not acknowledged");
-                }
-            }
-        };
-        // On a thread of its own, so that its many small statements never wait behind a request's work.
-        let runtime = tokio::runtime::Handle::current();
-        std::thread::spawn(move || runtime.block_on(serve));
+    // A runtime of their own, so that neither their statements nor their pool's tasks wait behind a request's work.
+    let runtime = Builder::new_multi_thread().worker_threads(1).thread_name("writer").enable_all().build()?;
+    let mut writers = JoinSet::new();
+    for _ in 0..if matches!(database, Database::Postgres { .. }) { POSTGRES_WRITERS } else { 1 } {
+        let writer = Writer { database: database.clone(), cache: cache.clone(), limits };
+        writers.spawn_on(writer.work(receiver.clone()), runtime.handle());
     }
-    sender
+    std::thread::spawn(move || runtime.block_on(writers.join_all()));
+    Ok(sender)
 }
 
 /// Runs work that may hold the processor for long, without holding up other requests.
 pub fn crunch<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {
     if is_heavy { tokio::task::block_in_place(work) } else { work() }
+}
+
+fn is_large(ledger: &Ledger) -> bool {
+    ledger.occurrences.len() > 1_000
 }
 
 /// Leaves the ledger as it was, unless the command succeeded and recorded an event.
@@ -115,9 +114,10 @@ impl Store {
         ) -> Command {
             Box::new(|ledger, context| Ok(Box::new(command(ledger, context)?)))
         }
-        let rehearsal = self.cache.take(key).map(|cached| {
-            crunch(cached.ledger.occurrences.len() > 1_000, || self.rehearse(cached, caller, boxed(command.clone())))
-        });
+        let rehearsal = self
+            .cache
+            .take(key)
+            .map(|cached| crunch(is_large(&cached.ledger), || self.rehearse(cached, caller, boxed(command.clone()))));
         let (reply, answer) = oneshot::channel();
         place
             .send(Job(Request { key: key.clone(), caller: caller.clone(), command: boxed(command), rehearsal }, reply));
@@ -140,12 +140,24 @@ impl Store {
 }
 
 impl Writer {
+    async fn work(self, waiting: Arc<Mutex<mpsc::Receiver<Job>>>) {
+        let mut jobs = Vec::new();
+        while waiting.lock().await.recv_many(&mut jobs, MOST_IN_BATCH).await > 0 {
+            if AssertUnwindSafe(self.serve(std::mem::take(&mut jobs))).catch_unwind().await.is_err() {
+                tracing::error!("a batch of writes panicked, and was not acknowledged");
+            }
+        }
+    }
+
     async fn serve(&self, jobs: Vec<Job>) {
         let (requests, replies): (Vec<_>, Vec<_>) = jobs
             .into_iter()
             .map(|Job(request, reply)| (request, reply))
             .filter(|(_, reply)| !reply.is_closed())
             .unzip();
+        if requests.is_empty() {
+            return;
+        }
         let committed = tokio::time::timeout(BATCH_DEADLINE, self.commit(requests)).await;
         let committed = committed.unwrap_or_else(|_| Err(Error::Unavailable("the database does not answer".into())));
         let answers = committed.unwrap_or_else(|error| replies.iter().map(|_| Err(error.clone())).collect());
@@ -157,12 +169,14 @@ impl Writer {
 
     async fn commit(&self, requests: Vec<Request>) -> Result<Vec<Answer>> {
         let mut write = Write::begin(&self.database).await?;
-        write.lock_reviews(&requests.iter().map(|request| &request.key).collect::<Vec<_>>()).await?;
+        let keys: Vec<_> = requests.iter().map(|request| &request.key).collect();
+        write.lock_reviews(&keys).await?;
+        let mut located = ledgers::locate(&mut write.connection, &keys).await?;
         let (mut reviews, mut answers) = (BTreeMap::new(), Vec::new());
         for Request { key, caller, command, rehearsal } in requests {
             let (mut held, adopted) = match reviews.remove(&key) {
                 Some(held) => (held, None),
-                None => self.hold(&mut write, &key, rehearsal).await?,
+                None => self.hold(&mut write, &key, located.remove(&key), rehearsal).await?,
             };
             answers.push(match adopted {
                 Some(answer) => answer,
@@ -184,9 +198,10 @@ impl Writer {
         &self,
         write: &mut Write,
         key: &ReviewKey,
+        located: Option<Located>,
         rehearsal: Option<Rehearsal>,
     ) -> Result<(Held, Option<Answer>)> {
-        let Some(Located { owner, project, chain }) = ledgers::locate(&mut write.connection, key).await? else {
+        let Some(Located { owner, project, chain }) = located else {
             return Ok((Held { owner: None, project: Project::new(&key.project, now()), ledger: None }, None));
         };
         let Some(chain) = chain else { return Ok((Held { owner: Some(owner), project, ledger: None }, None)) };
@@ -217,7 +232,7 @@ impl Writer {
             Context { project: &held.project, caller, limits: &self.limits, now: now(), new_id: Uuid::now_v7 };
         let (is_new, at) = (held.ledger.is_none(), context.now);
         let mut ledger = held.ledger.take().unwrap_or_else(|| Ledger::new(&held.project, &key.review, at));
-        let answer = perform(command, &mut ledger, &context);
+        let answer = crunch(is_large(&ledger), || perform(command, &mut ledger, &context));
         if ledger.event.is_none() {
             held.ledger = (!is_new).then_some(ledger);
             return Ok(answer);

@@ -7,7 +7,9 @@ use std::collections::BTreeSet;
 use uuid::Uuid;
 
 use super::column::{Column, Kind, Value};
-use super::sql::{Connection, Row, sql};
+use super::connection::Connection;
+use super::row::Row;
+use super::sql::sql;
 use super::staged::Sealing;
 use super::tables::{Document, Keyed, Owner, Record, SEALED};
 use super::write::{NOTES, Write, new_salt};

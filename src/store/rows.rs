@@ -3,7 +3,9 @@
 use sha2::{Digest, Sha256};
 
 use super::column::{Kind, Value};
-use super::sql::{Connection, Row, Sql, packed, sql};
+use super::connection::Connection;
+use super::row::Row;
+use super::sql::{Sql, sql};
 use super::tables::{Owner, Record, Table};
 use crate::audit;
 use crate::error::Result;
@@ -23,10 +25,8 @@ pub fn owned(table: &Table, columns: &str, owner: Owner) -> Sql {
 }
 
 pub async fn load<R: Record>(connection: &mut Connection, owner: Owner) -> Result<Vec<R>> {
-    if connection.is_postgres() {
-        return connection.all(owned(R::TABLE, &R::TABLE.select("t"), owner), R::read).await;
-    }
-    connection.all(owned(R::TABLE, &packed(R::TABLE.fields), owner), |row| R::read(row.unpack()?)).await
+    let select = owned(R::TABLE, &connection.packed(&R::TABLE.fields_of("t")), owner);
+    connection.all(select, |row| R::read(row.unpack()?)).await
 }
 
 pub async fn load_one<R: Record>(connection: &mut Connection, id: i64) -> Result<Option<R>> {
@@ -34,19 +34,22 @@ pub async fn load_one<R: Record>(connection: &mut Connection, id: i64) -> Result
     connection.optional(select.bind(&id), R::read).await
 }
 
-/// Inserts rows with few statements, and with few different ones, so that they stay prepared.
-pub async fn insert(
-    connection: &mut Connection,
+/// Few statements that insert the rows, and few different ones, so that they stay prepared.
+pub fn inserts(
+    connection: &Connection,
     into: &str,
     columns: &[(&str, Kind)],
     rows: Vec<Vec<Value>>,
     on_conflict: &str,
-) -> Result<()> {
+) -> Vec<Sql> {
+    if rows.is_empty() {
+        return Vec::new();
+    }
     // Any error ends the transaction, so SQLite need not keep what it would take to undo one statement.
     let verb = if connection.is_postgres() { "INSERT" } else { "INSERT OR FAIL" };
     let head = format!("{verb} INTO {into} ({})", names(columns));
-    let marks = vec!["?"; columns.len()].join(", ");
-    let mut rows = rows.into_iter();
+    let tuple = format!("({})", vec!["?"; columns.len()].join(","));
+    let (mut rows, mut statements) = (rows.into_iter(), Vec::new());
     while rows.len() > 0 {
         let statement = if connection.is_postgres() {
             let mut arrays = vec![Vec::new(); columns.len()];
@@ -54,23 +57,20 @@ pub async fn insert(
                 .take(2_000)
                 .for_each(|row| arrays.iter_mut().zip(row).for_each(|(array, value)| array.push(value)));
             let arrays = columns.iter().zip(arrays).map(|(&(_, kind), array)| Value::Array(kind, array));
-            sql(format!("{head} SELECT * FROM unnest({marks}) {on_conflict}")).values(arrays)
+            sql(format!("{head} SELECT * FROM unnest{tuple} {on_conflict}")).values(arrays)
         } else {
             // Each statement is a trip to SQLite's thread. Empty rows fill it up to one of a few sizes.
             let count = rows.len().min(128).next_power_of_two();
-            let tuples = vec![format!("({marks})"); count].join(", ");
-            let values = rows
-                .by_ref()
-                .take(count)
-                .flatten()
-                .chain(std::iter::repeat(Value::Int(None)))
-                .take(count * columns.len());
+            let tuples = vec![tuple.as_str(); count].join(",");
+            let mut values = Vec::with_capacity(count * columns.len());
+            rows.by_ref().take(count).for_each(|row| values.extend(row));
+            values.resize(count * columns.len(), Value::Int(None));
             sql(format!("{head} SELECT * FROM (VALUES {tuples}) WHERE column1 IS NOT NULL {on_conflict}"))
                 .values(values)
         };
-        connection.run(statement).await?;
+        statements.push(statement);
     }
-    Ok(())
+    statements
 }
 
 /// A salted digest of a row, the same on both databases.

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use super::column::{Column, Kind, Value};
-use super::sql::{Connection, Sql, sql};
+use super::connection::Connection;
+use super::sql::{Sql, sql};
 use super::tables::{Owner, Record};
 use crate::error::Result;
 use crate::ledger::Ledger;
@@ -13,7 +14,7 @@ use crate::model::{Finding, Seq};
 use crate::text::terms;
 
 /// SQLite's index takes entries in batches, which costs far less. Until then, searches read them one by one.
-const MOST_UNINDEXED: i64 = 1_000;
+const MOST_UNINDEXED: i64 = 2_000;
 
 /// Each finding's terms, joined by spaces.
 #[derive(Default)]
@@ -72,37 +73,36 @@ impl Entries {
         }
     }
 
-    pub async fn write(self, connection: &mut Connection) -> Result<()> {
+    pub fn writes(self, connection: &Connection) -> Vec<Sql> {
         if self.0.is_empty() {
-            return Ok(());
+            return Vec::new();
         }
         if connection.is_postgres() {
             let (ids, terms) = self.0.into_iter().map(|(id, terms)| (id.to_value(), Value::Text(Some(terms)))).unzip();
             let upsert =
                 sql("INSERT INTO search SELECT id, string_to_array(terms, ' ') FROM unnest(?, ?) AS entry (id, terms)
                  ON CONFLICT (id) DO UPDATE SET terms = excluded.terms WHERE search.terms <> excluded.terms");
-            return connection
-                .run(upsert.values([Value::Array(Kind::Int, ids), Value::Array(Kind::Text, terms)]))
-                .await;
+            return vec![upsert.values([Value::Array(Kind::Int, ids), Value::Array(Kind::Text, terms)])];
         }
-        let replace = sql("REPLACE INTO search (id, terms) SELECT key, ' ' || value || ' ' FROM json_each(?)");
-        connection.run(replace.bind(&serde_json::to_string(&self.0).expect("numbers and text"))).await?;
-        let behind = sql("SELECT (SELECT MAX(entry) FROM search) - up_to FROM search_indexed");
-        if connection.scalar::<i64>(behind).await? > MOST_UNINDEXED {
-            connection.run(sql(CATCH_UP)).await?;
-        }
-        Ok(())
+        let replace = sql("REPLACE INTO search (id, terms) SELECT key, ' ' || value || ' ' FROM json_each(?);");
+        vec![replace.bind(&serde_json::to_string(&self.0).expect("numbers and text")).push(&catch_up(MOST_UNINDEXED))]
     }
 }
 
-const CATCH_UP: &str = "
-    INSERT INTO search_index (rowid, terms) SELECT entry, terms FROM search WHERE entry > (SELECT up_to FROM search_indexed);
-    UPDATE search_indexed SET up_to = (SELECT COALESCE(MAX(entry), 0) FROM search)";
+/// Brings SQLite's index up to date, if it lacks more than so many entries.
+fn catch_up(most_behind: i64) -> String {
+    let is_behind = format!("up_to + {most_behind} < (SELECT MAX(entry) FROM search)");
+    format!(
+        "INSERT INTO search_index (rowid, terms) SELECT entry, terms FROM search
+         WHERE entry > (SELECT up_to FROM search_indexed WHERE {is_behind});
+         UPDATE search_indexed SET up_to = (SELECT MAX(entry) FROM search) WHERE {is_behind}"
+    )
+}
 
 /// Rids SQLite's index of the entries that have been replaced.
 pub async fn rebuild(transaction: &mut Connection) -> Result<()> {
     let clear = "INSERT INTO search_index (search_index) VALUES ('delete-all'); UPDATE search_indexed SET up_to = 0;";
-    transaction.run(sql(clear).push(CATCH_UP)).await
+    transaction.run(sql(clear).push(&catch_up(0))).await
 }
 
 /// Selects the ids of the findings that have every term.

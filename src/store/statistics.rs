@@ -2,7 +2,9 @@
 
 use chrono_tz::Tz;
 
-use super::sql::{Connection, Row, Sql, sql};
+use super::connection::Connection;
+use super::row::Row;
+use super::sql::{Sql, sql};
 use super::tables::SPAN;
 use super::{Store, now, projects};
 use crate::analytics::calendar::{Calendar, Interval};

@@ -3,7 +3,7 @@
 //! A row's seal covers its columns in this order, so a column that is added later must leave old seals valid.
 
 use super::column::{Column, Kind, Value};
-use super::sql::Row;
+use super::row::Row;
 use crate::analytics::Digest;
 use crate::error::Result;
 use crate::model::*;
@@ -48,9 +48,14 @@ impl Table {
         self.key_names().iter().map(|&name| (name, Kind::Int)).chain(self.fields.iter().copied()).collect()
     }
 
-    /// The fields, for a `SELECT` in which the table has this alias.
+    /// The fields, in a query in which the table has this alias.
+    pub fn fields_of(&self, alias: &str) -> Vec<(String, Kind)> {
+        self.fields.iter().map(|&(name, kind)| (format!("{alias}.\"{name}\""), kind)).collect()
+    }
+
+    /// The same, as a list to select.
     pub fn select(&self, alias: &str) -> String {
-        self.fields.iter().map(|(name, _)| format!("{alias}.\"{name}\"")).collect::<Vec<_>>().join(", ")
+        super::row::listed(&self.fields_of(alias))
     }
 
     /// The first and last id that an owner's rows can have.

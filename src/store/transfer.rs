@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::column::{Column, Value};
-use super::sql::{Connection, Row, sql};
+use super::connection::Connection;
+use super::row::Row;
+use super::sql::sql;
 use super::tables::{self, SEALED};
 use super::{Checkpoint, Store, ledgers, now, rows, search, verify};
 use crate::audit;
@@ -58,12 +60,12 @@ impl Store {
                     owner,
                     &ledgers::load(&mut from, head.project.as_deref().unwrap_or_default(), owner).await?,
                 );
-                entries.write(&mut to).await?;
+                to.run_together(entries.writes(&to)).await?;
             }
             progress(done + 1, chains.len());
         }
         let heads = chains.iter().map(|(_, chain)| chain.to_row()).collect();
-        rows::insert(&mut to, "chains", tables::CHAINS, heads, "").await?;
+        to.run_together(rows::inserts(&to, "chains", tables::CHAINS, heads, "")).await?;
         if to.is_postgres() {
             to.run(sql("SELECT setval('review_ids', GREATEST(MAX(id), 1)) FROM reviews")).await?;
         }
@@ -101,7 +103,7 @@ async fn copy_rows(
         let Some(last) = batch.last() else { return Ok(()) };
         next_id = i64::from_value(last[0].clone())? + 1;
         let (is_last, bytes) = (batch.len() < limit, batch.iter().flatten().map(Value::bytes).sum::<usize>());
-        rows::insert(to, table, columns, batch, "").await?;
+        to.run_together(rows::inserts(to, table, columns, batch, "")).await?;
         if is_last {
             return Ok(());
         }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::column::{Column, Value};
-use super::sql::{Connection, Row, sql};
+use super::connection::Connection;
+use super::row::Row;
+use super::sql::sql;
 use super::tables::{Owner, SEALED, Table};
 use super::write::{Chain, NOTES};
 use super::{Store, now, rows};

@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use uuid::Uuid;
 
 use super::column::{Column, Value};
+use super::connection::Connection;
 use super::database::Database;
 use super::rows;
-use super::sql::{Connection, sql};
+use super::sql::sql;
 use super::staged::{Pending, Staged};
 use super::tables::{self, Owner, SEALED};
 use crate::audit::{self, Body};
@@ -33,7 +34,7 @@ impl Chain {
     }
 
     /// Reads `salt, length, head`.
-    pub fn read(owner: Owner, row: &mut super::sql::Row) -> Result<Self> {
+    pub fn read(owner: Owner, row: &mut super::row::Row) -> Result<Self> {
         Ok(Self { owner, salt: row.take()?, length: row.take()?, head: row.take()? })
     }
 
@@ -108,6 +109,7 @@ impl Write {
 
     /// Sends the staged rows to the database.
     pub async fn flush(&mut self) -> Result<()> {
+        let mut writes = Vec::new();
         for table in SEALED {
             let Some(staged) = self.staged.rows.remove(table.name) else { continue };
             let (mut added, mut edited, mut changed) = (Vec::new(), Vec::new(), 0);
@@ -116,16 +118,18 @@ impl Write {
                 if row.changed.is_some() { edited.push(row.values) } else { added.push(row.values) }
             }
             let columns = table.columns();
-            rows::insert(&mut self.connection, table.name, &columns, added, "").await?;
+            writes.extend(rows::inserts(&self.connection, table.name, &columns, added, ""));
             if changed != 0 {
-                // Setting only what changed spares the indexes on the rest.
-                let set = columns.iter().enumerate().filter(|(at, _)| changed >> at & 1 == 1);
+                // SQLite rewrites the index of each column that is set. PostgreSQL compares the values itself.
+                let is_set = |at: usize| changed >> at & 1 == 1 || (at > 0 && self.connection.is_postgres());
+                let set = columns.iter().enumerate().filter(|&(at, _)| is_set(at));
                 let set: Vec<_> = set.map(|(_, (name, _))| format!("\"{name}\" = excluded.\"{name}\"")).collect();
                 let update = format!("ON CONFLICT (id) DO UPDATE SET {}", set.join(", "));
-                rows::insert(&mut self.connection, table.name, &columns, edited, &update).await?;
+                writes.extend(rows::inserts(&self.connection, table.name, &columns, edited, &update));
             }
         }
-        std::mem::take(&mut self.staged.search).write(&mut self.connection).await
+        writes.extend(std::mem::take(&mut self.staged.search).writes(&self.connection));
+        self.connection.run_together(writes).await
     }
 
     /// Gives the chains as they stand afterwards.
@@ -175,9 +179,12 @@ impl Write {
             );
         }
         let advance = "ON CONFLICT (review_id, project_id) DO UPDATE SET salt = excluded.salt, length = excluded.length, head = excluded.head";
-        rows::insert(&mut self.connection, "events", tables::EVENTS, events, "").await?;
-        rows::insert(&mut self.connection, "former_places", tables::FORMER_PLACES, former_places, "").await?;
-        rows::insert(&mut self.connection, "chains", tables::CHAINS, heads.into_values().collect(), advance).await?;
+        let writes = [
+            rows::inserts(&self.connection, "events", tables::EVENTS, events, ""),
+            rows::inserts(&self.connection, "former_places", tables::FORMER_PLACES, former_places, ""),
+            rows::inserts(&self.connection, "chains", tables::CHAINS, heads.into_values().collect(), advance),
+        ];
+        self.connection.run_together(writes.into_iter().flatten().collect()).await?;
         self.connection.commit().await?;
         Ok(self.staged.chains)
     }

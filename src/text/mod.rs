@@ -15,8 +15,11 @@ pub fn cut<'a>(text: &'a str, chars: usize, mark: &str) -> Cow<'a, str> {
     if text.len() <= chars || text.chars().nth(chars).is_none() {
         return Cow::Borrowed(text);
     }
-    let kept: String = text.chars().take(chars.saturating_sub(mark.chars().count())).collect();
-    Cow::Owned(kept + mark)
+    let mut dropped = text.chars();
+    if let Some(last_kept) = chars.checked_sub(mark.chars().count() + 1) {
+        dropped.nth(last_kept);
+    }
+    Cow::Owned([&text[..text.len() - dropped.as_str().len()], mark].concat())
 }
 
 /// A value as a message shows it: in quotes, short, and with control characters spelled out.
@@ -31,7 +34,8 @@ pub fn headline(text: &str) -> Cow<'_, str> {
     if line.chars().nth(CHARS).is_none() {
         return Cow::Borrowed(line);
     }
-    let ends = [". ", "。"].iter().filter_map(|stop| Some(line.find(stop)? + stop.trim_end().len()));
+    let find = |stop: &str| memchr::memmem::find(line.as_bytes(), stop.as_bytes());
+    let ends = [". ", "。"].iter().filter_map(|stop| Some(find(stop)? + stop.trim_end().len()));
     cut(&line[..ends.filter(|&end| end > 20).min().unwrap_or(line.len())], CHARS, "…")
 }
 

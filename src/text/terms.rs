@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
+use compact_str::CompactString;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
 use unicode_normalization::{UnicodeNormalization, is_nfc_quick};
@@ -59,8 +60,8 @@ fn word(token: &str, emit: &mut impl FnMut(&str, Kind)) {
 fn stem(word: &str, emit: &mut impl FnMut(&str, Kind)) {
     const REMEMBERED: usize = 28_000;
     thread_local! {
-        // Stemming is most of the cost, and reviews repeat their words.
-        static STEMS: RefCell<FxHashMap<Box<str>, Option<Box<str>>>> = RefCell::default();
+        // Stemming is most of the cost, and reviews repeat their words. Held inline, a word is one memory access away.
+        static STEMS: RefCell<FxHashMap<CompactString, Option<CompactString>>> = RefCell::default();
     }
     let word = prefix(word, TERM_BYTES);
     STEMS.with_borrow_mut(|stems| {
@@ -68,7 +69,7 @@ fn stem(word: &str, emit: &mut impl FnMut(&str, Kind)) {
             return known.iter().for_each(|stem| emit(stem, Kind::Word));
         }
         let meaningful = !is_stop_word(word) && !matches!(word.as_bytes(), [letter] if letter.is_ascii_lowercase());
-        let stem: Option<Box<str>> = meaningful.then(|| Stemmer::create(Algorithm::English).stem(word).into());
+        let stem: Option<CompactString> = meaningful.then(|| Stemmer::create(Algorithm::English).stem(word).into());
         stem.iter().for_each(|stem| emit(stem, Kind::Word));
         if stems.len() == REMEMBERED {
             stems.clear();

@@ -7,6 +7,7 @@ use crate::support::*;
 on_both!(
     filters_sorting_and_text,
     a_cursor_neither_skips_nor_repeats_while_results_arrive,
+    a_prefix_lists_its_files_in_order_however_many_they_are,
     csv_has_every_row,
     a_word_is_found_however_common_it_is
 );
@@ -81,6 +82,28 @@ fn a_cursor_neither_skips_nor_repeats_while_results_arrive(database: Database) {
     }
 }
 
+/// A few files are merged from their own index; many are met on a walk.
+fn a_prefix_lists_its_files_in_order_however_many_they_are(database: Database) {
+    let server = database.serve();
+    server.configure(json!({"dedup": "exact"}));
+    let files = (0..120).map(|number| format!("src/{}/{number}.rs", ["a", "ab", "b"][number % 3]));
+    for (name, day) in [("1", 2), ("2", 3), ("3", 1)] {
+        let findings = files.clone().chain(["src.rs".into()]).map(|file| finding("low", "", &file, 1, "Typo"));
+        server.submit_to(name, &format!("agent=a&at=2026-03-0{day}T12:00:00Z"), review(findings));
+    }
+    let elsewhere = review([finding("low", "", "src/a/0.rs", 1, "Typo")]);
+    server.call("POST", "/projects/other/reviews/1/results?agent=a", elsewhere).expect(201, "");
+    for sort in ["-opened_at", "opened_at", "-severity"] {
+        let list = |filter: &str| rows(&server.all(&format!("/findings?project=shop&sort={sort}&{filter}")), "file id");
+        let all = list("limit=500");
+        for (prefix, count) in [("src/a/0.rs", 3), ("src/a/", 120), ("src/a", 240), ("src/", 360), ("src/c", 0)] {
+            let expected: Vec<_> = all.iter().filter(|row| row.starts_with(prefix)).cloned().collect();
+            assert_eq!(expected.len(), count);
+            assert_eq!(list(&format!("limit=50&file={prefix}")), expected, "{prefix} by {sort}");
+        }
+    }
+}
+
 fn csv_has_every_row(database: Database) {
     let server = database.serve();
     server.submit(
@@ -102,7 +125,7 @@ fn a_word_is_found_however_common_it_is(database: Database) {
     for (name, words, count) in [("1", "Overflow", 6_000), ("2", "Overflow", 6_000), ("3", "Overflow leak", 3_100)] {
         server.submit_to(name, "agent=a", said(words, count));
     }
-    server.submit_to("4", "agent=a&round=1", said("Overflow race", 1_001));
+    server.submit_to("4", "agent=a&round=1", said("Overflow race", 2_001));
     server.submit_to("4", "agent=a&round=1", said("Overflow leak deadlock", 2));
     server.submit_to("5", "agent=a", said("Typo", 2));
     let cases =
