@@ -60,21 +60,16 @@ pub enum Standing {
     Stated(Claim, String),
 }
 
-pub fn standing(fields: &Fields, of_the_past: bool) -> Standing {
+/// `is_described` tells that the object has a finding's own words or severity, and not only an id.
+pub fn standing(fields: &Fields, of_the_past: bool, is_described: bool) -> Standing {
+    // To a scanner of dependencies, "fixed" means that there is a version to upgrade to.
+    let names_upgrade = || {
+        fields.find(&["fixedversion"], Some).is_some() || (is_described && fields.find(&["fixedin"], Some).is_some())
+    };
     match as_written(fields, of_the_past) {
-        // To a scanner of dependencies, "fixed" means that there is a version to upgrade to.
-        Standing::Stated(Claim::Fixed, _) if !of_the_past && names_upgrade(fields) => Standing::Unstated,
+        Standing::Stated(Claim::Fixed, _) if !of_the_past && names_upgrade() => Standing::Unstated,
         standing => standing,
     }
-}
-
-/// Whether the object says where the fix is, and that is neither a commit nor a round of this review.
-fn names_upgrade(fields: &Fields) -> bool {
-    static IN_REVIEW: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?i-u:(?:commit )?[0-9a-f]{7,40}|round[ _-]?[0-9]+)$").expect("a valid pattern")
-    });
-    let is_elsewhere = |value: &Value| !value.is_null() && !value.as_str().is_some_and(|at| IN_REVIEW.is_match(at));
-    fields.find(&["fixedversion"], Some).is_some() || fields.find(&["fixedin"], Some).is_some_and(is_elsewhere)
 }
 
 fn as_written(fields: &Fields, of_the_past: bool) -> Standing {

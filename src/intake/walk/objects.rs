@@ -33,7 +33,8 @@ impl Walk<'_, '_> {
         let is_whole = draft.is_rated() && draft.has_text && has_place;
         let of_the_past = context.past || (context.keyed_id.is_some() && !draft.is_rated());
         let reference = || context.keyed_id.as_deref().map(str::to_owned).or_else(|| statements::reference(fields));
-        let (claim, status) = match statements::standing(fields, of_the_past) {
+        let is_described = draft.has_text || draft.rating != Rating::Missing;
+        let (claim, status) = match statements::standing(fields, of_the_past, is_described) {
             Standing::Stated(claim, status) => (Some(claim), status),
             Standing::Unclear(status) => (context.past.then_some(Claim::Open), status),
             Standing::Unstated => (context.claim, String::new()),

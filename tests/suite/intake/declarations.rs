@@ -65,7 +65,11 @@ fn naming_where_the_fix_is_does_not_undo_a_status() {
         "#,
     );
     check(
-        r#"{"findings":[{"id":"V1","title":"Overflow","severity":"high","status":"fixed","fixed_in":["1.2"]}]} => -, high :0"#,
+        r#"
+        {"findings":[{"id":"V1","title":"Overflow","severity":"high","status":"fixed","fixed_in":["1.2"]}]} => -, high :0
+        {"findings":[{"id":"V1","title":"Old roots","severity":"high","status":"fixed","fixed_in":"20230311"}]} => -, high :0
+        {"findings":[{"id":"V1","title":"Overflow","status":"fixed","fixed_in":"abc1234"}]} => -, medium :0
+        "#,
     );
 }
 
