@@ -20,14 +20,22 @@ use crate::text::quote;
 /// Parameters that may repeat, or hold a list with commas.
 const LISTS: &[&str] = &["status", "severity"];
 
+/// Parameters that decide what a write does, so that a blank one, as from an unset variable, must not pass for none.
+const NEVER_BLANK: &[&str] = &["round", "commit", "dry_run", "supersede"];
+
 pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned> Query<T> {
     /// An empty value, as a form sends for a blank field, is no value. Only `error=` says something.
     pub fn parse(query: &[u8]) -> Result<T> {
         let mut values: BTreeMap<String, String> = BTreeMap::new();
-        for (name, value) in form_urlencoded::parse(query).filter(|(name, value)| !value.is_empty() || name == "error")
-        {
+        for (name, value) in form_urlencoded::parse(query) {
+            if value.is_empty() && NEVER_BLANK.contains(&&*name) {
+                return Err(Error::BadRequest(format!("{name}: it is blank; give a value, or leave it out")));
+            }
+            if value.is_empty() && name != "error" {
+                continue;
+            }
             let value = match (value.contains('\0'), &*name) {
                 (true, "q" | "error") => value.replace('\0', "\u{fffd}"),
                 (true, _) => {

@@ -110,6 +110,10 @@ fn a_refused_request_leaves_no_row(database: Database) {
     let cases = [
         ("", 422, "`agent` parameter"),
         ("agent=a&colour=red", 400, "colour"),
+        ("agent=a&dry_run", 400, "dry_run: it is blank"),
+        ("agent=a&supersede=", 400, "supersede: it is blank"),
+        ("agent=a&commit=", 400, "commit: it is blank"),
+        ("agent=a&round=", 400, "round: it is blank"),
         ("agent=a&round=first", 400, "round"),
         ("agent=a&round=1001", 422, "1000 rounds"),
         ("agent=a&at=today", 400, "RFC 3339"),
