@@ -2,7 +2,7 @@
 //!
 //! Each write boils its review down to a few small digests, and a query folds the digests of the reviews in its
 //! scope. No row is shared between reviews, a merge restates the past by rewriting one digest, and every filter and
-//! time zone costs the same. Digests are stored, so a change to their fields needs a migration that rebuilds them.
+//! time zone costs the same. Digests are stored and sealed, so their fields never change: new figures get a new [`Kind`].
 
 pub mod agents;
 pub mod calendar;

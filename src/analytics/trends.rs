@@ -200,6 +200,7 @@ impl Fold {
         }
         // A finding counts once, but in the series of each of its agents.
         let most = if self.filter.group_by == Some(GroupBy::Agent) { usize::MAX } else { 1 };
+        let minds_agents = most > 1 || self.filter.agent.is_some();
         let (mut cells, category_bits) = (digest.cells.iter(), digest.category_bits());
         for &(at, count) in &digest.moments {
             let bucket = match self.calendar.place(at) {
@@ -211,6 +212,10 @@ impl Fold {
                 let (Some(severity), Some(category)) = (severities[cell.severity], categories[cell.category]) else {
                     continue;
                 };
+                if !minds_agents {
+                    self.counts[severity + category][bucket][cell.kind] += 1;
+                    continue;
+                }
                 for agent in digest.teams[cell.team].iter().filter_map(|&agent| agents[agent as usize]).take(most) {
                     self.counts[severity + category + agent][bucket][cell.kind] += 1;
                 }

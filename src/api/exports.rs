@@ -37,8 +37,7 @@ pub async fn export_round(
 ) -> Result<impl IntoResponse> {
     let (ledger, agent) = (app.store.review(&key).await?.ledger, name_in(wanted.agent.as_deref(), names::agent, &app)?);
     let export = Export { format: wanted.format, agent: agent.as_deref(), event: wanted.event };
-    let (content_type, text) =
-        crunch(ledger.findings.len() > 1_000, || render::export(&ledger, ledger.round(n)?, export))?;
+    let (content_type, text) = crunch(ledger.is_large(), || render::export(&ledger, ledger.round(n)?, export))?;
     Ok(([(header::CONTENT_TYPE, content_type)], text))
 }
 
@@ -48,5 +47,6 @@ pub async fn export_round(
 #[utoipa::path(get, path = "/projects/{project}/reviews/{review}/brief", tag = "reviews", security(("token" = ["read"])),
     params(ProjectPath, ReviewPath), responses((status = 200, description = "Markdown for a prompt", body = String, content_type = "text/markdown")))]
 pub async fn get_brief(State(app): State<App>, key: ReviewKey) -> Result<impl IntoResponse> {
-    Ok(([(header::CONTENT_TYPE, MARKDOWN)], render::brief::brief(&app.store.review(&key).await?.ledger)))
+    let ledger = app.store.review(&key).await?.ledger;
+    Ok(([(header::CONTENT_TYPE, MARKDOWN)], crunch(ledger.is_large(), || render::brief::brief(&ledger))))
 }

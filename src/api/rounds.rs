@@ -135,7 +135,7 @@ pub async fn get_round(
     Query(paging): Query<Paging>,
 ) -> Result<RoundReply> {
     let ledger = when.rewind(&app, &app.store.review(&key).await?).await?;
-    crunch(ledger.findings.len() > 1_000, || RoundReply::of(&ledger, n, &paging))
+    crunch(ledger.is_large(), || RoundReply::of(&ledger, n, &paging))
 }
 
 /// Declare a round

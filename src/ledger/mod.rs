@@ -168,6 +168,11 @@ impl Ledger {
         counted
     }
 
+    /// Whether work on all of it takes long enough to hold up other requests.
+    pub fn is_large(&self) -> bool {
+        self.occurrences.len() > 1_000
+    }
+
     /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
         let occurrences: usize =

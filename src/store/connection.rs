@@ -81,6 +81,8 @@ impl Connection {
         };
         while let Some(native) = rows.try_next().await? {
             visit(&mut Row::new(native))?;
+            // SQLite's rows may never keep it waiting.
+            tokio::task::coop::consume_budget().await;
         }
         Ok(())
     }

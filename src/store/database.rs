@@ -18,9 +18,9 @@ const TRUSTED_FOR: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub enum Database {
-    /// SQLite has one writer at a time, so one connection writes and the others only read.
-    Sqlite { writer: SqlitePool, readers: SqlitePool },
-    /// Writers have connections of their own, which keep their statements planned and never wait for a long read.
+    /// SQLite has one writer at a time, so one connection writes, one folds its log, and the others only read.
+    Sqlite { writer: SqlitePool, background: SqlitePool, readers: SqlitePool },
+    /// Writers have connections of their own, which plan each statement once.
     Postgres { writers: PgPool, readers: PgPool },
 }
 
@@ -54,7 +54,7 @@ impl Database {
             // A larger cache is slower, as most commits scan all of it.
             .pragma("cache_size", "-16000")
             .pragma("temp_store", "memory")
-            .pragma("wal_autocheckpoint", "12000")
+            .pragma("wal_autocheckpoint", super::wal::PAGES_TO_FOLD_IN_COMMIT_AT.to_string())
             .pragma("journal_size_limit", "67108864");
         let pool = || SqlitePoolOptions::new().acquire_timeout(WAIT * 4).test_before_acquire(false);
         // On a full disk SQLite rolls back by itself, and sqlx would think the transaction still open for ever.
@@ -62,6 +62,7 @@ impl Database {
             let is_clean = !connection.is_in_transaction();
             Box::pin(async move { Ok(is_clean) })
         });
+        let background = pool().max_connections(1).connect_lazy_with(writing.clone().create_if_missing(false));
         let writer = writer.connect_with(writing).await.with_context(|| format!("cannot open the database {path}"))?;
         // sqlx does not lock SQLite while it migrates, so the loser of a race looks again.
         let migrator = sqlx::migrate!("migrations/sqlite");
@@ -69,7 +70,7 @@ impl Database {
             explain(migrator.run(&writer).await)?;
         }
         let readers = pool().max_connections(6).connect_lazy_with(options.read_only(true).row_buffer_size(64));
-        Ok(Self::Sqlite { writer, readers })
+        Ok(Self::Sqlite { writer, background, readers })
     }
 
     async fn open_postgres(url: &str, missing: Missing) -> anyhow::Result<Self> {
@@ -131,8 +132,9 @@ impl Database {
     pub async fn close(&self) {
         match self {
             // The writer goes last, so that it can fold the log into the file.
-            Self::Sqlite { writer, readers } => {
+            Self::Sqlite { writer, background, readers } => {
                 readers.close().await;
+                background.close().await;
                 writer.close().await;
             }
             Self::Postgres { writers, readers } => drop(tokio::join!(writers.close(), readers.close())),

@@ -4,7 +4,7 @@ use uuid::Uuid;
 
 use super::row::Row;
 use super::sql::sql;
-use super::{Loaded, Store, projects};
+use super::{Loaded, Store, crunch, projects};
 use crate::audit::{Body, Note};
 use crate::error::Result;
 use crate::ledger::Ledger;
@@ -85,6 +85,7 @@ impl Store {
             select.bind(&review.owner.review).bind(&review.owner.project).bind(&review.ledger.review().version);
         let events: Vec<(Body, Note)> =
             self.database.read().await?.all(select, |row| Ok((row.take()?, row.take()?))).await?;
-        review.ledger.as_of(time, &events[..events.iter().take_while(|(body, _)| body.received_at <= time).count()])
+        let until_then = &events[..events.iter().take_while(|(body, _)| body.received_at <= time).count()];
+        crunch(review.ledger.is_large(), || review.ledger.as_of(time, until_then))
     }
 }

@@ -20,7 +20,9 @@ mod tables;
 mod tokens;
 mod transfer;
 mod verify;
+mod wal;
 mod write;
+mod writer;
 
 use std::sync::Arc;
 
@@ -53,7 +55,7 @@ pub fn now() -> Time {
 impl Store {
     pub async fn open(url: &str, missing: Missing, limits: Limits) -> anyhow::Result<Self> {
         let (database, cache) = (Database::open(url, missing).await?, Arc::default());
-        Ok(Self { jobs: queue::start(&database, &cache, limits)?, database, cache, limits })
+        Ok(Self { jobs: writer::start(&database, &cache, limits)?, database, cache, limits })
     }
 
     pub async fn ping(&self) -> Result<()> {

@@ -13,7 +13,7 @@ use super::sql::sql;
 use super::staged::Sealing;
 use super::tables::{Document, Keyed, Owner, Record, SEALED};
 use super::write::{NOTES, Write, new_salt};
-use super::{Store, ledgers, now, projects, rows, search};
+use super::{Store, ledgers, now, projects, rows, search, wal};
 use crate::audit::{self, Draft, EventType, Note, Seals};
 use crate::error::{Error, Result};
 use crate::ledger::Context;
@@ -200,7 +200,7 @@ async fn scrub(connection: &mut Connection) -> Result<()> {
 
     // VACUUM builds a whole copy of the database in the temporary store.
     connection.run(sql("PRAGMA temp_store = file; VACUUM; PRAGMA temp_store = memory")).await?;
-    if connection.scalar::<bool>(sql("PRAGMA wal_checkpoint(TRUNCATE)")).await? {
+    if !wal::empty(connection).await? {
         return Err(Error::Unavailable(
             "the text is gone from every row, but a long read keeps it in SQLite's log; repeat the request".into(),
         ));

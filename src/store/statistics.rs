@@ -1,16 +1,21 @@
 //! Feeds the stored digests to the folds of `analytics`.
 
+use std::time::Duration;
+
 use chrono_tz::Tz;
 
 use super::connection::Connection;
 use super::row::Row;
 use super::sql::{Sql, sql};
 use super::tables::SPAN;
-use super::{Store, now, projects};
+use super::{Store, crunch, now, projects};
 use crate::analytics::calendar::{Calendar, Interval};
 use crate::analytics::{Kind, agents, hotspots, reviews, trends};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Caller, ReviewState, Time};
+
+/// A fold holds a thread, where its request's own deadline cannot end it.
+const DEADLINE: Duration = Duration::from_secs(60);
 
 /// The reviews and the time that a statistic is about.
 #[derive(Debug, Clone)]
@@ -48,17 +53,20 @@ impl Source<'_> {
     }
 
     /// `digests` is a list of columns made by `digest`, and `within` narrows the reviews.
-    async fn fold(&mut self, digests: Sql, within: Sql, add: impl FnMut(&mut Row) -> Result<()> + Send) -> Result<()> {
+    fn fold(&mut self, digests: Sql, within: Sql, add: impl FnMut(&mut Row) -> Result<()> + Send) -> Result<()> {
         let select = self.reviews(sql("SELECT ").append(digests).push(" FROM reviews r")).append(within);
-        self.connection.each(select, add).await
+        let folding = tokio::time::timeout(DEADLINE, self.connection.each(select, add));
+        // On a thread of its own, as it can take as long as a dozen other requests.
+        let folded = crunch(true, || tokio::runtime::Handle::current().block_on(folding));
+        folded.unwrap_or_else(|_| Err(Error::Unavailable("the database does not answer".into())))
     }
 
     /// For statistics that take each review whole, where it started.
-    async fn fold_started(&mut self, kind: Kind, mut add: impl FnMut(&[u8]) -> Result<()> + Send) -> Result<()> {
+    fn fold_started(&mut self, kind: Kind, mut add: impl FnMut(&[u8]) -> Result<()> + Send) -> Result<()> {
         let within = Sql::default()
             .and("r.started_at >= ?", self.window.since.as_ref())
             .and("r.started_at < ?", self.window.until.as_ref());
-        self.fold(digest(kind), within, |row| add(&body(row)?)).await
+        self.fold(digest(kind), within, |row| add(&body(row)?))
     }
 }
 
@@ -89,7 +97,7 @@ impl Store {
         let calendar = source.calendar().await?;
         let (moves, within) = moves_in(&calendar);
         let mut fold = trends::Fold::new(calendar, filter);
-        source.fold(moves, within, |row| fold.add(&body(row)?)).await?;
+        source.fold(moves, within, |row| fold.add(&body(row)?))?;
         fold.finish()
     }
 
@@ -105,7 +113,7 @@ impl Store {
         let (moves, within) = moves_in(&calendar);
         let (mut trends, mut stats) = (trends::Fold::new(calendar.clone(), filter), reviews::Fold::new(calendar));
         let both = moves.push(", ").append(digest(Kind::Outcome));
-        source.fold(both, within, |row| trends.add(&body(row)?).and_then(|()| stats.add(&body(row)?))).await?;
+        source.fold(both, within, |row| trends.add(&body(row)?).and_then(|()| stats.add(&body(row)?)))?;
         Ok((trends.finish()?, stats.finish()))
     }
 
@@ -114,19 +122,19 @@ impl Store {
         let calendar = source.calendar().await?;
         let within = sql(" AND r.started_at < ? AND r.active_at >= ?").bind(&calendar.until).bind(&calendar.since);
         let mut fold = reviews::Fold::new(calendar);
-        source.fold(digest(Kind::Outcome), within, |row| fold.add(&body(row)?)).await?;
+        source.fold(digest(Kind::Outcome), within, |row| fold.add(&body(row)?))?;
         Ok(fold.finish())
     }
 
     pub async fn scorecards(&self, caller: &Caller, window: &Window) -> Result<agents::Scorecards> {
         let mut fold = agents::Fold::default();
-        self.source(caller, window).await?.fold_started(Kind::Scorecards, |body| fold.add(body)).await?;
+        self.source(caller, window).await?.fold_started(Kind::Scorecards, |body| fold.add(body))?;
         Ok(fold.finish())
     }
 
     pub async fn hotspots(&self, caller: &Caller, window: &Window, limit: usize) -> Result<hotspots::Hotspots> {
         let mut fold = hotspots::Fold::default();
-        self.source(caller, window).await?.fold_started(Kind::Hotspots, |body| fold.add(body)).await?;
+        self.source(caller, window).await?.fold_started(Kind::Hotspots, |body| fold.add(body))?;
         Ok(fold.finish(limit))
     }
 }

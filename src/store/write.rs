@@ -12,7 +12,7 @@ use super::database::Database;
 use super::rows;
 use super::sql::sql;
 use super::staged::{Pending, Staged};
-use super::tables::{self, Owner, SEALED};
+use super::tables::{self, Keyed, Owner, SEALED};
 use crate::audit::{self, Body};
 use crate::error::Result;
 use crate::model::ReviewKey;
@@ -120,8 +120,10 @@ impl Write {
             let columns = table.columns();
             writes.extend(rows::inserts(&self.connection, table.name, &columns, added, ""));
             if changed != 0 {
-                // SQLite rewrites the index of each column that is set. PostgreSQL compares the values itself.
-                let is_set = |at: usize| changed >> at & 1 == 1 || (at > 0 && self.connection.is_postgres());
+                // SQLite rewrites the index of each column that is set. PostgreSQL compares values, so one statement
+                // serves any change; but setting a project's name would lock out the new reviews that refer to it.
+                let sets_all = self.connection.is_postgres() && table.keyed != Keyed::Project;
+                let is_set = |at: usize| changed >> at & 1 == 1 || (sets_all && at > 0);
                 let set = columns.iter().enumerate().filter(|&(at, _)| is_set(at));
                 let set: Vec<_> = set.map(|(_, (name, _))| format!("\"{name}\" = excluded.\"{name}\"")).collect();
                 let update = format!("ON CONFLICT (id) DO UPDATE SET {}", set.join(", "));

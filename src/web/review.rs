@@ -15,6 +15,7 @@ use crate::api::triage::{self, NewOverride};
 use crate::error::Result;
 use crate::ledger::Ledger;
 use crate::model::{Review, ReviewKey, Round, Status, Verdict, Word};
+use crate::store::crunch;
 use crate::text::{count, cut, printable};
 use crate::view::{ResultSummary, RoundView};
 
@@ -62,7 +63,7 @@ pub async fn timeline(visit: Visit, key: ReviewKey, Query(Shown { round }): Quer
                 li.card id={ "round-" (round.number) } {
                     (stances(&ledger, round))
                     @if shown == Some(round.number) {
-                        (findings(&visit, &ledger, round))
+                        (crunch(ledger.is_large(), || findings(&visit, &ledger, round)))
                     } @else {
                         a href={ (visit.link_with(&[("round", &round.number.to_string())])) "#round-" (round.number) } { "Findings as they stood in this round" }
                     }

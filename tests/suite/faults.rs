@@ -133,6 +133,34 @@ fn a_postgres_restart_under_load_loses_nothing() {
     load.assert_kept(&server);
 }
 
+/// A review's first write holds this lock while it waits for the event counter, which a change of settings holds.
+#[test]
+#[ignore = "needs PostgreSQL; run scripts/test"]
+fn on_postgres_a_change_of_settings_does_not_wait_for_a_new_review() {
+    use sqlx::Connection;
+    let database = Database::postgres();
+    let server = database.serve();
+    server.submit("agent=a", "[]");
+    let mut new_review = wait(sqlx::PgConnection::connect(&database.url)).unwrap();
+    wait(sqlx::raw_sql("BEGIN; SELECT 1 FROM projects FOR KEY SHARE").execute(&mut new_review)).unwrap();
+    server.configure(serde_json::json!({"footer": "Changed"}));
+    assert_eq!(server.get("/projects/shop")["footer"], "Changed");
+}
+
+/// 45 MB is past the length at which the background folds the log, and short of that at which a commit does.
+#[test]
+fn sqlites_log_is_folded_into_the_file_without_another_write() {
+    let database = Database::sqlite();
+    let server = database.serve();
+    for agent in ["a", "b", "c"] {
+        server.submit(&format!("agent={agent}&error=crashed"), "x".repeat(15 << 20));
+    }
+    let file = database.url.strip_prefix("sqlite://").unwrap();
+    eventually("the file to grow", || (std::fs::metadata(file).unwrap().len() > 45 << 20).then_some(()));
+    server.stop("KILL");
+    database.assert_intact();
+}
+
 fn two_servers_share_one_database(database: Database) {
     const REVIEWS: usize = 6;
     const CLIENTS: usize = 6;
