@@ -1,6 +1,8 @@
 //! Folds SQLite's write-ahead log into the database file.
 //!
-//! Left to itself, SQLite does this within a commit, and on a large database every write then waits a tenth of a second.
+//! Left to itself, SQLite does this within a commit, which on a large database then takes a tenth of a second. While
+//! writes wait for each other, that would hold up all of them, so it is done beside the commits. A lone client is better
+//! off with the one slow commit, as those that share the disk with a fold are slow too.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,15 +15,14 @@ use super::sql::sql;
 use crate::error::Result;
 
 const PAGES_TO_FOLD_AT: i64 = 10_000;
-/// For writes that outrun the background, or do not pass through the queue.
 pub const PAGES_TO_FOLD_IN_COMMIT_AT: i64 = 16_000;
 /// SQLite flushes the file only after a pass during which nothing was committed, and each pass is shorter than the last.
 const PASSES: usize = 4;
 const PAUSE: Duration = Duration::from_millis(50);
 
-pub async fn keep_folding(writer: SqlitePool, background: SqlitePool, has_written: Arc<Notify>) {
+pub async fn keep_folding(writer: SqlitePool, background: SqlitePool, is_busy: Arc<Notify>) {
     loop {
-        has_written.notified().await;
+        is_busy.notified().await;
         // What is not folded stays safe in the log, and a commit reports a failing disk.
         drop(fold(&writer, &background).await);
         tokio::time::sleep(PAUSE).await;

@@ -39,7 +39,7 @@ struct Writer {
     database: Database,
     cache: Arc<Cache>,
     limits: Limits,
-    has_written: Arc<Notify>,
+    is_busy: Arc<Notify>,
 }
 
 pub fn start(database: &Database, cache: &Arc<Cache>, limits: Limits) -> std::io::Result<mpsc::Sender<Job>> {
@@ -47,13 +47,12 @@ pub fn start(database: &Database, cache: &Arc<Cache>, limits: Limits) -> std::io
     let receiver = Arc::new(Mutex::new(receiver));
     // A runtime of their own, so that neither their statements nor their pool's tasks wait behind a request's work.
     let runtime = Builder::new_multi_thread().worker_threads(1).thread_name("writer").enable_all().build()?;
-    let (mut writers, has_written) = (JoinSet::new(), Arc::new(Notify::new()));
+    let (mut writers, is_busy) = (JoinSet::new(), Arc::new(Notify::new()));
     if let Database::Sqlite { writer, background, .. } = database {
-        runtime.spawn(wal::keep_folding(writer.clone(), background.clone(), has_written.clone()));
+        runtime.spawn(wal::keep_folding(writer.clone(), background.clone(), is_busy.clone()));
     }
     for _ in 0..if matches!(database, Database::Postgres { .. }) { POSTGRES_WRITERS } else { 1 } {
-        let writer =
-            Writer { database: database.clone(), cache: cache.clone(), limits, has_written: has_written.clone() };
+        let writer = Writer { database: database.clone(), cache: cache.clone(), limits, is_busy: is_busy.clone() };
         writers.spawn_on(writer.work(receiver.clone()), runtime.handle());
     }
     std::thread::spawn(move || runtime.block_on(writers.join_all()));
@@ -64,10 +63,12 @@ impl Writer {
     async fn work(self, waiting: Arc<Mutex<mpsc::Receiver<Job>>>) {
         let mut jobs = Vec::new();
         while waiting.lock().await.recv_many(&mut jobs, MOST_IN_BATCH).await > 0 {
+            if jobs.len() > 1 {
+                self.is_busy.notify_one();
+            }
             if AssertUnwindSafe(self.serve(std::mem::take(&mut jobs))).catch_unwind().await.is_err() {
                 tracing::error!("a batch of writes panicked, and was not acknowledged");
             }
-            self.has_written.notify_one();
         }
     }
 

@@ -147,16 +147,23 @@ fn on_postgres_a_change_of_settings_does_not_wait_for_a_new_review() {
     assert_eq!(server.get("/projects/shop")["footer"], "Changed");
 }
 
-/// 45 MB is past the length at which the background folds the log, and short of that at which a commit does.
+/// 45 MB is past the length at which the background folds the log, and short of the 64 MB at which a commit does.
 #[test]
-fn sqlites_log_is_folded_into_the_file_without_another_write() {
+fn under_load_sqlites_log_is_folded_beside_the_commits() {
     let database = Database::sqlite();
-    let server = database.serve();
+    let (server, load) = (database.serve(), Load::default());
     for agent in ["a", "b", "c"] {
-        server.submit(&format!("agent={agent}&error=crashed"), "x".repeat(15 << 20));
+        server.submit_to("large", &format!("agent={agent}&error=crashed"), "x".repeat(15 << 20));
     }
     let file = database.url.strip_prefix("sqlite://").unwrap();
-    eventually("the file to grow", || (std::fs::metadata(file).unwrap().len() > 45 << 20).then_some(()));
+    let megabytes = |suffix: &str| std::fs::metadata(format!("{file}{suffix}")).unwrap().len() >> 20;
+    assert_eq!((megabytes(""), megabytes("-wal")), (0, 45));
+    eventually("the file to grow", || {
+        if megabytes("-wal") < 55 {
+            at_once(4, |_| load.post(&server).unwrap().expect(201, ""));
+        }
+        (megabytes("") >= 45).then_some(())
+    });
     server.stop("KILL");
     database.assert_intact();
 }
