@@ -13,6 +13,7 @@ use prometheus_client::registry::Registry;
 
 use super::App;
 use crate::error::{Error, Result};
+use crate::store;
 
 type Labels<const N: usize> = [(&'static str, String); N];
 
@@ -62,8 +63,7 @@ pub async fn health() -> &'static str {
 /// The database answers
 #[utoipa::path(get, path = "/readyz", tag = "operations", security(()), responses((status = 200, description = "Ready", body = String)))]
 pub async fn readiness(State(app): State<App>) -> Result<&'static str> {
-    let ping = tokio::time::timeout(Duration::from_secs(3), app.store.ping()).await;
-    ping.unwrap_or_else(|_| Err(Error::Unavailable("the database does not answer".into()))).map(|()| "ok\n")
+    store::within(Duration::from_secs(3), app.store.ping()).await.map(|()| "ok\n")
 }
 
 /// Prometheus metrics

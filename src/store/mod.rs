@@ -25,6 +25,7 @@ mod write;
 mod writer;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use self::database::Database;
 pub use self::database::Missing;
@@ -36,7 +37,7 @@ pub use self::queue::crunch;
 pub use self::statistics::Window;
 pub use self::tokens::NewToken;
 pub use self::verify::{Checkpoint, Verification};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Limits, Time, time};
 
 #[derive(Clone)]
@@ -50,6 +51,12 @@ pub struct Store {
 /// The server's clock.
 pub fn now() -> Time {
     time::storable(chrono::Utc::now())
+}
+
+/// Gives up on a database that has not answered by the deadline.
+pub async fn within<T>(deadline: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let answer = tokio::time::timeout(deadline, work).await;
+    answer.unwrap_or_else(|_| Err(Error::Unavailable("the database does not answer".into())))
 }
 
 impl Store {

@@ -11,7 +11,7 @@ use super::tables::SPAN;
 use super::{Store, crunch, now, projects};
 use crate::analytics::calendar::{Calendar, Interval};
 use crate::analytics::{Kind, agents, hotspots, reviews, trends};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{Caller, ReviewState, Time};
 
 /// A fold holds a thread, where its request's own deadline cannot end it.
@@ -55,10 +55,9 @@ impl Source<'_> {
     /// `digests` is a list of columns made by `digest`, and `within` narrows the reviews.
     fn fold(&mut self, digests: Sql, within: Sql, add: impl FnMut(&mut Row) -> Result<()> + Send) -> Result<()> {
         let select = self.reviews(sql("SELECT ").append(digests).push(" FROM reviews r")).append(within);
-        let folding = tokio::time::timeout(DEADLINE, self.connection.each(select, add));
+        let folding = super::within(DEADLINE, self.connection.each(select, add));
         // On a thread of its own, as it can take as long as a dozen other requests.
-        let folded = crunch(true, || tokio::runtime::Handle::current().block_on(folding));
-        folded.unwrap_or_else(|_| Err(Error::Unavailable("the database does not answer".into())))
+        crunch(true, || tokio::runtime::Handle::current().block_on(folding))
     }
 
     /// For statistics that take each review whole, where it started.

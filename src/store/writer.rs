@@ -17,8 +17,8 @@ use super::ledgers::{self, Located};
 use super::queue::{Answer, Command, Job, MOST_WAITING, Rehearsal, Request, crunch, perform};
 use super::tables::Owner;
 use super::write::{Chain, Write};
-use super::{now, wal};
-use crate::error::{Error, Result};
+use super::{now, wal, within};
+use crate::error::Result;
 use crate::ledger::{Context, Ledger};
 use crate::model::{Caller, Limits, Project, ReviewKey};
 
@@ -81,8 +81,7 @@ impl Writer {
         if requests.is_empty() {
             return;
         }
-        let committed = tokio::time::timeout(BATCH_DEADLINE, self.commit(requests)).await;
-        let committed = committed.unwrap_or_else(|_| Err(Error::Unavailable("the database does not answer".into())));
+        let committed = within(BATCH_DEADLINE, self.commit(requests)).await;
         let answers = committed.unwrap_or_else(|error| replies.iter().map(|_| Err(error.clone())).collect());
         for (reply, answer) in replies.into_iter().zip(answers) {
             // The client may have gone; its retry will find the result.

@@ -29,9 +29,9 @@ pub enum Route {
 
 impl Route {
     pub async fn choose(connection: &mut Connection, scope: &mut Scope<'_>, sort: FindingSort) -> Result<Self> {
-        let is_searched = !scope.reviews.is_empty() || !scope.terms.is_empty();
         if connection.is_postgres() {
-            let files = if is_searched { None } else { few_files(connection, scope, sort).await? };
+            let has_ids = !scope.reviews.is_empty() || !scope.terms.is_empty();
+            let files = if has_ids { None } else { few_files(connection, scope, sort).await? };
             return Ok(files.map_or(Self::Planned, Self::Files));
         }
         // SQLite has no statistics, so the matches of each index are counted, up to a few.
@@ -46,7 +46,8 @@ impl Route {
             scope.terms = narrowing;
             return Ok(Self::Ids);
         }
-        scope.checks_each_row = is_searched && !has_under(MANY, connection, search::indexed(&scope.terms)).await?;
+        scope.checks_each_row =
+            !scope.terms.is_empty() && !has_under(MANY, connection, search::indexed(&scope.terms)).await?;
 
         let all = || sql("SELECT 1 FROM findings f WHERE TRUE");
         let values = [
