@@ -11,7 +11,7 @@ use crate::workload::{self, AGENTS, PROJECT};
 pub type Read = (&'static str, Vec<String>);
 
 /// Reads of one record or one page. Each review is asked for once, so that the server has to load it.
-/// Each `pass` asks for other reviews and files.
+/// Each `pass` draws its reviews anew, and asks for other files.
 pub async fn lookups(server: &Server, reviews: u64, pass: usize) -> Result<Vec<Read>> {
     let mut numbers: Vec<_> = (0..reviews).collect();
     Rng::with_seed(1 + pass as u64).shuffle(&mut numbers);
