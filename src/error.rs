@@ -64,7 +64,8 @@ impl Error {
 
 fn summarise(faults: &[Fault]) -> String {
     let Some(first) = faults.first() else { return "the request is not valid".into() };
-    let place = if first.pointer.is_empty() { String::new() } else { format!("{}: ", first.pointer) };
+    let place =
+        if first.pointer.is_empty() { String::new() } else { format!("{}: ", first.pointer) };
     match faults.len() - 1 {
         0 => format!("{place}{}", first.message),
         more => format!("{place}{} (and {more} more)", first.message),

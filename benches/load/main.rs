@@ -49,10 +49,15 @@ struct Options {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let (options, scratch) = (Options::parse(), tempfile::tempdir()?);
-    let (folder, cluster) =
-        (options.keep.as_deref().unwrap_or(scratch.path()), std::env::var("REVIEWDB_TEST_POSTGRES").ok());
+    let (folder, cluster) = (
+        options.keep.as_deref().unwrap_or(scratch.path()),
+        std::env::var("REVIEWDB_TEST_POSTGRES").ok(),
+    );
     if options.codechecker {
-        println!("CodeChecker: {:.0} findings/s, with its command line's time", peers::codechecker(scratch.path())?);
+        println!(
+            "CodeChecker: {:.0} findings/s, with its command line's time",
+            peers::codechecker(scratch.path())?
+        );
     }
     let (mut subjects, mut names) = (Vec::new(), Vec::new());
     for (kind, cluster) in [("sqlite", None), ("postgres", cluster.as_deref())] {
@@ -67,7 +72,9 @@ async fn main() -> Result<()> {
             let name = format!("{kind}_{size}");
             eprintln!("filling {name}");
             let subject = Subject::create(&name, cluster, folder).await?;
-            subject.ingest((size / FINDINGS_A_REVIEW).saturating_sub(TURNS * REVIEWS_A_TURN), CLIENTS).await?;
+            subject
+                .ingest((size / FINDINGS_A_REVIEW).saturating_sub(TURNS * REVIEWS_A_TURN), CLIENTS)
+                .await?;
             subjects.push(subject);
             names.push(name);
         }
@@ -86,7 +93,8 @@ async fn main() -> Result<()> {
 
 /// A shared machine's speed drifts, so whatever is compared takes turns.
 async fn measure_writes(subjects: &[Subject], scratch: &Path) -> Result<()> {
-    let (mut bare, mut baseline) = (BareSqlite::create(&scratch.join("bare.db")).await?, Pace::default());
+    let (mut bare, mut baseline) =
+        (BareSqlite::create(&scratch.join("bare.db")).await?, Pace::default());
     let mut measured = vec![(Pace::default(), Vec::new(), Vec::new()); subjects.len()];
     for turn in 0..TURNS {
         bare.store(turn * REVIEWS_A_TURN..(turn + 1) * REVIEWS_A_TURN, &mut baseline).await?;
@@ -98,9 +106,13 @@ async fn measure_writes(subjects: &[Subject], scratch: &Path) -> Result<()> {
             alone.extend(subject.ingest(6, 1).await?);
         }
     }
-    let (rates, bare) = (measured.iter().map(|(pace, ..)| pace.findings_a_second()), baseline.findings_a_second());
+    let (rates, bare) =
+        (measured.iter().map(|(pace, ..)| pace.findings_a_second()), baseline.findings_a_second());
     line("Findings a second, 8 clients", rates.clone().map(|rate| format!("{rate:.0}")));
-    line(&format!("Share of bare SQLite ({bare:.0})"), rates.map(|rate| format!("{:.2}", rate / bare)));
+    line(
+        &format!("Share of bare SQLite ({bare:.0})"),
+        rates.map(|rate| format!("{:.2}", rate / bare)),
+    );
     line("One result, 8 clients", measured.iter().map(|(_, together, _)| spread(together.clone())));
     line("One result, one client", measured.into_iter().map(|(.., alone)| spread(alone)));
     memory("Peak memory, ingesting", subjects, "VmHWM");
@@ -108,10 +120,17 @@ async fn measure_writes(subjects: &[Subject], scratch: &Path) -> Result<()> {
 }
 
 fn memory(measure: &str, subjects: &[Subject], field: &str) {
-    line(measure, subjects.iter().map(|subject| format!("{:.0} MB", subject.server.process.megabytes(field))));
+    line(
+        measure,
+        subjects.iter().map(|subject| format!("{:.0} MB", subject.server.process.megabytes(field))),
+    );
 }
 
-async fn each(measure: &str, subjects: &[Subject], figure: impl AsyncFn(&Subject) -> Result<String>) -> Result<()> {
+async fn each(
+    measure: &str,
+    subjects: &[Subject],
+    figure: impl AsyncFn(&Subject) -> Result<String>,
+) -> Result<()> {
     let mut cells = Vec::new();
     for subject in subjects {
         cells.push(figure(subject).await?);
@@ -121,7 +140,10 @@ async fn each(measure: &str, subjects: &[Subject], figure: impl AsyncFn(&Subject
 }
 
 async fn lookups(subjects: &[Subject], pass: usize) -> Result<Vec<Vec<Read>>> {
-    try_join_all(subjects.iter().map(|subject| reads::lookups(&subject.server, subject.reviews.get(), pass))).await
+    try_join_all(
+        subjects.iter().map(|subject| reads::lookups(&subject.server, subject.reviews.get(), pass)),
+    )
+    .await
 }
 
 /// Takes one plan for each subject.
@@ -139,8 +161,14 @@ async fn time_in_turns(subjects: &[Subject], plans: &[Vec<Read>], remark: &str) 
 }
 
 async fn measure_reads(subjects: &[Subject]) -> Result<()> {
-    each("Bytes a finding", subjects, async |subject| Ok(subject.bytes_a_finding().await?.to_string())).await?;
-    line("Start", subjects.iter().map(|subject| format!("{} ms", subject.server.started_in.as_millis())));
+    each("Bytes a finding", subjects, async |subject| {
+        Ok(subject.bytes_a_finding().await?.to_string())
+    })
+    .await?;
+    line(
+        "Start",
+        subjects.iter().map(|subject| format!("{} ms", subject.server.started_in.as_millis())),
+    );
     memory("Idle memory", subjects, "VmRSS");
     time_in_turns(subjects, &lookups(subjects, 0).await?, ", before warming").await?;
     for subject in subjects {
@@ -155,7 +183,10 @@ async fn measure_reads(subjects: &[Subject]) -> Result<()> {
         .await?;
     }
     let export = async |subject: &Subject| {
-        Ok(format!("{:.0} s", subject.server.get("/api/v1/findings?format=csv").await?.as_secs_f64()))
+        Ok(format!(
+            "{:.0} s",
+            subject.server.get("/api/v1/findings?format=csv").await?.as_secs_f64()
+        ))
     };
     each("CSV of all rows", subjects, export).await?;
     memory("Peak memory, reading and exporting", subjects, "VmHWM");
@@ -174,26 +205,37 @@ async fn measure_commands(subjects: &[Subject], scratch: &Path) -> Result<()> {
         server::measure(&["copy", "--database", &subject.url, "--to", &to]).await.map(shown)
     };
     each("`copy` to SQLite", subjects, copy).await?;
-    each("10,000 findings against 10,000 in one file", subjects, async |subject| one_large_file(&subject.server).await)
-        .await
+    each("10,000 findings against 10,000 in one file", subjects, async |subject| {
+        one_large_file(&subject.server).await
+    })
+    .await
 }
 
 /// Matches a second result of 10,000 reworded findings, all in one file, against a first.
 async fn one_large_file(server: &Server) -> Result<String> {
-    let posts = (0..).flat_map(|number| workload::review(number * 3, Utc::now()).into_iter().take(1));
+    let posts =
+        (0..).flat_map(|number| workload::review(number * 3, Utc::now()).into_iter().take(1));
     let mut findings: Vec<_> = posts.flat_map(|post| post.document.findings).take(10_000).collect();
     let mut took = Duration::ZERO;
     for agent in ["first", "second"] {
         for (finding, number) in findings.iter_mut().zip(0..) {
             (finding.file, finding.line, finding.id) =
                 ("src/large.rs".into(), number * 3 + agent.len() as u32, format!("F{number}"));
-            finding.description = format!("{agent} {}", &finding.description[..finding.description.len() - 20]);
+            finding.description =
+                format!("{agent} {}", &finding.description[..finding.description.len() - 20]);
         }
         let body = serde_json::to_vec(&serde_json::json!({"findings": findings}))?;
-        took =
-            server.time(&format!("/api/v1/projects/{PROJECT}/reviews/large/results?agent={agent}"), Some(body)).await?;
+        took = server
+            .time(
+                &format!("/api/v1/projects/{PROJECT}/reviews/large/results?agent={agent}"),
+                Some(body),
+            )
+            .await?;
     }
-    let review: serde_json::Value =
-        server.send(&format!("/api/v1/projects/{PROJECT}/reviews/large"), None).await?.json().await?;
+    let review: serde_json::Value = server
+        .send(&format!("/api/v1/projects/{PROJECT}/reviews/large"), None)
+        .await?
+        .json()
+        .await?;
     Ok(format!("{:.2} s, giving {}", took.as_secs_f64(), review["total_findings"]))
 }

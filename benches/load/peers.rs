@@ -20,8 +20,11 @@ pub struct BareSqlite(sqlx::SqliteConnection);
 impl BareSqlite {
     pub async fn create(file: &Path) -> Result<Self> {
         let options = SqliteConnectOptions::new().filename(file).create_if_missing(true);
-        let mut database =
-            options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
+        let mut database = options
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full)
+            .connect()
+            .await?;
         let schema = "CREATE TABLE findings (id INTEGER PRIMARY KEY, uuid, review, agent, at, severity, category, file, line, description);
         CREATE UNIQUE INDEX by_uuid ON findings (uuid);
         CREATE INDEX by_key ON findings (review, file, line, category);
@@ -59,9 +62,18 @@ pub fn codechecker(folder: &Path) -> Result<f64> {
     const CLIENTS: u64 = 4;
     let (port, workspace) = (free_port()?, folder.join("codechecker"));
     let mut server = Command::new("CodeChecker");
-    server.arg("server").arg("-w").arg(&workspace).args(["--host", "127.0.0.1", "--port", &port.to_string()]);
+    server.arg("server").arg("-w").arg(&workspace).args([
+        "--host",
+        "127.0.0.1",
+        "--port",
+        &port.to_string(),
+    ]);
     let _server = Process(
-        server.stdout(Stdio::null()).stderr(Stdio::null()).spawn().context("run `pip install codechecker` first")?,
+        server
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .context("run `pip install codechecker` first")?,
     );
     let is_up = || {
         std::net::TcpStream::connect(("127.0.0.1", port))
@@ -69,7 +81,8 @@ pub fn codechecker(folder: &Path) -> Result<f64> {
             .is_ok()
     };
     ensure!((0..300).any(|_| is_up()), "CodeChecker did not start");
-    let runs: Vec<Vec<_>> = (0..CLIENTS).map(|client| reports(folder, client * 3)).collect::<Result<_>>()?;
+    let runs: Vec<Vec<_>> =
+        (0..CLIENTS).map(|client| reports(folder, client * 3)).collect::<Result<_>>()?;
     let store = |(name, reports): &(String, std::path::PathBuf)| -> Result<()> {
         let mut store = Command::new("CodeChecker");
         store.env("CC_FORCE_SYNC_STORE", "yes").arg("store").arg(reports).args([
@@ -79,12 +92,17 @@ pub fn codechecker(folder: &Path) -> Result<f64> {
             &format!("http://127.0.0.1:{port}/Default"),
         ]);
         let output = store.output()?;
-        ensure!(output.status.success(), "CodeChecker store failed: {}", String::from_utf8_lossy(&output.stdout));
+        ensure!(
+            output.status.success(),
+            "CodeChecker store failed: {}",
+            String::from_utf8_lossy(&output.stdout)
+        );
         Ok(())
     };
     let started = Instant::now();
     std::thread::scope(|scope| {
-        let clients: Vec<_> = runs.iter().map(|own| scope.spawn(|| own.iter().try_for_each(store))).collect();
+        let clients: Vec<_> =
+            runs.iter().map(|own| scope.spawn(|| own.iter().try_for_each(store))).collect();
         clients.into_iter().try_for_each(|client| client.join().expect("a client does not panic"))
     })?;
     Ok((runs.iter().flatten().count() * FINDINGS_A_RESULT) as f64 / started.elapsed().as_secs_f64())
@@ -100,7 +118,9 @@ fn reports(folder: &Path, review: u64) -> Result<Vec<(String, std::path::PathBuf
             if !source.exists() {
                 std::fs::write(
                     &source,
-                    (0..1_000).map(|line| format!("let value_{line} = {line};\n")).collect::<String>(),
+                    (0..1_000)
+                        .map(|line| format!("let value_{line} = {line};\n"))
+                        .collect::<String>(),
                 )?;
             }
             let region = json!({"startLine": finding.line, "startColumn": 1, "endLine": finding.line, "endColumn": 2});

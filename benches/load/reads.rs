@@ -50,7 +50,10 @@ pub async fn lookups(server: &Server, reviews: u64, pass: usize) -> Result<Vec<R
                 .collect(),
         ),
         ("A finding", ids),
-        ("A filtered page of 50", (0..200).map(|turn| format!("{findings}&{}", filters(turn))).collect()),
+        (
+            "A filtered page of 50",
+            (0..200).map(|turn| format!("{findings}&{}", filters(turn))).collect(),
+        ),
         ("The last page", vec![format!("{findings}&status=open&cursor={cursor}"); 200]),
     ])
 }
@@ -60,18 +63,30 @@ pub fn reports() -> Vec<Read> {
     const TURNS: usize = 24;
     let since = (Utc::now() - TimeDelta::days(365)).date_naive();
     let cycle = |paths: &[String]| paths.iter().cycle().take(TURNS).cloned().collect();
-    let trend = |more: &str| format!("/api/v1/trends?project={PROJECT}&since={since}&tz=America/New_York{more}");
+    let trend = |more: &str| {
+        format!("/api/v1/trends?project={PROJECT}&since={since}&tz=America/New_York{more}")
+    };
     let search = |ranks: &[usize]| {
         format!(
             "/api/v1/findings?project={PROJECT}&q={}",
             ranks.iter().map(|&rank| workload::word(rank)).collect::<Vec<_>>().join("+")
         )
     };
-    let pages = ["/reviews", "/reviews/7", "/findings?status=open", "/agents", "/hotspots", "/reviews/7/audit"];
+    let pages = [
+        "/reviews",
+        "/reviews/7",
+        "/findings?status=open",
+        "/agents",
+        "/hotspots",
+        "/reviews/7/audit",
+    ];
     vec![
         (
             "A year's daily trend",
-            cycle(&["", "&group_by=severity", "&group_by=agent", "&group_by=category&severity=high"].map(trend)),
+            cycle(
+                &["", "&group_by=severity", "&group_by=agent", "&group_by=category&severity=high"]
+                    .map(trend),
+            ),
         ),
         ("Scorecards", cycle(&[format!("/api/v1/stats/agents?project={PROJECT}")])),
         ("Hotspots", cycle(&[format!("/api/v1/stats/hotspots?project={PROJECT}")])),

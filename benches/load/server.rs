@@ -27,9 +27,11 @@ impl Drop for Process {
 impl Process {
     /// `VmRSS` is the memory in use, and `VmHWM` its peak. NaN where there is no `/proc`.
     pub fn megabytes(&self, field: &str) -> f64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap_or_default();
-        let kilobytes =
-            status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse::<f64>().ok());
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap_or_default();
+        let kilobytes = status.lines().find_map(|line| {
+            line.strip_prefix(field)?.split_whitespace().nth(1)?.parse::<f64>().ok()
+        });
         kilobytes.map_or(f64::NAN, |kilobytes| kilobytes / 1_024.0)
     }
 }
@@ -58,7 +60,10 @@ pub struct Server {
 
 impl Server {
     pub async fn start(database: &str) -> Result<Self> {
-        let (address, http) = (format!("127.0.0.1:{}", free_port()?), reviewdb::cli::plain_http().no_proxy().build()?);
+        let (address, http) = (
+            format!("127.0.0.1:{}", free_port()?),
+            reviewdb::cli::plain_http().no_proxy().build()?,
+        );
         let started = Instant::now();
         let process = Process(
             Command::new(BINARY)
@@ -66,7 +71,8 @@ impl Server {
                 .stderr(Stdio::null())
                 .spawn()?,
         );
-        let mut server = Self { process, started_in: Duration::ZERO, url: format!("http://{address}"), http };
+        let mut server =
+            Self { process, started_in: Duration::ZERO, url: format!("http://{address}"), http };
         while server.get("/readyz").await.is_err() {
             ensure!(started.elapsed() < Duration::from_secs(20), "the server did not start");
             tokio::time::sleep(Duration::from_millis(2)).await;
@@ -77,7 +83,10 @@ impl Server {
 
     pub async fn send(&self, path: &str, body: Option<Vec<u8>>) -> Result<reqwest::Response> {
         let url = format!("{}{path}", self.url);
-        let response = body.map_or_else(|| self.http.get(&url), |body| self.http.post(&url).body(body)).send().await?;
+        let response = body
+            .map_or_else(|| self.http.get(&url), |body| self.http.post(&url).body(body))
+            .send()
+            .await?;
         if !response.status().is_success() {
             bail!("{path}: {}", response.text().await?);
         }
@@ -96,7 +105,10 @@ impl Server {
         self.time(path, None).await
     }
 
-    pub async fn post(&self, Post { review, round, agent, at, document }: &Post) -> Result<Duration> {
+    pub async fn post(
+        &self,
+        Post { review, round, agent, at, document }: &Post,
+    ) -> Result<Duration> {
         let at = at.format("%FT%TZ");
         let path = format!(
             "/api/v1/projects/{PROJECT}/reviews/{review}/results?agent={agent}&round={round}&at={at}&model=m{}&duration_ms=40000&cost_usd=0.1",

@@ -37,7 +37,9 @@ impl Subject {
         drop(self.server);
         // Years of reviews arrive here in minutes, before PostgreSQL's autovacuum has caught up.
         if self.url.starts_with("postgres") {
-            sqlx::raw_sql("VACUUM ANALYZE").execute(&mut PgConnection::connect(&self.url).await?).await?;
+            sqlx::raw_sql("VACUUM ANALYZE")
+                .execute(&mut PgConnection::connect(&self.url).await?)
+                .await?;
         }
         Ok(Self { server: Server::start(&self.url).await?, ..self })
     }
@@ -45,7 +47,10 @@ impl Subject {
     /// Reads the database's files into the operating system's cache, and into no other.
     pub async fn warm(&self) -> Result<()> {
         if let Some(file) = self.url.strip_prefix("sqlite://") {
-            std::io::copy(&mut std::io::BufReader::with_capacity(1 << 20, File::open(file)?), &mut std::io::sink())?;
+            std::io::copy(
+                &mut std::io::BufReader::with_capacity(1 << 20, File::open(file)?),
+                &mut std::io::sink(),
+            )?;
         } else {
             let read = "CREATE EXTENSION pg_prewarm; SELECT pg_prewarm(oid, 'read') FROM pg_class WHERE relkind IN ('r', 'i', 't')";
             sqlx::raw_sql(read).execute(&mut PgConnection::connect(&self.url).await?).await?;
@@ -59,7 +64,9 @@ impl Subject {
         let client = async |_| -> Result<Vec<Duration>> {
             let mut times = Vec::new();
             while self.reviews.get() < until {
-                for post in workload::review(self.reviews.replace(self.reviews.get() + 1), Utc::now()) {
+                for post in
+                    workload::review(self.reviews.replace(self.reviews.get() + 1), Utc::now())
+                {
                     times.push(self.server.post(&post).await?);
                 }
             }
@@ -87,7 +94,8 @@ impl Subject {
         let bytes = match self.url.strip_prefix("sqlite://") {
             Some(file) => std::fs::metadata(file)?.len(),
             None => {
-                let size = sqlx::query_scalar::<_, i64>("SELECT pg_database_size(current_database())");
+                let size =
+                    sqlx::query_scalar::<_, i64>("SELECT pg_database_size(current_database())");
                 size.fetch_one(&mut PgConnection::connect(&self.url).await?).await? as u64
             }
         };

@@ -9,8 +9,10 @@ pub const FINDINGS_A_RESULT: usize = 20;
 pub const FINDINGS_A_REVIEW: u64 = 200;
 pub const PROJECT: &str = "bench";
 pub const AGENTS: [&str; 5] = ["security", "correctness", "performance", "clarity", "testing"];
-const CATEGORIES: [&str; 8] = ["security", "logic", "performance", "clarity", "testing", "types", "docs", "errors"];
-const SEVERITIES: [&str; 10] = ["critical", "high", "high", "medium", "medium", "medium", "low", "low", "low", "info"];
+const CATEGORIES: [&str; 8] =
+    ["security", "logic", "performance", "clarity", "testing", "types", "docs", "errors"];
+const SEVERITIES: [&str; 10] =
+    ["critical", "high", "high", "medium", "medium", "medium", "low", "low", "low", "info"];
 const VOCABULARY: f64 = 20_000.0;
 const FILES: usize = 4_000;
 
@@ -70,12 +72,14 @@ pub fn file(number: usize) -> String {
 pub fn review(number: u64, now: DateTime<Utc>) -> Vec<Post> {
     let mut random = Rng::with_seed(number);
     // Each block of 500 reviews sweeps the two years, so that every size of database spans them.
-    let start = now - TimeDelta::minutes(3_000 + (499 - number as i64 % 500) * 2_096 + random.i64(0..2_000));
+    let start = now
+        - TimeDelta::minutes(3_000 + (499 - number as i64 % 500) * 2_096 + random.i64(0..2_000));
     let files: Vec<_> = (0..12).map(|_| file(random.usize(..FILES))).collect();
     let (mut known, mut posts) = (Vec::<Finding>::new(), Vec::new());
     for round in 1..=1 + number % 3 {
         for (turn, agent) in AGENTS.into_iter().enumerate() {
-            let mut repeated = random.choose_multiple(known.iter().cloned(), 5 + random.clone().usize(..2));
+            let mut repeated =
+                random.choose_multiple(known.iter().cloned(), 5 + random.clone().usize(..2));
             repeated.iter_mut().for_each(|finding| reword(finding, &mut random));
             let new = (repeated.len()..FINDINGS_A_RESULT).map(|_| Finding {
                 id: String::new(),
@@ -88,8 +92,14 @@ pub fn review(number: u64, now: DateTime<Utc>) -> Vec<Post> {
             let mut findings: Vec<_> = new.collect();
             known.extend(findings.iter().cloned());
             findings.append(&mut repeated);
-            findings.iter_mut().zip(1..).for_each(|(finding, number)| finding.id = format!("F{round}{number:02}"));
-            let fixed = (1..=8).filter(|_| round > 1).map(|number| format!("F{}{number:02}", round - 1)).collect();
+            findings
+                .iter_mut()
+                .zip(1..)
+                .for_each(|(finding, number)| finding.id = format!("F{round}{number:02}"));
+            let fixed = (1..=8)
+                .filter(|_| round > 1)
+                .map(|number| format!("F{}{number:02}", round - 1))
+                .collect();
             let at = start + TimeDelta::minutes((round as i64 - 1) * 700 + turn as i64);
             posts.push(Post {
                 review: number,
@@ -104,8 +114,10 @@ pub fn review(number: u64, now: DateTime<Utc>) -> Vec<Post> {
 }
 
 fn reword(finding: &mut Finding, random: &mut Rng) {
-    let words =
-        finding.description.split(' ').map(|word| if random.u8(..10) < 3 { any_word(random) } else { word.to_owned() });
+    let words = finding
+        .description
+        .split(' ')
+        .map(|word| if random.u8(..10) < 3 { any_word(random) } else { word.to_owned() });
     finding.description = words.collect::<Vec<_>>().join(" ");
     finding.line += random.u32(..4);
 }

@@ -32,7 +32,8 @@ pub struct Card<'a> {
 /// By agent, and by model.
 pub fn digest(ledger: &Ledger) -> [Vec<Card<'_>>; 2] {
     let (counted, members) = (ledger.counted(), ledger.members());
-    let names: [fn(&AgentResult) -> Option<&str>; 2] = [|result| Some(&result.agent), |result| result.model.as_deref()];
+    let names: [fn(&AgentResult) -> Option<&str>; 2] =
+        [|result| Some(&result.agent), |result| result.model.as_deref()];
     names.map(|name_of| {
         let (mut cards, mut positions) = (Vec::<Card>::new(), FxHashMap::default());
         let mut card_of = Vec::new();
@@ -44,14 +45,16 @@ pub fn digest(ledger: &Ledger) -> [Vec<Card<'_>>; 2] {
                 }
                 // A superseded run still took its time and money, and may have failed.
                 let card = &mut cards[at];
-                (card.results, card.failed) = (card.results + 1, card.failed + u64::from(result.failed()));
+                (card.results, card.failed) =
+                    (card.results + 1, card.failed + u64::from(result.failed()));
                 card.durations.extend(result.duration_ms);
                 card.costs.extend(result.cost_usd);
                 at
             }));
         }
         for (finding, members) in ledger.findings.iter().zip(&members) {
-            let reports = members.iter().filter(|&&at| counted[at]).map(|&at| &ledger.occurrences[at]);
+            let reports =
+                members.iter().filter(|&&at| counted[at]).map(|&at| &ledger.occurrences[at]);
             let mut reporters: Vec<_> =
                 reports.map(|report| (card_of[report.result], report.entry.confidence)).collect();
             // The confidence that it was first reported with.
@@ -67,9 +70,16 @@ pub fn digest(ledger: &Ledger) -> [Vec<Card<'_>>; 2] {
             ];
             for &(own, confidence) in &reporters {
                 let Some(card) = own.map(|at| &mut cards[at]) else { continue };
-                add(&mut card.fates[confidence.map_or(0, |level| level as usize + 1)], &fates.map(u64::from));
+                add(
+                    &mut card.fates[confidence.map_or(0, |level| level as usize + 1)],
+                    &fates.map(u64::from),
+                );
                 card.alone += u64::from(reporters.len() == 1);
-                for other in reporters.iter().filter(|(other, _)| *other != own).filter_map(|(other, _)| *other) {
+                for other in reporters
+                    .iter()
+                    .filter(|(other, _)| *other != own)
+                    .filter_map(|(other, _)| *other)
+                {
                     card.shared.resize(card.shared.len().max(other + 1), 0);
                     card.shared[other] += 1;
                 }
@@ -163,10 +173,16 @@ impl Fold {
                 sums.durations.extend(card.durations.iter().map(|&ms| (ms, 1)));
                 sums.cost.total_usd += card.costs.iter().sum::<f64>();
                 sums.cost.results += card.costs.len() as u64;
-                sums.cost.fixed +=
-                    card.fates.iter().filter(|_| !card.costs.is_empty()).map(|fates| fates[1]).sum::<u64>();
+                sums.cost.fixed += card
+                    .fates
+                    .iter()
+                    .filter(|_| !card.costs.is_empty())
+                    .map(|fates| fates[1])
+                    .sum::<u64>();
                 sums.fates.iter_mut().zip(&card.fates).for_each(|(sum, more)| add(sum, more));
-                for (other, &shared) in cards.iter().zip(&card.shared).filter(|(_, shared)| **shared > 0) {
+                for (other, &shared) in
+                    cards.iter().zip(&card.shared).filter(|(_, shared)| **shared > 0)
+                {
                     *slot(&mut sums.shared, other.name) += shared;
                 }
             }
@@ -176,7 +192,8 @@ impl Fold {
 
     pub fn finish(self) -> Scorecards {
         let [agents, models] = self.0.map(|by_name| {
-            let mut cards: Vec<_> = by_name.into_iter().map(|(name, sums)| sums.scorecard(name)).collect();
+            let mut cards: Vec<_> =
+                by_name.into_iter().map(|(name, sums)| sums.scorecard(name)).collect();
             cards.sort_by(|a, b| a.name.cmp(&b.name));
             cards
         });
@@ -188,15 +205,24 @@ impl Sums {
     fn scorecard(mut self, name: String) -> Scorecard {
         let mut total = Fates::default();
         self.fates.iter().for_each(|fates| add(&mut total, fates));
-        let levels = ["unstated"].into_iter().chain(Confidence::ALL.iter().map(|level| level.as_str()));
-        let usd_per_fixed = (self.cost.fixed > 0).then(|| self.cost.total_usd / self.cost.fixed as f64);
+        let levels =
+            ["unstated"].into_iter().chain(Confidence::ALL.iter().map(|level| level.as_str()));
+        let usd_per_fixed =
+            (self.cost.fixed > 0).then(|| self.cost.total_usd / self.cost.fixed as f64);
         Scorecard {
             name,
             reviews: self.reviews,
             outcomes: total.into(),
             alone: Rate::new(self.alone, total[0]),
-            overlap: self.shared.into_iter().map(|(other, shared)| (other, Rate::new(shared, total[0]))).collect(),
-            by_confidence: levels.zip(self.fates).map(|(level, fates)| (level.to_owned(), fates.into())).collect(),
+            overlap: self
+                .shared
+                .into_iter()
+                .map(|(other, shared)| (other, Rate::new(shared, total[0])))
+                .collect(),
+            by_confidence: levels
+                .zip(self.fates)
+                .map(|(level, fates)| (level.to_owned(), fates.into()))
+                .collect(),
             failures: Rate::new(self.failed, self.results),
             duration_ms: Spread::of(&mut self.durations),
             cost: Cost { usd_per_fixed, ..self.cost },

@@ -17,16 +17,28 @@ words! {
 }
 
 pub fn zone(name: Option<&str>) -> Result<Tz> {
-    let unknown =
-        |name| Error::BadRequest(format!("tz: {} is not an IANA time zone, such as Europe/Paris", quote(name)));
-    name.map_or(Ok(Tz::UTC), |name| name.trim().replace(' ', "+").parse().map_err(|_| unknown(name)))
+    let unknown = |name| {
+        Error::BadRequest(format!(
+            "tz: {} is not an IANA time zone, such as Europe/Paris",
+            quote(name)
+        ))
+    };
+    name.map_or(Ok(Tz::UTC), |name| {
+        name.trim().replace(' ', "+").parse().map_err(|_| unknown(name))
+    })
 }
 
 /// A timestamp, or a date as the instant at which it begins in the zone.
 pub fn instant(parameter: &str, text: Option<&str>, zone: Tz) -> Result<Option<Time>> {
     let Some(text) = text else { return Ok(None) };
-    let date = || text.trim().parse::<NaiveDate>().ok().filter(|date| (0..=9999).contains(&date.year()));
-    let wrong = || format!("{parameter}: {} is neither a date (2026-03-01) nor an RFC 3339 timestamp", quote(text));
+    let date =
+        || text.trim().parse::<NaiveDate>().ok().filter(|date| (0..=9999).contains(&date.year()));
+    let wrong = || {
+        format!(
+            "{parameter}: {} is neither a date (2026-03-01) nor an RFC 3339 timestamp",
+            quote(text)
+        )
+    };
     parse_rfc3339(text)
         .or_else(|| date().map(|date| start_of(date, zone)))
         .map(Some)
@@ -37,7 +49,9 @@ pub fn instant(parameter: &str, text: Option<&str>, zone: Tz) -> Result<Option<T
 fn start_of(date: NaiveDate, zone: Tz) -> Time {
     let midnight = date.and_time(NaiveTime::MIN);
     let mut times = (0..=100).map(|quarters| midnight + TimeDelta::minutes(15 * quarters));
-    times.find_map(|local| zone.from_local_datetime(&local).earliest()).map_or(midnight.and_utc(), |time| time.to_utc())
+    times
+        .find_map(|local| zone.from_local_datetime(&local).earliest())
+        .map_or(midnight.and_utc(), |time| time.to_utc())
 }
 
 impl Interval {
@@ -87,8 +101,9 @@ impl Calendar {
         let until = until.unwrap_or(since.unwrap_or(now).max(now) + tick);
         let bucket_of = |time: Time| interval.floor(time.with_timezone(&zone).date_naive());
         let reach = until - TimeDelta::days(MOST_BUCKETS as i64 - 2);
-        let since =
-            since.unwrap_or_else(|| start_of(bucket_of(earliest.unwrap_or(now).clamp(reach, until - tick)), zone));
+        let since = since.unwrap_or_else(|| {
+            start_of(bucket_of(earliest.unwrap_or(now).clamp(reach, until - tick)), zone)
+        });
         if since >= until {
             return Err(Error::BadRequest("since must be before until".into()));
         }

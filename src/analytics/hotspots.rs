@@ -15,10 +15,15 @@ use crate::model::{Dismissal, Finding, Severity, Status, path};
 type Counts<'a> = [Vec<(&'a str, [u32; 3])>; 3];
 
 pub fn digest(ledger: &Ledger) -> Counts<'_> {
-    let real =
-        ledger.findings.iter().filter(|finding| finding.listed && finding.dismissal != Some(Dismissal::FalsePositive));
-    let names: [fn(&Finding) -> &str; 3] =
-        [|finding| &finding.file, |finding| path::folder(&finding.file), |finding| &finding.category];
+    let real = ledger
+        .findings
+        .iter()
+        .filter(|finding| finding.listed && finding.dismissal != Some(Dismissal::FalsePositive));
+    let names: [fn(&Finding) -> &str; 3] = [
+        |finding| &finding.file,
+        |finding| path::folder(&finding.file),
+        |finding| &finding.category,
+    ];
     names.map(|name_of| {
         let mut counts: BTreeMap<&str, [u32; 3]> = BTreeMap::new();
         for finding in real.clone().filter(|finding| !name_of(finding).is_empty()) {
@@ -69,8 +74,11 @@ impl Fold {
 
     pub fn finish(self, limit: usize) -> Hotspots {
         let [files, folders, categories] = self.0.map(|by_name| {
-            let mut spots: Vec<_> = by_name.into_iter().map(|(name, spot)| Hotspot { name, ..spot }).collect();
-            spots.sort_unstable_by(|a, b| (b.reviews, b.findings, &a.name).cmp(&(a.reviews, a.findings, &b.name)));
+            let mut spots: Vec<_> =
+                by_name.into_iter().map(|(name, spot)| Hotspot { name, ..spot }).collect();
+            spots.sort_unstable_by(|a, b| {
+                (b.reviews, b.findings, &a.name).cmp(&(a.reviews, a.findings, &b.name))
+            });
             spots.truncate(limit);
             spots
         });

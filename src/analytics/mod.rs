@@ -45,11 +45,14 @@ pub fn digests(ledger: &Ledger) -> [Digest; 5] {
 }
 
 fn pack(value: &impl Serialize) -> Digest {
-    Digest { body: postcard::to_allocvec(value).expect("digests hold only what postcard can write") }
+    Digest {
+        body: postcard::to_allocvec(value).expect("digests hold only what postcard can write"),
+    }
 }
 
 fn unpack<'a, T: Deserialize<'a>>(body: &'a [u8]) -> Result<T> {
-    postcard::from_bytes(body).map_err(|why| Error::internal(format!("a stored digest cannot be read: {why}")))
+    postcard::from_bytes(body)
+        .map_err(|why| Error::internal(format!("a stored digest cannot be read: {why}")))
 }
 
 /// A share, with the sample that it rests on.
@@ -90,7 +93,12 @@ impl Spread {
             reached.map(|&(value, _)| value)
         };
         let sum: f64 = values.iter().map(|&(value, times)| value as f64 * times as f64).sum();
-        Self { median: percentile(50), p90: percentile(90), mean: (samples > 0).then(|| sum / samples as f64), samples }
+        Self {
+            median: percentile(50),
+            p90: percentile(90),
+            mean: (samples > 0).then(|| sum / samples as f64),
+            samples,
+        }
     }
 }
 

@@ -26,17 +26,25 @@ pub struct Outcome {
 
 pub fn digest(ledger: &Ledger) -> Outcome {
     let (review, rounds) = (ledger.review(), ledger.rounds_in_order());
-    let mut approved = rounds.iter().map(|(_, round)| round).filter(|round| round.outcome.verdict == Verdict::Approved);
+    let mut approved = rounds
+        .iter()
+        .map(|(_, round)| round)
+        .filter(|round| round.outcome.verdict == Verdict::Approved);
     let first = rounds.first().map(|(_, round)| &round.outcome).filter(|outcome| outcome.complete);
     let fixed = ledger.findings.iter().filter(|finding| finding.status == Status::Fixed);
     let fixes = fixed.filter_map(|finding| {
-        finding.closed_at.map(|at| (at.timestamp_micros(), (at - finding.opened_at).num_seconds() as u64))
+        finding
+            .closed_at
+            .map(|at| (at.timestamp_micros(), (at - finding.opened_at).num_seconds() as u64))
     });
     Outcome {
         started_at: review.started_at.timestamp_micros(),
         verdict: review.verdict as u8,
         first_round_approved: first.map(|outcome| outcome.verdict == Verdict::Approved),
-        approved_in: approved.next().map(|round| round.number).filter(|_| review.verdict == Verdict::Approved),
+        approved_in: approved
+            .next()
+            .map(|round| round.number)
+            .filter(|_| review.verdict == Verdict::Approved),
         is_merged: review.state == ReviewState::Merged,
         has_open_findings: review.open_findings > 0,
         fixes: tally(fixes.collect()),
@@ -110,7 +118,11 @@ pub struct Fold {
 
 impl Fold {
     pub fn new(calendar: Calendar) -> Self {
-        Self { total: Sums::default(), buckets: vec![Sums::default(); calendar.starts.len()], calendar }
+        Self {
+            total: Sums::default(),
+            buckets: vec![Sums::default(); calendar.starts.len()],
+            calendar,
+        }
     }
 
     fn count_at(&mut self, micros: i64, count: impl Fn(&mut Sums)) {
@@ -124,7 +136,10 @@ impl Fold {
         let review: Outcome = unpack(body)?;
         self.count_at(review.started_at, |sums| {
             sums.verdicts[review.verdict as usize] += 1;
-            review.first_round_approved.into_iter().for_each(|approved| sums.first_rounds[usize::from(approved)] += 1);
+            review
+                .first_round_approved
+                .into_iter()
+                .for_each(|approved| sums.first_rounds[usize::from(approved)] += 1);
             sums.merged_open[usize::from(review.has_open_findings)] += u64::from(review.is_merged);
             sums.rounds.extend(review.approved_in.map(|round| (round.into(), 1)));
         });

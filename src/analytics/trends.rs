@@ -45,7 +45,8 @@ struct Cell {
 
 impl Cell {
     fn pack(self, category_bits: u32) -> u64 {
-        ((self.team as u64) << category_bits | self.category as u64) << 6 | (self.severity << 3 | self.kind) as u64
+        ((self.team as u64) << category_bits | self.category as u64) << 6
+            | (self.severity << 3 | self.kind) as u64
     }
 
     fn unpack(packed: u64, category_bits: u32) -> Self {
@@ -67,16 +68,29 @@ fn number<T: PartialEq>(known: &mut Vec<T>, value: T) -> u32 {
 }
 
 impl<'a> Moves<'a> {
-    fn of(findings: impl Iterator<Item = &'a Finding>, moves_of: impl Fn(&Finding) -> Vec<(i64, usize)>) -> Self {
-        let (mut digest, mut cells, mut categories) = (Self::default(), Vec::new(), FxHashMap::default());
+    fn of(
+        findings: impl Iterator<Item = &'a Finding>,
+        moves_of: impl Fn(&Finding) -> Vec<(i64, usize)>,
+    ) -> Self {
+        let (mut digest, mut cells, mut categories) =
+            (Self::default(), Vec::new(), FxHashMap::default());
         for finding in findings {
             let category = *categories.entry(&finding.category).or_insert_with(|| {
                 digest.categories.push(&finding.category);
                 digest.categories.len() - 1
             });
-            let team = finding.agents.iter().map(|agent| number(&mut digest.agents, agent.as_str())).collect();
-            let (team, severity) = (number(&mut digest.teams, team) as usize, finding.severity as usize);
-            cells.extend(moves_of(finding).into_iter().map(|(at, kind)| (at, Cell { kind, severity, category, team })));
+            let team = finding
+                .agents
+                .iter()
+                .map(|agent| number(&mut digest.agents, agent.as_str()))
+                .collect();
+            let (team, severity) =
+                (number(&mut digest.teams, team) as usize, finding.severity as usize);
+            cells.extend(
+                moves_of(finding)
+                    .into_iter()
+                    .map(|(at, kind)| (at, Cell { kind, severity, category, team })),
+            );
         }
         cells.sort_by_key(|&(at, _)| at);
         digest.moments = tally(cells.iter().map(|&(at, _)| at).collect());
@@ -175,23 +189,34 @@ impl Fold {
     }
 
     /// For each name, `None` where the filter leaves it out, else its series or 0.
-    fn route<'n>(&mut self, by: GroupBy, names: impl Iterator<Item = (&'n str, bool)>) -> Result<Vec<Option<usize>>> {
+    fn route<'n>(
+        &mut self,
+        by: GroupBy,
+        names: impl Iterator<Item = (&'n str, bool)>,
+    ) -> Result<Vec<Option<usize>>> {
         let is_grouped = self.filter.group_by == Some(by);
         names
-            .map(|(name, passes)| passes.then(|| if is_grouped { self.series(name) } else { Ok(0) }).transpose())
+            .map(|(name, passes)| {
+                passes.then(|| if is_grouped { self.series(name) } else { Ok(0) }).transpose()
+            })
             .collect()
     }
 
     pub fn add(&mut self, body: &[u8]) -> Result<()> {
         let digest: Moves = unpack(body)?;
         let filter = &self.filter;
-        let wanted = |only: &Option<String>, name: &str| only.as_deref().is_none_or(|only| only == name);
+        let wanted =
+            |only: &Option<String>, name: &str| only.as_deref().is_none_or(|only| only == name);
         let severities: Vec<_> = Severity::ALL
             .iter()
-            .map(|level| (level.as_str(), filter.severities.is_empty() || filter.severities.contains(level)))
+            .map(|level| {
+                (level.as_str(), filter.severities.is_empty() || filter.severities.contains(level))
+            })
             .collect();
-        let categories: Vec<_> = digest.categories.iter().map(|&name| (name, wanted(&filter.category, name))).collect();
-        let agents: Vec<_> = digest.agents.iter().map(|&name| (name, wanted(&filter.agent, name))).collect();
+        let categories: Vec<_> =
+            digest.categories.iter().map(|&name| (name, wanted(&filter.category, name))).collect();
+        let agents: Vec<_> =
+            digest.agents.iter().map(|&name| (name, wanted(&filter.agent, name))).collect();
         let severities = self.route(GroupBy::Severity, severities.into_iter())?;
         let categories = self.route(GroupBy::Category, categories.into_iter())?;
         let agents = self.route(GroupBy::Agent, agents.into_iter())?;
@@ -208,15 +233,25 @@ impl Fold {
                 Place::In(bucket) => bucket + 1,
                 Place::After => break,
             };
-            for cell in cells.by_ref().take(count as usize).map(|&packed| Cell::unpack(packed, category_bits)) {
-                let (Some(severity), Some(category)) = (severities[cell.severity], categories[cell.category]) else {
+            for cell in cells
+                .by_ref()
+                .take(count as usize)
+                .map(|&packed| Cell::unpack(packed, category_bits))
+            {
+                let (Some(severity), Some(category)) =
+                    (severities[cell.severity], categories[cell.category])
+                else {
                     continue;
                 };
                 if !minds_agents {
                     self.counts[severity + category][bucket][cell.kind] += 1;
                     continue;
                 }
-                for agent in digest.teams[cell.team].iter().filter_map(|&agent| agents[agent as usize]).take(most) {
+                for agent in digest.teams[cell.team]
+                    .iter()
+                    .filter_map(|&agent| agents[agent as usize])
+                    .take(most)
+                {
                     self.counts[severity + category + agent][bucket][cell.kind] += 1;
                 }
             }
@@ -246,7 +281,9 @@ impl Fold {
             series.push(Series { group: is_grouped.then_some(name), points: points.collect() });
         }
         let rank = |series: &Series| {
-            Severity::parse(series.group.as_deref()?).ok().filter(|_| self.filter.group_by == Some(GroupBy::Severity))
+            Severity::parse(series.group.as_deref()?)
+                .ok()
+                .filter(|_| self.filter.group_by == Some(GroupBy::Severity))
         };
         series.sort_by(|a, b| rank(b).cmp(&rank(a)).then(a.group.cmp(&b.group)));
         Ok(Trends { series })

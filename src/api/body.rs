@@ -35,31 +35,47 @@ impl FromRequest<App> for Payload {
 
     async fn from_request(request: Request, app: &App) -> Result<Self> {
         let limit = app.store.limits.body_bytes;
-        let too_large = || Error::TooLarge(format!("the body is over the limit of {limit} bytes, after decompression"));
+        let too_large = || {
+            Error::TooLarge(format!(
+                "the body is over the limit of {limit} bytes, after decompression"
+            ))
+        };
         let (Parts { headers, .. }, body) = request.into_parts();
-        let named = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::to_ascii_lowercase);
+        let named = |name| {
+            headers.get(name).and_then(|value| value.to_str().ok()).map(str::to_ascii_lowercase)
+        };
         let encoding = named(header::CONTENT_ENCODING).filter(|encoding| encoding != "identity");
-        if let Some(other) = encoding.as_deref().filter(|encoding| !matches!(*encoding, "gzip" | "x-gzip")) {
-            return Err(Error::BadRequest(format!("Content-Encoding {} is not read; use gzip", quote(other))));
+        if let Some(other) =
+            encoding.as_deref().filter(|encoding| !matches!(*encoding, "gzip" | "x-gzip"))
+        {
+            return Err(Error::BadRequest(format!(
+                "Content-Encoding {} is not read; use gzip",
+                quote(other)
+            )));
         }
         let mut is_over = named(header::CONTENT_LENGTH)
             .and_then(|length| length.parse::<usize>().ok())
             .is_some_and(|length| length > limit);
         let awaits_leave = headers.contains_key(header::EXPECT);
-        let (mut chunks, mut payload) = (body.into_data_stream(), Self { bytes: Vec::new(), turn: None });
+        let (mut chunks, mut payload) =
+            (body.into_data_stream(), Self { bytes: Vec::new(), turn: None });
         while !is_over {
             let chunk = tokio::time::timeout(SILENCE, chunks.next())
                 .await
                 .map_err(|_| Error::BadRequest("the body stopped arriving".into()))?;
             let Some(chunk) = chunk else { break };
-            let chunk = chunk.map_err(|why| Error::BadRequest(format!("the body did not arrive whole: {why}")))?;
+            let chunk = chunk.map_err(|why| {
+                Error::BadRequest(format!("the body did not arrive whole: {why}"))
+            })?;
             is_over = payload.bytes.len() + chunk.len() > limit;
             payload.wait_for_turn(app, payload.bytes.len() + chunk.len()).await;
             payload.bytes.extend_from_slice(&chunk);
         }
         if is_over {
             // A client that is still sending would see a broken connection, and not the answer.
-            let discard = async { while !awaits_leave && chunks.next().await.is_some_and(|chunk| chunk.is_ok()) {} };
+            let discard = async {
+                while !awaits_leave && chunks.next().await.is_some_and(|chunk| chunk.is_ok()) {}
+            };
             drop((payload, tokio::time::timeout(Duration::from_millis(500), discard).await));
             return Err(too_large());
         }
@@ -68,9 +84,12 @@ impl FromRequest<App> for Payload {
             let mut unpacked = flate2::read::MultiGzDecoder::new(packed.as_slice());
             for most in [LARGE_BYTES.min(limit), limit] {
                 let room = (most + 1).saturating_sub(payload.bytes.len()) as u64;
-                let read =
-                    crunch(payload.turn.is_some(), || unpacked.by_ref().take(room).read_to_end(&mut payload.bytes));
-                read.map_err(|why| Error::invalid("", format!("the body is not whole gzip: {why}")))?;
+                let read = crunch(payload.turn.is_some(), || {
+                    unpacked.by_ref().take(room).read_to_end(&mut payload.bytes)
+                });
+                read.map_err(|why| {
+                    Error::invalid("", format!("the body is not whole gzip: {why}"))
+                })?;
                 payload.wait_for_turn(app, payload.bytes.len()).await;
             }
         }
@@ -88,7 +107,9 @@ impl Payload {
     pub fn json(&self) -> Result<Value> {
         const MOST_BYTES: usize = 4 << 20;
         if self.bytes.len() > MOST_BYTES {
-            return Err(Error::TooLarge(format!("the body is over this route's limit of {MOST_BYTES} bytes")));
+            return Err(Error::TooLarge(format!(
+                "the body is over this route's limit of {MOST_BYTES} bytes"
+            )));
         }
         match decode::text(&self.bytes).0.trim() {
             "" => Ok(Value::Object(Default::default())),
@@ -112,22 +133,33 @@ impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
 /// Reads an object, and names every field that is wrong, where serde stops at the first.
 pub fn parse<T: DeserializeOwned>(value: Value) -> Result<T> {
     const MOST_FAULTS: usize = 20;
-    let Value::Object(mut object) = value else { return Err(Error::invalid("", "the body must be a JSON object")) };
-    let unstorable = |(key, value): (&String, &Value)| Some(Fault::new(format!("/{key}"), unstorable(value)?));
+    let Value::Object(mut object) = value else {
+        return Err(Error::invalid("", "the body must be a JSON object"));
+    };
+    let unstorable =
+        |(key, value): (&String, &Value)| Some(Fault::new(format!("/{key}"), unstorable(value)?));
     let mut faults: Vec<_> = object.iter().filter_map(unstorable).take(MOST_FAULTS).collect();
     while faults.len() < MOST_FAULTS {
         let error = match serde_path_to_error::deserialize(&object) {
             Ok(parsed) => return Error::unless_empty(faults).map(|()| parsed),
             Err(error) => error,
         };
-        let path: Vec<_> =
-            error.path().iter().map(|step| step.to_string().trim_matches(['[', ']']).to_owned()).collect();
+        let path: Vec<_> = error
+            .path()
+            .iter()
+            .map(|step| step.to_string().trim_matches(['[', ']']).to_owned())
+            .collect();
         let is_dropped = path.first().is_some_and(|field| object.shift_remove(field).is_some());
         // A field that is missing now may only have been dropped here.
         if is_dropped || faults.is_empty() {
-            let pointer: String =
-                path.iter().map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1"))).collect();
-            faults.push(Fault::new(pointer, crate::text::cut(&error.into_inner().to_string(), 400, "…")));
+            let pointer: String = path
+                .iter()
+                .map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1")))
+                .collect();
+            faults.push(Fault::new(
+                pointer,
+                crate::text::cut(&error.into_inner().to_string(), 400, "…"),
+            ));
         }
         if !is_dropped {
             break;
@@ -138,7 +170,9 @@ pub fn parse<T: DeserializeOwned>(value: Value) -> Result<T> {
 
 fn unstorable(value: &Value) -> Option<String> {
     match value {
-        Value::String(text) if text.contains('\0') => Some("text may not hold a NUL character".into()),
+        Value::String(text) if text.contains('\0') => {
+            Some("text may not hold a NUL character".into())
+        }
         Value::String(text) if text.len() > Limits::NOTE_BYTES => {
             Some(format!("the text is over the limit of {} bytes", Limits::NOTE_BYTES))
         }
@@ -149,7 +183,9 @@ fn unstorable(value: &Value) -> Option<String> {
 }
 
 /// Tells a field that is `null` from one that is left out.
-pub fn nullable<'de, T: serde::Deserialize<'de>, D: serde::Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
+pub fn nullable<'de, T: serde::Deserialize<'de>, D: serde::Deserializer<'de>>(
+    input: D,
+) -> Result<Option<T>, D::Error> {
     T::deserialize(input).map(Some)
 }
 

@@ -32,13 +32,17 @@ impl Paging {
 
     pub fn after<C: DeserializeOwned>(&self) -> Result<Option<C>> {
         let read = |cursor: &String| {
-            let text = String::from_utf8(hex::decode(cursor).ok()?).ok().filter(|text| !text.contains("\\u0000"))?;
+            let text = String::from_utf8(hex::decode(cursor).ok()?)
+                .ok()
+                .filter(|text| !text.contains("\\u0000"))?;
             serde_json::from_str(&text).ok()
         };
         self.cursor
             .as_ref()
             .map(|cursor| {
-                read(cursor).ok_or_else(|| Error::BadRequest("cursor: this is not one that this route gave".into()))
+                read(cursor).ok_or_else(|| {
+                    Error::BadRequest("cursor: this is not one that this route gave".into())
+                })
             })
             .transpose()
     }

@@ -46,7 +46,8 @@ pub async fn list_events(
         review: name_in(query.review.as_deref(), names::review, &app)?,
         finding: query.finding,
     };
-    let page = app.store.events(&caller, &filter, paging.after()?.unwrap_or(0), paging.limit()?).await?;
+    let page =
+        app.store.events(&caller, &filter, paging.after()?.unwrap_or(0), paging.limit()?).await?;
     let view = |StoredEvent { project, review, prev_hash, hash, note, hashed, body }| {
         EventView::new([project, review], body, note, [prev_hash, hash, hashed])
     };

@@ -35,9 +35,13 @@ pub async fn export_round(
     RoundPath { n }: RoundPath,
     Query(wanted): Query<ExportParameters>,
 ) -> Result<impl IntoResponse> {
-    let (ledger, agent) = (app.store.review(&key).await?.ledger, name_in(wanted.agent.as_deref(), names::agent, &app)?);
+    let (ledger, agent) = (
+        app.store.review(&key).await?.ledger,
+        name_in(wanted.agent.as_deref(), names::agent, &app)?,
+    );
     let export = Export { format: wanted.format, agent: agent.as_deref(), event: wanted.event };
-    let (content_type, text) = crunch(ledger.is_large(), || render::export(&ledger, ledger.round(n)?, export))?;
+    let (content_type, text) =
+        crunch(ledger.is_large(), || render::export(&ledger, ledger.round(n)?, export))?;
     Ok(([(header::CONTENT_TYPE, content_type)], text))
 }
 
@@ -48,5 +52,8 @@ pub async fn export_round(
     params(ProjectPath, ReviewPath), responses((status = 200, description = "Markdown for a prompt", body = String, content_type = "text/markdown")))]
 pub async fn get_brief(State(app): State<App>, key: ReviewKey) -> Result<impl IntoResponse> {
     let ledger = app.store.review(&key).await?.ledger;
-    Ok(([(header::CONTENT_TYPE, MARKDOWN)], crunch(ledger.is_large(), || render::brief::brief(&ledger))))
+    Ok((
+        [(header::CONTENT_TYPE, MARKDOWN)],
+        crunch(ledger.is_large(), || render::brief::brief(&ledger)),
+    ))
 }

@@ -31,7 +31,9 @@ impl<T: DeserializeOwned> Query<T> {
         let mut values: BTreeMap<String, String> = BTreeMap::new();
         for (name, value) in form_urlencoded::parse(query) {
             if value.is_empty() && NEVER_BLANK.contains(&&*name) {
-                return Err(Error::BadRequest(format!("{name}: it is blank; give a value, or leave it out")));
+                return Err(Error::BadRequest(format!(
+                    "{name}: it is blank; give a value, or leave it out"
+                )));
             }
             if value.is_empty() && name != "error" {
                 continue;
@@ -39,13 +41,21 @@ impl<T: DeserializeOwned> Query<T> {
             let value = match (value.contains('\0'), &*name) {
                 (true, "q" | "error") => value.replace('\0', "\u{fffd}"),
                 (true, _) => {
-                    return Err(Error::BadRequest(format!("{}: a NUL character is not allowed", quote(&name))));
+                    return Err(Error::BadRequest(format!(
+                        "{}: a NUL character is not allowed",
+                        quote(&name)
+                    )));
                 }
                 (false, _) => value.into_owned(),
             };
             match values.get_mut(&*name) {
                 Some(earlier) if LISTS.contains(&&*name) => *earlier = format!("{earlier},{value}"),
-                Some(_) => return Err(Error::BadRequest(format!("the parameter {} is given twice", quote(&name)))),
+                Some(_) => {
+                    return Err(Error::BadRequest(format!(
+                        "the parameter {} is given twice",
+                        quote(&name)
+                    )));
+                }
                 None => drop(values.insert(name.into_owned(), value)),
             }
         }
@@ -67,7 +77,11 @@ impl FromRequestParts<App> for Caller {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
-        parts.extensions.get().cloned().ok_or_else(|| Error::internal("a public route asked for its caller"))
+        parts
+            .extensions
+            .get()
+            .cloned()
+            .ok_or_else(|| Error::internal("a public route asked for its caller"))
     }
 }
 
@@ -97,7 +111,9 @@ impl FromRequestParts<App> for ProjectPath {
         match Caller::from_request_parts(parts, app).await?.sees(&project) {
             true => Ok(Self { project }),
             false if parts.method.is_safe() => Err(no_project(&project)),
-            false => Err(Error::Forbidden(format!("the token is bound to another project than {project}"))),
+            false => Err(Error::Forbidden(format!(
+                "the token is bound to another project than {project}"
+            ))),
         }
     }
 }
@@ -136,8 +152,12 @@ impl FromRequestParts<App> for RoundPath {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let text = segment(parts, app, "n").await?;
         let number = || {
-            text.parse()
-                .map_err(|_| Error::BadRequest(format!("{} is neither a round's number nor `latest`", quote(&text))))
+            text.parse().map_err(|_| {
+                Error::BadRequest(format!(
+                    "{} is neither a round's number nor `latest`",
+                    quote(&text)
+                ))
+            })
         };
         Ok(Self { n: (text != "latest").then(number).transpose()? })
     }
@@ -154,9 +174,9 @@ impl FromRequestParts<App> for IdPath {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let text = segment(parts, app, "id").await?;
-        text.parse()
-            .map(|id| Self { id })
-            .map_err(|_| Error::NotFound(format!("nothing has the id {}, which is no UUID", quote(&text))))
+        text.parse().map(|id| Self { id }).map_err(|_| {
+            Error::NotFound(format!("nothing has the id {}, which is no UUID", quote(&text)))
+        })
     }
 }
 
@@ -182,12 +202,16 @@ pub fn name_in(
     clean: fn(&str, &Limits) -> Result<String, String>,
     app: &App,
 ) -> Result<Option<String>> {
-    value.map(|text| clean(text, &app.store.limits).map_err(|why| Error::invalid("", why))).transpose()
+    value
+        .map(|text| clean(text, &app.store.limits).map_err(|why| Error::invalid("", why)))
+        .transpose()
 }
 
 /// The words of a list such as `high,critical`.
 pub fn words_in<W: Word + Ord>(parameter: &str, list: Option<&str>) -> Result<Vec<W>> {
     let words = list.into_iter().flat_map(|list| list.split(','));
     let words: Result<std::collections::BTreeSet<W>, String> = words.map(W::parse).collect();
-    words.map(|words| words.into_iter().collect()).map_err(|why| Error::BadRequest(format!("{parameter}: {why}")))
+    words
+        .map(|words| words.into_iter().collect())
+        .map_err(|why| Error::BadRequest(format!("{parameter}: {why}")))
 }

@@ -59,7 +59,8 @@ pub struct FindingQuery {
 
 impl FindingQuery {
     fn filter(&self, app: &App) -> Result<FindingFilter> {
-        let mut terms = self.q.as_deref().filter(|text| !text.trim().is_empty()).map(terms::of_query);
+        let mut terms =
+            self.q.as_deref().filter(|text| !text.trim().is_empty()).map(terms::of_query);
         terms.iter_mut().for_each(|terms| terms.truncate(MOST_TERMS));
         Ok(FindingFilter {
             project: name_in(self.project.as_deref(), names::project, app)?,
@@ -79,7 +80,12 @@ impl FindingQuery {
         })
     }
 
-    pub async fn page(&self, app: &App, caller: &Caller, paging: &Paging) -> Result<Page<FindingView>> {
+    pub async fn page(
+        &self,
+        app: &App,
+        caller: &Caller,
+        paging: &Paging,
+    ) -> Result<Page<FindingView>> {
         let (items, next) = self.fetch(app, caller, paging.after()?, paging.limit()?).await?;
         Ok(Page { items, next_cursor: next.as_ref().map(cursor::encode) })
     }
@@ -95,24 +101,32 @@ impl FindingQuery {
         if after.is_some_and(|cursor| cursor.sort != sort) {
             return Err(Error::BadRequest("cursor: it was given for another sort".into()));
         }
-        let (found, next) = app.store.findings(caller, &self.filter(app)?, sort, after, limit).await?;
-        let view =
-            |ListedFinding { project, review, finding, lead }| FindingView::new(&project, &review, &finding, &lead);
+        let (found, next) =
+            app.store.findings(caller, &self.filter(app)?, sort, after, limit).await?;
+        let view = |ListedFinding { project, review, finding, lead }| {
+            FindingView::new(&project, &review, &finding, &lead)
+        };
         Ok((found.into_iter().map(view).collect(), next))
     }
 
     /// Page by page, so that a slow client holds neither memory nor a connection. An error cuts the reply short, visibly.
     async fn stream_csv(self, app: App, caller: Caller) -> Result<Response> {
         let (first, next) = self.fetch(&app, &caller, None, CSV_BATCH).await?;
-        let head = csv::rows([csv::header(&csv::FINDING_COLUMNS)].into_iter().chain(first.iter().map(csv::finding)));
-        let rest = stream::try_unfold((self, app, caller, next), async |(query, app, caller, after)| {
-            let Some(after) = after else { return Ok::<_, Error>(None) };
-            let (findings, next) = query.fetch(&app, &caller, Some(after), CSV_BATCH).await?;
-            Ok(Some((csv::rows(findings.iter().map(csv::finding)), (query, app, caller, next))))
-        });
-        let headers =
-            [(header::CONTENT_TYPE, CSV), (header::CONTENT_DISPOSITION, "attachment; filename=\"findings.csv\"")];
-        Ok((headers, axum::body::Body::from_stream(stream::iter([Ok(head)]).chain(rest))).into_response())
+        let head = csv::rows(
+            [csv::header(&csv::FINDING_COLUMNS)].into_iter().chain(first.iter().map(csv::finding)),
+        );
+        let rest =
+            stream::try_unfold((self, app, caller, next), async |(query, app, caller, after)| {
+                let Some(after) = after else { return Ok::<_, Error>(None) };
+                let (findings, next) = query.fetch(&app, &caller, Some(after), CSV_BATCH).await?;
+                Ok(Some((csv::rows(findings.iter().map(csv::finding)), (query, app, caller, next))))
+            });
+        let headers = [
+            (header::CONTENT_TYPE, CSV),
+            (header::CONTENT_DISPOSITION, "attachment; filename=\"findings.csv\""),
+        ];
+        Ok((headers, axum::body::Body::from_stream(stream::iter([Ok(head)]).chain(rest)))
+            .into_response())
     }
 }
 

@@ -17,10 +17,8 @@ pub const MOST_REQUESTS: usize = 512;
 const DEADLINE: Duration = Duration::from_secs(60);
 
 /// The dashboard needs no script at all.
-const POLICY: &str =
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
-const DOCS_POLICY: &str =
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const DOCS_POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
 
 pub fn wrap(router: Router<App>, app: &App) -> Router<App> {
     let router = router
@@ -33,9 +31,18 @@ pub fn wrap(router: Router<App>, app: &App) -> Router<App> {
     let listed = || AllowOrigin::list(origins.iter().filter_map(|origin| origin.parse().ok()));
     router.layer(
         CorsLayer::new()
-            .allow_origin(if origins.iter().any(|origin| origin == "*") { AllowOrigin::any() } else { listed() })
+            .allow_origin(if origins.iter().any(|origin| origin == "*") {
+                AllowOrigin::any()
+            } else {
+                listed()
+            })
             .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
-            .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE, header::CONTENT_ENCODING, header::IF_MATCH])
+            .allow_headers([
+                header::AUTHORIZATION,
+                header::CONTENT_TYPE,
+                header::CONTENT_ENCODING,
+                header::IF_MATCH,
+            ])
             .expose_headers([header::ETAG, header::RETRY_AFTER]),
     )
 }
@@ -48,10 +55,15 @@ async fn oversee(State(app): State<App>, request: Request, next: Next) -> Respon
     // A redaction rewrites the whole database, and stopping it halfway would leave the text in free pages.
     let deadline = if route == "/api/v1/redactions" { Duration::MAX } else { DEADLINE };
     let mut response = match app.requests.try_acquire() {
-        Err(_) if !is_probe => Error::Unavailable("the server is overloaded".into()).into_response(),
+        Err(_) if !is_probe => {
+            Error::Unavailable("the server is overloaded".into()).into_response()
+        }
         _admitted => tokio::time::timeout(deadline, next.run(request)).await.unwrap_or_else(|_| {
-            Error::Unavailable("the request took too long; a write may still be stored, and is safe to repeat".into())
-                .into_response()
+            Error::Unavailable(
+                "the request took too long; a write may still be stored, and is safe to repeat"
+                    .into(),
+            )
+            .into_response()
         }),
     };
     if !is_probe && !uri.path().starts_with("/api/") {

@@ -93,8 +93,11 @@ pub fn router(store: Store, config: Config) -> Router {
         requests: Arc::new(Semaphore::new(middleware::MOST_REQUESTS)),
         large_bodies: Arc::new(Semaphore::new(body::MOST_LARGE)),
     };
-    let guarded = api.merge(crate::web::routes()).route_layer(from_fn_with_state(app.clone(), access::guard));
-    let router =
-        guarded.merge(openapi::pages()).fallback(problem::no_route).method_not_allowed_fallback(problem::wrong_method);
+    let guarded =
+        api.merge(crate::web::routes()).route_layer(from_fn_with_state(app.clone(), access::guard));
+    let router = guarded
+        .merge(openapi::pages())
+        .fallback(problem::no_route)
+        .method_not_allowed_fallback(problem::wrong_method);
     middleware::wrap(router, &app).with_state(app)
 }

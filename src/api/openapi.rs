@@ -63,13 +63,26 @@ pub fn yaml() -> &'static str {
             let response = ResponseBuilder::new()
                 .description(meaning)
                 .content(PROBLEM_JSON, Content::new(Some(Ref::from_schema_name("Problem"))));
-            description.components.get_or_insert_default().responses.insert(name.into(), response.build().into());
+            description
+                .components
+                .get_or_insert_default()
+                .responses
+                .insert(name.into(), response.build().into());
             for path in description.paths.paths.values_mut() {
-                for operation in [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete]
-                    .into_iter()
-                    .flatten()
+                for operation in [
+                    &mut path.get,
+                    &mut path.post,
+                    &mut path.put,
+                    &mut path.patch,
+                    &mut path.delete,
+                ]
+                .into_iter()
+                .flatten()
                 {
-                    operation.responses.responses.insert(status.into(), RefOr::Ref(Ref::from_response_name(name)));
+                    operation
+                        .responses
+                        .responses
+                        .insert(status.into(), RefOr::Ref(Ref::from_response_name(name)));
                 }
             }
         }

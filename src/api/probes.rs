@@ -30,8 +30,12 @@ impl Default for Metrics {
     fn default() -> Self {
         let durations: Family<_, _> =
             Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 2.5, 12)));
-        let (requests, writes_waiting, results, occurrences): (Family<_, _>, Gauge, Counter, Counter) =
-            Default::default();
+        let (requests, writes_waiting, results, occurrences): (
+            Family<_, _>,
+            Gauge,
+            Counter,
+            Counter,
+        ) = Default::default();
         let mut registry = Registry::with_prefix("reviewdb");
         registry.register("http_requests", "Requests answered", requests.clone());
         registry.register("http_request_duration_seconds", "Time to answer", durations.clone());
@@ -46,10 +50,15 @@ impl Metrics {
     pub fn observe(&self, method: &Method, route: &str, status: u16, elapsed: Duration) {
         // A client can make up methods, and each label value is kept for ever.
         let is_known =
-            [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE].contains(method);
-        let (method, route) =
-            (("method", if is_known { method.to_string() } else { "other".into() }), ("route", route.to_owned()));
-        self.requests.get_or_create(&[method.clone(), route.clone(), ("status", status.to_string())]).inc();
+            [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE]
+                .contains(method);
+        let (method, route) = (
+            ("method", if is_known { method.to_string() } else { "other".into() }),
+            ("route", route.to_owned()),
+        );
+        self.requests
+            .get_or_create(&[method.clone(), route.clone(), ("status", status.to_string())])
+            .inc();
         self.durations.get_or_create(&[method, route]).observe(elapsed.as_secs_f64());
     }
 }
@@ -72,6 +81,7 @@ pub async fn readiness(State(app): State<App>) -> Result<&'static str> {
 pub async fn metrics(State(app): State<App>) -> Result<impl IntoResponse> {
     let mut text = String::new();
     app.metrics.writes_waiting.set(app.store.writes_waiting() as i64);
-    prometheus_client::encoding::text::encode(&mut text, &app.metrics.registry).map_err(Error::internal)?;
+    prometheus_client::encoding::text::encode(&mut text, &app.metrics.registry)
+        .map_err(Error::internal)?;
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
 }

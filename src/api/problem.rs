@@ -53,12 +53,14 @@ impl IntoResponse for Error {
 fn respond(status: StatusCode, detail: String, faults: Option<Vec<Fault>>) -> Response {
     let errors = faults.unwrap_or_else(|| vec![Fault::new("", &detail)]);
     let title = status.canonical_reason().unwrap_or_default().into();
-    let problem = Problem { kind: "about:blank".into(), title, status: status.as_u16(), detail, errors };
-    let mut response = (status, [(header::CONTENT_TYPE, PROBLEM_JSON)], Json(&problem)).into_response();
+    let problem =
+        Problem { kind: "about:blank".into(), title, status: status.as_u16(), detail, errors };
+    let mut response =
+        (status, [(header::CONTENT_TYPE, PROBLEM_JSON)], Json(&problem)).into_response();
     match status {
-        StatusCode::UNAUTHORIZED => {
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))
-        }
+        StatusCode::UNAUTHORIZED => response
+            .headers_mut()
+            .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
         StatusCode::SERVICE_UNAVAILABLE => {
             response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"))
         }
@@ -70,7 +72,9 @@ fn respond(status: StatusCode, detail: String, faults: Option<Vec<Fault>>) -> Re
 }
 
 pub async fn no_route() -> Error {
-    Error::NotFound("there is no such route; /docs lists them, and a slash in a name is written %2F".into())
+    Error::NotFound(
+        "there is no such route; /docs lists them, and a slash in a name is written %2F".into(),
+    )
 }
 
 pub async fn wrong_method(method: Method) -> Response {

@@ -42,12 +42,21 @@ pub struct SettingsPatch {
 impl SettingsPatch {
     fn apply(self, settings: &mut Settings, limits: &Limits) -> Result<()> {
         let mut faults = Vec::new();
-        for (pointer, pattern) in [("/extensions", &self.extensions), ("/risk_patterns", &self.risk_patterns)] {
+        for (pointer, pattern) in
+            [("/extensions", &self.extensions), ("/risk_patterns", &self.risk_patterns)]
+        {
             let wrong = pattern.as_deref().and_then(|pattern| Settings::pattern(pattern).err());
-            faults.extend(wrong.map(|why| Fault::new(pointer, format!("this is not a regular expression: {why}"))));
+            faults.extend(wrong.map(|why| {
+                Fault::new(pointer, format!("this is not a regular expression: {why}"))
+            }));
         }
         let clean = |agents: Option<_>| {
-            body::clean_all("/agents", agents.unwrap_or_default(), |name| names::agent(name, limits), &mut faults)
+            body::clean_all(
+                "/agents",
+                agents.unwrap_or_default(),
+                |name| names::agent(name, limits),
+                &mut faults,
+            )
         };
         assign(&mut settings.agents, self.agents.map(clean));
         assign(&mut settings.dedup, self.dedup);
@@ -74,7 +83,9 @@ struct RavenToml(Vec<u8>);
 fn review_table(bytes: &[u8]) -> Result<Value> {
     let file: Value = toml::from_str(&decode::text(bytes).0)
         .map_err(|why| Error::BadRequest(format!("the body is not valid TOML: {why}")))?;
-    file.get("review").cloned().ok_or_else(|| Error::invalid("/review", "the file has no [review] table"))
+    file.get("review")
+        .cloned()
+        .ok_or_else(|| Error::invalid("/review", "the file has no [review] table"))
 }
 
 /// List projects
@@ -86,13 +97,21 @@ pub async fn list_projects(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<ProjectView>>> {
     let projects = app.store.projects(&caller, paging.after()?, paging.limit()? + 1).await?;
-    Ok(Json(cursor::page(projects, paging.limit()?, |project| project.name.clone(), ProjectView::from)))
+    Ok(Json(cursor::page(
+        projects,
+        paging.limit()?,
+        |project| project.name.clone(),
+        ProjectView::from,
+    )))
 }
 
 /// Read a project's settings
 #[utoipa::path(get, path = "/projects/{project}", tag = "projects", security(("token" = ["read"])), params(ProjectPath),
     responses((status = 200, description = "The project", body = ProjectView)))]
-pub async fn get_project(State(app): State<App>, ProjectPath { project }: ProjectPath) -> Result<Json<ProjectView>> {
+pub async fn get_project(
+    State(app): State<App>,
+    ProjectPath { project }: ProjectPath,
+) -> Result<Json<ProjectView>> {
     Ok(Json(app.store.project(&project).await?.into()))
 }
 
@@ -112,7 +131,8 @@ pub async fn update_project(
         .get(header::CONTENT_TYPE)
         .and_then(|value| value.to_str().ok())
         .is_some_and(|kind| kind.contains("toml"));
-    let patch: SettingsPatch = body::parse(if is_toml { review_table(&payload.bytes)? } else { payload.json()? })?;
+    let patch: SettingsPatch =
+        body::parse(if is_toml { review_table(&payload.bytes)? } else { payload.json()? })?;
     let updated = app.store.update_project(&project, &caller, |project| {
         let before = json!(project.settings);
         patch.apply(&mut project.settings, &app.store.limits)?;

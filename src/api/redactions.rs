@@ -41,11 +41,14 @@ pub async fn redact(
     Body(redaction): Body<Redaction>,
 ) -> Result<Json<Redacted>> {
     caller.require_person("redact")?;
-    let (secret, project) =
-        (Secret::new(&redaction.text)?, name_in(redaction.project.as_deref(), names::project, &app)?);
+    let (secret, project) = (
+        Secret::new(&redaction.text)?,
+        name_in(redaction.project.as_deref(), names::project, &app)?,
+    );
     // In a task of its own, so that it ends even if the client leaves.
-    let work =
-        tokio::spawn(async move { app.store.redact(&caller, project.as_deref(), &secret, redaction.reason).await });
+    let work = tokio::spawn(async move {
+        app.store.redact(&caller, project.as_deref(), &secret, redaction.reason).await
+    });
     let done = work.await.map_err(Error::internal)??;
     Ok(Json(Redacted { reviews: done.reviews, projects: done.projects }))
 }

@@ -58,7 +58,10 @@ pub struct SubmitParameters {
 impl SubmitParameters {
     fn read(self, raw: Vec<u8>, caller: &Caller, limits: &Limits) -> Result<Submission> {
         let name = |kind, text: Option<String>| {
-            text.map(|text| names::plain(kind, &text, limits).map_err(|why| Error::invalid("", why))).transpose()
+            text.map(|text| {
+                names::plain(kind, &text, limits).map_err(|why| Error::invalid("", why))
+            })
+            .transpose()
         };
         let instant = |text: &String| {
             let wrong = || {
@@ -72,22 +75,36 @@ impl SubmitParameters {
         if self.cost_usd.is_some_and(|cost| !(0.0..=1e12).contains(&cost))
             || self.duration_ms.is_some_and(|ms| ms > 1_000_000_000_000)
         {
-            return Err(Error::BadRequest("cost_usd and duration_ms take a number from 0 to 1e12".into()));
+            return Err(Error::BadRequest(
+                "cost_usd and duration_ms take a number from 0 to 1e12".into(),
+            ));
         }
-        let (at, commit, model) =
-            (self.at.as_ref().map(instant).transpose()?, name("commit", self.commit)?, name("model", self.model)?);
+        let (at, commit, model) = (
+            self.at.as_ref().map(instant).transpose()?,
+            name("commit", self.commit)?,
+            name("model", self.model)?,
+        );
         let validation = self.validation.unwrap_or(Validation::Standard);
         let agent = self.agent.as_deref().or(caller.agent.as_deref());
         let reading = match self.error {
-            Some(error) if error.trim().is_empty() => Reading::of_failed_run(&raw, "the agent failed".into(), limits),
+            Some(error) if error.trim().is_empty() => {
+                Reading::of_failed_run(&raw, "the agent failed".into(), limits)
+            }
             Some(error) => Reading::of_failed_run(&raw, error, limits),
             None => intake::read(
                 &raw,
-                &Options { validation, format: self.format, root: self.root.as_deref(), agent, limits },
+                &Options {
+                    validation,
+                    format: self.format,
+                    root: self.root.as_deref(),
+                    agent,
+                    limits,
+                },
             )?,
         };
         let Self { agent, round, title, duration_ms, cost_usd, .. } = self;
-        let (is_strict, never_supersede) = (validation == Validation::Strict, self.supersede == Some(false));
+        let (is_strict, never_supersede) =
+            (validation == Validation::Strict, self.supersede == Some(false));
         Ok(Submission {
             reading,
             sha256: sha256(&raw),
@@ -117,7 +134,8 @@ pub async fn submit(
     let is_dry_run = parameters.dry_run == Some(true);
     let submission = crunch(raw.len() > 64 << 10, || parameters.read(raw, caller, &store.limits))?;
     let written = store.write(key, caller, move |ledger, context| {
-        let submitted = crunch(submission.reading.entries.len() > 500, || ledger.submit(submission, context))?;
+        let submitted =
+            crunch(submission.reading.entries.len() > 500, || ledger.submit(submission, context))?;
         ledger.event.take_if(|_| is_dry_run);
         Submitted::of(ledger, submitted.result, !submitted.is_new)
     });
@@ -162,13 +180,19 @@ async fn load(app: &App, caller: &Caller, IdPath { id }: IdPath) -> Result<(Load
 }
 
 /// Gives each occurrence its section of its result's verbose Markdown.
-pub async fn attach_verbose(store: &Store, review: &Loaded, occurrences: &mut [OccurrenceView]) -> Result<()> {
+pub async fn attach_verbose(
+    store: &Store,
+    review: &Loaded,
+    occurrences: &mut [OccurrenceView],
+) -> Result<()> {
     for result in review.ledger.results.iter() {
-        let Some(document) = result.verbose.filter(|_| occurrences.iter().any(|own| own.result_id == result.uuid))
+        let Some(document) =
+            result.verbose.filter(|_| occurrences.iter().any(|own| own.result_id == result.uuid))
         else {
             continue;
         };
-        let markdown = String::from_utf8(store.document(review, document).await?).map_err(Error::internal)?;
+        let markdown =
+            String::from_utf8(store.document(review, document).await?).map_err(Error::internal)?;
         let sections = crunch(markdown.len() > 64 << 10, || verbose::sections(&markdown));
         for occurrence in occurrences.iter_mut().filter(|own| own.result_id == result.uuid) {
             occurrence.verbose = occurrence
@@ -184,7 +208,11 @@ pub async fn attach_verbose(store: &Store, review: &Loaded, occurrences: &mut [O
 /// Read a result
 #[utoipa::path(get, path = "/results/{id}", tag = "results", security(("token" = ["read"])), params(IdPath),
     responses((status = 200, description = "The result", body = ResultView)))]
-pub async fn get_result(State(app): State<App>, caller: Caller, id: IdPath) -> Result<Json<ResultView>> {
+pub async fn get_result(
+    State(app): State<App>,
+    caller: Caller,
+    id: IdPath,
+) -> Result<Json<ResultView>> {
     let (review, at) = load(&app, &caller, id).await?;
     let mut result = ResultView::of(&review.ledger, at);
     attach_verbose(&app.store, &review, &mut result.occurrences).await?;
@@ -194,7 +222,11 @@ pub async fn get_result(State(app): State<App>, caller: Caller, id: IdPath) -> R
 /// Read a result's exact bytes
 #[utoipa::path(get, path = "/results/{id}/raw", tag = "results", security(("token" = ["read"])), params(IdPath),
     responses((status = 200, description = "As sent, after decompression", body = String, content_type = "text/plain")))]
-pub async fn get_raw(State(app): State<App>, caller: Caller, id: IdPath) -> Result<impl IntoResponse> {
+pub async fn get_raw(
+    State(app): State<App>,
+    caller: Caller,
+    id: IdPath,
+) -> Result<impl IntoResponse> {
     let (review, at) = load(&app, &caller, id).await?;
     let bytes = app.store.document(&review, review.ledger.results[at].raw).await?;
     Ok((
@@ -209,10 +241,15 @@ pub async fn get_raw(State(app): State<App>, caller: Caller, id: IdPath) -> Resu
 /// Read a result's verbose Markdown
 #[utoipa::path(get, path = "/results/{id}/verbose", tag = "results", security(("token" = ["read"])), params(IdPath),
     responses((status = 200, description = "The Markdown", body = String, content_type = "text/markdown")))]
-pub async fn get_verbose(State(app): State<App>, caller: Caller, id: IdPath) -> Result<impl IntoResponse> {
+pub async fn get_verbose(
+    State(app): State<App>,
+    caller: Caller,
+    id: IdPath,
+) -> Result<impl IntoResponse> {
     let (review, at) = load(&app, &caller, id).await?;
-    let document =
-        review.ledger.results[at].verbose.ok_or_else(|| Error::NotFound("the result has no verbose text".into()))?;
+    let document = review.ledger.results[at]
+        .verbose
+        .ok_or_else(|| Error::NotFound("the result has no verbose text".into()))?;
     Ok(([(header::CONTENT_TYPE, MARKDOWN)], app.store.document(&review, document).await?))
 }
 
@@ -237,7 +274,11 @@ pub async fn put_verbose(
     };
     drop(review);
     if !is_stored {
-        app.store.write(&key, &caller, move |ledger, context| ledger.attach_verbose(at, markdown, context)).await?;
+        app.store
+            .write(&key, &caller, move |ledger, context| {
+                ledger.attach_verbose(at, markdown, context)
+            })
+            .await?;
     }
     get_result(State(app), caller, IdPath { id }).await
 }

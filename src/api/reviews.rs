@@ -38,10 +38,16 @@ pub struct ReviewPatch {
 
 impl ReviewFilter {
     pub async fn page(self, app: &App, project: &str, paging: &Paging) -> Result<Page<ReviewView>> {
-        let reviews =
-            app.store.reviews(project, (self.state, self.verdict), paging.after()?, paging.limit()? + 1).await?;
+        let reviews = app
+            .store
+            .reviews(project, (self.state, self.verdict), paging.after()?, paging.limit()? + 1)
+            .await?;
         let view = |ListedReview { review, rounds, .. }| {
-            let rounds = rounds.into_iter().map(|(number, commit, outcome)| RoundSummary { number, commit, outcome });
+            let rounds = rounds.into_iter().map(|(number, commit, outcome)| RoundSummary {
+                number,
+                commit,
+                outcome,
+            });
             ReviewView::new(project, review, rounds.collect())
         };
         Ok(cursor::page(reviews, paging.limit()?, |listed| listed.id, view))
@@ -63,7 +69,11 @@ pub async fn list_reviews(
 /// Read a review
 #[utoipa::path(get, path = "/projects/{project}/reviews/{review}", tag = "reviews", security(("token" = ["read"])),
     params(ProjectPath, ReviewPath, AsOf), responses((status = 200, description = "The review", body = ReviewView)))]
-pub async fn get_review(State(app): State<App>, key: ReviewKey, Query(when): Query<AsOf>) -> Result<Json<ReviewView>> {
+pub async fn get_review(
+    State(app): State<App>,
+    key: ReviewKey,
+    Query(when): Query<AsOf>,
+) -> Result<Json<ReviewView>> {
     Ok(Json(ReviewView::of(&*when.rewind(&app, &app.store.review(&key).await?).await?)))
 }
 
@@ -76,7 +86,12 @@ pub async fn update_review(
     key: ReviewKey,
     Body(patch): Body<ReviewPatch>,
 ) -> Result<Json<ReviewView>> {
-    if patch.url.iter().flatten().any(|url| !url.starts_with("https://") && !url.starts_with("http://")) {
+    if patch
+        .url
+        .iter()
+        .flatten()
+        .any(|url| !url.starts_with("https://") && !url.starts_with("http://"))
+    {
         return Err(Error::invalid("/url", "the address must begin with https:// or http://"));
     }
     let update = move |review: &mut Review| {

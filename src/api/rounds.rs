@@ -59,13 +59,20 @@ pub struct DryRun {
 
 impl RoundDeclaration {
     /// The commit, and the change to the plan.
-    fn clean(self, limits: &Limits) -> Result<(Option<String>, impl FnOnce(&mut Plan) + Clone + use<>)> {
+    fn clean(
+        self,
+        limits: &Limits,
+    ) -> Result<(Option<String>, impl FnOnce(&mut Plan) + Clone + use<>)> {
         let mut faults = Vec::new();
         let file = |text: &str| path::normalise(text, None).map(|clean| clean.path);
         let agents = self.agents.map(|agents| {
-            agents.map(|agents| clean_all("/agents", agents, |name| names::agent(name, limits), &mut faults))
+            agents.map(|agents| {
+                clean_all("/agents", agents, |name| names::agent(name, limits), &mut faults)
+            })
         });
-        let files = self.files.map(|files| files.map(|files| clean_all("/files", files, file, &mut faults)));
+        let files = self
+            .files
+            .map(|files| files.map(|files| clean_all("/files", files, file, &mut faults)));
         let mut assignment = |(agent, files): (String, Vec<String>)| {
             let files = clean_all(&format!("/assignments/{agent}"), files, file, &mut faults);
             names::agent(&agent, limits)
@@ -73,10 +80,13 @@ impl RoundDeclaration {
                 .ok()
                 .map(|agent| (agent, files))
         };
-        let assignments =
-            self.assignments.map(|all| all.unwrap_or_default().into_iter().filter_map(&mut assignment).collect());
+        let assignments = self
+            .assignments
+            .map(|all| all.unwrap_or_default().into_iter().filter_map(&mut assignment).collect());
         let commit = self.commit.and_then(|commit| {
-            names::plain("commit", &commit, limits).map_err(|why| faults.push(Fault::new("/commit", why))).ok()
+            names::plain("commit", &commit, limits)
+                .map_err(|why| faults.push(Fault::new("/commit", why)))
+                .ok()
         });
         Error::unless_empty(faults)?;
         let (base_branch, mode, concurrency) = (self.base_branch, self.mode, self.concurrency);
@@ -102,12 +112,18 @@ pub struct RoundReply(String, RoundView);
 impl RoundReply {
     pub fn of(ledger: &Ledger, number: Option<u32>, paging: &Paging) -> Result<Self> {
         let round = ledger.round(number)?;
-        let (mut view, limit) = (RoundView::of(ledger, round), cursor::limit(paging.limit, FINDINGS_A_PAGE)?);
+        let (mut view, limit) =
+            (RoundView::of(ledger, round), cursor::limit(paging.limit, FINDINGS_A_PAGE)?);
         if let Some((severity, file, line, id)) = paging.after::<(Severity, String, u32, Uuid)>()? {
             view.findings.retain(|listed| listed.order() > (Reverse(severity), &file, line, id));
         }
         let place = |listed: &crate::view::RoundFinding| {
-            (listed.finding.severity, listed.finding.file.clone(), listed.finding.line, listed.finding.id)
+            (
+                listed.finding.severity,
+                listed.finding.file.clone(),
+                listed.finding.line,
+                listed.finding.id,
+            )
         };
         let page = cursor::page(view.findings, limit, place, |listed| listed);
         (view.findings, view.next_cursor) = (page.items, page.next_cursor);

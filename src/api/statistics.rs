@@ -96,7 +96,9 @@ pub async fn get_trends(
     };
     let trends = app.store.trends(&caller, &scope.window(&app, buckets.interval)?, filter).await?;
     Ok(match query.format {
-        Some(ListFormat::Csv) => ([(header::CONTENT_TYPE, CSV)], csv::trends(&trends)).into_response(),
+        Some(ListFormat::Csv) => {
+            ([(header::CONTENT_TYPE, CSV)], csv::trends(&trends)).into_response()
+        }
         _ => Json(trends).into_response(),
     })
 }
@@ -133,5 +135,8 @@ pub async fn get_hotspots(
     Query(scope): Query<Scope>,
     Query(top): Query<Top>,
 ) -> Result<Json<Hotspots>> {
-    app.store.hotspots(&caller, &scope.window(&app, None)?, cursor::limit(top.limit, 20)?).await.map(Json)
+    app.store
+        .hotspots(&caller, &scope.window(&app, None)?, cursor::limit(top.limit, 20)?)
+        .await
+        .map(Json)
 }

@@ -43,16 +43,27 @@ impl NewSuppression {
             outcome?.map_err(|why| faults.push(Fault::new(pointer, why))).ok()
         };
         let glob = |path: String| {
-            names::plain("path", &path, limits)
-                .and_then(|path| Suppression::glob(&path).map(|_| path).map_err(|why| why.to_string()))
+            names::plain("path", &path, limits).and_then(|path| {
+                Suppression::glob(&path).map(|_| path).map_err(|why| why.to_string())
+            })
         };
         let path = checked("/path", self.path.map(glob));
-        let category = checked("/category", self.category.map(|name| names::plain("category", &name, limits)));
+        let category =
+            checked("/category", self.category.map(|name| names::plain("category", &name, limits)));
         let agent = checked("/agent", self.agent.map(|name| names::agent(&name, limits)));
-        checked("/reason", self.reason.trim().is_empty().then(|| Err("say why these findings are dismissed".into())));
-        let expires_at = calendar::instant("expires_at", self.expires_at.as_deref(), chrono_tz::UTC);
+        checked(
+            "/reason",
+            self.reason
+                .trim()
+                .is_empty()
+                .then(|| Err("say why these findings are dismissed".into())),
+        );
         let expires_at =
-            expires_at.map_err(|why| faults.push(Fault::new("/expires_at", why.to_string()))).ok().flatten();
+            calendar::instant("expires_at", self.expires_at.as_deref(), chrono_tz::UTC);
+        let expires_at = expires_at
+            .map_err(|why| faults.push(Fault::new("/expires_at", why.to_string())))
+            .ok()
+            .flatten();
         Error::unless_empty(faults)?;
         if path.is_none() && category.is_none() && agent.is_none() && self.max_severity.is_none() {
             return Err(Error::invalid(
@@ -64,7 +75,8 @@ impl NewSuppression {
             Ok(reason) => (reason, self.comment),
             Err(_) => (Dismissal::WontFix, super::triage::joined(Some(self.reason), self.comment)),
         };
-        let (id, max_severity, created_by) = (Uuid::now_v7(), self.max_severity, caller.name.clone());
+        let (id, max_severity, created_by) =
+            (Uuid::now_v7(), self.max_severity, caller.name.clone());
         Ok(Suppression {
             id,
             path,
@@ -84,7 +96,12 @@ fn event(kind: EventType, rule: &Suppression) -> Draft {
     let details = json!(rule).as_object().cloned().unwrap_or_default();
     Draft {
         kind,
-        note: Note { reason: Some(rule.reason.to_string()), comment: rule.comment.clone(), details, ..Note::default() },
+        note: Note {
+            reason: Some(rule.reason.to_string()),
+            comment: rule.comment.clone(),
+            details,
+            ..Note::default()
+        },
     }
 }
 
@@ -96,7 +113,8 @@ pub async fn list_suppressions(
     path: ProjectPath,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Suppression>>> {
-    let (mut rules, after) = (app.store.project(&path.project).await?.suppressions, paging.after::<Uuid>()?);
+    let (mut rules, after) =
+        (app.store.project(&path.project).await?.suppressions, paging.after::<Uuid>()?);
     rules.sort_by_key(|rule| rule.id);
     rules.retain(|rule| Some(rule.id) > after);
     Ok(Json(cursor::page(rules, paging.limit()?, |rule| rule.id, |rule| rule)))
@@ -142,9 +160,9 @@ pub async fn delete_suppression(
 ) -> Result<StatusCode> {
     let deleted = app.store.update_project(&path.project, &caller, |project| {
         let at = project.suppressions.iter().position(|rule| rule.id == id);
-        let rule = project
-            .suppressions
-            .remove(at.ok_or_else(|| Error::NotFound(format!("there is no suppression rule {id}")))?);
+        let rule = project.suppressions.remove(
+            at.ok_or_else(|| Error::NotFound(format!("there is no suppression rule {id}")))?,
+        );
         Ok(event(EventType::SuppressionDeleted, &rule))
     });
     deleted.await.map(|_| StatusCode::NO_CONTENT)

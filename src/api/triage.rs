@@ -63,7 +63,8 @@ fn any_spelling<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Verdict, D
 }
 
 pub fn joined(reason: Option<String>, comment: Option<String>) -> Option<String> {
-    let said: Vec<_> = [reason, comment].into_iter().flatten().filter(|text| !text.trim().is_empty()).collect();
+    let said: Vec<_> =
+        [reason, comment].into_iter().flatten().filter(|text| !text.trim().is_empty()).collect();
     (!said.is_empty()).then(|| said.join(": "))
 }
 
@@ -72,8 +73,9 @@ impl FindingPatch {
         let decision = match self.status {
             Some(Status::Dismissed) => {
                 let reason = Dismissal::parse(self.reason.as_deref().unwrap_or_default());
-                let reason =
-                    reason.map_err(|why| Error::invalid("/reason", format!("a dismissal needs a reason: {why}")))?;
+                let reason = reason.map_err(|why| {
+                    Error::invalid("/reason", format!("a dismissal needs a reason: {why}"))
+                })?;
                 return Ok((Decision::Dismiss(reason), joined(None, self.comment)));
             }
             Some(Status::Absent) => {
@@ -84,11 +86,15 @@ impl FindingPatch {
             }
             Some(Status::Fixed) => Decision::Fix,
             Some(Status::Open) => Decision::Reopen,
-            None if self.reason.is_some() => return Err(Error::invalid("/status", "a reason goes with a status")),
+            None if self.reason.is_some() => {
+                return Err(Error::invalid("/status", "a reason goes with a status"));
+            }
             None => Decision::Comment,
         };
         match joined(self.reason, self.comment) {
-            None if decision == Decision::Comment => Err(Error::invalid("", "give a status or a comment")),
+            None if decision == Decision::Comment => {
+                Err(Error::invalid("", "give a status or a comment"))
+            }
             comment => Ok((decision, comment)),
         }
     }
@@ -134,7 +140,10 @@ pub async fn merge_finding(
     IdPath { id }: IdPath,
     Body(merge): Body<Merge>,
 ) -> Result<Json<FindingDetail>> {
-    act(&app, &caller, id, move |ledger, at, context| ledger.merge(at, merge.into, merge.reason, context)).await
+    act(&app, &caller, id, move |ledger, at, context| {
+        ledger.merge(at, merge.into, merge.reason, context)
+    })
+    .await
 }
 
 /// Split occurrences off a finding
@@ -146,9 +155,10 @@ pub async fn split_finding(
     IdPath { id }: IdPath,
     Body(split): Body<Split>,
 ) -> Result<(StatusCode, Json<FindingDetail>)> {
-    let new =
-        act(&app, &caller, id, move |ledger, at, context| ledger.split(at, &split.occurrences, split.reason, context))
-            .await?;
+    let new = act(&app, &caller, id, move |ledger, at, context| {
+        ledger.split(at, &split.occurrences, split.reason, context)
+    })
+    .await?;
     Ok((StatusCode::CREATED, new))
 }
 
@@ -169,14 +179,20 @@ pub async fn override_round(
     if reason.trim().is_empty() {
         return Err(Error::invalid("/reason", "say why the verdict is overridden"));
     }
-    let expected = headers.get(header::IF_MATCH).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+    let expected = headers
+        .get(header::IF_MATCH)
+        .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
     let written = app.store.write(&key, &caller, move |ledger, context| {
         let current = etag(ledger, ledger.round(n)?.number);
         // A proxy that compresses replies marks their ETags as weak.
         if expected.is_some_and(|tags| {
-            !tags.split(',').any(|tag| [&current, "*"].contains(&tag.trim().trim_start_matches("W/")))
+            !tags
+                .split(',')
+                .any(|tag| [&current, "*"].contains(&tag.trim().trim_start_matches("W/")))
         }) {
-            return Err(Error::Stale("the round has changed since it was read; look at it again".into()));
+            return Err(Error::Stale(
+                "the round has changed since it was read; look at it again".into(),
+            ));
         }
         let number = ledger.override_verdict(n, verdict, reason, context)?;
         RoundReply::of(ledger, Some(number), &Paging::default())

@@ -65,8 +65,12 @@ impl From<RecordedStep> for Step {
 /// Reads a write's changes off the ledger, and adds their words to its note.
 pub fn describe(ledger: &Ledger, kind: EventType, note: &mut Note) -> Changes {
     let Ledger { rounds, results, findings, actions, .. } = ledger;
-    let sizes =
-        Sizes { rounds: rounds.len(), results: results.len(), findings: findings.len(), actions: actions.len() };
+    let sizes = Sizes {
+        rounds: rounds.len(),
+        results: results.len(),
+        findings: findings.len(),
+        actions: actions.len(),
+    };
     let mut changes = Changes { sizes: Some(sizes), ..Changes::default() };
     let mut detail = |name: &str, before: Option<serde_json::Value>, after: serde_json::Value| {
         if before.unwrap_or_default() != after && kind != EventType::TextRedacted {
@@ -74,8 +78,10 @@ pub fn describe(ledger: &Ledger, kind: EventType, note: &mut Note) -> Changes {
         }
     };
     for (_, before, after) in ledger.header.changes() {
-        changes.state = Some(after.state).filter(|&state| before.is_none_or(|before| before.state != state));
-        changes.verdict = Some(after.verdict).filter(|&verdict| before.is_none_or(|before| before.verdict != verdict));
+        changes.state =
+            Some(after.state).filter(|&state| before.is_none_or(|before| before.state != state));
+        changes.verdict = Some(after.verdict)
+            .filter(|&verdict| before.is_none_or(|before| before.verdict != verdict));
         detail("title", before.map(|review| json!(review.title)), json!(after.title));
         detail("url", before.map(|review| json!(review.url)), json!(after.url));
         detail("author", before.map(|review| json!(review.author)), json!(after.author));
@@ -87,7 +93,13 @@ pub fn describe(ledger: &Ledger, kind: EventType, note: &mut Note) -> Changes {
             let Outcome { verdict, complete, converged, ref reasons } = after.outcome;
             note.reasons.insert(after.number, reasons.clone());
             let reasons = reasons.iter().map(|reason| reason.code).collect();
-            changes.rounds.push(RoundChange { number: after.number, verdict, complete, converged, reasons });
+            changes.rounds.push(RoundChange {
+                number: after.number,
+                verdict,
+                complete,
+                converged,
+                reasons,
+            });
         }
     }
     let mut touched: Vec<_> = findings.changes().map(|(at, ..)| at).collect();
@@ -96,9 +108,19 @@ pub fn describe(ledger: &Ledger, kind: EventType, note: &mut Note) -> Changes {
     touched.dedup();
     for finding in touched.into_iter().map(|at| &findings[at]) {
         let Finding { uuid: id, status, severity, dismissal, closed_at, .. } = *finding;
-        let steps =
-            finding.timeline.steps.iter().map(|step| RecordedStep(step.round, step.change, step.severity, step.lead));
-        changes.findings.push(FindingChange { id, status, severity, dismissal, closed_at, steps: steps.collect() });
+        let steps = finding
+            .timeline
+            .steps
+            .iter()
+            .map(|step| RecordedStep(step.round, step.change, step.severity, step.lead));
+        changes.findings.push(FindingChange {
+            id,
+            status,
+            severity,
+            dismissal,
+            closed_at,
+            steps: steps.collect(),
+        });
     }
     changes
 }

@@ -31,10 +31,14 @@ pub struct Verify {
 impl Verify {
     pub async fn run(self) -> Outcome {
         let read = |path: &PathBuf| -> anyhow::Result<store::Checkpoint> {
-            let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            let kept: store::Checkpoint =
-                serde_json::from_str(&decode::text(&bytes).0).context("the file is not a checkpoint")?;
-            ensure!(kept.version <= crate::audit::VERSION, "the checkpoint is from a newer reviewdb");
+            let bytes =
+                std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let kept: store::Checkpoint = serde_json::from_str(&decode::text(&bytes).0)
+                .context("the file is not a checkpoint")?;
+            ensure!(
+                kept.version <= crate::audit::VERSION,
+                "the checkpoint is from a newer reviewdb"
+            );
             Ok(kept)
         };
         let kept = self.checkpoint.as_ref().map(read).transpose()?;
@@ -53,7 +57,9 @@ pub async fn verify(store: &Store, checkpoint: Option<&store::Checkpoint>) -> Ou
             ))?;
             Ok(ExitCode::SUCCESS)
         }
-        Verification::Altered(what) => Ok(terminal::say(&format!("ALTERED: {what}.")).map(|()| NO)?),
+        Verification::Altered(what) => {
+            Ok(terminal::say(&format!("ALTERED: {what}.")).map(|()| NO)?)
+        }
     }
 }
 
@@ -67,7 +73,10 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     pub async fn run(self) -> Outcome {
-        let checkpoint = self.database.with(Missing::Refuse, async |store| Ok(store.checkpoint().await?)).await?;
+        let checkpoint = self
+            .database
+            .with(Missing::Refuse, async |store| Ok(store.checkpoint().await?))
+            .await?;
         terminal::print(&crate::render::json(&serde_json::to_value(checkpoint)?))?;
         Ok(ExitCode::SUCCESS)
     }
@@ -92,9 +101,12 @@ pub struct Redact {
 
 impl Redact {
     pub async fn run(self) -> Outcome {
-        let secret = Secret::new(std::io::read_to_string(std::io::stdin())?.trim_end_matches(['\r', '\n']))?;
+        let secret =
+            Secret::new(std::io::read_to_string(std::io::stdin())?.trim_end_matches(['\r', '\n']))?;
         let redact = async |store: &Store| {
-            Ok(store.redact(&Caller::local(), self.project.as_deref(), &secret, self.reason).await?)
+            Ok(store
+                .redact(&Caller::local(), self.project.as_deref(), &secret, self.reason)
+                .await?)
         };
         let done = self.database.with(Missing::Refuse, redact).await?;
         terminal::say(&format!(

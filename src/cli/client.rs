@@ -16,7 +16,12 @@ use crate::model::{Limits, names};
 #[command(next_help_heading = "Server")]
 pub struct Server {
     /// The server's address
-    #[arg(long, env = "REVIEWDB_URL", hide_env_values = true, default_value = "http://127.0.0.1:7878")]
+    #[arg(
+        long,
+        env = "REVIEWDB_URL",
+        hide_env_values = true,
+        default_value = "http://127.0.0.1:7878"
+    )]
     url: String,
     /// An access token; the variable keeps it out of the process list
     #[arg(long, env = "REVIEWDB_TOKEN", hide_env_values = true)]
@@ -47,7 +52,11 @@ pub fn project_path(project: &str) -> String {
 
 impl Target {
     pub fn path(&self) -> String {
-        format!("{}/reviews/{}", project_path(&self.project), utf8_percent_encode(&self.review, NON_ALPHANUMERIC))
+        format!(
+            "{}/reviews/{}",
+            project_path(&self.project),
+            utf8_percent_encode(&self.review, NON_ALPHANUMERIC)
+        )
     }
 }
 
@@ -83,17 +92,25 @@ pub fn plain_http() -> reqwest::ClientBuilder {
 
 impl Server {
     pub fn connect(&self) -> anyhow::Result<Client> {
-        let base = reqwest::Url::parse(&self.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let base = reqwest::Url::parse(&self.url)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
         let base = base.context("--url must be an address such as http://127.0.0.1:7878")?;
         install_tls();
         let http = if base.scheme() == "http" { plain_http() } else { reqwest::Client::builder() };
-        let mut http = http.connect_timeout(Duration::from_secs(5)).timeout(Duration::from_secs(90));
+        let mut http =
+            http.connect_timeout(Duration::from_secs(5)).timeout(Duration::from_secs(90));
         if matches!(base.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
             http = http.no_proxy();
         }
         // A redirect would turn a POST into a GET.
         let http = http.redirect(reqwest::redirect::Policy::none()).build()?;
-        let token = self.token.as_deref().map(str::trim).filter(|token| !token.is_empty()).map(str::to_owned);
+        let token = self
+            .token
+            .as_deref()
+            .map(str::trim)
+            .filter(|token| !token.is_empty())
+            .map(str::to_owned);
         Ok(Client { http, base, token, retries: self.retries })
     }
 }
@@ -108,21 +125,29 @@ impl Client {
         body: &[u8],
     ) -> anyhow::Result<Reply> {
         let url = format!("{}/api/v1{path}", self.base.as_str().trim_end_matches('/'));
-        let parameters: Vec<_> = parameters.iter().filter_map(|(name, value)| Some((name, value.as_ref()?))).collect();
+        let parameters: Vec<_> =
+            parameters.iter().filter_map(|(name, value)| Some((name, value.as_ref()?))).collect();
         let mut attempt = 0;
         loop {
-            let mut request = self.http.request(method.clone(), &url).query(&parameters).body(body.to_vec());
+            let mut request =
+                self.http.request(method.clone(), &url).query(&parameters).body(body.to_vec());
             if let Some(token) = &self.token {
                 request = request.bearer_auth(token);
             }
-            let (mut pause, exchange) = (Duration::from_millis(200 << attempt.min(6)), request.send().await);
+            let (mut pause, exchange) =
+                (Duration::from_millis(200 << attempt.min(6)), request.send().await);
             let failure = match exchange {
                 Ok(response) => {
-                    let (status, asked) = (response.status(), response.headers().get("retry-after"));
-                    let asked = asked.and_then(|seconds| seconds.to_str().ok()?.parse::<u64>().ok());
+                    let (status, asked) =
+                        (response.status(), response.headers().get("retry-after"));
+                    let asked =
+                        asked.and_then(|seconds| seconds.to_str().ok()?.parse::<u64>().ok());
                     pause = pause.max(Duration::from_secs(asked.unwrap_or(0).min(60)));
                     match response.text().await.map(|text| Reply { status, text }) {
-                        Ok(reply) if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
+                        Ok(reply)
+                            if status.is_server_error()
+                                || status == StatusCode::TOO_MANY_REQUESTS =>
+                        {
                             anyhow!(reply.why())
                         }
                         Ok(reply) => return Ok(reply),
@@ -131,8 +156,10 @@ impl Client {
                 }
                 Err(error) => error.without_url().into(),
             };
-            let failure =
-                failure.context(format!("no answer from reviewdb at {}", self.base.origin().ascii_serialization()));
+            let failure = failure.context(format!(
+                "no answer from reviewdb at {}",
+                self.base.origin().ascii_serialization()
+            ));
             if attempt == self.retries {
                 return Err(failure);
             }
@@ -148,9 +175,17 @@ impl Client {
     }
 
     /// `None` for a 404.
-    pub async fn get<T: DeserializeOwned>(&self, path: &str, parameters: &Parameters<'_>) -> anyhow::Result<Option<T>> {
+    pub async fn get<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        parameters: &Parameters<'_>,
+    ) -> anyhow::Result<Option<T>> {
         let reply = self.call(Method::GET, path, parameters, &[]).await?;
-        if reply.status == StatusCode::NOT_FOUND { Ok(None) } else { reply.accepted()?.json().map(Some) }
+        if reply.status == StatusCode::NOT_FOUND {
+            Ok(None)
+        } else {
+            reply.accepted()?.json().map(Some)
+        }
     }
 }
 
@@ -160,7 +195,10 @@ impl Reply {
     }
 
     pub fn why(&self) -> String {
-        self.problem().map_or_else(|| format!("the server answered {}", self.status), |problem| problem.detail)
+        self.problem().map_or_else(
+            || format!("the server answered {}", self.status),
+            |problem| problem.detail,
+        )
     }
 
     pub fn accepted(self) -> anyhow::Result<Self> {

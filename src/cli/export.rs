@@ -34,7 +34,9 @@ pub struct Export {
 }
 
 fn round(text: &str) -> Result<String, &'static str> {
-    (text == "latest" || text.parse::<u32>().is_ok()).then(|| text.to_owned()).ok_or("give a number, or latest")
+    (text == "latest" || text.parse::<u32>().is_ok())
+        .then(|| text.to_owned())
+        .ok_or("give a number, or latest")
 }
 
 impl Export {
@@ -45,17 +47,27 @@ impl Export {
             ("event", self.event.map(|event| event.to_string())),
         ];
         let path = format!("{}/rounds/{}/export", self.target.path(), self.round);
-        terminal::print(&self.server.connect()?.call(Method::GET, &path, &parameters, &[]).await?.accepted()?.text)?;
+        terminal::print(
+            &self
+                .server
+                .connect()?
+                .call(Method::GET, &path, &parameters, &[])
+                .await?
+                .accepted()?
+                .text,
+        )?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
 /// Print Markdown for the next round's prompt
 #[derive(Args)]
-#[command(after_help = "A review that does not exist yet has a brief too, which only says how to answer.
+#[command(
+    after_help = "A review that does not exist yet has a brief too, which only says how to answer.
 
 Example:
-  { cat prompt.md; reviewdb brief --project shop --review 38; } | my-agent")]
+  { cat prompt.md; reviewdb brief --project shop --review 38; } | my-agent"
+)]
 pub struct Brief {
     #[command(flatten)]
     target: Target,
@@ -65,8 +77,11 @@ pub struct Brief {
 
 impl Brief {
     pub async fn run(self) -> Outcome {
-        let reply =
-            self.server.connect()?.call(Method::GET, &format!("{}/brief", self.target.path()), &[], &[]).await?;
+        let reply = self
+            .server
+            .connect()?
+            .call(Method::GET, &format!("{}/brief", self.target.path()), &[], &[])
+            .await?;
         let is_first = reply.status == StatusCode::NOT_FOUND && reply.problem().is_some();
         terminal::print(&if is_first {
             crate::render::brief::brief(&Ledger::default())

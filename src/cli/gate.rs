@@ -51,7 +51,10 @@ impl Gate {
         let round = loop {
             let round = self.round(&client).await;
             let is_pending = match &round {
-                Ok(found) if self.wait.is_some() && !self.expects_anyone(&client, found.as_ref()).await? => {
+                Ok(found)
+                    if self.wait.is_some()
+                        && !self.expects_anyone(&client, found.as_ref()).await? =>
+                {
                     bail!(NOBODY_TO_WAIT_FOR)
                 }
                 Ok(Some(round)) => self.unheard(round, true).next().is_some(),
@@ -64,19 +67,31 @@ impl Gate {
         };
         let subject = self.commit.as_ref().map_or("it".into(), |commit| format!("commit {commit}"));
         let Target { project, review } = &self.target;
-        self.report(&round.with_context(|| format!("review {review} of {project}: {subject} has not been reviewed"))?)
+        self.report(&round.with_context(|| {
+            format!("review {review} of {project}: {subject} has not been reviewed")
+        })?)
     }
 
     async fn round(&self, client: &Client) -> anyhow::Result<Option<RoundView>> {
-        let Some(review) = client.get::<ReviewView>(&self.target.path(), &[]).await? else { return Ok(None) };
-        let is_wanted = |own: &Option<String>| {
-            self.commit.as_ref().is_none_or(|wanted| own.as_ref().is_some_and(|own| same_commit(own, wanted)))
+        let Some(review) = client.get::<ReviewView>(&self.target.path(), &[]).await? else {
+            return Ok(None);
         };
-        let Some(round) = review.rounds.iter().rfind(|round| is_wanted(&round.commit)) else { return Ok(None) };
+        let is_wanted = |own: &Option<String>| {
+            self.commit
+                .as_ref()
+                .is_none_or(|wanted| own.as_ref().is_some_and(|own| same_commit(own, wanted)))
+        };
+        let Some(round) = review.rounds.iter().rfind(|round| is_wanted(&round.commit)) else {
+            return Ok(None);
+        };
         client.get(&format!("{}/rounds/{}", self.target.path(), round.number), &[]).await
     }
 
-    async fn expects_anyone(&self, client: &Client, round: Option<&RoundView>) -> anyhow::Result<bool> {
+    async fn expects_anyone(
+        &self,
+        client: &Client,
+        round: Option<&RoundView>,
+    ) -> anyhow::Result<bool> {
         match round {
             _ if !self.agents.is_empty() => Ok(true),
             Some(round) => Ok(!round.agents.is_empty()),
@@ -88,33 +103,46 @@ impl Gate {
     }
 
     /// The expected agents without a result. A person's override stands in for all of them.
-    fn unheard<'a>(&'a self, round: &'a RoundView, failure_counts: bool) -> impl Iterator<Item = &'a String> {
-        let is_overridden = round.summary.outcome.reasons.iter().any(|reason| reason.code == ReasonCode::Override);
+    fn unheard<'a>(
+        &'a self,
+        round: &'a RoundView,
+        failure_counts: bool,
+    ) -> impl Iterator<Item = &'a String> {
+        let is_overridden =
+            round.summary.outcome.reasons.iter().any(|reason| reason.code == ReasonCode::Override);
         let is_heard = move |agent: &String| {
-            round.results.iter().any(|result| &result.agent == agent && (failure_counts || !result.failed))
+            round
+                .results
+                .iter()
+                .any(|result| &result.agent == agent && (failure_counts || !result.failed))
         };
-        self.agents.iter().chain(&round.agents).filter(move |agent| !is_overridden && !is_heard(agent))
+        self.agents
+            .iter()
+            .chain(&round.agents)
+            .filter(move |agent| !is_overridden && !is_heard(agent))
     }
 
     fn report(&self, round: &RoundView) -> Outcome {
         let mut summary = round.summary.clone();
-        let missing: Vec<_> = self.unheard(round, false).filter(|agent| !round.agents.contains(agent)).collect();
+        let missing: Vec<_> =
+            self.unheard(round, false).filter(|agent| !round.agents.contains(agent)).collect();
         if !missing.is_empty() {
             (summary.outcome.complete, summary.outcome.verdict) =
                 (false, summary.outcome.verdict.max(Verdict::ChangesNeeded));
         }
         terminal::say_verdict(&summary)?;
         missing.iter().try_for_each(|agent| {
-            terminal::say(&format!("  - {agent} has no successful result in round {}", summary.number))
+            terminal::say(&format!(
+                "  - {agent} has no successful result in round {}",
+                summary.number
+            ))
         })?;
         if summary.outcome.verdict == Verdict::Approved && summary.outcome.complete {
             return Ok(ExitCode::SUCCESS);
         }
-        let objectors = summary
-            .outcome
-            .reasons
-            .iter()
-            .filter(|reason| reason.code == ReasonCode::AgentVerdict && reason.verdict > Verdict::Approved);
+        let objectors = summary.outcome.reasons.iter().filter(|reason| {
+            reason.code == ReasonCode::AgentVerdict && reason.verdict > Verdict::Approved
+        });
         let objectors: Vec<_> = objectors.filter_map(|reason| reason.agent.as_ref()).collect();
         let holding = round.open_findings().filter(|finding| {
             round.settings.verdict_for(finding.severity) > Verdict::Approved
@@ -126,7 +154,12 @@ impl Gate {
         }
         for finding in holding.take(MOST_SHOWN) {
             let (title, agents) = (cut(&finding.title, 160, "…"), finding.agents.join(", "));
-            terminal::say(&format!("  {:8} {} {title} ({agents}) {}", finding.severity, finding.place(), finding.id))?;
+            terminal::say(&format!(
+                "  {:8} {} {title} ({agents}) {}",
+                finding.severity,
+                finding.place(),
+                finding.id
+            ))?;
         }
         Ok(if summary.outcome.complete { NO } else { ExitCode::from(COULD_NOT_TELL) })
     }

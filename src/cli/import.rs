@@ -14,8 +14,14 @@ use crate::text::count;
 use crate::view::{RoundView, Submitted};
 
 /// Warnings that mean that a file was mended or guessed at, not just read under other names.
-const REPAIRS: &[&str] =
-    &["json_repaired", "nul_replaced", "unknown_severity", "unknown_verdict", "unsafe_path", "name_cut"];
+const REPAIRS: &[&str] = &[
+    "json_repaired",
+    "nul_replaced",
+    "unknown_severity",
+    "unknown_verdict",
+    "unsafe_path",
+    "name_cut",
+];
 
 /// Post a tree of past reviews
 #[derive(Args)]
@@ -59,13 +65,26 @@ struct Tally {
 
 impl Import {
     pub async fn run(self) -> Outcome {
-        ensure!(self.dir.is_dir(), "{} is not a folder; for one file, use `reviewdb submit`", self.dir.display());
-        let (client, Archive { reviews, skipped }) = (self.server.connect()?, Archive::scan(&self.dir)?);
-        let (mut tally, bar) = (Tally { skipped, ..Tally::default() }, terminal::progress("Importing"));
-        bar.set_length(reviews.values().flat_map(|rounds| rounds.values()).map(|files| files.len() as u64).sum());
+        ensure!(
+            self.dir.is_dir(),
+            "{} is not a folder; for one file, use `reviewdb submit`",
+            self.dir.display()
+        );
+        let (client, Archive { reviews, skipped }) =
+            (self.server.connect()?, Archive::scan(&self.dir)?);
+        let (mut tally, bar) =
+            (Tally { skipped, ..Tally::default() }, terminal::progress("Importing"));
+        bar.set_length(
+            reviews
+                .values()
+                .flat_map(|rounds| rounds.values())
+                .map(|files| files.len() as u64)
+                .sum(),
+        );
         let mut reviews_held = 0;
         for (review, rounds) in &reviews {
-            let (path, mut is_held) = (Target { project: self.project.clone(), review: review.clone() }.path(), false);
+            let (path, mut is_held) =
+                (Target { project: self.project.clone(), review: review.clone() }.path(), false);
             for (&round, files) in rounds {
                 let mut agents = Vec::new();
                 for file in files {
@@ -102,7 +121,9 @@ impl Import {
         file: &Planned,
         tally: &mut Tally,
     ) -> anyhow::Result<bool> {
-        let read = |path: &Path| std::fs::read(path).with_context(|| format!("cannot read {}", path.display()));
+        let read = |path: &Path| {
+            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+        };
         let parameters = [
             ("agent", Some(file.agent.clone())),
             ("round", Some(round.to_string())),
@@ -112,7 +133,9 @@ impl Import {
             ("supersede", Some("false".into())),
             ("dry_run", Some(self.dry_run.to_string())),
         ];
-        let reply = client.call(Method::POST, &format!("{review}/results"), &parameters, &read(&file.path)?).await?;
+        let reply = client
+            .call(Method::POST, &format!("{review}/results"), &parameters, &read(&file.path)?)
+            .await?;
         if [
             StatusCode::BAD_REQUEST,
             StatusCode::CONFLICT,
@@ -127,7 +150,11 @@ impl Import {
         let Submitted { result, warnings, retry, .. } = reply.accepted()?.json()?;
         if let Some(markdown) = file.verbose.as_ref().filter(|_| !result.about.has_verbose) {
             let (path, body) = (format!("/results/{}/verbose", result.about.id), read(markdown)?);
-            let reply = if self.dry_run { None } else { Some(client.call(Method::PUT, &path, &[], &body).await?) };
+            let reply = if self.dry_run {
+                None
+            } else {
+                Some(client.call(Method::PUT, &path, &[], &body).await?)
+            };
             match reply.filter(|reply| !reply.status.is_success()) {
                 Some(refusal) => tally.skipped.push((markdown.clone(), refusal.why())),
                 None => tally.verbose += 1,
@@ -137,7 +164,8 @@ impl Import {
             tally.unchanged += 1;
             return Ok(true);
         }
-        (tally.stored, tally.findings) = (tally.stored + 1, tally.findings + result.occurrences.len());
+        (tally.stored, tally.findings) =
+            (tally.stored + 1, tally.findings + result.occurrences.len());
         tally.failed.extend(result.about.error.map(|error| (file.path.clone(), error)));
         let repair = warnings.into_iter().find(|warning| REPAIRS.contains(&warning.code.as_str()));
         tally.repaired.extend(repair.map(|warning| (file.path.clone(), warning.message)));
@@ -145,14 +173,19 @@ impl Import {
     }
 
     fn report(&self, tally: Tally, reviews: usize) -> std::io::Result<()> {
-        for (heading, files) in
-            [("Repaired", &tally.repaired), ("Kept as failed runs", &tally.failed), ("Skipped", &tally.skipped)]
-        {
+        for (heading, files) in [
+            ("Repaired", &tally.repaired),
+            ("Kept as failed runs", &tally.failed),
+            ("Skipped", &tally.skipped),
+        ] {
             if !files.is_empty() {
                 terminal::say(&format!("{heading}:"))?;
             }
             files.iter().try_for_each(|(path, why)| {
-                terminal::say(&format!("  {}: {why}", path.strip_prefix(&self.dir).unwrap_or(path).display()))
+                terminal::say(&format!(
+                    "  {}: {why}",
+                    path.strip_prefix(&self.dir).unwrap_or(path).display()
+                ))
             })?;
         }
         terminal::say(&format!(
@@ -177,5 +210,9 @@ async fn expect(client: &Client, round: &str, mut agents: Vec<String>) -> anyhow
     }
     agents.sort();
     agents.dedup();
-    client.call(Method::PUT, round, &[], json!({"agents": agents}).to_string().as_bytes()).await?.accepted().map(drop)
+    client
+        .call(Method::PUT, round, &[], json!({"agents": agents}).to_string().as_bytes())
+        .await?
+        .accepted()
+        .map(drop)
 }

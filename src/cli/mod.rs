@@ -94,14 +94,16 @@ impl DatabaseUrl {
 
 /// Lets clap list, complete and check a closed vocabulary.
 fn word<W: Word + Send + Sync>() -> impl TypedValueParser<Value = W> {
-    PossibleValuesParser::new(W::ALL.iter().map(|word| word.as_str())).try_map(|text| W::parse(&text))
+    PossibleValuesParser::new(W::ALL.iter().map(|word| word.as_str()))
+        .try_map(|text| W::parse(&text))
 }
 
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     // One processor is left to the database and its writer, for which every write waits.
     let workers = std::thread::available_parallelism().map_or(1, |all| all.get().max(2) - 1);
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build();
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build();
     let outcome = runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(run(command)));
     outcome.unwrap_or_else(|error| {
         terminal::warn(&format!("error: {}", terminal::causes(&error)));

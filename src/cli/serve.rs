@@ -19,12 +19,14 @@ const GRACE: Duration = Duration::from_secs(20);
 
 /// Run the service, creating and migrating its database
 #[derive(Args)]
-#[command(after_help = "Logs go to standard error, as JSON unless that is a terminal. REVIEWDB_LOG sets the level.
+#[command(
+    after_help = "Logs go to standard error, as JSON unless that is a terminal. REVIEWDB_LOG sets the level.
 
 Examples:
   reviewdb serve
   reviewdb serve --demo
-  reviewdb serve --listen 0.0.0.0:7878 --database 'postgres://reviewdb@db/reviewdb?sslmode=verify-full'")]
+  reviewdb serve --listen 0.0.0.0:7878 --database 'postgres://reviewdb@db/reviewdb?sslmode=verify-full'"
+)]
 pub struct Serve {
     /// Anything but loopback needs a token first
     #[arg(long, env = "REVIEWDB_LISTEN", default_value = "127.0.0.1:7878", value_name = "ADDR")]
@@ -69,7 +71,8 @@ fn up_to(most: u64) -> RangedU64ValueParser<usize> {
 }
 
 fn origin(text: &str) -> Result<String, String> {
-    let parsed = reqwest::Url::parse(text).ok().map(|url| url.origin()).filter(|origin| origin.is_tuple());
+    let parsed =
+        reqwest::Url::parse(text).ok().map(|url| url.origin()).filter(|origin| origin.is_tuple());
     let wildcard = (text == "*").then(|| text.to_owned());
     wildcard
         .or(parsed.map(|origin| origin.ascii_serialization()))
@@ -92,20 +95,26 @@ impl Serve {
             .await
             .context("--listen must be a host and a port, such as 127.0.0.1:7878")?
             .collect();
-        let scratch = self.demo.then(|| tempfile::Builder::new().prefix("reviewdb-demo-").tempdir()).transpose()?;
-        let url = scratch
-            .as_ref()
-            .map_or(self.database.database, |folder| format!("sqlite://{}/demo.db", folder.path().display()));
+        let scratch = self
+            .demo
+            .then(|| tempfile::Builder::new().prefix("reviewdb-demo-").tempdir())
+            .transpose()?;
+        let url = scratch.as_ref().map_or(self.database.database, |folder| {
+            format!("sqlite://{}/demo.db", folder.path().display())
+        });
         let store = Store::open(&url, Missing::Create, limits).await?;
-        if !addresses.iter().all(|address| address.ip().is_loopback()) && !store.needs_tokens().await? {
+        if !addresses.iter().all(|address| address.ip().is_loopback())
+            && !store.needs_tokens().await?
+        {
             bail!(
                 "this database has no tokens, so only loopback is served; to listen on {}, run `reviewdb token create` first",
                 self.listen
             );
         }
         let stop = stop_signal()?;
-        let listener =
-            TcpListener::bind(&*addresses).await.with_context(|| format!("cannot listen on {}", self.listen))?;
+        let listener = TcpListener::bind(&*addresses)
+            .await
+            .with_context(|| format!("cannot listen on {}", self.listen))?;
         if self.demo {
             tracing::info!("filling a scratch database with demo data");
             crate::demo::fill(&store).await?;
@@ -115,15 +124,22 @@ impl Serve {
             version = env!("CARGO_PKG_VERSION"),
             "listening"
         );
-        let router = api::router(store.clone(), Config { cors_origins: self.cors_origin, is_demo: self.demo });
+        let router = api::router(
+            store.clone(),
+            Config { cors_origins: self.cors_origin, is_demo: self.demo },
+        );
         // Without this, a reply written in two parts waits for the client's delayed acknowledgement.
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let (stopping, told_to_stop) = tokio::sync::oneshot::channel::<()>();
-        let serving = axum::serve(listener, router).with_graceful_shutdown(async { drop(told_to_stop.await) });
+        let serving = axum::serve(listener, router)
+            .with_graceful_shutdown(async { drop(told_to_stop.await) });
         let serving = tokio::spawn(serving.into_future());
         stop.await;
         drop(stopping);
-        if tokio::time::timeout(GRACE, async { (serving.await, store.close().await) }).await.is_err() {
+        if tokio::time::timeout(GRACE, async { (serving.await, store.close().await) })
+            .await
+            .is_err()
+        {
             tracing::warn!("some requests did not finish in time");
         }
         tracing::info!("stopped");
@@ -132,21 +148,27 @@ impl Serve {
 }
 
 fn start_logging() {
-    let filter = EnvFilter::try_from_env("REVIEWDB_LOG").unwrap_or_else(|_| EnvFilter::new("warn,reviewdb=info"));
+    let filter = EnvFilter::try_from_env("REVIEWDB_LOG")
+        .unwrap_or_else(|_| EnvFilter::new("warn,reviewdb=info"));
     // On a full disk the log fails too, and saying so on the same stream would panic.
     let logs = tracing_subscriber::fmt()
         .log_internal_errors(false)
         .with_env_filter(filter)
         .with_target(false)
         .with_writer(std::io::stderr);
-    if std::io::stderr().is_terminal() { logs.init() } else { logs.json().flatten_event(true).init() }
+    if std::io::stderr().is_terminal() {
+        logs.init()
+    } else {
+        logs.json().flatten_event(true).init()
+    }
 }
 
 /// Listens from now on, so that a signal during start-up also ends cleanly.
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     // A file size limit then fails the write, where it would have ended the process.
     drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
     Ok(async move {

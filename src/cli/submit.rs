@@ -84,7 +84,8 @@ impl Submit {
         if let Some(answer) = reply.json().ok().filter(|_| self.json) {
             terminal::print(&crate::render::json(&answer))?;
         }
-        if [StatusCode::UNPROCESSABLE_ENTITY, StatusCode::PAYLOAD_TOO_LARGE].contains(&reply.status) {
+        if [StatusCode::UNPROCESSABLE_ENTITY, StatusCode::PAYLOAD_TOO_LARGE].contains(&reply.status)
+        {
             return self.record_refusal(&client, &reply, &output).await;
         }
         let submitted: Submitted = reply.accepted()?.json()?;
@@ -96,14 +97,20 @@ impl Submit {
 
     fn read(&self) -> anyhow::Result<Vec<u8>> {
         if self.file.as_os_str() != "-" {
-            return std::fs::read(&self.file).with_context(|| format!("cannot read {}", self.file.display()));
+            return std::fs::read(&self.file)
+                .with_context(|| format!("cannot read {}", self.file.display()));
         }
         let mut output = Vec::new();
         std::io::stdin().read_to_end(&mut output).context("cannot read standard input")?;
         Ok(output)
     }
 
-    async fn post(&self, client: &Client, error: Option<String>, body: &[u8]) -> anyhow::Result<Reply> {
+    async fn post(
+        &self,
+        client: &Client,
+        error: Option<String>,
+        body: &[u8],
+    ) -> anyhow::Result<Reply> {
         fn shown(value: &Option<impl ToString>) -> Option<String> {
             value.as_ref().map(ToString::to_string)
         }
@@ -123,14 +130,19 @@ impl Submit {
             ("dry_run", self.dry_run.then(|| "true".into())),
             ("supersede", self.no_supersede.then(|| "false".into())),
         ];
-        client.call(Method::POST, &format!("{}/results", self.target.path()), parameters, body).await
+        client
+            .call(Method::POST, &format!("{}/results", self.target.path()), parameters, body)
+            .await
     }
 
     /// An agent whose output was refused must not look like one that was never run.
     async fn record_refusal(&self, client: &Client, refusal: &Reply, output: &[u8]) -> Outcome {
         terminal::warn("The output was refused:");
         for fault in refusal.problem().into_iter().flat_map(|problem| problem.errors) {
-            terminal::warn(&format!("  - {}", one_line(&format!("{} {}", fault.pointer, fault.message))));
+            terminal::warn(&format!(
+                "  - {}",
+                one_line(&format!("{} {}", fault.pointer, fault.message))
+            ));
         }
         if self.dry_run {
             return Ok(NO);
@@ -138,14 +150,18 @@ impl Submit {
         let mut why = String::new();
         // The output may be refused again as a body: too large, or broken gzip.
         for kept in [output, &output[..output.len().min(64 << 10)], &[]] {
-            let reply = self.post(client, Some(format!("its output was refused: {}", refusal.why())), kept).await?;
+            let reply = self
+                .post(client, Some(format!("its output was refused: {}", refusal.why())), kept)
+                .await?;
             if reply.status.is_success() {
                 let cut_short = if kept.len() < output.len() {
                     format!("the first {} bytes of ", kept.len())
                 } else {
                     String::new()
                 };
-                terminal::warn(&format!("The agent is recorded as failed, with {cut_short}its raw output."));
+                terminal::warn(&format!(
+                    "The agent is recorded as failed, with {cut_short}its raw output."
+                ));
                 let warnings = reply.json::<Submitted>()?.warnings;
                 for standing in warnings.iter().filter(|warning| warning.code == "not_superseded") {
                     terminal::warn(&format!("warning [{}] {}", standing.code, standing.message));
@@ -158,14 +174,23 @@ impl Submit {
         Ok(NO)
     }
 
-    fn report(&self, Submitted { result, round, warnings, retry }: &Submitted) -> std::io::Result<()> {
+    fn report(
+        &self,
+        Submitted { result, round, warnings, retry }: &Submitted,
+    ) -> std::io::Result<()> {
         let did = match (retry, self.dry_run) {
             (true, _) => "Already stored",
             (_, true) => "Would store",
             _ => "Stored",
         };
-        let new = result.occurrences.iter().filter(|occurrence| occurrence.matched_by.is_none()).count();
-        let failed = result.about.error.as_ref().map(|error| format!(" The run failed: {error}")).unwrap_or_default();
+        let new =
+            result.occurrences.iter().filter(|occurrence| occurrence.matched_by.is_none()).count();
+        let failed = result
+            .about
+            .error
+            .as_ref()
+            .map(|error| format!(" The run failed: {error}"))
+            .unwrap_or_default();
         terminal::say(&format!(
             "{did} {}'s result: {}, {new} new.{failed}",
             result.about.agent,
@@ -173,7 +198,11 @@ impl Submit {
         ))?;
         for found in &result.occurrences {
             let place = crate::view::place(&found.file, found.line);
-            terminal::say(&format!("  {:8} {place} {}", found.severity, cut(&found.title, 160, "…")))?;
+            terminal::say(&format!(
+                "  {:8} {place} {}",
+                found.severity,
+                cut(&found.title, 160, "…")
+            ))?;
         }
         for warning in warnings {
             terminal::say(&format!(

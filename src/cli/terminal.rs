@@ -17,7 +17,11 @@ pub fn print(text: &str) -> std::io::Result<()> {
 
 /// Prints one line. Line breaks in it become spaces, so that it cannot forge another.
 pub fn say(line: &str) -> std::io::Result<()> {
-    print(&format!("{}{}\n", &line[..line.len() - line.trim_start_matches(' ').len()], one_line(line)))
+    print(&format!(
+        "{}{}\n",
+        &line[..line.len() - line.trim_start_matches(' ').len()],
+        one_line(line)
+    ))
 }
 
 pub fn warn(text: &str) {
@@ -44,8 +48,8 @@ pub fn say_verdict(round: &RoundSummary) -> std::io::Result<()> {
 
 /// Drawn on standard error, and only where that is a terminal.
 pub fn progress(doing: &'static str) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{prefix} [{wide_bar}] {pos}/{len}, {eta} left").expect("a valid template");
+    let style = ProgressStyle::with_template("{prefix} [{wide_bar}] {pos}/{len}, {eta} left")
+        .expect("a valid template");
     ProgressBar::new(0)
         .with_style(style.progress_chars("=> "))
         .with_prefix(doing)

@@ -12,10 +12,12 @@ use crate::store::{Missing, NewToken, now};
 
 /// Create, list and revoke access tokens
 #[derive(Subcommand)]
-#[command(after_help = "From the first token on, the server needs one for every request. Changes take effect at once.
+#[command(
+    after_help = "From the first token on, the server needs one for every request. Changes take effect at once.
 
 Example:
-  reviewdb token create --name ci --role submit --project shop")]
+  reviewdb token create --name ci --role submit --project shop"
+)]
 pub enum Token {
     Create(Create),
     /// List the tokens, without their secrets
@@ -60,12 +62,13 @@ pub struct Create {
 
 fn expiry(text: &str) -> Result<Time, String> {
     let units = [('d', 86_400), ('h', 3_600), ('m', 60), ('s', 1)];
-    let span = units
-        .iter()
-        .find_map(|&(unit, seconds)| Some(i64::from(text.strip_suffix(unit)?.parse::<u16>().ok()?) * seconds));
+    let span = units.iter().find_map(|&(unit, seconds)| {
+        Some(i64::from(text.strip_suffix(unit)?.parse::<u16>().ok()?) * seconds)
+    });
     let instant = || calendar::instant("expires", Some(text), chrono_tz::UTC).ok().flatten();
     let end = span.map(|seconds| now() + TimeDelta::seconds(seconds)).or_else(instant);
-    end.filter(|&end| end > now()).ok_or("give a date, a timestamp or a span such as 90d, in the future".into())
+    end.filter(|&end| end > now())
+        .ok_or("give a date, a timestamp or a span such as 90d, in the future".into())
 }
 
 impl Token {
@@ -73,21 +76,36 @@ impl Token {
         match self {
             Self::Create(create) => create.run().await?,
             Self::Revoke { name, database } => {
-                database.with(Missing::Refuse, async |store| Ok(store.revoke_token(&name).await?)).await?;
+                database
+                    .with(Missing::Refuse, async |store| Ok(store.revoke_token(&name).await?))
+                    .await?;
                 terminal::say(&format!("Revoked {name}."))?;
             }
             Self::List { database } => {
-                let tokens = database.with(Missing::Refuse, async |store| Ok(store.tokens().await?)).await?;
-                terminal::say(&format!("{:20} {:7} {:16} {:16} STATE", "NAME", "ROLE", "PROJECT", "AGENT"))?;
+                let tokens =
+                    database.with(Missing::Refuse, async |store| Ok(store.tokens().await?)).await?;
+                terminal::say(&format!(
+                    "{:20} {:7} {:16} {:16} STATE",
+                    "NAME", "ROLE", "PROJECT", "AGENT"
+                ))?;
                 for token in tokens {
                     let state = match (token.revoked_at, token.expires_at) {
                         (Some(at), _) => format!("revoked {}", rfc3339(at)),
-                        (_, Some(at)) => format!("{} {}", if at > now() { "expires" } else { "expired" }, rfc3339(at)),
+                        (_, Some(at)) => format!(
+                            "{} {}",
+                            if at > now() { "expires" } else { "expired" },
+                            rfc3339(at)
+                        ),
                         _ => "active".into(),
                     };
-                    let (project, agent) =
-                        (token.project.as_deref().unwrap_or("-"), token.agent.as_deref().unwrap_or("-"));
-                    terminal::say(&format!("{:20} {:7} {project:16} {agent:16} {state}", token.name, token.role))?;
+                    let (project, agent) = (
+                        token.project.as_deref().unwrap_or("-"),
+                        token.agent.as_deref().unwrap_or("-"),
+                    );
+                    terminal::say(&format!(
+                        "{:20} {:7} {project:16} {agent:16} {state}",
+                        token.name, token.role
+                    ))?;
                 }
             }
         }
@@ -101,11 +119,22 @@ impl Create {
         let token = NewToken {
             name: names::plain("token", &self.name, limits).map_err(|why| anyhow!(why))?,
             role: self.role,
-            project: self.project.map(|name| names::project(&name, limits)).transpose().map_err(|why| anyhow!(why))?,
-            agent: self.agent.map(|name| names::agent(&name, limits)).transpose().map_err(|why| anyhow!(why))?,
+            project: self
+                .project
+                .map(|name| names::project(&name, limits))
+                .transpose()
+                .map_err(|why| anyhow!(why))?,
+            agent: self
+                .agent
+                .map(|name| names::agent(&name, limits))
+                .transpose()
+                .map_err(|why| anyhow!(why))?,
             expires_at: self.expires,
         };
-        let secret = self.database.with(Missing::Create, async |store| Ok(store.create_token(token).await?)).await?;
+        let secret = self
+            .database
+            .with(Missing::Create, async |store| Ok(store.create_token(token).await?))
+            .await?;
         Ok(terminal::say(&secret)?)
     }
 }

@@ -22,10 +22,16 @@ impl Backup {
         let name = self.file.display();
         ensure!(!self.file.exists(), "{name} exists already, and is left as it is");
         // It gets its name only when it is whole and on disk.
-        let folder = self.file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = self
+            .file
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         let partial = tempfile::NamedTempFile::with_prefix_in(".reviewdb-backup-", folder)
             .with_context(|| format!("cannot write {name}"))?;
-        self.database.with(Missing::Refuse, async |store| Ok(store.backup(partial.path()).await?)).await?;
+        self.database
+            .with(Missing::Refuse, async |store| Ok(store.backup(partial.path()).await?))
+            .await?;
         partial.as_file().sync_all()?;
         partial.persist_noclobber(&self.file).with_context(|| format!("cannot write {name}"))?;
         terminal::say(&format!("Wrote {name}."))?;
@@ -52,12 +58,15 @@ impl Copy {
     pub async fn run(self) -> Outcome {
         let target = DatabaseUrl { database: self.to };
         let copy = async |from: &Store, to: &Store| {
-            let checkpoint = from.copy_to(to, terminal::track(terminal::progress("Copying"))).await?;
+            let checkpoint =
+                from.copy_to(to, terminal::track(terminal::progress("Copying"))).await?;
             terminal::say("Copied.")?;
             audit::verify(to, Some(&checkpoint)).await
         };
         self.database
-            .with(Missing::Refuse, async |from| target.with(Missing::Create, async |to| copy(from, to).await).await)
+            .with(Missing::Refuse, async |from| {
+                target.with(Missing::Create, async |to| copy(from, to).await).await
+            })
             .await
     }
 }

@@ -48,12 +48,20 @@ pub async fn fill(store: &Store) -> Result<()> {
     for number in 0..REVIEWS {
         let mut random = Rng::with_seed(number);
         let key = ReviewKey { project: "demo-shop".into(), review: (101 + number).to_string() };
-        let minutes = (DAYS - 1) * 1_440 * number as i64 / (REVIEWS as i64 - 1) - random.i64(0..2_000);
-        let (subject, mut cases) =
-            (SUBJECTS[random.usize(..SUBJECTS.len()).min(random.usize(..SUBJECTS.len()))], Vec::new());
+        let minutes =
+            (DAYS - 1) * 1_440 * number as i64 / (REVIEWS as i64 - 1) - random.i64(0..2_000);
+        let (subject, mut cases) = (
+            SUBJECTS[random.usize(..SUBJECTS.len()).min(random.usize(..SUBJECTS.len()))],
+            Vec::new(),
+        );
         for (problem, slot) in PROBLEMS.iter().zip(1..) {
             if random.f64() < if problem.severity >= Severity::High { 0.2 } else { 0.33 } {
-                cases.push(Case { problem, line: slot * 14 + random.u32(..9), reporters: Vec::new(), is_fixed: false });
+                cases.push(Case {
+                    problem,
+                    line: slot * 14 + random.u32(..9),
+                    reporters: Vec::new(),
+                    is_fixed: false,
+                });
             }
         }
         let caller = Caller { name: "demo".into(), ..Caller::local() };
@@ -87,7 +95,8 @@ impl Story {
                 break;
             }
             for case in &mut self.cases {
-                case.is_fixed |= self.random.f64() < if case.problem.severity >= Severity::Medium { 0.8 } else { 0.6 };
+                case.is_fixed |= self.random.f64()
+                    < if case.problem.severity >= Severity::Medium { 0.8 } else { 0.6 };
                 case.line += self.random.u32(..6);
             }
         }
@@ -119,7 +128,9 @@ impl Story {
             title: Some(title.into()),
             model: Some(model.into()),
             duration_ms: Some(self.random.u64(20_000..70_000) * if is_large { 2 } else { 1 }),
-            cost_usd: Some(f64::from(self.random.u32(3..12) * if is_large { 4 } else { 1 }) / 100.0),
+            cost_usd: Some(
+                f64::from(self.random.u32(3..12) * if is_large { 4 } else { 1 }) / 100.0,
+            ),
             at: Some(time::rfc3339(self.clock.min(now()))),
             error: (self.random.f64() < if is_large { 0.01 } else { 0.03 })
                 .then(|| "timed out after 600 seconds".into()),
@@ -133,8 +144,14 @@ impl Story {
                 .verdict);
         }
         let (document, verbose) = self.write_up(agent, strengths, round);
-        let submitted =
-            submit(&self.store, &self.caller, &self.key, parameters, format!("{document:#}").into_bytes()).await?;
+        let submitted = submit(
+            &self.store,
+            &self.caller,
+            &self.key,
+            parameters,
+            format!("{document:#}").into_bytes(),
+        )
+        .await?;
         if !verbose.is_empty() {
             self.store
                 .write(&self.key, &self.caller, |ledger, context| {
@@ -146,13 +163,19 @@ impl Story {
     }
 
     /// An agent's document, and the Markdown that explains its severe findings.
-    fn write_up(&mut self, agent: &'static str, strengths: [&str; 2], round: u32) -> (Value, String) {
+    fn write_up(
+        &mut self,
+        agent: &'static str,
+        strengths: [&str; 2],
+        round: u32,
+    ) -> (Value, String) {
         let (mut findings, mut previous, mut verbose, mut worst) =
             (Vec::new(), Vec::new(), String::new(), Severity::Info);
         for (case, number) in self.cases.iter_mut().zip(1..) {
             let (Problem { category, severity, file, wordings, fix }, id) =
                 (case.problem, format!("{}{number}", agent[..1].to_uppercase()));
-            let (is_own, is_known) = (strengths.contains(category), case.reporters.contains(&agent));
+            let (is_own, is_known) =
+                (strengths.contains(category), case.reporters.contains(&agent));
             if case.is_fixed {
                 case.reporters.retain(|reporter| *reporter != agent);
                 previous.extend(
@@ -170,7 +193,8 @@ impl Story {
             let (title, description) =
                 wordings[case.reporters.iter().position(|&other| other == agent).unwrap_or(0) % 2];
             let severity = if is_own { *severity } else { (*severity).min(Severity::Medium) };
-            let confidence = if is_own { "high" } else { ["medium", "low"][self.random.usize(..2)] };
+            let confidence =
+                if is_own { "high" } else { ["medium", "low"][self.random.usize(..2)] };
             findings.push(json!({
                 "id": id, "severity": severity, "confidence": confidence, "category": category, "file": fill(file),
                 "line": case.line + u32::from(!is_own), "title": fill(title), "description": fill(description), "suggestion": fix,
@@ -193,13 +217,12 @@ impl Story {
         let (mut random, at) = (self.random.fork(), self.clock);
         self.store
             .write(&self.key, &self.caller, move |ledger, context| {
-                let mild = ledger
-                    .findings
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, finding)| finding.status == Status::Open && finding.severity <= Severity::Medium);
-                let Some(finding) =
-                    random.choice(mild.map(|(at, _)| at).collect::<Vec<_>>()).filter(|_| random.f64() < 0.35)
+                let mild = ledger.findings.iter().enumerate().filter(|(_, finding)| {
+                    finding.status == Status::Open && finding.severity <= Severity::Medium
+                });
+                let Some(finding) = random
+                    .choice(mild.map(|(at, _)| at).collect::<Vec<_>>())
+                    .filter(|_| random.f64() < 0.35)
                 else {
                     return Ok(());
                 };

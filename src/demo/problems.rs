@@ -11,10 +11,15 @@ pub struct Problem {
     pub fix: &'static str,
 }
 
-pub const SUBJECTS: &[&str] = &["order", "cart", "coupon", "invoice", "refund", "shipment", "product", "customer"];
+pub const SUBJECTS: &[&str] =
+    &["order", "cart", "coupon", "invoice", "refund", "shipment", "product", "customer"];
 
 pub const CHANGES: &[&str] = &[
-    "Add bulk @ export", "Search @s by date", "Cache the @ list", "Send @ webhooks", "Let admins edit @s",
+    "Add bulk @ export",
+    "Search @s by date",
+    "Cache the @ list",
+    "Send @ webhooks",
+    "Let admins edit @s",
     "Archive old @s",
 ];
 
@@ -102,7 +107,10 @@ pub const PROBLEMS: &[Problem] = &[
                 "Totals are summed as floats",
                 "`@_total` adds prices as floats, so rounding drifts by a cent on long lists.",
             ),
-            ("Float rounding in @_total", "Prices are floats here. The rounded total can be one cent off."),
+            (
+                "Float rounding in @_total",
+                "Prices are floats here. The rounded total can be one cent off.",
+            ),
         ],
         "Keep amounts in integer cents.",
     ),
@@ -111,8 +119,14 @@ pub const PROBLEMS: &[Problem] = &[
         Medium,
         "src/api/@s.py",
         [
-            ("The last page is never returned", "`page_count` uses floor division, which drops a partial last page."),
-            ("Off by one in page_count", "Floor division leaves out the final page when it is partial."),
+            (
+                "The last page is never returned",
+                "`page_count` uses floor division, which drops a partial last page.",
+            ),
+            (
+                "Off by one in page_count",
+                "Floor division leaves out the final page when it is partial.",
+            ),
         ],
         "Round the division up.",
     ),
@@ -125,7 +139,10 @@ pub const PROBLEMS: &[Problem] = &[
                 "Day boundary uses the server's time zone",
                 "`datetime.now()` is naive, so the daily cut-off moves with the host's zone.",
             ),
-            ("Naive datetime in the daily cut-off", "The cut-off is built from `datetime.now()` with no time zone."),
+            (
+                "Naive datetime in the daily cut-off",
+                "The cut-off is built from `datetime.now()` with no time zone.",
+            ),
         ],
         "Use the shop's own zone.",
     ),
@@ -154,7 +171,10 @@ pub const PROBLEMS: &[Problem] = &[
                 "Bare except hides failed exports",
                 "Every exception is swallowed, and the job reports success with an empty file.",
             ),
-            ("Export swallows exceptions", "The bare `except` lets the job finish with success after a failure."),
+            (
+                "Export swallows exceptions",
+                "The bare `except` lets the job finish with success after a failure.",
+            ),
         ],
         "Catch `OSError` only, and fail the job.",
     ),
@@ -163,8 +183,14 @@ pub const PROBLEMS: &[Problem] = &[
         High,
         "src/db/@s.py",
         [
-            ("One query for each row in the list", "The loop loads line items separately: 500 @s make 501 queries."),
-            ("N+1 queries when loading line items", "Line items are fetched inside the loop, one query for each row."),
+            (
+                "One query for each row in the list",
+                "The loop loads line items separately: 500 @s make 501 queries.",
+            ),
+            (
+                "N+1 queries when loading line items",
+                "Line items are fetched inside the loop, one query for each row.",
+            ),
         ],
         "Load the items with one join.",
     ),
@@ -174,7 +200,10 @@ pub const PROBLEMS: &[Problem] = &[
         "migrations/@s.sql",
         [
             ("No index on created_at", "The new date filter scans the whole table."),
-            ("Date filter needs an index", "Filtering on `created_at` is a full table scan without an index."),
+            (
+                "Date filter needs an index",
+                "Filtering on `created_at` is a full table scan without an index.",
+            ),
         ],
         "Add an index on `(account_id, created_at)`.",
     ),
@@ -187,7 +216,10 @@ pub const PROBLEMS: &[Problem] = &[
                 "Rows re-render on every keystroke",
                 "The `onSelect` callback is recreated on each render, which defeats `memo`.",
             ),
-            ("Unstable onSelect callback", "A new `onSelect` on each render makes every memoised row render again."),
+            (
+                "Unstable onSelect callback",
+                "A new `onSelect` on each render makes every memoised row render again.",
+            ),
         ],
         "Wrap it in `useCallback`.",
     ),
@@ -197,7 +229,10 @@ pub const PROBLEMS: &[Problem] = &[
         "src/services/@s.py",
         [
             ("Magic number 86400", "The cache lifetime is a bare 86400 in two places."),
-            ("Name the 86400 cache lifetime", "86400 appears twice with nothing to say that it is the cache lifetime."),
+            (
+                "Name the 86400 cache lifetime",
+                "86400 appears twice with nothing to say that it is the cache lifetime.",
+            ),
         ],
         "Name the constant.",
     ),
@@ -206,7 +241,10 @@ pub const PROBLEMS: &[Problem] = &[
         Info,
         "web/src/@s/Form.tsx",
         [
-            ("Prop legacyMode is unused", "Nothing reads `legacyMode` since the old form was removed."),
+            (
+                "Prop legacyMode is unused",
+                "Nothing reads `legacyMode` since the old form was removed.",
+            ),
             ("Dead legacyMode prop", "`legacyMode` is passed down and never read."),
         ],
         "Delete it.",
@@ -216,7 +254,10 @@ pub const PROBLEMS: &[Problem] = &[
         Low,
         "tests/test_@s.py",
         [
-            ("The empty case is untested", "No test covers an account with no @s, where the average divides by zero."),
+            (
+                "The empty case is untested",
+                "No test covers an account with no @s, where the average divides by zero.",
+            ),
             (
                 "No test for an empty account",
                 "The average divides by zero for an empty account, and no test would notice.",

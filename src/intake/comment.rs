@@ -13,11 +13,16 @@ pub const REVIEW_MARKER: &str = "<!-- reviewdb";
 
 /// Splits `**[nit | types]** Message.\n\nWhy: reason` into the entry's fields, and gives the severity word.
 pub fn read_inline(entry: &mut Entry) -> Option<String> {
-    let (label, text) = entry.description.strip_prefix("**[").filter(|_| entry.title.is_empty())?.split_once("]** ")?;
+    let (label, text) = entry
+        .description
+        .strip_prefix("**[")
+        .filter(|_| entry.title.is_empty())?
+        .split_once("]** ")?;
     let (severity, category) = label.split_once(" | ").unwrap_or((label, ""));
     let (title, why) = text.split_once("\n\nWhy: ").unwrap_or((text, ""));
     let severity = super::vocabulary::bare_severity(severity).map(|_| severity.to_owned())?;
-    (entry.category, entry.title, entry.description) = (unescape(category), unescape(title), unescape(why));
+    (entry.category, entry.title, entry.description) =
+        (unescape(category), unescape(title), unescape(why));
     Some(severity)
 }
 
@@ -36,8 +41,14 @@ pub fn listed_in<'a>(body: &'a str, pointer: &'a str) -> impl Iterator<Item = Dr
             word => word,
         };
         let severity = Severity::parse(word).ok()?;
-        let entry = Entry { category: part(2).unwrap_or_default(), title: part(5)?, ..Entry::at(pointer.to_owned()) };
-        let lines = part(4).and_then(|line| line.parse().ok()).map(|line| Lines { first: line, last: line });
+        let entry = Entry {
+            category: part(2).unwrap_or_default(),
+            title: part(5)?,
+            ..Entry::at(pointer.to_owned())
+        };
+        let lines = part(4)
+            .and_then(|line| line.parse().ok())
+            .map(|line| Lines { first: line, last: line });
         let rating = Rating::Known { severity, key: String::new(), word: word.to_owned() };
         Some(Draft::new(entry, rating, Place { file: part(3), lines }))
     })

@@ -6,7 +6,15 @@ use crate::model::Time;
 use crate::model::time::{parse_rfc3339, storable};
 
 const DAYS: &[&str] = &[
-    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%B %d, %Y", "%B %d %Y", "%d %B %Y", "%d-%B-%Y", "%d-%b-%y",
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%Y%m%d",
+    "%B %d, %Y",
+    "%B %d %Y",
+    "%d %B %Y",
+    "%d-%B-%Y",
+    "%d-%b-%y",
     "%d.%m.%Y",
 ];
 const CLOCKS: &[&str] = &["%H:%M:%S%.f", "%H:%M", "%H%M%S", "%I:%M:%S %p", "%I:%M %p"];
@@ -18,8 +26,11 @@ pub fn parse(text: &str) -> Result<Time, &'static str> {
     if text.len() > 64 {
         return Err(UNKNOWN);
     }
-    let standard = parse_rfc3339(text).or_else(|| DateTime::parse_from_rfc2822(text).ok().map(|time| time.to_utc()));
-    if let Some(time) = standard.or_else(|| epoch(text)).or_else(|| DAYS.iter().find_map(|day| spelled(text, day))) {
+    let standard = parse_rfc3339(text)
+        .or_else(|| DateTime::parse_from_rfc2822(text).ok().map(|time| time.to_utc()));
+    if let Some(time) =
+        standard.or_else(|| epoch(text)).or_else(|| DAYS.iter().find_map(|day| spelled(text, day)))
+    {
         return if time.year() >= 1970 { Ok(storable(time)) } else { Err("is before 1970") };
     }
     let either = |days: [&str; 2]| days.iter().find_map(|day| spelled(text, day));
@@ -41,7 +52,9 @@ fn epoch(text: &str) -> Option<Time> {
 }
 
 fn spelled(text: &str, day_format: &str) -> Option<Time> {
-    let (day, rest) = NaiveDate::parse_and_remainder(text, day_format).ok().filter(|(day, _)| day.year() > 999)?;
+    let (day, rest) = NaiveDate::parse_and_remainder(text, day_format)
+        .ok()
+        .filter(|(day, _)| day.year() > 999)?;
     let rest = rest.trim_start_matches(['T', 't', ' ', ',']);
     if rest.is_empty() {
         return Some(day.and_time(NaiveTime::MIN).and_utc());
@@ -51,9 +64,9 @@ fn spelled(text: &str, day_format: &str) -> Option<Time> {
         let local: NaiveDateTime = day.and_time(clock);
         match zone.trim() {
             "" | "Z" | "z" | "UTC" | "GMT" => Some(local.and_utc()),
-            offset => {
-                DateTime::parse_from_str(&format!("{local} {offset}"), "%F %T%.f %#z").ok().map(|time| time.to_utc())
-            }
+            offset => DateTime::parse_from_str(&format!("{local} {offset}"), "%F %T%.f %#z")
+                .ok()
+                .map(|time| time.to_utc()),
         }
     })
 }

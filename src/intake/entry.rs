@@ -9,7 +9,8 @@ use crate::model::{Confidence, Entry, Format, Severity, Word, path};
 use crate::text::{prefix, quote};
 
 /// The names that the three specified formats use, which need no warning.
-const SPECIFIED: &[&str] = &["severity", "title", "message", "description", "why", "suggestion", "fix"];
+const SPECIFIED: &[&str] =
+    &["severity", "title", "message", "description", "why", "suggestion", "fix"];
 
 /// What an entry takes from the lists and objects around it.
 #[derive(Debug, Clone, Default)]
@@ -41,14 +42,18 @@ pub struct Draft {
 
 impl Draft {
     pub fn of_object(object: &Map<String, Value>, pointer: &str, format: Format) -> Self {
-        let flattened = original_output(object).filter(|_| format == Format::Rdjson).or_else(|| flatten(object));
+        let flattened = original_output(object)
+            .filter(|_| format == Format::Rdjson)
+            .or_else(|| flatten(object));
         let mut fields = Fields::of(flattened.as_ref().unwrap_or(object));
         let mut entry = Entry::at(pointer.to_owned());
         let mut rating = rating(&mut fields, format);
         let place = location::take(&mut fields);
         let mut renamed = Vec::new();
         let mut text = |names, meaning| {
-            let Some((key, text)) = fields.take_named(names, fields::prose) else { return String::new() };
+            let Some((key, text)) = fields.take_named(names, fields::prose) else {
+                return String::new();
+            };
             if !SPECIFIED.contains(&fields::fold(key).as_str()) {
                 renamed.push((key.to_owned(), meaning));
             }
@@ -59,14 +64,18 @@ impl Draft {
         entry.suggestion = text(names::SUGGESTION, "suggestion");
         entry.local_id = fields.take(names::ID, fields::scalar);
         let code = |code: &Value| fields::scalar(fields::get(code, "value")?);
-        let category = fields.take(names::CATEGORY, fields::scalar).or_else(|| fields.find(&["code"], code));
+        let category =
+            fields.take(names::CATEGORY, fields::scalar).or_else(|| fields.find(&["code"], code));
         entry.category = category.unwrap_or_default();
         entry.scope = fields.take(&["scope"], fields::scalar);
         entry.verify = fields.take(&["verify"], fields::prose);
         entry.see_verbose = fields.take(&["seeverbose"], fields::boolean);
-        (entry.confidence, entry.confidence_score) = fields.take(names::CONFIDENCE, confidence).unwrap_or_default();
-        let flag = |names| fields.find(names, |value| fields::boolean(value).filter(|&set| set)).is_some();
-        let (praises, is_set_aside, blocks) = (flag(names::PRAISES), flag(names::SET_ASIDE), flag(names::BLOCKS));
+        (entry.confidence, entry.confidence_score) =
+            fields.take(names::CONFIDENCE, confidence).unwrap_or_default();
+        let flag =
+            |names| fields.find(names, |value| fields::boolean(value).filter(|&set| set)).is_some();
+        let (praises, is_set_aside, blocks) =
+            (flag(names::PRAISES), flag(names::SET_ASIDE), flag(names::BLOCKS));
         entry.extra = fields.rest();
         if rating == Rating::Missing {
             rating = tagged_rating(&mut entry);
@@ -78,7 +87,8 @@ impl Draft {
 
     /// A finding that is only a sentence.
     pub fn of_text(text: &str, pointer: &str) -> Self {
-        let mut entry = Entry { description: text.trim().to_owned(), ..Entry::at(pointer.to_owned()) };
+        let mut entry =
+            Entry { description: text.trim().to_owned(), ..Entry::at(pointer.to_owned()) };
         let rating = tagged_rating(&mut entry);
         Self::new(entry, rating, location::mentioned(text))
     }
@@ -96,9 +106,14 @@ impl Draft {
             renamed: vec![],
         };
         let is_label = |text: &str| names::PRAISE_LABELS.contains(&fields::fold(text).as_str());
-        let opening = if draft.entry.title.is_empty() { &draft.entry.description } else { &draft.entry.title };
+        let opening = if draft.entry.title.is_empty() {
+            &draft.entry.description
+        } else {
+            &draft.entry.title
+        };
         let label = tag(opening).is_some_and(is_label) || is_label(&draft.entry.category);
-        let rated = matches!(&draft.rating, Rating::Unknown { word, .. } if vocabulary::is_praise(word));
+        let rated =
+            matches!(&draft.rating, Rating::Unknown { word, .. } if vocabulary::is_praise(word));
         draft.is_praise = rated || (label && !draft.is_severe());
         draft
     }
@@ -113,13 +128,16 @@ impl Draft {
 
     /// Its text is more than an id or a label.
     pub fn has_sentence(&self) -> bool {
-        [&self.entry.title, &self.entry.description].iter().any(|text| text.contains(' ') || !text.is_ascii())
+        [&self.entry.title, &self.entry.description]
+            .iter()
+            .any(|text| text.contains(' ') || !text.is_ascii())
     }
 }
 
 /// rdjson has three severities and one text, so our export keeps the finding's own in `original_output`.
 fn original_output(diagnostic: &Map<String, Value>) -> Option<Map<String, Value>> {
-    let text = diagnostic.get("original_output")?.as_str().filter(|text| !text.contains("\\u0000"))?;
+    let text =
+        diagnostic.get("original_output")?.as_str().filter(|text| !text.contains("\\u0000"))?;
     let original: std::collections::BTreeMap<String, String> = serde_json::from_str(text).ok()?;
     original.get("reviewdb")?;
     let location = ("location".to_owned(), diagnostic.get("location").cloned().unwrap_or_default());
@@ -129,9 +147,12 @@ fn original_output(diagnostic: &Map<String, Value>) -> Option<Map<String, Value>
 /// Lifts the fields of `{"extra": {"message": …}}` and its like into the entry.
 fn flatten(object: &Map<String, Value>) -> Option<Map<String, Value>> {
     let (key, inner) = object.iter().find_map(|(key, value)| {
-        let inner = value.as_object().filter(|_| names::DETAILS.contains(&fields::fold(key).as_str()))?;
+        let inner =
+            value.as_object().filter(|_| names::DETAILS.contains(&fields::fold(key).as_str()))?;
         let fields = Fields::of(inner);
-        fields.find(names::TITLE, fields::prose).or_else(|| fields.find(names::DESCRIPTION, fields::prose))?;
+        fields
+            .find(names::TITLE, fields::prose)
+            .or_else(|| fields.find(names::DESCRIPTION, fields::prose))?;
         Some((key, inner))
     })?;
     let mut flat = object.clone();
@@ -148,7 +169,9 @@ fn rating(fields: &mut Fields, format: Format) -> Rating {
     let is_eslint = fields.find(&["ruleid"], Some).is_some();
     let Some((key, word)) = fields.take_named(names::SEVERITY, fields::scalar) else {
         let mut take_bare = |names, read: fn(&str) -> Option<Severity>| {
-            let bare = |value: &Value| value.as_str().and_then(|word| Some((read(word)?, word.to_owned())));
+            let bare = |value: &Value| {
+                value.as_str().and_then(|word| Some((read(word)?, word.to_owned())))
+            };
             fields.take_named(names, bare)
         };
         let found = take_bare(names::MAYBE_SEVERITY, vocabulary::bare_severity)
@@ -156,7 +179,8 @@ fn rating(fields: &mut Fields, format: Format) -> Rating {
         if let Some((key, (severity, word))) = found {
             return Rating::Known { severity, key: key.to_owned(), word };
         }
-        let odd = |value: &Value| (!value.is_null() && !value.is_string()).then(|| value.to_string());
+        let odd =
+            |value: &Value| (!value.is_null() && !value.is_string()).then(|| value.to_string());
         return fields
             .take_named(&["severity"], odd)
             .map_or(Rating::Missing, |(key, word)| Rating::Unknown { key: key.into(), word });
@@ -219,7 +243,16 @@ fn tagged_rating(entry: &mut Entry) -> Rating {
 
 /// A word, a fraction or a percentage.
 fn confidence(value: &Value) -> Option<(Option<Confidence>, Option<f64>)> {
-    let percent = || value.as_str()?.trim().strip_suffix('%')?.trim().parse::<f64>().ok().map(|number| number / 100.0);
+    let percent = || {
+        value
+            .as_str()?
+            .trim()
+            .strip_suffix('%')?
+            .trim()
+            .parse::<f64>()
+            .ok()
+            .map(|number| number / 100.0)
+    };
     let scaled = |number: f64| match number {
         ..=1.0 => number,
         ..=10.0 => number / 10.0,
@@ -239,7 +272,11 @@ fn confidence(value: &Value) -> Option<(Option<Confidence>, Option<f64>)> {
 
 impl Reader<'_> {
     /// Settles a draft's severity and place, noting what was assumed, and adds it.
-    pub(super) fn accept(&mut self, draft: Draft, inherited: &Inherited) -> crate::error::Result<()> {
+    pub(super) fn accept(
+        &mut self,
+        draft: Draft,
+        inherited: &Inherited,
+    ) -> crate::error::Result<()> {
         let Draft { mut entry, rating, place, renamed, .. } = draft;
         let pointer = entry.pointer.clone();
         for (key, meaning) in renamed {
@@ -254,11 +291,15 @@ impl Reader<'_> {
             entry.file = self.settle_path(file, &child(&pointer, "file"));
         }
         match place.lines {
-            Some(lines) if lines.first > 0 => (entry.line, entry.end_line) = (lines.first, lines.last),
+            Some(lines) if lines.first > 0 => {
+                (entry.line, entry.end_line) = (lines.first, lines.last)
+            }
             Some(_) => {}
             None => self.note_unread_line(&entry),
         }
-        for (name, text) in [("category", Some(&mut entry.category)), ("id", entry.local_id.as_mut())] {
+        for (name, text) in
+            [("category", Some(&mut entry.category)), ("id", entry.local_id.as_mut())]
+        {
             let limit = self.options.limits.name_bytes;
             if let Some(text) = text.filter(|text| text.len() > limit) {
                 let message = format!("the {name} is over the limit of {limit} bytes a name");
@@ -268,8 +309,10 @@ impl Reader<'_> {
         }
         if entry.title.is_empty() && entry.description.is_empty() {
             let longest = entry.extra.values().filter_map(fields::prose).max_by_key(String::len);
-            entry.description =
-                Some(entry.suggestion.clone()).filter(|text| !text.is_empty()).or(longest).unwrap_or_default();
+            entry.description = Some(entry.suggestion.clone())
+                .filter(|text| !text.is_empty())
+                .or(longest)
+                .unwrap_or_default();
             self.notes.warn(
                 "missing_description",
                 &pointer,
@@ -279,11 +322,17 @@ impl Reader<'_> {
         self.add(entry)
     }
 
-    fn settle_severity(&mut self, rating: Rating, inherited: &Inherited, pointer: &str) -> Severity {
+    fn settle_severity(
+        &mut self,
+        rating: Rating,
+        inherited: &Inherited,
+        pointer: &str,
+    ) -> Severity {
         match rating {
             Rating::Known { severity, key, word } => {
-                let is_specified =
-                    ["suggestion", "nit", severity.as_str()].iter().any(|name| name.eq_ignore_ascii_case(&word));
+                let is_specified = ["suggestion", "nit", severity.as_str()]
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(&word));
                 if !is_specified {
                     let at = if key.is_empty() { pointer.to_owned() } else { child(pointer, &key) };
                     self.notes.warn_once(
@@ -295,8 +344,16 @@ impl Reader<'_> {
                 severity
             }
             Rating::Unknown { key, word } => {
-                let message = format!("unknown severity {}; use info, low, medium, high or critical", quote(&word));
-                self.notes.fault("unknown_severity", &child(pointer, &key), &message, "read as medium");
+                let message = format!(
+                    "unknown severity {}; use info, low, medium, high or critical",
+                    quote(&word)
+                );
+                self.notes.fault(
+                    "unknown_severity",
+                    &child(pointer, &key),
+                    &message,
+                    "read as medium",
+                );
                 Severity::Medium
             }
             Rating::Missing => inherited.severity.unwrap_or_else(|| {
@@ -313,13 +370,15 @@ impl Reader<'_> {
     fn settle_path(&mut self, file: &str, pointer: &str) -> String {
         match path::normalise(file, self.options.root.or(self.reading.metadata.root.as_deref())) {
             Ok(path::Normalised { path, unrooted: true }) => {
-                let message = "an absolute path keeps the checkout's folders; pass `root` to strip them";
+                let message =
+                    "an absolute path keeps the checkout's folders; pass `root` to strip them";
                 self.notes.warn_once("absolute_path", pointer, message.into());
                 path
             }
             Ok(path::Normalised { path, .. }) => {
                 if path != file {
-                    let message = "paths are rewritten relative to the repository, with `/` and in NFC";
+                    let message =
+                        "paths are rewritten relative to the repository, with `/` and in NFC";
                     self.notes.warn_once("path_normalised", pointer, message.into());
                 }
                 path
@@ -334,9 +393,12 @@ impl Reader<'_> {
     fn note_unread_line(&mut self, entry: &Entry) {
         let is_line = |key: &str| names::LINE.contains(&fields::fold(key).as_str());
         let is_empty = |value: &Value| value.as_array().is_some_and(Vec::is_empty);
-        if let Some((key, value)) = entry.extra.iter().find(|(key, value)| is_line(key) && !is_empty(value)) {
+        if let Some((key, value)) =
+            entry.extra.iter().find(|(key, value)| is_line(key) && !is_empty(value))
+        {
             let shown = fields::scalar(value).unwrap_or_else(|| value.to_string());
-            let message = format!("{} is no line number; the finding is about the whole file", quote(&shown));
+            let message =
+                format!("{} is no line number; the finding is about the whole file", quote(&shown));
             self.notes.warn("unreadable_line", &child(&entry.pointer, key), message);
         }
     }

@@ -78,7 +78,8 @@ impl<'a> Parser<'a> {
     /// The next character that is not space or comment.
     fn peek(&mut self) -> Parsed<char> {
         loop {
-            let rest = self.rest().trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+            let rest =
+                self.rest().trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
             self.at = self.text.len() - rest.len();
             let end = match rest.as_bytes() {
                 [b'/', b'/', ..] => "\n",
@@ -86,7 +87,9 @@ impl<'a> Parser<'a> {
                 _ => return rest.chars().next().ok_or(Stop::Truncated),
             };
             self.slip(Slip::Comment);
-            self.at = rest[2..].find(end).map_or(self.text.len(), |length| self.at + 2 + length + end.len());
+            self.at = rest[2..]
+                .find(end)
+                .map_or(self.text.len(), |length| self.at + 2 + length + end.len());
         }
     }
 
@@ -128,33 +131,39 @@ impl<'a> Parser<'a> {
 
     fn array(&mut self) -> Parsed<Value> {
         let mut items = Vec::new();
-        self.members(']', "`,` or `]`; a comma may be missing, or a quote inside a string not escaped", |parser| {
-            parser.value().map(|item| items.push(item))
-        })?;
+        self.members(
+            ']',
+            "`,` or `]`; a comma may be missing, or a quote inside a string not escaped",
+            |parser| parser.value().map(|item| items.push(item)),
+        )?;
         Ok(Value::Array(items))
     }
 
     fn object(&mut self) -> Parsed<Value> {
         let mut object = Map::new();
-        self.members('}', "`,` or `}`; a comma may be missing, or a quote inside a string not escaped", |parser| {
-            let mut key = parser.key()?;
-            // Names are compared without their spaces, so both values are read.
-            let mut repeats = 0;
-            while object.contains_key(&key) {
-                repeats += 1;
-                if repeats == MOST_REPEATS {
-                    return Err(Stop::Expected("a key that this object has not used yet"));
+        self.members(
+            '}',
+            "`,` or `}`; a comma may be missing, or a quote inside a string not escaped",
+            |parser| {
+                let mut key = parser.key()?;
+                // Names are compared without their spaces, so both values are read.
+                let mut repeats = 0;
+                while object.contains_key(&key) {
+                    repeats += 1;
+                    if repeats == MOST_REPEATS {
+                        return Err(Stop::Expected("a key that this object has not used yet"));
+                    }
+                    parser.slip(Slip::RepeatedKey);
+                    key.push(' ');
                 }
-                parser.slip(Slip::RepeatedKey);
-                key.push(' ');
-            }
-            if parser.peek()? != ':' {
-                return Err(Stop::Expected("`:` after the key"));
-            }
-            parser.at += 1;
-            object.insert(key, parser.value()?);
-            Ok(())
-        })?;
+                if parser.peek()? != ':' {
+                    return Err(Stop::Expected("`:` after the key"));
+                }
+                parser.at += 1;
+                object.insert(key, parser.value()?);
+                Ok(())
+            },
+        )?;
         Ok(Value::Object(object))
     }
 
@@ -201,7 +210,8 @@ impl<'a> Parser<'a> {
     }
 
     fn number(&mut self) -> Parsed<Value> {
-        let token = self.take_while(|c| c.is_ascii_digit() || matches!(c, '-' | '+' | '.' | 'e' | 'E'));
+        let token =
+            self.take_while(|c| c.is_ascii_digit() || matches!(c, '-' | '+' | '.' | 'e' | 'E'));
         if let Ok(number) = token.parse::<Number>() {
             return Ok(Value::Number(number));
         }
@@ -209,7 +219,9 @@ impl<'a> Parser<'a> {
             return self.literal();
         }
         let digits = crate::model::names::is_number;
-        if !(digits(token) || token.split_once('-').is_some_and(|(from, to)| digits(from) && digits(to))) {
+        if !(digits(token)
+            || token.split_once('-').is_some_and(|(from, to)| digits(from) && digits(to)))
+        {
             return Err(self.bad_token(token, "a number"));
         }
         self.slip(if digits(token) { Slip::Literal } else { Slip::Range });
@@ -271,8 +283,10 @@ impl<'a> Parser<'a> {
 
     fn unicode_escape(&mut self) -> Option<char> {
         let unit = |text: &str| {
-            let digits =
-                text.strip_prefix('u')?.get(..4).filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+            let digits = text
+                .strip_prefix('u')?
+                .get(..4)
+                .filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
             u16::from_str_radix(digits, 16).ok()
         };
         let first = unit(self.rest())?;
@@ -299,5 +313,9 @@ fn closing_quote(open: char) -> Option<char> {
 pub fn position(text: &str, at: usize) -> String {
     let before = crate::text::prefix(text, at);
     let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-    format!("line {}, column {}", before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+    format!(
+        "line {}, column {}",
+        before.matches('\n').count() + 1,
+        before[line_start..].chars().count() + 1
+    )
 }

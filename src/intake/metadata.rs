@@ -29,9 +29,14 @@ impl Reader<'_> {
         self.read_own_metadata(fields, pointer);
         let known = &mut self.reading.metadata;
         let name = |value: &Value| {
-            value.as_str().and(fields::scalar(value)).or_else(|| fields::scalar(fields::get(value, "name")?))
+            value
+                .as_str()
+                .and(fields::scalar(value))
+                .or_else(|| fields::scalar(fields::get(value, "name")?))
         };
-        let number = |value: &Value| fields::scalar(value).or_else(|| fields::scalar(fields::get(value, "number")?));
+        let number = |value: &Value| {
+            fields::scalar(value).or_else(|| fields::scalar(fields::get(value, "number")?))
+        };
         // Gemini and Claude Code name the model only as a key of their usage figures.
         let first_key = |models: &Value| models.as_object()?.keys().next().cloned();
         fill(&mut known.agent, || fields.find(names::AGENT, name));
@@ -42,10 +47,16 @@ impl Reader<'_> {
         if let Some(models) = fields.find(&["stats"], |stats| fields::get(stats, "models")) {
             fill(&mut known.model, || first_key(models));
             let each = models.as_object().into_iter().flat_map(|models| models.values());
-            let latencies = each.filter_map(|model| amount(fields::dig(model, &["api", "totalLatencyMs"])));
-            fill(&mut known.duration_ms, || latencies.reduce(|sum, more| sum + more).map(|ms| ms as u64));
+            let latencies =
+                each.filter_map(|model| amount(fields::dig(model, &["api", "totalLatencyMs"])));
+            fill(&mut known.duration_ms, || {
+                latencies.reduce(|sum, more| sum + more).map(|ms| ms as u64)
+            });
         }
-        for field in fields.iter().filter(|field| names::RUN.contains(&field.name.as_str()) || field.name == "stats") {
+        for field in fields
+            .iter()
+            .filter(|field| names::RUN.contains(&field.name.as_str()) || field.name == "stats")
+        {
             if let Value::Object(run) = field.value {
                 let run = Fields::of(run);
                 self.read_own_metadata(&run, &child(pointer, field.key));
@@ -66,9 +77,13 @@ impl Reader<'_> {
             fields.find(&["durationms", "latencyms", "elapsedms"], amount).map(|ms| ms as u64)
         });
         for field in fields.iter() {
-            let is_round = names::ROUND.contains(&field.name.as_str()) && self.reading.metadata.round.is_none();
+            let is_round = names::ROUND.contains(&field.name.as_str())
+                && self.reading.metadata.round.is_none();
             let is_date = names::DATE.contains(&field.name.as_str());
-            let Some(text) = (is_round || is_date).then(|| fields::scalar(field.value)).flatten() else { continue };
+            let Some(text) = (is_round || is_date).then(|| fields::scalar(field.value)).flatten()
+            else {
+                continue;
+            };
             if is_round {
                 self.read_round(&text, &child(pointer, field.key));
             } else {
@@ -79,9 +94,14 @@ impl Reader<'_> {
 
     fn read_round(&mut self, text: &str, pointer: &str) {
         let digits = text.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == ' ');
-        self.reading.metadata.round = digits.trim_end_matches(".0").parse().ok().filter(|&round| round > 0);
+        self.reading.metadata.round =
+            digits.trim_end_matches(".0").parse().ok().filter(|&round| round > 0);
         if self.reading.metadata.round.is_none() {
-            self.notes.warn("unreadable_round", pointer, format!("{} is no round number, and is ignored", quote(text)));
+            self.notes.warn(
+                "unreadable_round",
+                pointer,
+                format!("{} is no round number, and is ignored", quote(text)),
+            );
         }
     }
 
@@ -91,7 +111,9 @@ impl Reader<'_> {
         }
         match dates::parse(text) {
             Ok(at) => self.reading.metadata.at = Some(at),
-            Err(why) => self.notes.warn("unreadable_date", pointer, format!("{} {why}", quote(text))),
+            Err(why) => {
+                self.notes.warn("unreadable_date", pointer, format!("{} {why}", quote(text)))
+            }
         }
     }
 }

@@ -69,10 +69,13 @@ pub struct Reading {
 impl Reading {
     /// The output of a run that is known to have failed. Only who and when are taken from it.
     pub fn of_failed_run(body: &[u8], error: String, limits: &Limits) -> Self {
-        let read = read(body, &Options { limits, ..Options::new(Validation::Salvage) }).unwrap_or_default();
+        let read = read(body, &Options { limits, ..Options::new(Validation::Salvage) })
+            .unwrap_or_default();
         let mut warnings = Vec::new();
         if !read.entries.is_empty() {
-            let message = "the body holds findings, which are kept as raw output only because `error` is set".into();
+            let message =
+                "the body holds findings, which are kept as raw output only because `error` is set"
+                    .into();
             warnings.push(Warning { code: "unread".into(), pointer: String::new(), message });
         }
         Self { failure: Some(error), metadata: read.metadata, warnings, ..Self::default() }
@@ -99,7 +102,10 @@ pub fn read(body: &[u8], options: &Options) -> Result<Reading> {
     };
     let text = reader.decode(body);
     reader.read_text(&text, 0)?;
-    if reader.reading.format.is_none() && reader.reading.failure.is_none() && !reader.notes.has_faults() {
+    if reader.reading.format.is_none()
+        && reader.reading.failure.is_none()
+        && !reader.notes.has_faults()
+    {
         reader.unreadable(
             "no review was found; send JSON with a list of findings, such as {\"findings\": [], \"verdict\": \"APPROVED\"}",
         );
@@ -163,7 +169,9 @@ impl Reader<'_> {
     }
 
     fn reconcile_format(&mut self, detected: Format) -> Format {
-        let Some(named) = self.options.format.filter(|&named| named != detected) else { return detected };
+        let Some(named) = self.options.format.filter(|&named| named != detected) else {
+            return detected;
+        };
         let message = format!("the document looks like {detected}, not {named}");
         if matches!(named, Format::Sarif | Format::Rdjson) {
             self.notes.fault("format_mismatch", "", &message, "read as what it looks like");
@@ -178,7 +186,10 @@ impl Reader<'_> {
     fn add(&mut self, entry: Entry) -> Result<()> {
         let limits = self.options.limits;
         if self.reading.entries.len() == limits.findings {
-            return Err(Error::invalid("", format!("the result is over the limit of {} findings", limits.findings)));
+            return Err(Error::invalid(
+                "",
+                format!("the result is over the limit of {} findings", limits.findings),
+            ));
         }
         self.spend(entry.text_bytes() + entry.pointer.len())?;
         self.reading.entries.push(entry);
@@ -190,7 +201,9 @@ impl Reader<'_> {
         let limit = self.options.limits.body_bytes.max(Limits::DEFAULT.body_bytes) * 2;
         self.text_bytes += bytes;
         if self.text_bytes > limit {
-            return Err(Error::TooLarge(format!("the findings' text is over the limit of {limit} bytes")));
+            return Err(Error::TooLarge(format!(
+                "the findings' text is over the limit of {limit} bytes"
+            )));
         }
         Ok(())
     }
@@ -198,20 +211,29 @@ impl Reader<'_> {
 
 fn detect(value: &Value) -> Format {
     let has = |name| fields::get(value, name).is_some();
-    let says_sarif = |name| fields::get(value, name).and_then(Value::as_str).is_some_and(|text| text.contains("sarif"));
-    let run_has_tool = || fields::get(value, "runs").is_some_and(|runs| fields::get(&runs[0], "tool").is_some());
+    let says_sarif = |name| {
+        fields::get(value, name).and_then(Value::as_str).is_some_and(|text| text.contains("sarif"))
+    };
+    let run_has_tool =
+        || fields::get(value, "runs").is_some_and(|runs| fields::get(&runs[0], "tool").is_some());
     let in_list = |name| fields::get(&value[0], name).is_some();
-    if (has("runs") && has("version") && !has("findings")) || says_sarif("$schema") || run_has_tool() {
+    if (has("runs") && has("version") && !has("findings"))
+        || says_sarif("$schema")
+        || run_has_tool()
+    {
         Format::Sarif
     } else if has("diagnostics") || (has("message") && value.pointer("/location/path").is_some()) {
         Format::Rdjson
-    } else if has("reviewer") && (has("issues") || has("new_issues") || has("pr_number") || has("round")) {
+    } else if has("reviewer")
+        && (has("issues") || has("new_issues") || has("pr_number") || has("round"))
+    {
         Format::Panel
     } else if has("findings") && has("verdict") {
         Format::Raven
     } else if has("issues") && has("verdict") {
         Format::Panel
-    } else if value.as_array().is_some_and(Vec::is_empty) || (in_list("file") && (in_list("message") || in_list("why")))
+    } else if value.as_array().is_some_and(Vec::is_empty)
+        || (in_list("file") && (in_list("message") || in_list("why")))
     {
         Format::CodeQuality
     } else {

@@ -71,12 +71,19 @@ impl Notes {
 
     pub fn finish(mut self) -> Result<Vec<Warning>> {
         if self.faults_unlisted > 0 {
-            self.faults.push(Fault::new("", format!("{} more faults are not listed", self.faults_unlisted)));
+            self.faults.push(Fault::new(
+                "",
+                format!("{} more faults are not listed", self.faults_unlisted),
+            ));
         }
         Error::unless_empty(self.faults)?;
         if self.warnings_unlisted > 0 {
             let message = format!("{} more warnings are not listed", self.warnings_unlisted);
-            self.warnings.push(Warning { code: "more_warnings".into(), pointer: String::new(), message });
+            self.warnings.push(Warning {
+                code: "more_warnings".into(),
+                pointer: String::new(),
+                message,
+            });
         }
         Ok(self.warnings)
     }

@@ -13,38 +13,50 @@ fn pattern(text: &str) -> Regex {
 }
 
 static VERDICT_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?im)^[ \t#*>_-]*(?:final |overall )?(?:verdict|decision)[ *_]*(?::[ *_]*\s*|\r?\n\s*)(.+)$")
+    pattern(
+        r"(?im)^[ \t#*>_-]*(?:final |overall )?(?:verdict|decision)[ *_]*(?::[ *_]*\s*|\r?\n\s*)(.+)$",
+    )
 });
 static SEVERE_ITEM: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?im)^[ \t]*(?:[-*]|#+|[0-9]+\.)[ *\[]+(?:critical|blocker|high|major|p0|p1)[*]*[\]:][*: ]*(.*)$")
+    pattern(
+        r"(?im)^[ \t]*(?:[-*]|#+|[0-9]+\.)[ *\[]+(?:critical|blocker|high|major|p0|p1)[*]*[\]:][*: ]*(.*)$",
+    )
 });
 static UNDER_SEVERE_HEADING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?im)^#+ (?:critical|blockers?|blocking|high|major)(?: issues| findings)?[ \r]*\n\s*(?:[-*]|[0-9]+\.) (.+)$",
     )
 });
-static ERROR_LINE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?im)^(?:(?:api |fatal )?error:|fatal:|panic:|traceback \(most).*$"));
+static ERROR_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?im)^(?:(?:api |fatal )?error:|fatal:|panic:|traceback \(most).*$")
+});
 
 impl Reader<'_> {
     pub(super) fn heed_prose(&mut self, prose: &[&str]) {
         if self.reading.format.is_none() {
             return;
         }
-        let all = |pattern: &'static Regex| prose.iter().flat_map(|stretch| pattern.captures_iter(stretch));
+        let all = |pattern: &'static Regex| {
+            prose.iter().flat_map(|stretch| pattern.captures_iter(stretch))
+        };
         for line in all(&VERDICT_LINE) {
-            let stated = vocabulary::verdict(&line[1]).flatten().filter(|&verdict| verdict > Verdict::Approved);
+            let stated = vocabulary::verdict(&line[1])
+                .flatten()
+                .filter(|&verdict| verdict > Verdict::Approved);
             if stated.is_some() && self.reading.verdict <= Some(Verdict::Approved) {
                 self.reading.verdict = stated;
-                let message = format!("the text around the JSON gives the verdict {}", quote(line[1].trim()));
+                let message =
+                    format!("the text around the JSON gives the verdict {}", quote(line[1].trim()));
                 self.notes.warn("verdict_inferred", "", message);
             }
         }
         if !self.reading.entries.is_empty() {
             return;
         }
-        if all(&SEVERE_ITEM).chain(all(&UNDER_SEVERE_HEADING)).any(|item| is_open_problem(&item[1])) {
-            let message = "the text around the JSON lists what looks like findings, and the JSON has none";
+        if all(&SEVERE_ITEM).chain(all(&UNDER_SEVERE_HEADING)).any(|item| is_open_problem(&item[1]))
+        {
+            let message =
+                "the text around the JSON lists what looks like findings, and the JSON has none";
             self.notes.fault("unread", "", message, "kept as a failed result");
             self.fail(message);
         }
@@ -55,7 +67,11 @@ impl Reader<'_> {
             self.fail(&format!("the output reports {}", quote(line[0].trim())));
         } else if prose.iter().any(|stretch| vocabulary::objects(stretch)) {
             self.reading.verdict = Some(Verdict::ChangesNeeded);
-            self.notes.warn("verdict_inferred", "", "the text around the JSON objects; read as CHANGES_NEEDED");
+            self.notes.warn(
+                "verdict_inferred",
+                "",
+                "the text around the JSON objects; read as CHANGES_NEEDED",
+            );
         }
     }
 }

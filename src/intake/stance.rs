@@ -45,7 +45,8 @@ impl Stance {
     /// Hears an object that speaks for the review, and its conclusions.
     pub fn hear(&mut self, fields: &Fields, pointer: &str) {
         self.hear_fields(fields, pointer, false);
-        for field in fields.iter().filter(|field| names::CONCLUSION.contains(&field.name.as_str())) {
+        for field in fields.iter().filter(|field| names::CONCLUSION.contains(&field.name.as_str()))
+        {
             if let Value::Object(conclusion) = field.value {
                 let is_verdict = names::VERDICT.contains(&field.name.as_str());
                 self.hear_fields(&Fields::of(conclusion), &child(pointer, field.key), is_verdict);
@@ -56,8 +57,9 @@ impl Stance {
     /// A verdict elsewhere may be about something else: it never approves, and rejects only by default.
     /// Another reviewer's rejects in any case.
     pub fn overhear(&mut self, fields: &Fields, pointer: &str, is_reviewer: bool) {
-        let rejects =
-            |value: &Value| vocabulary::likely_verdict(value.as_str()?).filter(|&said| said > Verdict::Approved);
+        let rejects = |value: &Value| {
+            vocabulary::likely_verdict(value.as_str()?).filter(|&said| said > Verdict::Approved)
+        };
         match fields.find(names::VERDICT, rejects) {
             Some(said) if is_reviewer => self.state(Some(said)),
             Some(_) => self.imply_rejection(pointer),
@@ -76,11 +78,15 @@ impl Stance {
                 is_understood = true;
             } else if flag == Some(true) && names::REJECTS.contains(&name) {
                 self.blocked_at.get_or_insert_with(at);
-            } else if names::VERDICT.contains(&name) && !field.value.is_object() && !field.value.is_null() {
+            } else if names::VERDICT.contains(&name)
+                && !field.value.is_object()
+                && !field.value.is_null()
+            {
                 self.hear_verdict(field.value, at());
                 is_understood = true;
             } else if let Some(text) = text.filter(|text| {
-                names::MAYBE_VERDICT.contains(&name) || (inside_verdict && fields::words(text).len() <= 3)
+                names::MAYBE_VERDICT.contains(&name)
+                    || (inside_verdict && fields::words(text).len() <= 3)
             }) {
                 is_understood |= self.hear_likely(name, text, fields);
             } else if objects_in_passing(field, flag, text) {
@@ -99,8 +105,15 @@ impl Stance {
         self.likely = self.likely.max(Some(verdict));
         self.is_likely_meant |= rejects
             || vocabulary::approves_outright(text)
-            || fields.find(names::SUMMARY, Some).or_else(|| fields.find(&["reviewer"], Some)).is_some();
-        if rejects && fields::words(text).len() <= 3 && name.ends_with("status") && !name.starts_with("convergence") {
+            || fields
+                .find(names::SUMMARY, Some)
+                .or_else(|| fields.find(&["reviewer"], Some))
+                .is_some();
+        if rejects
+            && fields::words(text).len() <= 3
+            && name.ends_with("status")
+            && !name.starts_with("convergence")
+        {
             self.state(Some(verdict));
         }
         true
@@ -112,9 +125,12 @@ impl Stance {
             return;
         }
         self.has_verdict_field = true;
-        let Some(verdict) = vocabulary::verdict(&text) else { return self.unknown.push((pointer, text)) };
+        let Some(verdict) = vocabulary::verdict(&text) else {
+            return self.unknown.push((pointer, text));
+        };
         self.state(verdict);
-        let is_specified = ["approve", "block", "comment"].iter().any(|word| word.eq_ignore_ascii_case(&text));
+        let is_specified =
+            ["approve", "block", "comment"].iter().any(|word| word.eq_ignore_ascii_case(&text));
         if !is_specified && Verdict::parse(&text).is_err() {
             let meaning = verdict.map_or("no stance", Verdict::as_str);
             self.mapped = Some((pointer, format!("verdict {} is read as {meaning}", quote(&text))));
@@ -139,8 +155,13 @@ fn objects_in_passing(field: &fields::Field, flag: Option<bool>, text: Option<&s
         (_, Some(text)) if names::APPROVES.contains(&field.name.as_str()) => {
             vocabulary::verdict(text).flatten() > Some(Verdict::Approved)
         }
-        (_, Some(text)) if names::SUMMARY.contains(&field.name.as_str()) => vocabulary::objects(text),
-        (_, Some(text)) => names::any_in(&words[words.len().saturating_sub(1)..], names::STANCE_WORDS) && rejects(text),
+        (_, Some(text)) if names::SUMMARY.contains(&field.name.as_str()) => {
+            vocabulary::objects(text)
+        }
+        (_, Some(text)) => {
+            names::any_in(&words[words.len().saturating_sub(1)..], names::STANCE_WORDS)
+                && rejects(text)
+        }
         _ => false,
     }
 }
@@ -151,11 +172,18 @@ impl Reader<'_> {
         let abstains = stance.has_verdict_field && stance.unknown.is_empty();
         let mut verdict = stance.stated.or(stance.likely.filter(|_| !abstains));
         for (pointer, text) in &stance.unknown {
-            let message = format!("unknown verdict {}; use APPROVED, CHANGES_NEEDED or BLOCKING", quote(text));
+            let message = format!(
+                "unknown verdict {}; use APPROVED, CHANGES_NEEDED or BLOCKING",
+                quote(text)
+            );
             // A sentence is a summary in the wrong field, where another field has the verdict.
             let is_summary = fields::words(text).len() > 3 && verdict.is_some();
             if is_summary {
-                self.notes.warn("unknown_verdict", pointer, format!("{message}; another field gives it"));
+                self.notes.warn(
+                    "unknown_verdict",
+                    pointer,
+                    format!("{message}; another field gives it"),
+                );
             } else {
                 self.notes.fault("unknown_verdict", pointer, &message, "read as CHANGES_NEEDED");
                 verdict = verdict.max(Some(Verdict::ChangesNeeded));
@@ -166,7 +194,11 @@ impl Reader<'_> {
         }
         let alarm_at = stance.alarm_at.filter(|_| !has_findings);
         if let Some(pointer) = &alarm_at {
-            self.notes.warn("unread", pointer, "this tells of findings, and none is listed; send them as a list");
+            self.notes.warn(
+                "unread",
+                pointer,
+                "this tells of findings, and none is listed; send them as a list",
+            );
         }
         let implied_at = stance.blocked_at.or(stance.implied_at.or(alarm_at).filter(|_| !abstains));
         if let Some(pointer) = implied_at.filter(|_| verdict.is_none()) {

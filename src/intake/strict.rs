@@ -25,8 +25,10 @@ enum Rule {
 
 type Field = (&'static str, Rule);
 
-const RAVEN: &[Field] =
-    &[("findings", Rule::List(RAVEN_FINDING)), ("verdict", Rule::OneOf(&["APPROVED", "CHANGES_NEEDED", "BLOCKING"]))];
+const RAVEN: &[Field] = &[
+    ("findings", Rule::List(RAVEN_FINDING)),
+    ("verdict", Rule::OneOf(&["APPROVED", "CHANGES_NEEDED", "BLOCKING"])),
+];
 
 const RAVEN_FINDING: &[Field] = &[
     ("severity", Rule::OneOf(&["info", "low", "medium", "high", "critical"])),
@@ -83,7 +85,9 @@ const OWN_CATEGORIES: &[(&str, &str)] = &[
 pub fn check(document: &Value, options: &Options, notes: &mut Notes) {
     let nearest = || match document {
         Value::Array(_) => Format::CodeQuality,
-        _ if document.get("issues").is_some() || document.get("reviewer").is_some() => Format::Panel,
+        _ if document.get("issues").is_some() || document.get("reviewer").is_some() => {
+            Format::Panel
+        }
         _ => Format::Raven,
     };
     let detected = Some(detect(document)).filter(|&format| format != Format::Generic);
@@ -95,9 +99,10 @@ pub fn check(document: &Value, options: &Options, notes: &mut Notes) {
             check_own_category(document, options, notes);
         }
         Format::Sarif | Format::Rdjson => {}
-        Format::Generic => {
-            notes.refuse("", "the generic format has no rules to be strict about; use validation=standard")
-        }
+        Format::Generic => notes.refuse(
+            "",
+            "the generic format has no rules to be strict about; use validation=standard",
+        ),
     }
 }
 
@@ -116,31 +121,42 @@ fn check_object(object: &Value, pointer: &str, fields: &[Field], notes: &mut Not
 
 fn check_value(value: &Value, pointer: &str, rule: &Rule, notes: &mut Notes) {
     let text = value.as_str();
-    let number = |value: &Value| value.as_u64().and_then(|number| location::line_number(number as f64));
+    let number =
+        |value: &Value| value.as_u64().and_then(|number| location::line_number(number as f64));
     let (holds, wanted) = match rule {
         Rule::Optional(_) if value.is_null() => return,
         Rule::Optional(rule) => return check_value(value, pointer, rule, notes),
         Rule::Text => (text.is_some(), "text".into()),
-        Rule::Filled => (text.is_some_and(|text| !text.trim().is_empty()), "text that is not empty".into()),
+        Rule::Filled => {
+            (text.is_some_and(|text| !text.trim().is_empty()), "text that is not empty".into())
+        }
         Rule::OneOf(words) => (
             text.is_some_and(|text| words.iter().any(|word| word.eq_ignore_ascii_case(text))),
             format!("one of {}", words.join(", ")),
         ),
-        Rule::Number(least) => {
-            (number(value).is_some_and(|number| number >= *least), format!("a whole number, at least {least}"))
-        }
+        Rule::Number(least) => (
+            number(value).is_some_and(|number| number >= *least),
+            format!("a whole number, at least {least}"),
+        ),
         Rule::Boolean => (value.is_boolean(), "true or false".into()),
         Rule::Timestamp => {
-            let is_iso =
-                |text: &str| time::parse_rfc3339(text).or_else(|| time::parse_rfc3339(&format!("{text}Z"))).is_some();
+            let is_iso = |text: &str| {
+                time::parse_rfc3339(text)
+                    .or_else(|| time::parse_rfc3339(&format!("{text}Z")))
+                    .is_some()
+            };
             (text.is_some_and(is_iso), "an ISO 8601 timestamp, such as 2026-03-01T09:30:00Z".into())
         }
         Rule::Path => {
             let is_relative = |text| path::normalise(text, None).is_ok_and(|path| !path.unrooted);
-            (text.is_some_and(is_relative), "a path inside the repository, relative to its root".into())
+            (
+                text.is_some_and(is_relative),
+                "a path inside the repository, relative to its root".into(),
+            )
         }
         Rule::Lines => {
-            let lines: Option<Vec<u32>> = value.as_array().and_then(|lines| lines.iter().map(number).collect());
+            let lines: Option<Vec<u32>> =
+                value.as_array().and_then(|lines| lines.iter().map(number).collect());
             (
                 lines.is_some_and(|lines| (1..=2).contains(&lines.len()) && lines.is_sorted()),
                 "[line] or [start_line, end_line]".into(),
@@ -154,7 +170,10 @@ fn check_value(value: &Value, pointer: &str, rule: &Rule, notes: &mut Notes) {
         }
     };
     if !holds {
-        notes.refuse(pointer, format!("this must be {wanted}, not {}", text.map_or_else(|| shown(value), quote)));
+        notes.refuse(
+            pointer,
+            format!("this must be {wanted}, not {}", text.map_or_else(|| shown(value), quote)),
+        );
     }
 }
 
@@ -164,9 +183,15 @@ fn shown(value: &Value) -> String {
 
 fn check_own_category(findings: &Value, options: &Options, notes: &mut Notes) {
     let agent = options.agent.and_then(|agent| names::agent(agent, options.limits).ok());
-    let Some((agent, own)) = OWN_CATEGORIES.iter().find(|(name, _)| Some(*name) == agent.as_deref()) else { return };
+    let Some((agent, own)) =
+        OWN_CATEGORIES.iter().find(|(name, _)| Some(*name) == agent.as_deref())
+    else {
+        return;
+    };
     for (at, finding) in findings.as_array().into_iter().flatten().enumerate() {
-        if let Some(other) = finding["category"].as_str().filter(|category| !category.eq_ignore_ascii_case(own)) {
+        if let Some(other) =
+            finding["category"].as_str().filter(|category| !category.eq_ignore_ascii_case(own))
+        {
             notes.refuse(
                 &format!("/{at}/category"),
                 format!("{agent} reports only the category {own}, not {}", quote(other)),

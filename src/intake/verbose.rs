@@ -26,7 +26,10 @@ pub fn sections(markdown: &str) -> FxHashMap<String, &str> {
     let mut sections = FxHashMap::default();
     for (at, (level, start, title)) in headings.iter().enumerate() {
         let Some(id) = leading_id(title) else { continue };
-        let end = headings[at + 1..].iter().find(|(next, ..)| next <= level).map_or(markdown.len(), |next| next.1);
+        let end = headings[at + 1..]
+            .iter()
+            .find(|(next, ..)| next <= level)
+            .map_or(markdown.len(), |next| next.1);
         sections
             .entry(fold_local_id(id))
             .or_insert(markdown[*start..end].trim_end().trim_end_matches("\n---").trim_end());
@@ -36,7 +39,8 @@ pub fn sections(markdown: &str) -> FxHashMap<String, &str> {
 
 fn leading_id(title: &str) -> Option<&str> {
     let title = title.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let title = ["Issue ", "Finding "].iter().find_map(|word| title.strip_prefix(word)).unwrap_or(title);
+    let title =
+        ["Issue ", "Finding "].iter().find_map(|word| title.strip_prefix(word)).unwrap_or(title);
     title
         .split([' ', ':'])
         .next()

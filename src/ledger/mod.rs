@@ -86,7 +86,8 @@ impl Ledger {
 
     /// A result's occurrences lie together, in the order of its entries.
     pub fn occurrences_of(&self, result: Seq) -> std::ops::Range<Seq> {
-        let start_of = |result| self.occurrences.partition_point(|occurrence| occurrence.result < result);
+        let start_of =
+            |result| self.occurrences.partition_point(|occurrence| occurrence.result < result);
         start_of(result)..start_of(result + 1)
     }
 
@@ -106,10 +107,14 @@ impl Ledger {
 
     /// A round by its number; the highest for `None`.
     pub fn round(&self, number: Option<u32>) -> Result<&Round> {
-        let found = number
-            .map_or_else(|| self.latest_round(), |number| self.rounds.iter().find(|round| round.number == number));
+        let found = number.map_or_else(
+            || self.latest_round(),
+            |number| self.rounds.iter().find(|round| round.number == number),
+        );
         let which = || number.map_or("rounds".into(), |number| format!("round {number}"));
-        found.ok_or_else(|| Error::NotFound(format!("the review {} has no {}", self.review().name, which())))
+        found.ok_or_else(|| {
+            Error::NotFound(format!("the review {} has no {}", self.review().name, which()))
+        })
     }
 
     pub fn renames(&self) -> Renames<'_> {
@@ -123,7 +128,11 @@ impl Ledger {
     }
 
     pub fn findings_by_uuid(&self) -> FxHashMap<Uuid, Seq> {
-        self.findings.iter().enumerate().map(|(at, finding)| (finding.uuid, self.resolve(at))).collect()
+        self.findings
+            .iter()
+            .enumerate()
+            .map(|(at, finding)| (finding.uuid, self.resolve(at)))
+            .collect()
     }
 
     /// The findings that a person has dismissed, and not reopened since.
@@ -142,26 +151,35 @@ impl Ledger {
     /// Each finding's occurrences, in order of arrival.
     pub fn members(&self) -> Vec<Vec<Seq>> {
         let mut members = vec![Vec::new(); self.findings.len()];
-        self.occurrences.iter().enumerate().for_each(|(at, occurrence)| members[occurrence.finding].push(at));
+        self.occurrences
+            .iter()
+            .enumerate()
+            .for_each(|(at, occurrence)| members[occurrence.finding].push(at));
         members
     }
 
     /// Which occurrences count: those of current results, and superseded ones that are too severe to vanish.
     pub fn counted(&self) -> Vec<bool> {
-        let mut counted: Vec<_> =
-            self.occurrences.iter().map(|occurrence| self.results[occurrence.result].is_current()).collect();
-        let confirming = self.rounds.iter().filter(|round| round.settings.confirm_fixes_at.is_some());
-        let confirming: FxHashMap<_, _> = confirming.map(|round| (round.number, &round.settings)).collect();
+        let mut counted: Vec<_> = self
+            .occurrences
+            .iter()
+            .map(|occurrence| self.results[occurrence.result].is_current())
+            .collect();
+        let confirming =
+            self.rounds.iter().filter(|round| round.settings.confirm_fixes_at.is_some());
+        let confirming: FxHashMap<_, _> =
+            confirming.map(|round| (round.number, &round.settings)).collect();
         if confirming.is_empty() {
             return counted;
         }
         let place = |at: Seq| (self.occurrences[at].finding, self.result_of(at).round);
         let is_severe = |at: Seq| {
-            confirming
-                .get(&place(at).1)
-                .is_some_and(|settings| settings.needs_confirming(self.occurrences[at].entry.severity))
+            confirming.get(&place(at).1).is_some_and(|settings| {
+                settings.needs_confirming(self.occurrences[at].entry.severity)
+            })
         };
-        let upheld: FxHashSet<_> = (0..counted.len()).filter(|&at| counted[at] && is_severe(at)).map(place).collect();
+        let upheld: FxHashSet<_> =
+            (0..counted.len()).filter(|&at| counted[at] && is_severe(at)).map(place).collect();
         for (at, counts) in counted.iter_mut().enumerate() {
             *counts |= is_severe(at) && !upheld.contains(&place(at));
         }
@@ -177,8 +195,12 @@ impl Ledger {
     pub fn bytes(&self) -> usize {
         let occurrences: usize =
             self.occurrences.iter().map(|occurrence| 900 + 2 * occurrence.entry.text_bytes()).sum();
-        let in_diffs: usize =
-            self.rounds.iter().filter_map(|round| round.diff.as_ref()).map(|diff| diff.files.len()).sum();
+        let in_diffs: usize = self
+            .rounds
+            .iter()
+            .filter_map(|round| round.diff.as_ref())
+            .map(|diff| diff.files.len())
+            .sum();
         let warnings: usize = self.results.iter().map(|result| 4 + result.warnings.len()).sum();
         occurrences
             + 500 * (self.findings.len() + self.declarations.len() + self.actions.len())
@@ -189,21 +211,33 @@ impl Ledger {
     /// Reruns the rules after a change to the facts.
     fn settle(&mut self) {
         let settled = lifecycle::settle(self);
-        settled.findings.into_iter().enumerate().for_each(|(at, finding)| self.findings.put(at, finding));
+        settled
+            .findings
+            .into_iter()
+            .enumerate()
+            .for_each(|(at, finding)| self.findings.put(at, finding));
         for (at, outcome) in settled.outcomes {
             if self.rounds[at].outcome != outcome {
                 self.rounds.edit(at).outcome = outcome;
             }
         }
         let listed = || self.findings.iter().filter(|finding| finding.listed);
-        let moved = listed().filter_map(|finding| finding.timeline.moves.last()).map(|last| last.at);
-        let times = self.results.iter().filter(|result| result.is_current()).map(|result| result.at);
+        let moved =
+            listed().filter_map(|finding| finding.timeline.moves.last()).map(|last| last.at);
+        let times =
+            self.results.iter().filter(|result| result.is_current()).map(|result| result.at);
         let created_at = self.review().created_at;
         let review = Review {
-            verdict: self.latest_round().map_or(Outcome::UNDECIDED.verdict, |round| round.outcome.verdict),
+            verdict: self
+                .latest_round()
+                .map_or(Outcome::UNDECIDED.verdict, |round| round.outcome.verdict),
             open_findings: listed().filter(|finding| finding.status == Status::Open).count(),
             total_findings: listed().count(),
-            started_at: times.clone().chain(listed().map(|finding| finding.opened_at)).min().unwrap_or(created_at),
+            started_at: times
+                .clone()
+                .chain(listed().map(|finding| finding.opened_at))
+                .min()
+                .unwrap_or(created_at),
             active_at: times.chain(moved).max().unwrap_or(created_at),
             ..self.review().clone()
         };
@@ -213,9 +247,13 @@ impl Ledger {
     /// Ends a command that changed something.
     fn record(&mut self, kind: EventType, note: Note, context: &Context) {
         self.settle();
-        analytics::digests(self).into_iter().enumerate().for_each(|(at, digest)| self.digests.put(at, digest));
+        analytics::digests(self)
+            .into_iter()
+            .enumerate()
+            .for_each(|(at, digest)| self.digests.put(at, digest));
         self.header.edit(0).version += 1;
-        self.event = Some(Draft { kind, note: Note { actor: context.caller.name.clone(), ..note } });
+        self.event =
+            Some(Draft { kind, note: Note { actor: context.caller.name.clone(), ..note } });
     }
 
     fn add_document(&mut self, bytes: Vec<u8>) -> Seq {
@@ -233,15 +271,26 @@ impl Ledger {
             ("triage actions", self.actions.len()),
         ];
         match sizes.into_iter().find(|&(_, size)| size > limits.occurrences) {
-            Some((what, _)) => {
-                Err(Error::invalid("", format!("the review would be over the limit of {} {what}", limits.occurrences)))
-            }
+            Some((what, _)) => Err(Error::invalid(
+                "",
+                format!("the review would be over the limit of {} {what}", limits.occurrences),
+            )),
             None => Ok(()),
         }
     }
 
     fn lists(&mut self) -> [&mut dyn Conclude; 8] {
-        let Self { header, rounds, results, occurrences, declarations, findings, actions, digests, .. } = self;
+        let Self {
+            header,
+            rounds,
+            results,
+            occurrences,
+            declarations,
+            findings,
+            actions,
+            digests,
+            ..
+        } = self;
         [header, rounds, results, occurrences, declarations, findings, actions, digests]
     }
 

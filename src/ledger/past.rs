@@ -10,8 +10,11 @@ use crate::model::{Status, Time, Timeline};
 impl Ledger {
     /// `events` are the review's own, oldest first, up to `time`.
     pub fn as_of(&self, time: Time, events: &[(Body, Note)]) -> Result<Self> {
-        let missing = || Error::NotFound(format!("the review {} did not exist at that time", self.review().name));
-        let sizes = events.iter().rev().find_map(|(body, _)| body.changes.sizes).ok_or_else(missing)?;
+        let missing = || {
+            Error::NotFound(format!("the review {} did not exist at that time", self.review().name))
+        };
+        let sizes =
+            events.iter().rev().find_map(|(body, _)| body.changes.sizes).ok_or_else(missing)?;
         let mut past = self.clone();
         for action in self.actions.iter().skip(sizes.actions).rev() {
             let Some((_, occurrences)) = action.triage.regrouping() else { continue };
@@ -20,8 +23,12 @@ impl Ledger {
         }
         past.rounds.truncate(sizes.rounds);
         past.results.truncate(sizes.results);
-        past.occurrences.truncate(self.occurrences.partition_point(|occurrence| occurrence.result < sizes.results));
-        past.declarations.truncate(self.declarations.partition_point(|declaration| declaration.result < sizes.results));
+        past.occurrences.truncate(
+            self.occurrences.partition_point(|occurrence| occurrence.result < sizes.results),
+        );
+        past.declarations.truncate(
+            self.declarations.partition_point(|declaration| declaration.result < sizes.results),
+        );
         past.findings.truncate(sizes.findings);
         past.actions.truncate(sizes.actions);
         for at in 0..past.results.len() {
@@ -45,7 +52,10 @@ impl Ledger {
             review.state = body.changes.state.unwrap_or(review.state);
             review.verdict = body.changes.verdict.unwrap_or(review.verdict);
             for change in &body.changes.rounds {
-                let Some(at) = self.rounds.iter().position(|round| round.number == change.number) else { continue };
+                let Some(at) = self.rounds.iter().position(|round| round.number == change.number)
+                else {
+                    continue;
+                };
                 let outcome = &mut self.rounds.edit(at).outcome;
                 (outcome.verdict, outcome.complete, outcome.converged) =
                     (change.verdict, change.complete, change.converged);
@@ -57,8 +67,10 @@ impl Ledger {
                 (finding.status, finding.severity, finding.dismissal) =
                     (change.status, change.severity, change.dismissal);
                 (finding.listed, finding.closed_at) = (!change.steps.is_empty(), change.closed_at);
-                finding.timeline =
-                    Timeline { steps: change.steps.iter().map(|&step| step.into()).collect(), ..Timeline::default() };
+                finding.timeline = Timeline {
+                    steps: change.steps.iter().map(|&step| step.into()).collect(),
+                    ..Timeline::default()
+                };
             }
         }
     }
@@ -67,22 +79,31 @@ impl Ledger {
     fn recount(&mut self) {
         let counted = self.counted();
         for (at, members) in self.members().into_iter().enumerate() {
-            let mut agents: Vec<_> =
-                members.iter().filter(|&&at| counted[at]).map(|&at| self.result_of(at).agent.clone()).collect();
+            let mut agents: Vec<_> = members
+                .iter()
+                .filter(|&&at| counted[at])
+                .map(|&at| self.result_of(at).agent.clone())
+                .collect();
             agents.sort_unstable();
             agents.dedup();
             let steps = &self.findings[at].timeline.steps;
             let fallback = members.first().copied().unwrap_or_default();
-            let (first_round, lead) =
-                (steps.first().map_or(0, |step| step.round), steps.last().map_or(fallback, |step| step.lead));
+            let (first_round, lead) = (
+                steps.first().map_or(0, |step| step.round),
+                steps.last().map_or(fallback, |step| step.lead),
+            );
             let last_round = self.result_of(lead).round;
-            let file = self.renames().latest(&self.occurrences[lead].entry.file, last_round).to_owned();
+            let file =
+                self.renames().latest(&self.occurrences[lead].entry.file, last_round).to_owned();
             let finding = self.findings.edit(at);
             (finding.agents, finding.first_round, finding.last_round, finding.lead, finding.file) =
                 (agents, first_round, last_round, lead, file);
         }
         let listed = self.findings.iter().filter(|finding| finding.listed);
-        let counts = (listed.clone().filter(|finding| finding.status == Status::Open).count(), listed.count());
+        let counts = (
+            listed.clone().filter(|finding| finding.status == Status::Open).count(),
+            listed.count(),
+        );
         let review = self.header.edit(0);
         (review.open_findings, review.total_findings) = counts;
     }

@@ -12,12 +12,18 @@ impl Ledger {
         if number == 0 || number > context.limits.rounds {
             return Err(Error::invalid(
                 "",
-                format!("round {number} is outside the limit of 1 to {} rounds", context.limits.rounds),
+                format!(
+                    "round {number} is outside the limit of 1 to {} rounds",
+                    context.limits.rounds
+                ),
             ));
         }
         Ok(self.rounds.iter().position(|round| round.number == number).unwrap_or_else(|| {
-            let in_force =
-                context.project.suppressions.iter().filter(|rule| rule.expires_at.is_none_or(|end| context.now < end));
+            let in_force = context
+                .project
+                .suppressions
+                .iter()
+                .filter(|rule| rule.expires_at.is_none_or(|end| context.now < end));
             let mut settings = context.project.settings.clone();
             settings.dedup = self.review().dedup;
             self.rounds.push(Round {
@@ -35,7 +41,10 @@ impl Ledger {
     }
 
     pub(super) fn set_commit(&mut self, round: Seq, commit: Option<&str>) -> Result<()> {
-        let (Some(commit), Round { number, commit: known, .. }) = (commit, &self.rounds[round]) else { return Ok(()) };
+        let (Some(commit), Round { number, commit: known, .. }) = (commit, &self.rounds[round])
+        else {
+            return Ok(());
+        };
         match known {
             Some(known) if !same_commit(known, commit) => {
                 return Err(Error::Conflict(format!(
@@ -75,14 +84,20 @@ impl Ledger {
         self.amend_round(number, EventType::RoundDeclared, context, |ledger, round| {
             let expected = ledger.rounds[round].expected_agents().to_vec();
             declare(&mut ledger.rounds.edit(round).plan);
-            if expected.iter().any(|agent| !ledger.rounds[round].expected_agents().contains(agent)) {
+            if expected.iter().any(|agent| !ledger.rounds[round].expected_agents().contains(agent))
+            {
                 context.caller.require_person("excuse an expected agent")?;
             }
             ledger.set_commit(round, commit)
         })
     }
 
-    pub fn store_diff(&mut self, number: Option<u32>, diff: Diff, context: &Context) -> Result<u32> {
+    pub fn store_diff(
+        &mut self,
+        number: Option<u32>,
+        diff: Diff,
+        context: &Context,
+    ) -> Result<u32> {
         self.amend_round(number, EventType::DiffStored, context, |ledger, round| {
             ledger.rounds.edit(round).diff = Some(diff);
             Ok(())

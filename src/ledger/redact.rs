@@ -30,7 +30,9 @@ impl Secret {
             quoted[1..quoted.len() - 1].to_owned()
         };
         let escaping = |text: &str, needs: fn(char) -> bool| -> String {
-            let units = |c: char| c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect();
+            let units = |c: char| {
+                c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
+            };
             text.chars().map(|c| if needs(c) { units(c) } else { c.to_string() }).collect()
         };
         let once = in_json(text);
@@ -59,7 +61,10 @@ impl Secret {
             |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         ];
-        self.spellings.iter().flat_map(|text| encoders.map(|encode| (encode(text), encode(MARK)))).collect()
+        self.spellings
+            .iter()
+            .flat_map(|text| encoders.map(|encode| (encode(text), encode(MARK))))
+            .collect()
     }
 
     pub fn erase_bytes(&self, bytes: &[u8]) -> Vec<u8> {
@@ -83,8 +88,11 @@ impl Secret {
         }
         // A quotation that was cut short may end in the start of the secret.
         let secret = self.spellings.last().map_or("", String::as_str);
-        let starts =
-            secret.char_indices().map(|(end, _)| end).rev().filter(|&end| (Self::SHORTEST..256).contains(&end));
+        let starts = secret
+            .char_indices()
+            .map(|(end, _)| end)
+            .rev()
+            .filter(|&end| (Self::SHORTEST..256).contains(&end));
         for end in starts.filter(|_| text.contains('…')).collect::<Vec<_>>() {
             *text = text.replace(&format!("{}…", &secret[..end]), &format!("{MARK}…"));
         }
@@ -97,7 +105,9 @@ impl Secret {
     fn erase_json(&self, value: &mut Value) {
         match value {
             Value::String(text) => self.erase(text),
-            Value::Number(number) if self.spellings.iter().any(|secret| number.to_string().contains(secret)) => {
+            Value::Number(number)
+                if self.spellings.iter().any(|secret| number.to_string().contains(secret)) =>
+            {
                 *value = MARK.into()
             }
             Value::Array(items) => items.iter_mut().for_each(|item| self.erase_json(item)),
@@ -121,10 +131,28 @@ impl Secret {
     }
 
     pub fn erase_settings(&self, settings: &mut Settings, rules: &mut [Suppression]) {
-        let Settings { footer, extensions, risk_patterns, prompts_dir, rules_dir, project_brief_file, .. } = settings;
-        self.erase_all([footer, extensions, risk_patterns, prompts_dir, rules_dir, project_brief_file]);
+        let Settings {
+            footer,
+            extensions,
+            risk_patterns,
+            prompts_dir,
+            rules_dir,
+            project_brief_file,
+            ..
+        } = settings;
+        self.erase_all([
+            footer,
+            extensions,
+            risk_patterns,
+            prompts_dir,
+            rules_dir,
+            project_brief_file,
+        ]);
         self.erase_all(
-            rules.iter_mut().flat_map(|rule| [&mut rule.comment, &mut rule.path, &mut rule.category]).flatten(),
+            rules
+                .iter_mut()
+                .flat_map(|rule| [&mut rule.comment, &mut rule.path, &mut rule.category])
+                .flatten(),
         );
     }
 }
@@ -139,34 +167,63 @@ fn rewrite<T: Clone + PartialEq>(list: &mut Tracked<T>, change: impl Fn(&mut T))
 
 impl Ledger {
     /// `new_hashes` are those of the documents that the store has rewritten.
-    pub fn redact(&mut self, secret: &Secret, new_hashes: &[(Seq, String)], reason: Option<String>, context: &Context) {
+    pub fn redact(
+        &mut self,
+        secret: &Secret,
+        new_hashes: &[(Seq, String)],
+        reason: Option<String>,
+        context: &Context,
+    ) {
         rewrite(&mut self.header, |review| {
-            secret.erase_all([&mut review.title, &mut review.url, &mut review.author].into_iter().flatten())
+            secret.erase_all(
+                [&mut review.title, &mut review.url, &mut review.author].into_iter().flatten(),
+            )
         });
         rewrite(&mut self.rounds, |round| {
             secret.erase_settings(&mut round.settings, &mut round.suppressions);
             secret.erase_all(round.commit.iter_mut().chain(&mut round.plan.base_branch));
-            secret.erase_all(round.plan.files.iter_mut().chain(round.plan.assignments.values_mut()).flatten());
+            secret.erase_all(
+                round.plan.files.iter_mut().chain(round.plan.assignments.values_mut()).flatten(),
+            );
             secret.erase_all(round.overridden.iter_mut().map(|decision| &mut decision.reason));
             for diff in &mut round.diff.iter_mut() {
                 secret.erase_all(
-                    diff.files.iter_mut().flat_map(|file| file.renamed_from.iter_mut().chain([&mut file.path])),
+                    diff.files
+                        .iter_mut()
+                        .flat_map(|file| file.renamed_from.iter_mut().chain([&mut file.path])),
                 );
             }
         });
         rewrite(&mut self.results, |result| {
             secret.erase_all(
-                [&mut result.summary, &mut result.error, &mut result.commit, &mut result.model].into_iter().flatten(),
+                [&mut result.summary, &mut result.error, &mut result.commit, &mut result.model]
+                    .into_iter()
+                    .flatten(),
             );
-            secret
-                .erase_all(result.warnings.iter_mut().flat_map(|warning| [&mut warning.pointer, &mut warning.message]));
-            if let Some((_, hash)) = new_hashes.iter().find(|(document, _)| *document == result.raw) {
+            secret.erase_all(
+                result
+                    .warnings
+                    .iter_mut()
+                    .flat_map(|warning| [&mut warning.pointer, &mut warning.message]),
+            );
+            if let Some((_, hash)) = new_hashes.iter().find(|(document, _)| *document == result.raw)
+            {
                 result.sha256.clone_from(hash);
             }
         });
         rewrite(&mut self.occurrences, |Occurrence { entry, .. }| {
             let Entry {
-                pointer, local_id, category, file, title, description, suggestion, scope, verify, extra, ..
+                pointer,
+                local_id,
+                category,
+                file,
+                title,
+                description,
+                suggestion,
+                scope,
+                verify,
+                extra,
+                ..
             } = entry;
             secret.erase_all([pointer, category, file, title, description, suggestion]);
             secret.erase_all([local_id, scope, verify].into_iter().flatten());
@@ -175,7 +232,9 @@ impl Ledger {
         rewrite(&mut self.declarations, |Declaration { statement: said, .. }| {
             secret.erase_all([&mut said.pointer, &mut said.reference, &mut said.note]);
         });
-        rewrite(&mut self.findings, |finding| secret.erase_all([&mut finding.file, &mut finding.category]));
+        rewrite(&mut self.findings, |finding| {
+            secret.erase_all([&mut finding.file, &mut finding.category])
+        });
         rewrite(&mut self.actions, |action| secret.erase_all(&mut action.comment));
         self.lexicon = Default::default();
         self.record(EventType::TextRedacted, Note { reason, ..Note::default() }, context);

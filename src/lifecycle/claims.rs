@@ -24,10 +24,17 @@ pub struct Claims<'a> {
 fn spellings(id: &str) -> impl Iterator<Item = &str> {
     let is_round = |part: &str| part.strip_prefix(['r', 'R']).is_some_and(is_number);
     let has_digit = |part: &&str| part.contains(|c: char| c.is_ascii_digit());
-    let after_round = id.split_once(['-', '_']).filter(|(round, rest)| is_round(round) && !is_number(rest));
-    let before_words = id.rmatch_indices(['-', '_']).filter(|&(at, _)| id[at + 1..].starts_with(char::is_alphabetic));
+    let after_round =
+        id.split_once(['-', '_']).filter(|(round, rest)| is_round(round) && !is_number(rest));
+    let before_words = id
+        .rmatch_indices(['-', '_'])
+        .filter(|&(at, _)| id[at + 1..].starts_with(char::is_alphabetic));
     [id].into_iter().chain(
-        after_round.map(|(_, rest)| rest).into_iter().chain(before_words.map(|(at, _)| &id[..at])).filter(has_digit),
+        after_round
+            .map(|(_, rest)| rest)
+            .into_iter()
+            .chain(before_words.map(|(at, _)| &id[..at]))
+            .filter(has_digit),
     )
 }
 
@@ -37,11 +44,14 @@ impl<'a> Claims<'a> {
         for (at, declaration) in ledger.declarations.iter().enumerate() {
             let result = &ledger.results[declaration.result];
             // A broken run may keep a finding open, and never close one.
-            if result.stands() || (result.is_current() && declaration.statement.claim == Claim::Open) {
+            if result.stands()
+                || (result.is_current() && declaration.statement.claim == Claim::Open)
+            {
                 by_round.entry(result.round).or_default().push(at);
             }
         }
-        let by_uuid = if by_round.is_empty() { FxHashMap::default() } else { ledger.findings_by_uuid() };
+        let by_uuid =
+            if by_round.is_empty() { FxHashMap::default() } else { ledger.findings_by_uuid() };
         Self { ledger, by_round, by_uuid, by_local_id: FxHashMap::default() }
     }
 
@@ -59,12 +69,16 @@ impl<'a> Claims<'a> {
         let mut resolved = Vec::new();
         for at in self.by_round.remove(&round).unwrap_or_default() {
             let declaration = &self.ledger.declarations[at];
-            let mut named: Vec<_> =
-                ids_in(&declaration.statement.reference).flat_map(|id| self.named(id, declaration, tracks)).collect();
+            let mut named: Vec<_> = ids_in(&declaration.statement.reference)
+                .flat_map(|id| self.named(id, declaration, tracks))
+                .collect();
             named.sort_unstable();
             named.dedup();
             resolved.extend(
-                named.into_iter().filter(|&finding| tracks[finding].status.is_some()).map(|finding| (finding, at)),
+                named
+                    .into_iter()
+                    .filter(|&finding| tracks[finding].status.is_some())
+                    .map(|finding| (finding, at)),
             );
         }
         resolved
@@ -74,7 +88,9 @@ impl<'a> Claims<'a> {
         if let Some(&finding) = quoted_uuids(id).next().and_then(|uuid| self.by_uuid.get(&uuid)) {
             return vec![finding];
         }
-        let Some(mut uses) = spellings(id).find_map(|id| self.by_local_id.get(&fold_local_id(id))).cloned() else {
+        let Some(mut uses) =
+            spellings(id).find_map(|id| self.by_local_id.get(&fold_local_id(id))).cloned()
+        else {
             return vec![];
         };
         let agent = &self.ledger.results[declaration.result].agent;
@@ -83,15 +99,19 @@ impl<'a> Claims<'a> {
             uses.retain(is_own);
         }
         narrow(&mut uses, is_own);
-        narrow(&mut uses, |&at| Some(self.ledger.result_of(at).round) == declaration.statement.of_round);
-        let mut findings: Vec<_> = uses.into_iter().map(|at| self.ledger.occurrences[at].finding).collect();
+        narrow(&mut uses, |&at| {
+            Some(self.ledger.result_of(at).round) == declaration.statement.of_round
+        });
+        let mut findings: Vec<_> =
+            uses.into_iter().map(|at| self.ledger.occurrences[at].finding).collect();
         findings.sort_unstable();
         findings.dedup();
         // One that was declared fixed is done with; one that only fell silent could still be meant.
         narrow(&mut findings, |&finding| tracks[finding].status != Some(Status::Fixed));
         if findings.len() > 1 {
             findings.retain(|&finding| {
-                declaration.statement.claim == Claim::Open && tracks[finding].status == Some(Status::Open)
+                declaration.statement.claim == Claim::Open
+                    && tracks[finding].status == Some(Status::Open)
             });
         }
         findings

@@ -34,8 +34,10 @@ impl<'a> Renames<'a> {
     where
         'a: 'p,
     {
-        while let Some(&(round, to)) =
-            self.0.get(path).and_then(|all| all.iter().find(|(round, _)| (since + 1..=until).contains(round)))
+        while let Some(&(round, to)) = self
+            .0
+            .get(path)
+            .and_then(|all| all.iter().find(|(round, _)| (since + 1..=until).contains(round)))
         {
             (path, since) = (to, round);
         }
@@ -72,8 +74,9 @@ impl<'a> Files<'a> {
 
     fn contains(&self, path: &str) -> bool {
         // A bare `index.ts` could be any of a dozen, which is too little to close a finding on.
-        let is_spelling =
-            |known: &&str| *known == path || (known.contains('/') && path.contains('/') && same_file(known, path));
+        let is_spelling = |known: &&str| {
+            *known == path || (known.contains('/') && path.contains('/') && same_file(known, path))
+        };
         self.by_name.get(file_name(path)).is_some_and(|namesakes| namesakes.iter().any(is_spelling))
     }
 }
@@ -92,7 +95,12 @@ impl<'a> Coverage<'a> {
             file.renamed_from.iter().chain([&file.path]).for_each(|path| in_diffs.add(path));
         }
         Self {
-            assigned: round.plan.assignments.iter().map(|(agent, files)| (agent.as_str(), Files::of(files))).collect(),
+            assigned: round
+                .plan
+                .assignments
+                .iter()
+                .map(|(agent, files)| (agent.as_str(), Files::of(files)))
+                .collect(),
             shared: round
                 .plan
                 .files

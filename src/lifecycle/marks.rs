@@ -13,7 +13,9 @@ pub struct Rules<'a>(Vec<(&'a Suppression, Option<GlobSet>)>);
 impl<'a> Rules<'a> {
     pub fn of(round: &'a Round) -> Self {
         let glob = |rule: &Suppression| {
-            rule.path.as_deref().map(|path| Suppression::glob(path).unwrap_or_else(|_| GlobSet::empty()))
+            rule.path
+                .as_deref()
+                .map(|path| Suppression::glob(path).unwrap_or_else(|_| GlobSet::empty()))
         };
         Self(round.suppressions.iter().map(|rule| (rule, glob(rule))).collect())
     }
@@ -23,10 +25,19 @@ impl<'a> Rules<'a> {
     }
 
     /// The first rule that covers one agent's report.
-    pub fn matching(&self, file: &str, category: &str, agent: &str, severity: Severity) -> Option<&'a Suppression> {
+    pub fn matching(
+        &self,
+        file: &str,
+        category: &str,
+        agent: &str,
+        severity: Severity,
+    ) -> Option<&'a Suppression> {
         let matches = |(rule, glob): &&(&Suppression, Option<GlobSet>)| {
             glob.as_ref().is_none_or(|glob| glob.is_match(file))
-                && rule.category.as_deref().is_none_or(|own| fold_category(own) == fold_category(category))
+                && rule
+                    .category
+                    .as_deref()
+                    .is_none_or(|own| fold_category(own) == fold_category(category))
                 && rule.agent.as_deref().is_none_or(|own| own == agent)
                 && rule.max_severity.is_none_or(|highest| severity <= highest)
         };
@@ -43,12 +54,14 @@ pub struct Marks<'a> {
 
 impl<'a> Marks<'a> {
     pub fn of(ledger: &'a Ledger) -> Self {
-        let mut marks = Self { settings: FxHashMap::default(), patterns: FxHashMap::default(), diff: None };
+        let mut marks =
+            Self { settings: FxHashMap::default(), patterns: FxHashMap::default(), diff: None };
         for (_, round) in ledger.rounds_in_order() {
             marks.settings.insert(round.number, &round.settings);
             marks.diff = round.diff.as_ref().or(marks.diff);
-            for text in
-                [&round.settings.extensions, &round.settings.risk_patterns].into_iter().filter(|text| !text.is_empty())
+            for text in [&round.settings.extensions, &round.settings.risk_patterns]
+                .into_iter()
+                .filter(|text| !text.is_empty())
             {
                 marks.patterns.entry(text).or_insert_with(|| Settings::pattern(text).ok());
             }
@@ -58,8 +71,13 @@ impl<'a> Marks<'a> {
 
     /// Whether a file is out of scope, and whether it is high risk, under a round's settings.
     pub fn of_file(&self, file: &str, round: u32) -> (bool, bool) {
-        let Some(settings) = self.settings.get(&round).filter(|_| !file.is_empty()) else { return (false, false) };
+        let Some(settings) = self.settings.get(&round).filter(|_| !file.is_empty()) else {
+            return (false, false);
+        };
         let matches = |text: &str| Some(self.patterns.get(text)?.as_ref()?.is_match(file));
-        (matches(&settings.extensions) == Some(false), matches(&settings.risk_patterns) == Some(true))
+        (
+            matches(&settings.extensions) == Some(false),
+            matches(&settings.risk_patterns) == Some(true),
+        )
     }
 }

@@ -7,7 +7,8 @@ use super::{Pass, Renames};
 use crate::ledger::Ledger;
 use crate::model::names::{fold_category, same_commit};
 use crate::model::{
-    Cause, Change, Claim, Dismissal, Finding, Move, Seq, Severity, Status, Step, Suppression, Time, Timeline, Triage,
+    Cause, Change, Claim, Dismissal, Finding, Move, Seq, Severity, Status, Step, Suppression, Time,
+    Timeline, Triage,
 };
 
 /// What one round holds about one finding.
@@ -63,8 +64,10 @@ impl<'a> Track<'a> {
         let moves_before = self.timeline.moves.len();
         let is_upheld = self.hear(pass, happenings);
         self.notice_silence(pass, happenings);
-        let held =
-            self.standing().filter_map(|holder| holder.report).map(|at| pass.ledger.occurrences[at].entry.severity);
+        let held = self
+            .standing()
+            .filter_map(|holder| holder.report)
+            .map(|at| pass.ledger.occurrences[at].entry.severity);
         let held = held.max();
         self.held_at.take_if(|_| !happenings.reports.is_empty());
         self.severity = held.or(self.severity).max(self.held_at);
@@ -85,7 +88,12 @@ impl<'a> Track<'a> {
             (_, Some(Status::Open)) => Change::Carried,
             _ => Change::Reopened,
         };
-        self.timeline.steps.push(Step { round: pass.round.number, change, severity: self.severity(), lead: self.lead });
+        self.timeline.steps.push(Step {
+            round: pass.round.number,
+            change,
+            severity: self.severity(),
+            lead: self.lead,
+        });
     }
 
     fn standing(&self) -> impl Iterator<Item = &Holder<'a>> {
@@ -99,18 +107,30 @@ impl<'a> Track<'a> {
         // The best comes last: most severe, then with a place, then by agent, so that arrival decides nothing.
         reports.sort_by_key(|&at| {
             let entry = &ledger.occurrences[at].entry;
-            (entry.severity, !entry.file.is_empty(), entry.line > 0, Reverse((&ledger.result_of(at).agent, at)))
+            (
+                entry.severity,
+                !entry.file.is_empty(),
+                entry.line > 0,
+                Reverse((&ledger.result_of(at).agent, at)),
+            )
         });
         self.lead = reports.last().copied().unwrap_or(self.lead);
         let reporters = reports.iter().map(|&at| (ledger.result_of(at), Some(at)));
-        let callers =
-            claims(ledger, happenings, Claim::Open).map(|at| (&ledger.results[ledger.declarations[at].result], None));
+        let callers = claims(ledger, happenings, Claim::Open)
+            .map(|at| (&ledger.results[ledger.declarations[at].result], None));
         let mut is_upheld = false;
         for (result, report) in reporters.chain(callers) {
-            let (agent, round, commit) = (result.agent.as_str(), pass.round.number, pass.round.commit.as_deref());
+            let (agent, round, commit) =
+                (result.agent.as_str(), pass.round.number, pass.round.commit.as_deref());
             match self.holders.iter_mut().find(|holder| holder.agent == agent) {
                 Some(holder) => {
-                    *holder = Holder { agent, report: report.or(holder.report), round, commit, lapsed_at: None }
+                    *holder = Holder {
+                        agent,
+                        report: report.or(holder.report),
+                        round,
+                        commit,
+                        lapsed_at: None,
+                    }
                 }
                 None => self.holders.push(Holder { agent, report, round, commit, lapsed_at: None }),
             }
@@ -121,22 +141,28 @@ impl<'a> Track<'a> {
 
     fn notice_silence(&mut self, pass: &Pass, happenings: &Happenings) {
         let (ledger, round) = (pass.ledger, pass.round);
-        for holder in self.holders.iter_mut().filter(|holder| holder.lapsed_at.is_none() && holder.round < round.number)
+        for holder in self
+            .holders
+            .iter_mut()
+            .filter(|holder| holder.lapsed_at.is_none() && holder.round < round.number)
         {
-            let own = pass
-                .results
-                .iter()
-                .find(|&&at| ledger.results[at].agent == holder.agent && !ledger.results[at].failed());
+            let own = pass.results.iter().find(|&&at| {
+                ledger.results[at].agent == holder.agent && !ledger.results[at].failed()
+            });
             let Some(&result) = own else { continue };
             let report = holder.report.unwrap_or(self.lead);
             let entry = &ledger.occurrences[report].entry;
-            let file = pass.renames.follow(&entry.file, ledger.result_of(report).round, round.number);
-            let is_same_code =
-                holder.commit.zip(round.commit.as_deref()).is_some_and(|(then, now)| same_commit(then, now));
+            let file =
+                pass.renames.follow(&entry.file, ledger.result_of(report).round, round.number);
+            let is_same_code = holder
+                .commit
+                .zip(round.commit.as_deref())
+                .is_some_and(|(then, now)| same_commit(then, now));
             let is_silent = !is_same_code
                 && pass.coverage.covers(holder.agent, file)
                 && !round.settings.needs_confirming(entry.severity);
-            let lets_go = happenings.declarations.iter().any(|&at| ledger.declarations[at].result == result);
+            let lets_go =
+                happenings.declarations.iter().any(|&at| ledger.declarations[at].result == result);
             if is_silent || lets_go {
                 holder.lapsed_at = Some(ledger.results[result].at);
             }
@@ -146,21 +172,41 @@ impl<'a> Track<'a> {
     fn follow_agents(&mut self, pass: &Pass, happenings: &Happenings, is_upheld: bool) {
         let ledger = pass.ledger;
         let earliest = |claim| {
-            let said =
-                claims(ledger, happenings, claim).map(|at| (&ledger.results[ledger.declarations[at].result], at));
+            let said = claims(ledger, happenings, claim)
+                .map(|at| (&ledger.results[ledger.declarations[at].result], at));
             said.min_by_key(|(result, _)| (result.at, &result.agent))
                 .map(|(result, at)| (result.at, Cause::Declaration(at)))
         };
-        let reported = happenings.reports.iter().map(|&at| ledger.result_of(at).at).min().map(|at| (at, Cause::Report));
+        let reported = happenings
+            .reports
+            .iter()
+            .map(|&at| ledger.result_of(at).at)
+            .min()
+            .map(|at| (at, Cause::Report));
         let may_go_absent = !pass.round.settings.needs_confirming(self.severity());
         let next = match self.status {
-            Some(Status::Dismissed) if self.dismissed_up_to.is_none_or(|covered| self.severity() <= covered) => None,
-            _ if is_upheld => reported.or_else(|| earliest(Claim::Open)).map(|why| (Status::Open, why)),
+            Some(Status::Dismissed)
+                if self.dismissed_up_to.is_none_or(|covered| self.severity() <= covered) =>
+            {
+                None
+            }
+            _ if is_upheld => {
+                reported.or_else(|| earliest(Claim::Open)).map(|why| (Status::Open, why))
+            }
             Some(Status::Open | Status::Absent) => {
                 earliest(Claim::Fixed).map(|why| (Status::Fixed, why)).or_else(|| {
-                    let fell_silent = self.holders.iter().map(|holder| holder.lapsed_at).collect::<Option<Vec<_>>>();
-                    let silence = fell_silent.and_then(|times| times.into_iter().max()).map(|at| (at, Cause::Silence));
-                    earliest(Claim::Withdrawn).or(silence).filter(|_| may_go_absent).map(|why| (Status::Absent, why))
+                    let fell_silent = self
+                        .holders
+                        .iter()
+                        .map(|holder| holder.lapsed_at)
+                        .collect::<Option<Vec<_>>>();
+                    let silence = fell_silent
+                        .and_then(|times| times.into_iter().max())
+                        .map(|at| (at, Cause::Silence));
+                    earliest(Claim::Withdrawn)
+                        .or(silence)
+                        .filter(|_| may_go_absent)
+                        .map(|why| (Status::Absent, why))
                 })
             }
             _ => None,
@@ -172,8 +218,10 @@ impl<'a> Track<'a> {
 
     /// A rule dismisses the finding while it covers every agent that stands by it.
     fn apply_rules(&mut self, pass: &Pass) {
-        let is_suppressed = self.status == Some(Status::Dismissed) && self.dismissed_up_to.is_none();
-        let may_suppress = self.status == Some(Status::Open) && !self.is_insisted_on && !pass.rules.is_empty();
+        let is_suppressed =
+            self.status == Some(Status::Dismissed) && self.dismissed_up_to.is_none();
+        let may_suppress =
+            self.status == Some(Status::Open) && !self.is_insisted_on && !pass.rules.is_empty();
         if !is_suppressed && !may_suppress {
             return;
         }
@@ -187,33 +235,57 @@ impl<'a> Track<'a> {
             pass.rules.matching(file, &entry.category, &result.agent, entry.severity)
         };
         let rules: Option<Vec<&Suppression>> = reports.iter().map(rule_for).collect();
-        let at = pass.results.iter().map(|&at| pass.ledger.results[at].at).min().unwrap_or(pass.round.opened_at);
+        let at = pass
+            .results
+            .iter()
+            .map(|&at| pass.ledger.results[at].at)
+            .min()
+            .unwrap_or(pass.round.opened_at);
         match rules {
-            Some(rules) if !is_suppressed => {
-                self.go(pass, Status::Dismissed, at, Cause::Rule(rules[0].id), Some(rules[0].reason))
-            }
-            None if is_suppressed => {
-                self.go(pass, if is_held { Status::Open } else { Status::Absent }, at, Cause::RuleEnded, None)
-            }
+            Some(rules) if !is_suppressed => self.go(
+                pass,
+                Status::Dismissed,
+                at,
+                Cause::Rule(rules[0].id),
+                Some(rules[0].reason),
+            ),
+            None if is_suppressed => self.go(
+                pass,
+                if is_held { Status::Open } else { Status::Absent },
+                at,
+                Cause::RuleEnded,
+                None,
+            ),
             _ => {}
         }
     }
 
     fn apply_action(&mut self, pass: &Pass<'a>, seq: Seq, happenings: &Happenings) {
         let (action, cause) = (&pass.ledger.actions[seq], Cause::Action(seq));
-        let later = happenings.reports.iter().filter(|&&at| pass.ledger.occurrences[at].result >= action.results_seen);
+        let later = happenings
+            .reports
+            .iter()
+            .filter(|&&at| pass.ledger.occurrences[at].result >= action.results_seen);
         let reported_again = later.map(|&at| pass.ledger.result_of(at).at).min();
         match action.triage {
             Triage::Dismiss { reason, up_to } => {
                 self.go(pass, Status::Dismissed, action.at, cause, Some(reason));
                 self.dismissed_up_to = Some(up_to);
                 if self.severity() > up_to {
-                    self.go(pass, Status::Open, reported_again.unwrap_or(action.at), Cause::Report, None);
+                    self.go(
+                        pass,
+                        Status::Open,
+                        reported_again.unwrap_or(action.at),
+                        Cause::Report,
+                        None,
+                    );
                 }
             }
             Triage::Fix => {
                 self.go(pass, Status::Fixed, action.at, cause, None);
-                reported_again.into_iter().for_each(|at| self.go(pass, Status::Open, at, Cause::Report, None));
+                reported_again
+                    .into_iter()
+                    .for_each(|at| self.go(pass, Status::Open, at, Cause::Report, None));
             }
             Triage::Reopen => {
                 self.go(pass, Status::Open, action.at, cause, None);
@@ -230,7 +302,14 @@ impl<'a> Track<'a> {
         }
     }
 
-    fn go(&mut self, pass: &Pass, to: Status, at: Time, cause: Cause, dismissal: Option<Dismissal>) {
+    fn go(
+        &mut self,
+        pass: &Pass,
+        to: Status,
+        at: Time,
+        cause: Cause,
+        dismissal: Option<Dismissal>,
+    ) {
         if self.status == Some(to) && dismissal.is_none() {
             return;
         }
@@ -240,7 +319,13 @@ impl<'a> Track<'a> {
         (self.status, self.dismissed_up_to) = (Some(to), None);
     }
 
-    pub fn finish(self, before: &Finding, ledger: &Ledger, renames: &Renames, marks: &Marks) -> Finding {
+    pub fn finish(
+        self,
+        before: &Finding,
+        ledger: &Ledger,
+        renames: &Renames,
+        marks: &Marks,
+    ) -> Finding {
         let (Some(status), Some(first), Some(last)) =
             (self.status, self.timeline.moves.first(), self.timeline.moves.last())
         else {
@@ -254,7 +339,8 @@ impl<'a> Track<'a> {
                 ..before.clone()
             };
         };
-        let (entry, last_round) = (&ledger.occurrences[self.lead].entry, ledger.result_of(self.lead).round);
+        let (entry, last_round) =
+            (&ledger.occurrences[self.lead].entry, ledger.result_of(self.lead).round);
         let file = renames.latest(&entry.file, last_round);
         let mut agents: Vec<_> = self
             .holders
@@ -264,7 +350,8 @@ impl<'a> Track<'a> {
             .collect();
         agents.sort_unstable();
         let (out_of_scope, high_risk) = marks.of_file(file, last_round);
-        let closing = self.timeline.moves.iter().rev().take_while(|change| change.to != Status::Open).last();
+        let closing =
+            self.timeline.moves.iter().rev().take_while(|change| change.to != Status::Open).last();
         Finding {
             uuid: before.uuid,
             merged_into: None,
@@ -288,6 +375,14 @@ impl<'a> Track<'a> {
     }
 }
 
-fn claims<'l>(ledger: &'l Ledger, happenings: &'l Happenings, claim: Claim) -> impl Iterator<Item = Seq> + 'l {
-    happenings.declarations.iter().copied().filter(move |&at| ledger.declarations[at].statement.claim == claim)
+fn claims<'l>(
+    ledger: &'l Ledger,
+    happenings: &'l Happenings,
+    claim: Claim,
+) -> impl Iterator<Item = Seq> + 'l {
+    happenings
+        .declarations
+        .iter()
+        .copied()
+        .filter(move |&at| ledger.declarations[at].statement.claim == claim)
 }

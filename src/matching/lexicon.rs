@@ -37,7 +37,9 @@ impl Lexicon {
     /// Adds the stored occurrences that it lacks, then the entries that will follow them.
     pub fn extend(&mut self, stored: &[Occurrence], entries: &[Entry]) {
         self.bags.truncate(stored.len());
-        for entry in stored[self.bags.len()..].iter().map(|occurrence| &occurrence.entry).chain(entries) {
+        for entry in
+            stored[self.bags.len()..].iter().map(|occurrence| &occurrence.entry).chain(entries)
+        {
             let bag = self.bag(entry);
             self.bags.push(bag);
         }
@@ -48,19 +50,28 @@ impl Lexicon {
             LazyLock::new(|| terms::of_query(REVIEW_WORDS).into_iter().collect());
         // Before `terms::each`, which cannot call itself.
         let common = &*COMMON;
-        let impact = entry.extra.get("impact").and_then(|impact| impact.as_str()).unwrap_or_default();
+        let impact =
+            entry.extra.get("impact").and_then(|impact| impact.as_str()).unwrap_or_default();
         let mut bag = Bag::with_capacity(64);
-        for (text, weight) in
-            [(&*entry.title, TITLE_WEIGHT), (&entry.description, 1.0), (impact, 1.0), (&entry.suggestion, 1.0)]
-        {
+        for (text, weight) in [
+            (&*entry.title, TITLE_WEIGHT),
+            (&entry.description, 1.0),
+            (impact, 1.0),
+            (&entry.suggestion, 1.0),
+        ] {
             terms::each(prefix(text, FIELD_BYTES), |term, kind| {
                 if kind == Kind::Character {
                     return;
                 }
                 let next = self.numbers.len() as u32;
-                let (number, is_common) =
-                    *self.numbers.entry(term.into()).or_insert_with(|| (next, common.contains(term)));
-                bag.push((number, if is_common { weight * REVIEW_WORD_WEIGHT.powi(2) } else { weight }));
+                let (number, is_common) = *self
+                    .numbers
+                    .entry(term.into())
+                    .or_insert_with(|| (next, common.contains(term)));
+                bag.push((
+                    number,
+                    if is_common { weight * REVIEW_WORD_WEIGHT.powi(2) } else { weight },
+                ));
             });
         }
         bag.sort_by_key(|&(number, _)| number);

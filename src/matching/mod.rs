@@ -61,26 +61,36 @@ fn certain(finding: Seq, by: MatchedBy) -> Match {
 fn taken(matches: &[Match]) -> FxHashSet<Seq> {
     matches
         .iter()
-        .filter_map(|found| if let Match::Finding { finding, .. } = found { Some(*finding) } else { None })
+        .filter_map(
+            |found| if let Match::Finding { finding, .. } = found { Some(*finding) } else { None },
+        )
         .collect()
 }
 
 pub fn quoted_uuids(text: &str) -> impl Iterator<Item = Uuid> {
-    static UUID: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}").expect("a valid pattern"));
+    static UUID: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}").expect("a valid pattern")
+    });
     UUID.find_iter(text).filter_map(|found| found.as_str().parse().ok())
 }
 
-fn match_quoted_ids(ledger: &Ledger, arrival: &Arrival, dismissed: &FxHashSet<Seq>, matches: &mut [Match]) {
+fn match_quoted_ids(
+    ledger: &Ledger,
+    arrival: &Arrival,
+    dismissed: &FxHashSet<Seq>,
+    matches: &mut [Match],
+) {
     let by_uuid = std::cell::LazyCell::new(|| ledger.findings_by_uuid());
     let named = |text: &str| quoted_uuids(text).find_map(|uuid| by_uuid.get(&uuid).copied());
     for (entry, found) in arrival.entries.iter().zip(matches) {
-        let texts = entry.local_id.as_deref().into_iter().chain([&*entry.title, &entry.description]);
+        let texts =
+            entry.local_id.as_deref().into_iter().chain([&*entry.title, &entry.description]);
         let mut texts = texts.chain(entry.extra.values().filter_map(|value| value.as_str()));
         // "Unlike the dismissed 0198…, this one is real" quotes an id too.
         let is_only_id = |text: &str| text.trim().len() <= 40;
-        let quoted =
-            texts.find_map(|text| named(text).filter(|finding| is_only_id(text) || !dismissed.contains(finding)));
+        let quoted = texts.find_map(|text| {
+            named(text).filter(|finding| is_only_id(text) || !dismissed.contains(finding))
+        });
         *found = quoted.map_or(Match::New, |finding| certain(finding, MatchedBy::Id));
     }
 }
@@ -89,17 +99,25 @@ fn same_words(a: &Entry, b: &Entry) -> bool {
     a.title == b.title && a.description == b.description
 }
 
-fn match_keys(ledger: &Ledger, arrival: &Arrival, dismissed: &FxHashSet<Seq>, matches: &mut [Match]) {
+fn match_keys(
+    ledger: &Ledger,
+    arrival: &Arrival,
+    dismissed: &FxHashSet<Seq>,
+    matches: &mut [Match],
+) {
     let is_exact = ledger.review().dedup == Dedup::Exact;
     let lines: FxHashSet<u32> = arrival.entries.iter().map(|entry| entry.line).collect();
     let mut holders: Vec<Seq> = (0..ledger.occurrences.len())
         .filter(|&at| {
             let line = ledger.occurrences[at].entry.line;
-            lines.contains(&line) && (is_exact || (line > 0 && ledger.result_of(at).round == arrival.round))
+            lines.contains(&line)
+                && (is_exact || (line > 0 && ledger.result_of(at).round == arrival.round))
         })
         .collect();
     // After a split, several findings share a key. The last one here wins: the agent's own, then a current one.
-    holders.sort_by_key(|&at| (ledger.result_of(at).agent == arrival.agent, ledger.result_of(at).is_current()));
+    holders.sort_by_key(|&at| {
+        (ledger.result_of(at).agent == arrival.agent, ledger.result_of(at).is_current())
+    });
     let (mut by_key, mut by_words) = (FxHashMap::default(), FxHashMap::default());
     for Occurrence { entry, finding, .. } in holders.into_iter().map(|at| &ledger.occurrences[at]) {
         let found = certain(*finding, MatchedBy::Key);
@@ -139,17 +157,27 @@ fn match_repeats(ledger: &Ledger, arrival: &Arrival, matches: &mut [Match]) {
     type Places = (Vec<(u32, usize)>, FxHashMap<Seq, u32>);
     let renames = ledger.renames();
     let mut repeats: FxHashMap<(&str, &str, &str), Places> = FxHashMap::default();
-    for (at, entry) in arrival.entries.iter().enumerate().filter(|&(at, _)| matches[at] == Match::New) {
+    for (at, entry) in
+        arrival.entries.iter().enumerate().filter(|&(at, _)| matches[at] == Match::New)
+    {
         let file = renames.latest(&entry.file, arrival.round);
-        repeats.entry((file, &entry.title, &entry.description)).or_default().0.push((entry.line, at));
+        repeats
+            .entry((file, &entry.title, &entry.description))
+            .or_default()
+            .0
+            .push((entry.line, at));
     }
     let taken = taken(matches);
     let mut is_here = FxHashSet::default();
-    for occurrence in ledger.occurrences.iter().filter(|occurrence| !taken.contains(&occurrence.finding)) {
+    for occurrence in
+        ledger.occurrences.iter().filter(|occurrence| !taken.contains(&occurrence.finding))
+    {
         let (result, entry) = (&ledger.results[occurrence.result], &occurrence.entry);
-        let Some((_, earlier)) =
-            repeats.get_mut(&(renames.latest(&entry.file, result.round), &entry.title, &entry.description))
-        else {
+        let Some((_, earlier)) = repeats.get_mut(&(
+            renames.latest(&entry.file, result.round),
+            &entry.title,
+            &entry.description,
+        )) else {
             continue;
         };
         earlier.insert(occurrence.finding, entry.line);
@@ -161,10 +189,12 @@ fn match_repeats(ledger: &Ledger, arrival: &Arrival, matches: &mut [Match]) {
     repeats.sort_by_key(|(entries, _)| entries[0].1);
     let mut paired = FxHashSet::default();
     for (mut entries, earlier) in repeats {
-        let mut earlier: Vec<_> = earlier.into_iter().map(|(finding, line)| (line, finding)).collect();
+        let mut earlier: Vec<_> =
+            earlier.into_iter().map(|(finding, line)| (line, finding)).collect();
         earlier.retain(|(_, finding)| !is_here.contains(finding) && !paired.contains(finding));
         if earlier.len() > entries.len() {
-            earlier.retain(|&(_, finding)| ledger.findings[finding].last_round + 1 >= arrival.round);
+            earlier
+                .retain(|&(_, finding)| ledger.findings[finding].last_round + 1 >= arrival.round);
         }
         if earlier.len() != entries.len() {
             continue;
@@ -172,7 +202,8 @@ fn match_repeats(ledger: &Ledger, arrival: &Arrival, matches: &mut [Match]) {
         entries.sort_unstable();
         earlier.sort_unstable();
         for ((line, at), (was, finding)) in entries.into_iter().zip(earlier) {
-            let same_key = line == was && ledger.lead(finding).entry.folded_key() == arrival.entries[at].folded_key();
+            let same_key = line == was
+                && ledger.lead(finding).entry.folded_key() == arrival.entries[at].folded_key();
             matches[at] = certain(finding, if same_key { MatchedBy::Key } else { MatchedBy::Text });
             paired.insert(finding);
         }
@@ -185,7 +216,9 @@ fn match_text(similarity: &mut Similarity, matches: &mut [Match]) {
     let unmatched = (0..matches.len()).filter(|&at| matches[at] == Match::New);
     let mut pairs: Vec<_> = unmatched.flat_map(|at| similarity.pairs(at, &taken)).collect();
     pairs.sort_by(|a, b| {
-        b.score.total_cmp(&a.score).then((a.distance, a.entry, a.finding).cmp(&(b.distance, b.entry, b.finding)))
+        b.score
+            .total_cmp(&a.score)
+            .then((a.distance, a.entry, a.finding).cmp(&(b.distance, b.entry, b.finding)))
     });
     for pair in pairs {
         if matches[pair.entry] == Match::New && taken.insert(pair.finding) {

@@ -101,7 +101,9 @@ impl<'a> Similarity<'a> {
                 counted += 1.0;
                 bag.iter().for_each(|&(term, _)| uses[term as usize] += 1);
             }
-            bag.iter().filter(|_| at >= stored).for_each(|&(term, _)| is_arriving[term as usize] = true);
+            bag.iter()
+                .filter(|_| at >= stored)
+                .for_each(|&(term, _)| is_arriving[term as usize] = true);
         }
         let mut members = ledger.members();
         let mut room = vec![0; lexicon.terms()];
@@ -114,12 +116,20 @@ impl<'a> Similarity<'a> {
         for (finding, members) in members.iter_mut().enumerate() {
             members.drain(..members.len().saturating_sub(MOST_MEMBERS));
             for &member in members.iter() {
-                for &(term, _) in bags[member].iter().filter(|&&(term, _)| is_arriving[term as usize]) {
+                for &(term, _) in
+                    bags[member].iter().filter(|&&(term, _)| is_arriving[term as usize])
+                {
                     postings.add(term, finding as u32);
                 }
                 let (entry, result) = (&ledger.occurrences[member].entry, ledger.result_of(member));
-                by_place.push((file_name(renames.latest(&entry.file, result.round)), entry.line, finding));
-                if let Some(id) = entry.local_id.as_deref().filter(|_| result.agent == arrival.agent) {
+                by_place.push((
+                    file_name(renames.latest(&entry.file, result.round)),
+                    entry.line,
+                    finding,
+                ));
+                if let Some(id) =
+                    entry.local_id.as_deref().filter(|_| result.agent == arrival.agent)
+                {
                     by_own_id.insert(fold_local_id(id), finding);
                 }
             }
@@ -172,17 +182,24 @@ impl<'a> Similarity<'a> {
                 *votes += weight * self.rarity[term as usize].powi(2);
             }
         }
-        let mut ranked: Vec<_> =
-            voted.into_iter().map(|finding| (std::mem::take(&mut self.votes[finding]), finding)).collect();
+        let mut ranked: Vec<_> = voted
+            .into_iter()
+            .map(|finding| (std::mem::take(&mut self.votes[finding]), finding))
+            .collect();
         ranked.retain(|(_, finding)| !taken.contains(finding));
         if ranked.len() > MOST_BY_TEXT {
-            ranked.select_nth_unstable_by(MOST_BY_TEXT, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+            ranked.select_nth_unstable_by(MOST_BY_TEXT, |a, b| {
+                b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))
+            });
         }
-        let mut candidates: Vec<_> = ranked.into_iter().take(MOST_BY_TEXT).map(|(_, finding)| finding).collect();
+        let mut candidates: Vec<_> =
+            ranked.into_iter().take(MOST_BY_TEXT).map(|(_, finding)| finding).collect();
         let entry = &self.arrival.entries[at];
         let name = file_name(self.renames.latest(&entry.file, self.arrival.round));
-        let middle = self.by_place.partition_point(|&(other, line, _)| (other, line) < (name, entry.line));
-        let around = &self.by_place[middle.saturating_sub(NEIGHBOURS)..self.by_place.len().min(middle + NEIGHBOURS)];
+        let middle =
+            self.by_place.partition_point(|&(other, line, _)| (other, line) < (name, entry.line));
+        let around = &self.by_place
+            [middle.saturating_sub(NEIGHBOURS)..self.by_place.len().min(middle + NEIGHBOURS)];
         candidates.extend(around.iter().filter(|place| place.0 == name).map(|place| place.2));
         candidates.extend(self.own_earlier(entry));
         candidates.sort_unstable();
@@ -196,11 +213,16 @@ impl<'a> Similarity<'a> {
 
     /// Adds a bag's unit vector to the scratch weights.
     fn spread(&mut self, bag: usize) {
-        let weighted =
-            self.bags[bag].iter().map(|&(term, weight)| (term as usize, weight * self.rarity[term as usize]));
+        let weighted = self.bags[bag]
+            .iter()
+            .map(|&(term, weight)| (term as usize, weight * self.rarity[term as usize]));
         if self.lengths[bag] == 0.0 {
-            self.lengths[bag] =
-                weighted.clone().map(|(_, weight)| weight * weight).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+            self.lengths[bag] = weighted
+                .clone()
+                .map(|(_, weight)| weight * weight)
+                .sum::<f32>()
+                .sqrt()
+                .max(f32::MIN_POSITIVE);
         }
         weighted.for_each(|(term, weight)| self.weights[term] += weight / self.lengths[bag]);
     }
@@ -213,7 +235,8 @@ impl<'a> Similarity<'a> {
         let members = std::mem::take(&mut self.members[finding]);
         members.iter().for_each(|&member| self.spread(member));
         let terms = members.iter().flat_map(|&member| &self.bags[member]);
-        let squares: f32 = terms.map(|&(term, _)| std::mem::take(&mut self.weights[term as usize]).powi(2)).sum();
+        let squares: f32 =
+            terms.map(|&(term, _)| std::mem::take(&mut self.weights[term as usize]).powi(2)).sum();
         self.group_lengths[finding] = squares.sqrt().max(f32::MIN_POSITIVE);
         self.members[finding] = members;
     }
@@ -224,26 +247,35 @@ impl<'a> Similarity<'a> {
         let (mut is_other_case, mut is_near) = (false, false);
         for &member in &self.members[finding] {
             let terms = self.bags[member].iter();
-            let dot: f32 =
-                terms.map(|&(term, weight)| self.weights[term as usize] * weight * self.rarity[term as usize]).sum();
+            let dot: f32 = terms
+                .map(|&(term, weight)| {
+                    self.weights[term as usize] * weight * self.rarity[term as usize]
+                })
+                .sum();
             let cosine = dot / self.lengths[member];
             let (place_cost, is_elsewhere) = self.place_cost(entry, member);
             is_other_case |= is_elsewhere && cosine >= BOILERPLATE;
             is_near |= place_cost == 0.0;
             (sum, best, cost) = (sum + cosine, best.max(cosine), cost.min(place_cost));
-            distance = distance.min(entry.line.abs_diff(self.ledger.occurrences[member].entry.line));
+            distance =
+                distance.min(entry.line.abs_diff(self.ledger.occurrences[member].entry.line));
         }
         // A close repeat of one member counts in full, however unlike it the others are after a merge.
-        let text = (sum / self.group_lengths[finding]).max(if best >= BOILERPLATE { best } else { 0.0 });
+        let text =
+            (sum / self.group_lengths[finding]).max(if best >= BOILERPLATE { best } else { 0.0 });
         let bonus = if self.own_earlier(entry) == Some(finding) { SAME_ID_BONUS } else { 0.0 };
         let score = text - cost + bonus;
         if score < THRESHOLD || (is_other_case && !is_near) {
             return None;
         }
-        let has_key = |&member: &Seq| self.ledger.occurrences[member].entry.folded_key() == entry.folded_key();
+        let has_key = |&member: &Seq| {
+            self.ledger.occurrences[member].entry.folded_key() == entry.folded_key()
+        };
         let by = match () {
             () if score - bonus < THRESHOLD => MatchedBy::Id,
-            () if entry.line > 0 && distance == 0 && self.members[finding].iter().any(has_key) => MatchedBy::Key,
+            () if entry.line > 0 && distance == 0 && self.members[finding].iter().any(has_key) => {
+                MatchedBy::Key
+            }
             () => MatchedBy::Text,
         };
         Some(Pair { entry: at, finding, score, distance, by })
@@ -251,7 +283,8 @@ impl<'a> Similarity<'a> {
 
     /// What the distance between two places costs, and whether moved code cannot explain it.
     fn place_cost(&self, entry: &Entry, member: Seq) -> (f32, bool) {
-        let (other, result) = (&self.ledger.occurrences[member].entry, self.ledger.result_of(member));
+        let (other, result) =
+            (&self.ledger.occurrences[member].entry, self.ledger.result_of(member));
         if entry.file.is_empty() || other.file.is_empty() {
             return (0.0, false);
         }
@@ -259,16 +292,30 @@ impl<'a> Similarity<'a> {
             self.renames.latest(&entry.file, self.arrival.round),
             self.renames.latest(&other.file, result.round),
         ) {
-            return (if result.agent == self.arrival.agent { OWN_OTHER_FILE_COST } else { OTHER_FILE_COST }, true);
+            return (
+                if result.agent == self.arrival.agent {
+                    OWN_OTHER_FILE_COST
+                } else {
+                    OTHER_FILE_COST
+                },
+                true,
+            );
         }
         let gap = entry.line.max(other.line).saturating_sub(entry.end_line.min(other.end_line));
         match () {
-            () if entry.line.abs_diff(other.line) <= NEAR_LINES && (entry.line == 0) == (other.line == 0) => {
+            () if entry.line.abs_diff(other.line) <= NEAR_LINES
+                && (entry.line == 0) == (other.line == 0) =>
+            {
                 (0.0, false)
             }
             () if entry.line == 0 || other.line == 0 => (DISTANCE_COST, false),
             () if gap <= NEAR_LINES => (OVERLAP_COST, false),
-            () => (DISTANCE_COST, gap > BOILERPLATE_LINES && result.round == self.arrival.round && result.is_current()),
+            () => (
+                DISTANCE_COST,
+                gap > BOILERPLATE_LINES
+                    && result.round == self.arrival.round
+                    && result.is_current(),
+            ),
         }
     }
 }

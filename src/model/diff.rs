@@ -27,7 +27,8 @@ impl Diff {
             return Some(&self.files[at]);
         }
         // The diff's paths are whole, so its `index.ts` is not `src/index.ts`.
-        let mut spellings = self.files.iter().filter(|file| file.path.contains('/') && same_file(&file.path, path));
+        let mut spellings =
+            self.files.iter().filter(|file| file.path.contains('/') && same_file(&file.path, path));
         spellings.next().filter(|_| spellings.next().is_none())
     }
 
@@ -40,6 +41,9 @@ impl Diff {
 impl DiffFile {
     /// The part of a range that lies in the first hunk it touches.
     pub fn overlap(&self, line: u32, end_line: u32) -> Option<(u32, u32)> {
-        self.hunks.iter().map(|&(first, last)| (first.max(line), last.min(end_line))).find(|(from, to)| from <= to)
+        self.hunks
+            .iter()
+            .map(|&(first, last)| (first.max(line), last.min(end_line)))
+            .find(|(from, to)| from <= to)
     }
 }

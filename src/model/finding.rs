@@ -151,7 +151,9 @@ impl Triage {
     /// The finding that received occurrences, and which ones.
     pub fn regrouping(&self) -> Option<(Seq, &[Seq])> {
         match self {
-            Self::Merge { into, occurrences } | Self::Split { into, occurrences } => Some((*into, occurrences)),
+            Self::Merge { into, occurrences } | Self::Split { into, occurrences } => {
+                Some((*into, occurrences))
+            }
             _ => None,
         }
     }

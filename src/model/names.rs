@@ -51,7 +51,8 @@ pub fn fold_category(category: &str) -> String {
 /// Two spellings name one commit where the shorter, of at least 7 characters, begins the longer.
 pub fn same_commit(a: &str, b: &str) -> bool {
     let shared = a.len().min(b.len());
-    (shared >= 7 || a.len() == b.len()) && a.as_bytes()[..shared].eq_ignore_ascii_case(&b.as_bytes()[..shared])
+    (shared >= 7 || a.len() == b.len())
+        && a.as_bytes()[..shared].eq_ignore_ascii_case(&b.as_bytes()[..shared])
 }
 
 pub fn is_number(text: &str) -> bool {
@@ -68,7 +69,10 @@ pub fn fold_local_id(id: &str) -> String {
     for c in id.chars() {
         if c.is_alphanumeric() {
             // R2-1 is not R21.
-            if separated && c.is_ascii_digit() && folded.ends_with(|last: char| last.is_ascii_digit()) {
+            if separated
+                && c.is_ascii_digit()
+                && folded.ends_with(|last: char| last.is_ascii_digit())
+            {
                 folded.push('-');
             }
             folded.extend(c.to_lowercase());

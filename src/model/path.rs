@@ -17,8 +17,12 @@ pub fn normalise(text: &str, root: Option<&str>) -> Result<Normalised, String> {
     if text.len() > Limits::PATH_BYTES {
         return Err(too_long());
     }
-    let climbs =
-        || format!("the path {} climbs out of the repository; give it from the repository's root", quote(text));
+    let climbs = || {
+        format!(
+            "the path {} climbs out of the repository; give it from the repository's root",
+            quote(text)
+        )
+    };
     let unified = unify(text);
     let (absolute, rest) = split_root(&unified);
     let below_root = root.filter(|_| absolute).and_then(|root| strip_root(rest, &unify(root)));
@@ -87,13 +91,16 @@ fn split_root(path: &str) -> (bool, &str) {
 fn strip_root<'a>(path: &'a str, root: &str) -> Option<&'a str> {
     let root = split_root(root).1.trim_end_matches('/');
     let (head, tail) = path.split_at_checked(root.len())?;
-    (head.eq_ignore_ascii_case(root) && (root.is_empty() || tail.is_empty() || tail.starts_with('/'))).then_some(tail)
+    (head.eq_ignore_ascii_case(root)
+        && (root.is_empty() || tail.is_empty() || tail.starts_with('/')))
+    .then_some(tail)
 }
 
 /// Whether two paths can be spellings of one file: `ci/work/src/a.rs`, `src/a.rs` and `a.rs` can.
 pub fn same_file(a: &str, b: &str) -> bool {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    long.strip_suffix(short).is_some_and(|rest| rest.is_empty() || (rest.ends_with('/') && !short.is_empty()))
+    long.strip_suffix(short)
+        .is_some_and(|rest| rest.is_empty() || (rest.ends_with('/') && !short.is_empty()))
 }
 
 pub fn file_name(path: &str) -> &str {

@@ -16,7 +16,12 @@ pub struct Project {
 
 impl Project {
     pub fn new(name: &str, now: Time) -> Self {
-        Self { name: name.to_owned(), settings: Settings::default(), suppressions: Vec::new(), created_at: now }
+        Self {
+            name: name.to_owned(),
+            settings: Settings::default(),
+            suppressions: Vec::new(),
+            created_at: now,
+        }
     }
 }
 
@@ -106,7 +111,12 @@ impl Suppression {
     pub fn glob(pattern: &str) -> Result<globset::GlobSet, globset::Error> {
         let anywhere = if pattern.contains('/') { "" } else { "**/" };
         let below = if pattern.ends_with('/') { "**" } else { "" };
-        let pattern = format!("{anywhere}{}{below}", pattern.trim_start_matches("./").trim_start_matches('/'));
-        globset::GlobSetBuilder::new().add(globset::GlobBuilder::new(&pattern).literal_separator(true).build()?).build()
+        let pattern = format!(
+            "{anywhere}{}{below}",
+            pattern.trim_start_matches("./").trim_start_matches('/')
+        );
+        globset::GlobSetBuilder::new()
+            .add(globset::GlobBuilder::new(&pattern).literal_separator(true).build()?)
+            .build()
     }
 }

@@ -84,8 +84,12 @@ pub struct Outcome {
 
 impl Outcome {
     /// Stands until the rules have run, and approves nothing.
-    pub const UNDECIDED: Self =
-        Self { verdict: Verdict::ChangesNeeded, complete: false, converged: false, reasons: Vec::new() };
+    pub const UNDECIDED: Self = Self {
+        verdict: Verdict::ChangesNeeded,
+        complete: false,
+        converged: false,
+        reasons: Vec::new(),
+    };
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -105,7 +109,9 @@ impl Round {
 
     /// The declared files, else the diff's.
     pub fn files_reviewed(&self) -> Option<Vec<String>> {
-        let from_diff = || self.diff.as_ref().map(|diff| diff.files.iter().map(|file| file.path.clone()).collect());
+        let from_diff = || {
+            self.diff.as_ref().map(|diff| diff.files.iter().map(|file| file.path.clone()).collect())
+        };
         self.plan.files.clone().or_else(from_diff)
     }
 }

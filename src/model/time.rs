@@ -21,6 +21,7 @@ pub fn rfc3339(time: Time) -> String {
 pub fn parse_rfc3339(text: &str) -> Option<Time> {
     let parse = |text: &str| DateTime::parse_from_rfc3339(text).ok();
     let text = text.trim();
-    let with_plus = || text.rsplit_once(' ').and_then(|(clock, offset)| parse(&format!("{clock}+{offset}")));
+    let with_plus =
+        || text.rsplit_once(' ').and_then(|(clock, offset)| parse(&format!("{clock}+{offset}")));
     parse(text).or_else(with_plus).map(|time| storable(time.to_utc()))
 }

@@ -29,7 +29,13 @@ pub struct Caller {
 impl Caller {
     /// Whoever reaches a database that never had a token, or opens the database itself.
     pub fn local() -> Self {
-        Self { name: "local".into(), role: Role::Admin, project: None, agent: None, has_token: false }
+        Self {
+            name: "local".into(),
+            role: Role::Admin,
+            project: None,
+            agent: None,
+            has_token: false,
+        }
     }
 
     pub fn sees(&self, project: &str) -> bool {
@@ -41,13 +47,19 @@ impl Caller {
             return Ok(());
         }
         let roles: Vec<_> = any_of.iter().map(Role::to_string).collect();
-        Err(Error::Forbidden(format!("this needs the role {}, and the token's is {}", roles.join(" or "), self.role)))
+        Err(Error::Forbidden(format!(
+            "this needs the role {}, and the token's is {}",
+            roles.join(" or "),
+            self.role
+        )))
     }
 
     /// Refuses an agent's token what would let it wave its own findings through.
     pub fn require_person(&self, to: &str) -> Result<()> {
         match &self.agent {
-            Some(agent) => Err(Error::Forbidden(format!("the token belongs to the agent {agent}, which cannot {to}"))),
+            Some(agent) => Err(Error::Forbidden(format!(
+                "the token belongs to the agent {agent}, which cannot {to}"
+            ))),
             None => Ok(()),
         }
     }
@@ -55,6 +67,12 @@ impl Caller {
 
 impl From<Token> for Caller {
     fn from(token: Token) -> Self {
-        Self { name: token.name, role: token.role, project: token.project, agent: token.agent, has_token: true }
+        Self {
+            name: token.name,
+            role: token.role,
+            project: token.project,
+            agent: token.agent,
+            has_token: true,
+        }
     }
 }

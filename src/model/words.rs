@@ -8,10 +8,14 @@ pub trait Word: Copy + PartialEq + 'static {
 
     /// Reads the word in any letter case.
     fn parse(text: &str) -> Result<Self, String> {
-        Self::ALL.iter().copied().find(|word| word.as_str().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
-            let choices: Vec<_> = Self::ALL.iter().map(|word| word.as_str()).collect();
-            format!("{} is not one of {}", crate::text::quote(text), choices.join(", "))
-        })
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|word| word.as_str().eq_ignore_ascii_case(text.trim()))
+            .ok_or_else(|| {
+                let choices: Vec<_> = Self::ALL.iter().map(|word| word.as_str()).collect();
+                format!("{} is not one of {}", crate::text::quote(text), choices.join(", "))
+            })
     }
 }
 

@@ -29,18 +29,30 @@ pub fn findings(round: &RoundView) -> Value {
 
 /// `**[critical | security]**`
 pub fn label(level: &str, category: &str) -> String {
-    if category.is_empty() { format!("**[{level}]**") } else { format!("**[{level} | {}]**", in_emphasis(category)) }
+    if category.is_empty() {
+        format!("**[{level}]**")
+    } else {
+        format!("**[{level} | {}]**", in_emphasis(category))
+    }
 }
 
 /// `**src/a.rs:10** — `, or nothing without a file.
 pub fn place(finding: &FindingView) -> String {
-    if finding.file.is_empty() { String::new() } else { format!("**{}** — ", in_emphasis(&finding.place())) }
+    if finding.file.is_empty() {
+        String::new()
+    } else {
+        format!("**{}** — ", in_emphasis(&finding.place()))
+    }
 }
 
 /// Title and description are each cut to `most` characters before they are escaped, so that no cut opens a code span.
 pub fn comment(finding: &FindingView, most: usize) -> String {
     let fit = |text: &str| cut(&printable(text), most, "… (cut to fit)").into_owned();
-    let heading = format!("{} {}", label(level(finding.severity), &finding.category), inline(&fit(&finding.title)));
+    let heading = format!(
+        "{} {}",
+        label(level(finding.severity), &finding.category),
+        inline(&fit(&finding.title))
+    );
     if finding.description.is_empty() || finding.description == finding.title {
         return heading;
     }
@@ -48,7 +60,11 @@ pub fn comment(finding: &FindingView, most: usize) -> String {
 }
 
 pub fn comments(round: &RoundView) -> String {
-    round.open_findings().map(|finding| comment(finding, usize::MAX) + "\n").collect::<Vec<_>>().join("\n")
+    round
+        .open_findings()
+        .map(|finding| comment(finding, usize::MAX) + "\n")
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The heading and the two lines below it.
@@ -65,28 +81,44 @@ pub fn header(review: &Review, round: &RoundView) -> String {
     let count = |wanted| open.clone().filter(|finding| level(finding.severity) == wanted).count();
     let counts = match open.clone().next() {
         Some(_) => {
-            format!("{} critical, {} suggestions, {} nits", count("critical"), count("suggestion"), count("nit"))
+            format!(
+                "{} critical, {} suggestions, {} nits",
+                count("critical"),
+                count("suggestion"),
+                count("nit")
+            )
         }
         None => "0".into(),
     };
-    let name = if is_number(&review.name) { format!("#{}", review.name) } else { inline(&review.name) };
-    let title =
-        review.title.as_ref().map(|title| format!(" — {}", inline(&cut(title, TITLE_CHARS, "…")))).unwrap_or_default();
-    format!("## Code Review Summary\n\n**PR:** {name}{title}\n**Files reviewed:** {files} | **Findings:** {counts}")
+    let name =
+        if is_number(&review.name) { format!("#{}", review.name) } else { inline(&review.name) };
+    let title = review
+        .title
+        .as_ref()
+        .map(|title| format!(" — {}", inline(&cut(title, TITLE_CHARS, "…"))))
+        .unwrap_or_default();
+    format!(
+        "## Code Review Summary\n\n**PR:** {name}{title}\n**Files reviewed:** {files} | **Findings:** {counts}"
+    )
 }
 
 /// What to say where a list of findings would not tell the truth by itself.
 pub fn remark(round: &RoundView) -> Option<String> {
     const MOST_REASONS: usize = 10;
     let (outcome, is_empty) = (&round.summary.outcome, round.open_findings().next().is_none());
-    let reasons: Vec<_> =
-        outcome.reasons.iter().take(MOST_REASONS).map(|reason| inline(&cut(&reason.message, 300, "…"))).collect();
+    let reasons: Vec<_> = outcome
+        .reasons
+        .iter()
+        .take(MOST_REASONS)
+        .map(|reason| inline(&cut(&reason.message, 300, "…")))
+        .collect();
     match (outcome.complete, is_empty, outcome.verdict) {
         (false, ..) => Some(format!("This review is incomplete: {}.", reasons.join("; "))),
         (true, true, Verdict::Approved) => Some("No issues found. Looks good!".into()),
-        (true, true, verdict) => {
-            Some(format!("No finding is open, but the verdict is {verdict}: {}.", reasons.join("; ")))
-        }
+        (true, true, verdict) => Some(format!(
+            "No finding is open, but the verdict is {verdict}: {}.",
+            reasons.join("; ")
+        )),
         (true, false, _) => None,
     }
 }
@@ -99,16 +131,25 @@ pub fn footer(round: &RoundView) -> Option<String> {
 pub fn summary(review: &Review, round: &RoundView) -> String {
     let mut parts = vec![header(review, round)];
     parts.extend(remark(round));
-    for (heading, wanted) in [("Critical Issues", "critical"), ("Key Suggestions", "suggestion"), ("Nits", "nit")] {
+    for (heading, wanted) in
+        [("Critical Issues", "critical"), ("Key Suggestions", "suggestion"), ("Nits", "nit")]
+    {
         let item = |finding: &FindingView| {
             let place = if wanted == "suggestion" { String::new() } else { place(finding) };
-            let message = if place.is_empty() { leading(&finding.title) } else { inline(&finding.title) };
-            let category =
-                if finding.category.is_empty() { String::new() } else { format!(" ({})", inline(&finding.category)) };
+            let message =
+                if place.is_empty() { leading(&finding.title) } else { inline(&finding.title) };
+            let category = if finding.category.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", inline(&finding.category))
+            };
             format!("\n- {place}{message}{category}")
         };
-        let items: String =
-            round.open_findings().filter(|finding| level(finding.severity) == wanted).map(item).collect();
+        let items: String = round
+            .open_findings()
+            .filter(|finding| level(finding.severity) == wanted)
+            .map(item)
+            .collect();
         parts.extend((!items.is_empty()).then(|| format!("### {heading}{items}")));
     }
     parts.extend(footer(round));

@@ -52,10 +52,17 @@ pub fn block(text: &str) -> String {
     let lines: Vec<_> = text.trim().lines().collect();
     let (mut out, mut at) = (Vec::new(), 0);
     while let Some(line) = lines.get(at) {
-        let opens =
-            line.strip_prefix("```").is_some_and(|language| language.chars().all(|c| c.is_ascii_alphanumeric()));
-        let next_fence = || lines[at + 1..].iter().position(|line| line.trim_start().starts_with("```"));
-        match opens.then(next_fence).flatten().map(|length| at + 1 + length).filter(|&end| lines[end] == "```") {
+        let opens = line
+            .strip_prefix("```")
+            .is_some_and(|language| language.chars().all(|c| c.is_ascii_alphanumeric()));
+        let next_fence =
+            || lines[at + 1..].iter().position(|line| line.trim_start().starts_with("```"));
+        match opens
+            .then(next_fence)
+            .flatten()
+            .map(|length| at + 1 + length)
+            .filter(|&end| lines[end] == "```")
+        {
             Some(end) => {
                 out.extend((at == 0).then(String::new));
                 out.extend(lines[at..=end].iter().map(|line| hide_marker(line)));
@@ -82,22 +89,30 @@ fn escape(line: &str) -> String {
     while let Some(c) = line[at..].chars().next() {
         let (before, after) = (line[..at].chars().next_back(), &line[at + c.len_utf8()..]);
         // GitHub links a bare address up to the next space, backticks and all.
-        in_address =
-            (in_address && !c.is_whitespace()) || after.starts_with("://") || (c == 'w' && after.starts_with("ww."));
+        in_address = (in_address && !c.is_whitespace())
+            || after.starts_with("://")
+            || (c == 'w' && after.starts_with("ww."));
         if c == '`' {
             let length = 1 + after.bytes().take_while(|&byte| byte == b'`').count();
             let is_closed = !in_address && last_run_of.get(&length).is_some_and(|&last| last > at);
-            let close =
-                is_closed.then(|| backtick_runs(&line[at + length..]).find(|&(_, other)| other == length)).flatten();
+            let close = is_closed
+                .then(|| backtick_runs(&line[at + length..]).find(|&(_, other)| other == length))
+                .flatten();
             let end = at + length + close.map_or(0, |(start, _)| start + length);
             out += &if close.is_some() { line[at..end].to_owned() } else { "\\`".repeat(length) };
             at = end;
             continue;
         }
-        let is_entity = || after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#').starts_with(';');
+        let is_entity = || {
+            after
+                .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#')
+                .starts_with(';')
+        };
         let needs_escape = match c {
             '\\' => after.is_empty() || after.starts_with(|next: char| next.is_ascii_punctuation()),
-            '<' => after.starts_with(|next: char| next.is_ascii_alphabetic() || "/!?".contains(next)),
+            '<' => {
+                after.starts_with(|next: char| next.is_ascii_alphabetic() || "/!?".contains(next))
+            }
             '&' => is_entity(),
             '(' => before == Some(']'),
             _ => false,

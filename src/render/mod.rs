@@ -61,7 +61,9 @@ pub fn export(
         ExportFormat::Summary => (MARKDOWN, code_quality::summary(review, &view)),
         ExportFormat::Comments => (MARKDOWN, code_quality::comments(&view)),
         ExportFormat::CodeQuality => (JSON, json(&code_quality::findings(&view))),
-        ExportFormat::Github => (JSON, json(&github::review(review, &view, round.diff.as_ref(), event))),
+        ExportFormat::Github => {
+            (JSON, json(&github::review(review, &view, round.diff.as_ref(), event)))
+        }
         ExportFormat::Raven => (JSON, json(&raven::consolidated(ledger, &view))),
         ExportFormat::Panel => (JSON, json(&panel::Sheet::of(ledger, &view, agent)?.json())),
         ExportFormat::PanelMd => (MARKDOWN, panel::Sheet::of(ledger, &view, agent)?.markdown()),

@@ -22,27 +22,32 @@ pub struct Sheet<'a> {
 impl<'a> Sheet<'a> {
     pub fn of(ledger: &Ledger, round: &'a RoundView, agent: Option<&'a str>) -> Result<Self> {
         let Some(agent) = agent else { return Ok(Self::consolidated(ledger, round)) };
-        let is_own =
-            |result: &AgentResult| result.agent == agent && result.round == round.summary.number && result.is_current();
+        let is_own = |result: &AgentResult| {
+            result.agent == agent && result.round == round.summary.number && result.is_current()
+        };
         let own = ledger
             .results
             .iter()
             .enumerate()
             .filter(|(_, result)| is_own(result))
             .min_by_key(|(_, result)| result.failed());
-        let (at, result) =
-            own.ok_or_else(|| Error::NotFound(format!("{agent} has no result in round {}", round.summary.number)))?;
-        let issues: Vec<_> = ledger.occurrences_of(at).map(|at| ledger.occurrences[at].entry.clone()).collect();
+        let (at, result) = own.ok_or_else(|| {
+            Error::NotFound(format!("{agent} has no result in round {}", round.summary.number))
+        })?;
+        let issues: Vec<_> =
+            ledger.occurrences_of(at).map(|at| ledger.occurrences[at].entry.clone()).collect();
         let failure = result.error.as_ref().map(|error| format!("The run failed: {error}"));
         let verdict = if result.failed() { "BLOCK" } else { verdict(result.stated_verdict) };
-        let summary = failure.or(result.summary.clone()).unwrap_or_else(|| count(issues.len(), "issue"));
+        let summary =
+            failure.or(result.summary.clone()).unwrap_or_else(|| count(issues.len(), "issue"));
         Ok(Self { round, reviewer: agent, at: result.at, verdict, summary, issues })
     }
 
     fn consolidated(ledger: &Ledger, round: &'a RoundView) -> Self {
         let positions = ledger.findings_by_uuid();
         let issues = round.open_findings().filter_map(|finding| {
-            let step = ledger.findings[positions[&finding.id]].timeline.in_round(round.summary.number)?;
+            let step =
+                ledger.findings[positions[&finding.id]].timeline.in_round(round.summary.number)?;
             Some(Entry {
                 local_id: None,
                 severity: finding.severity,
@@ -64,11 +69,15 @@ impl<'a> Sheet<'a> {
 
     /// Each issue with its own id, else the reviewer's initial and its number.
     fn numbered(&self) -> impl Iterator<Item = (String, &Entry)> {
-        let initial = self.reviewer.chars().find(char::is_ascii_alphabetic).unwrap_or('F').to_ascii_uppercase();
-        self.issues
-            .iter()
-            .zip(1..)
-            .map(move |(issue, number)| (issue.local_id.clone().unwrap_or_else(|| format!("{initial}{number}")), issue))
+        let initial = self
+            .reviewer
+            .chars()
+            .find(char::is_ascii_alphabetic)
+            .unwrap_or('F')
+            .to_ascii_uppercase();
+        self.issues.iter().zip(1..).map(move |(issue, number)| {
+            (issue.local_id.clone().unwrap_or_else(|| format!("{initial}{number}")), issue)
+        })
     }
 
     /// The format has a number where a review has a name.
@@ -83,7 +92,11 @@ impl<'a> Sheet<'a> {
 
     pub fn json(&self) -> Value {
         let issue = |(id, issue): (String, &Entry)| {
-            let lines = if issue.end_line > issue.line { vec![issue.line, issue.end_line] } else { vec![issue.line] };
+            let lines = if issue.end_line > issue.line {
+                vec![issue.line, issue.end_line]
+            } else {
+                vec![issue.line]
+            };
             json!({
                 "id": id, "severity": severity(issue), "confidence": confidence(issue), "category": issue.category,
                 "file": issue.file, "lines": lines, "title": issue.headline(), "why": issue.description,
@@ -99,8 +112,11 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn markdown(&self) -> String {
-        let (reviewer, review, round) =
-            (inline(&capitalised(self.reviewer)), inline(&self.round.review), self.round.summary.number);
+        let (reviewer, review, round) = (
+            inline(&capitalised(self.reviewer)),
+            inline(&self.round.review),
+            self.round.summary.number,
+        );
         let mut parts = vec![format!(
             "# {reviewer} Code Review - PR #{review} Round {round}\n\n**Verdict**: {}\n**Date**: {}\n\n## Summary\n\n{}",
             self.verdict,
@@ -110,7 +126,10 @@ impl<'a> Sheet<'a> {
         for (id, issue) in self.numbered() {
             let (confidence, scope) = (capitalised(confidence(issue)), capitalised(scope(issue)));
             let mut part = format!("## {}: {}\n\n", inline(&id), inline(&issue.headline()));
-            part += &format!("**Severity**: {} | **Confidence**: {confidence} | **Scope**: {scope}", severity(issue));
+            part += &format!(
+                "**Severity**: {} | **Confidence**: {confidence} | **Scope**: {scope}",
+                severity(issue)
+            );
             if !issue.file.is_empty() {
                 let lines = match (issue.line, issue.end_line) {
                     (0, _) => String::new(),
@@ -120,10 +139,15 @@ impl<'a> Sheet<'a> {
                 part += &format!("\n\n**File**: {}", inline(&format!("`{}{lines}`", issue.file)));
             }
             let verify = issue.verify.clone().unwrap_or_default();
-            for (heading, text) in
-                [("The Problem", &issue.description), ("Suggested Fix", &issue.suggestion), ("Verify", &verify)]
-            {
-                part.extend((!text.is_empty()).then(|| format!("\n\n### {heading}\n\n{}", block(text).trim_start())));
+            for (heading, text) in [
+                ("The Problem", &issue.description),
+                ("Suggested Fix", &issue.suggestion),
+                ("Verify", &verify),
+            ] {
+                part.extend(
+                    (!text.is_empty())
+                        .then(|| format!("\n\n### {heading}\n\n{}", block(text).trim_start())),
+                );
             }
             parts.push(part);
         }

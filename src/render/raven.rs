@@ -8,12 +8,14 @@ use crate::view::{FindingView, RoundView};
 
 pub fn consolidated(ledger: &Ledger, round: &RoundView) -> Value {
     let is_own = |result: &AgentResult| result.round == round.summary.number && result.is_current();
-    let mut results: Vec<_> = ledger.results.iter().enumerate().filter(|(_, result)| is_own(result)).collect();
+    let mut results: Vec<_> =
+        ledger.results.iter().enumerate().filter(|(_, result)| is_own(result)).collect();
     results.sort_by_key(|(_, result)| &result.agent);
     let agents: std::collections::BTreeSet<_> =
         results.iter().map(|(_, result)| &result.agent).chain(&round.agents).collect();
     let agent_result = |&(at, result): &(usize, &AgentResult)| {
-        let findings: Value = ledger.occurrences_of(at).map(|at| as_sent(&ledger.occurrences[at].entry)).collect();
+        let findings: Value =
+            ledger.occurrences_of(at).map(|at| as_sent(&ledger.occurrences[at].entry)).collect();
         json!({
             "agent": result.agent,
             "result": (!result.failed()).then(|| json!({"findings": findings, "verdict": result.stated_verdict})),
@@ -33,8 +35,19 @@ pub fn consolidated(ledger: &Ledger, round: &RoundView) -> Value {
 }
 
 fn finding(finding: &FindingView) -> Value {
-    let FindingView { id, severity, category, file, line, end_line, title, description, suggestion, agents, .. } =
-        finding;
+    let FindingView {
+        id,
+        severity,
+        category,
+        file,
+        line,
+        end_line,
+        title,
+        description,
+        suggestion,
+        agents,
+        ..
+    } = finding;
     json!({
         "severity": severity, "category": category, "file": file, "line": line,
         "description": if description.is_empty() { title } else { description },

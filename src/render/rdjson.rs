@@ -19,7 +19,8 @@ fn diagnostic(finding: &FindingView) -> Value {
     };
     let mut location = json!({"path": finding.file});
     if finding.line > 0 {
-        location["range"] = json!({"start": {"line": finding.line}, "end": {"line": finding.end_line}});
+        location["range"] =
+            json!({"start": {"line": finding.line}, "end": {"line": finding.end_line}});
     }
     let original = json!({
         "reviewdb": id, "severity": severity, "category": category, "title": title, "description": description,

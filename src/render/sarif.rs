@@ -14,23 +14,33 @@ const MOST_RESULTS: usize = 25_000;
 const MOST_BYTES: usize = 9_000_000;
 const TEXT_CHARS: usize = 8_000;
 const RULE_CHARS: usize = 255;
-const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const IN_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn log(round: &RoundView) -> Value {
     let mut room = MOST_BYTES;
-    let fits =
-        |result: &Value| room.checked_sub(result.to_string().len() + 2 * RULE_CHARS).map(|left| room = left).is_some();
-    let results: Vec<_> = round.open_findings().take(MOST_RESULTS).map(result).take_while(fits).collect();
+    let fits = |result: &Value| {
+        room.checked_sub(result.to_string().len() + 2 * RULE_CHARS)
+            .map(|left| room = left)
+            .is_some()
+    };
+    let results: Vec<_> =
+        round.open_findings().take(MOST_RESULTS).map(result).take_while(fits).collect();
     let ids: BTreeSet<_> = round.open_findings().take(results.len()).map(rule_id).collect();
     let rule = |id: String| {
         let about = json!({"text": format!("Review findings of the category {id}")});
         json!({"id": id, "name": id, "shortDescription": {"text": id}, "fullDescription": about, "help": about})
     };
-    let (outcome, left_out) = (&round.summary.outcome, round.open_findings().count() - results.len());
-    let gaps = outcome.reasons.iter().filter(|_| !outcome.complete).map(|reason| reason.message.clone());
-    let notices = gaps
-        .chain((left_out > 0).then(|| format!("{} left out to fit GitHub's limits", count(left_out, "more finding"))));
-    let notices: Value = notices.map(|text| json!({"level": "warning", "message": {"text": text}})).collect();
+    let (outcome, left_out) =
+        (&round.summary.outcome, round.open_findings().count() - results.len());
+    let gaps =
+        outcome.reasons.iter().filter(|_| !outcome.complete).map(|reason| reason.message.clone());
+    let notices =
+        gaps.chain((left_out > 0).then(|| {
+            format!("{} left out to fit GitHub's limits", count(left_out, "more finding"))
+        }));
+    let notices: Value =
+        notices.map(|text| json!({"level": "warning", "message": {"text": text}})).collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -50,8 +60,10 @@ fn rule_id(finding: &FindingView) -> String {
 
 /// Title, description and suggestion, each said once.
 pub fn message(finding: &FindingView) -> String {
-    let title = Some(&finding.title).filter(|title| !finding.description.starts_with(title.trim_end_matches('…')));
-    let suggestion = Some(format!("Suggestion: {}", finding.suggestion)).filter(|_| !finding.suggestion.is_empty());
+    let title = Some(&finding.title)
+        .filter(|title| !finding.description.starts_with(title.trim_end_matches('…')));
+    let suggestion = Some(format!("Suggestion: {}", finding.suggestion))
+        .filter(|_| !finding.suggestion.is_empty());
     let parts: Vec<&str> = title
         .into_iter()
         .chain([&finding.description])
@@ -59,7 +71,11 @@ pub fn message(finding: &FindingView) -> String {
         .map(String::as_str)
         .filter(|part| !part.is_empty())
         .collect();
-    if parts.is_empty() { "No description was given.".into() } else { printable(&parts.join("\n\n")).into_owned() }
+    if parts.is_empty() {
+        "No description was given.".into()
+    } else {
+        printable(&parts.join("\n\n")).into_owned()
+    }
 }
 
 fn result(finding: &FindingView) -> Value {

@@ -56,7 +56,9 @@ impl<T: Column> Column for Option<T> {
 
     fn from_value(value: Value) -> Result<Self> {
         match value {
-            Value::Int(None) | Value::Real(None) | Value::Text(None) | Value::Bytes(None) => Ok(None),
+            Value::Int(None) | Value::Real(None) | Value::Text(None) | Value::Bytes(None) => {
+                Ok(None)
+            }
             value => T::from_value(value).map(Some),
         }
     }

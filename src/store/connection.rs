@@ -41,8 +41,12 @@ impl Connection {
 
     pub async fn run(&mut self, statement: Sql) -> Result<()> {
         match self.driver() {
-            Driver::Sqlite(connection) => statement.for_sqlite()?.execute(connection).await.map(drop)?,
-            Driver::Postgres(connection) => statement.for_postgres()?.execute(connection).await.map(drop)?,
+            Driver::Sqlite(connection) => {
+                statement.for_sqlite()?.execute(connection).await.map(drop)?
+            }
+            Driver::Postgres(connection) => {
+                statement.for_postgres()?.execute(connection).await.map(drop)?
+            }
         }
         Ok(())
     }
@@ -53,7 +57,10 @@ impl Connection {
         let joins = self.is_postgres() && writes.len() > 1 && is_small();
         if let Some(last) = writes.pop_if(|_| joins) {
             let joined = writes.into_iter().enumerate().fold(sql("WITH"), |joined, (at, write)| {
-                joined.push(&format!("{} write_{at} AS (", if at == 0 { "" } else { "," })).append(write).push(")")
+                joined
+                    .push(&format!("{} write_{at} AS (", if at == 0 { "" } else { "," }))
+                    .append(write)
+                    .push(")")
             });
             return self.run(joined.push(" ").append(last)).await;
         }
@@ -69,7 +76,11 @@ impl Connection {
     }
 
     /// Hands over each row as it arrives, so that memory does not grow with their number.
-    pub async fn each(&mut self, statement: Sql, mut visit: impl FnMut(&mut Row) -> Result<()> + Send) -> Result<()> {
+    pub async fn each(
+        &mut self,
+        statement: Sql,
+        mut visit: impl FnMut(&mut Row) -> Result<()> + Send,
+    ) -> Result<()> {
         use futures_util::StreamExt;
         let mut rows = match self.driver() {
             Driver::Sqlite(connection) => {
@@ -107,7 +118,9 @@ impl Connection {
     }
 
     pub async fn scalar<T: Column + Send>(&mut self, statement: Sql) -> Result<T> {
-        self.optional(statement, Row::take).await?.ok_or_else(|| Error::internal("a row that must exist is missing"))
+        self.optional(statement, Row::take)
+            .await?
+            .ok_or_else(|| Error::internal("a row that must exist is missing"))
     }
 
     pub async fn commit(self) -> Result<()> {
@@ -128,15 +141,20 @@ impl From<sqlx::Error> for Error {
         let cause = match &error {
             sqlx::Error::Database(fault) => {
                 let code = fault.code().unwrap_or_default();
-                let in_sqlite =
-                    fault.try_downcast_ref::<sqlx::sqlite::SqliteError>().and_then(|_| code.parse::<u32>().ok());
+                let in_sqlite = fault
+                    .try_downcast_ref::<sqlx::sqlite::SqliteError>()
+                    .and_then(|_| code.parse::<u32>().ok());
                 match (in_sqlite.map(|extended| extended & 0xff), &*code) {
                     (Some(13), _) | (None, "53100") => FULL,
                     (Some(5 | 6), _) | (None, "40001" | "40P01" | "55P03" | "57014") => BUSY,
                     (Some(8 | 10 | 14), _) | (None, "25006") => {
                         "the database cannot be written; its disk may be full or failing"
                     }
-                    (None, code) if ["08", "53", "57", "58"].iter().any(|class| code.starts_with(class)) => LOST,
+                    (None, code)
+                        if ["08", "53", "57", "58"].iter().any(|class| code.starts_with(class)) =>
+                    {
+                        LOST
+                    }
                     _ => return Self::internal(error),
                 }
             }

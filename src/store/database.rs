@@ -41,11 +41,15 @@ impl Database {
     }
 
     async fn open_sqlite(url: &str, missing: Missing) -> anyhow::Result<Self> {
-        if url.contains(":memory:") || url.contains("mode=memory") || url.trim_end_matches('/') == "sqlite:" {
+        if url.contains(":memory:")
+            || url.contains("mode=memory")
+            || url.trim_end_matches('/') == "sqlite:"
+        {
             bail!("a system of record needs a file; give its path, as in sqlite://reviewdb.db");
         }
         let options = SqliteConnectOptions::from_str(url).context("the SQLite URL is not valid")?;
-        let options = options.busy_timeout(WAIT).disable_statement_logging().statement_cache_capacity(200);
+        let options =
+            options.busy_timeout(WAIT).disable_statement_logging().statement_cache_capacity(200);
         let path = options.get_filename().display().to_string();
         let writing = (options.clone().create_if_missing(missing == Missing::Create))
             .journal_mode(SqliteJournalMode::Wal)
@@ -62,14 +66,20 @@ impl Database {
             let is_clean = !connection.is_in_transaction();
             Box::pin(async move { Ok(is_clean) })
         });
-        let background = pool().max_connections(1).connect_lazy_with(writing.clone().create_if_missing(false));
-        let writer = writer.connect_with(writing).await.with_context(|| format!("cannot open the database {path}"))?;
+        let background =
+            pool().max_connections(1).connect_lazy_with(writing.clone().create_if_missing(false));
+        let writer = writer
+            .connect_with(writing)
+            .await
+            .with_context(|| format!("cannot open the database {path}"))?;
         // sqlx does not lock SQLite while it migrates, so the loser of a race looks again.
         let migrator = sqlx::migrate!("migrations/sqlite");
         if migrator.run(&writer).await.is_err() {
             explain(migrator.run(&writer).await)?;
         }
-        let readers = pool().max_connections(6).connect_lazy_with(options.read_only(true).row_buffer_size(64));
+        let readers = pool()
+            .max_connections(6)
+            .connect_lazy_with(options.read_only(true).row_buffer_size(64));
         Ok(Self::Sqlite { writer, background, readers })
     }
 
@@ -82,9 +92,12 @@ impl Database {
         let options = options.application_name("reviewdb").disable_statement_logging();
         // A pool retries until its time is up and then names no cause; one connection fails at once, and says why.
         let connecting = tokio::time::timeout(WAIT * 2, options.connect());
-        let mut first =
-            connecting.await.context("PostgreSQL did not answer")?.context("cannot connect to PostgreSQL")?;
-        let exists = sqlx::query_scalar::<_, bool>("SELECT to_regclass('event_counter') IS NOT NULL");
+        let mut first = connecting
+            .await
+            .context("PostgreSQL did not answer")?
+            .context("cannot connect to PostgreSQL")?;
+        let exists =
+            sqlx::query_scalar::<_, bool>("SELECT to_regclass('event_counter') IS NOT NULL");
         if missing == Missing::Refuse && !exists.fetch_one(&mut first).await? {
             bail!("this PostgreSQL database holds no reviewdb data");
         }
@@ -114,10 +127,12 @@ impl Database {
 
     pub async fn begin_write(&self) -> Result<Connection> {
         Ok(match self {
-            Self::Sqlite { writer, .. } => Connection::SqliteTransaction(writer.begin_with("BEGIN IMMEDIATE").await?),
-            Self::Postgres { writers, .. } => {
-                Connection::PostgresTransaction(begin(writers, "BEGIN ISOLATION LEVEL READ COMMITTED").await?)
+            Self::Sqlite { writer, .. } => {
+                Connection::SqliteTransaction(writer.begin_with("BEGIN IMMEDIATE").await?)
             }
+            Self::Postgres { writers, .. } => Connection::PostgresTransaction(
+                begin(writers, "BEGIN ISOLATION LEVEL READ COMMITTED").await?,
+            ),
         })
     }
 
@@ -137,13 +152,22 @@ impl Database {
                 background.close().await;
                 writer.close().await;
             }
-            Self::Postgres { writers, readers } => drop(tokio::join!(writers.close(), readers.close())),
+            Self::Postgres { writers, readers } => {
+                drop(tokio::join!(writers.close(), readers.close()))
+            }
         }
     }
 }
 
-fn postgres_pool(connections: u32, plan_cache_mode: &'static str, options: PgConnectOptions) -> PgPool {
-    let pool = PgPoolOptions::new().max_connections(connections).acquire_timeout(WAIT).test_before_acquire(false);
+fn postgres_pool(
+    connections: u32,
+    plan_cache_mode: &'static str,
+    options: PgConnectOptions,
+) -> PgPool {
+    let pool = PgPoolOptions::new()
+        .max_connections(connections)
+        .acquire_timeout(WAIT)
+        .test_before_acquire(false);
     let pool = pool.before_acquire(|connection, about| {
         Box::pin(async move {
             if about.idle_for > TRUSTED_FOR {
@@ -165,15 +189,22 @@ fn postgres_pool(connections: u32, plan_cache_mode: &'static str, options: PgCon
 }
 
 /// Begins in a task of its own: a request dropped halfway must not return an open transaction to the pool.
-async fn begin(pool: &PgPool, statement: &'static str) -> Result<sqlx::Transaction<'static, sqlx::Postgres>> {
+async fn begin(
+    pool: &PgPool,
+    statement: &'static str,
+) -> Result<sqlx::Transaction<'static, sqlx::Postgres>> {
     let pool = pool.clone();
-    Ok(tokio::spawn(async move { pool.begin_with(statement).await }).await.map_err(crate::error::Error::internal)??)
+    Ok(tokio::spawn(async move { pool.begin_with(statement).await })
+        .await
+        .map_err(crate::error::Error::internal)??)
 }
 
 fn explain(outcome: Result<(), MigrateError>) -> anyhow::Result<()> {
     match outcome {
         Err(MigrateError::VersionMissing(version)) => {
-            bail!("the database's schema (migration {version}) is newer than this reviewdb knows; upgrade reviewdb")
+            bail!(
+                "the database's schema (migration {version}) is newer than this reviewdb knows; upgrade reviewdb"
+            )
         }
         outcome => outcome.context("cannot migrate the database"),
     }

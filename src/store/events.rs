@@ -37,11 +37,20 @@ pub struct EventPage {
 
 impl Store {
     /// Oldest first.
-    pub async fn events(&self, caller: &Caller, filter: &EventFilter, after: i64, limit: usize) -> Result<EventPage> {
+    pub async fn events(
+        &self,
+        caller: &Caller,
+        filter: &EventFilter,
+        after: i64,
+        limit: usize,
+    ) -> Result<EventPage> {
         let mut snapshot = self.database.snapshot().await?;
         let last: i64 = snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?;
-        let mut page = EventPage { events: Vec::new(), has_more: false, resume_after: last.max(after) };
-        let Some(project) = projects::scope(&mut snapshot, caller, filter.project.as_deref()).await? else {
+        let mut page =
+            EventPage { events: Vec::new(), has_more: false, resume_after: last.max(after) };
+        let Some(project) =
+            projects::scope(&mut snapshot, caller, filter.project.as_deref()).await?
+        else {
             return Ok(page);
         };
         let mut select = sql("SELECT p.name, r.name, e.prev_hash, e.hash, e.note, e.body FROM events e
@@ -52,10 +61,14 @@ impl Store {
         .and("(e.body || e.note) LIKE ?", filter.finding.map(|id| format!("%{id}%")).as_ref());
         select = match (&filter.review, project) {
             (Some(name), Some(project)) => select
-                .push(" AND e.review_id = (SELECT id FROM reviews WHERE project_id = ? AND name = ?)")
+                .push(
+                    " AND e.review_id = (SELECT id FROM reviews WHERE project_id = ? AND name = ?)",
+                )
                 .bind(&project)
                 .bind(name),
-            (name, _) => select.and("e.review_id IN (SELECT id FROM reviews WHERE name = ?)", name.as_ref()),
+            (name, _) => {
+                select.and("e.review_id IN (SELECT id FROM reviews WHERE name = ?)", name.as_ref())
+            }
         };
         // Who holds which token is for admins.
         if caller.role != crate::model::Role::Admin {
@@ -68,8 +81,9 @@ impl Store {
             let body = serde_json::from_str(&hashed).map_err(crate::error::Error::internal)?;
             Ok(StoredEvent { project, review, prev_hash, hash, note, hashed, body })
         };
-        page.events =
-            snapshot.all(select.push(" ORDER BY e.id LIMIT ?").bind(&(limit + 1)).plan_each_time(), read).await?;
+        page.events = snapshot
+            .all(select.push(" ORDER BY e.id LIMIT ?").bind(&(limit + 1)).plan_each_time(), read)
+            .await?;
         if page.events.len() > limit {
             page.events.truncate(limit);
             (page.has_more, page.resume_after) = (true, page.events[limit - 1].body.id);
@@ -79,13 +93,18 @@ impl Store {
 
     /// The review as it was recorded at a time, by the server's clock.
     pub async fn as_of(&self, review: &Loaded, time: Time) -> Result<Ledger> {
-        let select = sql("SELECT body, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id LIMIT ?");
+        let select = sql(
+            "SELECT body, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id LIMIT ?",
+        );
         // One event for each version, so a write since the review was loaded is left out.
-        let select =
-            select.bind(&review.owner.review).bind(&review.owner.project).bind(&review.ledger.review().version);
+        let select = select
+            .bind(&review.owner.review)
+            .bind(&review.owner.project)
+            .bind(&review.ledger.review().version);
         let events: Vec<(Body, Note)> =
             self.database.read().await?.all(select, |row| Ok((row.take()?, row.take()?))).await?;
-        let until_then = &events[..events.iter().take_while(|(body, _)| body.received_at <= time).count()];
+        let until_then =
+            &events[..events.iter().take_while(|(body, _)| body.received_at <= time).count()];
         crunch(review.ledger.is_large(), || review.ledger.as_of(time, until_then))
     }
 }

@@ -76,24 +76,34 @@ impl Store {
         limit: usize,
     ) -> Result<(Vec<ListedFinding>, Option<FindingCursor>)> {
         let mut snapshot = self.database.snapshot().await?;
-        let Some(mut scope) = Scope::of(&mut snapshot, caller, filter).await? else { return Ok((Vec::new(), None)) };
+        let Some(mut scope) = Scope::of(&mut snapshot, caller, filter).await? else {
+            return Ok((Vec::new(), None));
+        };
         let route = Route::choose(&mut snapshot, &mut scope, sort).await?;
         if matches!(&route, Route::Files(files) if files.is_empty()) {
             return Ok((Vec::new(), None));
         }
         let (event, moved) = match after {
             Some(cursor) => (cursor.event, moved_since(&mut snapshot, &scope, cursor).await?),
-            None => (snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?, Vec::new()),
+            None => {
+                (snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?, Vec::new())
+            }
         };
         let page = Page { route, sort, after: after.map(|cursor| cursor.place) };
-        let mut places = snapshot.all(page.select(&snapshot, &scope, limit + 1 + moved.len()), read_place).await?;
+        let mut places = snapshot
+            .all(page.select(&snapshot, &scope, limit + 1 + moved.len()), read_place)
+            .await?;
         let has_moved: FxHashSet<_> = moved.iter().map(|place| place.2).collect();
         places.retain(|place| !has_moved.contains(&place.2));
         let order = |a: &Place, b: &Place| if sort.is_descending() { b.cmp(a) } else { a.cmp(b) };
-        places
-            .extend(moved.into_iter().filter(|place| after.is_some_and(|cursor| order(place, &cursor.place).is_gt())));
+        places.extend(
+            moved
+                .into_iter()
+                .filter(|place| after.is_some_and(|cursor| order(place, &cursor.place).is_gt())),
+        );
         places.sort_by(order);
-        let next = (places.len() > limit).then(|| FindingCursor { sort, place: places[limit - 1], event });
+        let next =
+            (places.len() > limit).then(|| FindingCursor { sort, place: places[limit - 1], event });
         places.truncate(limit);
         Ok((details(&mut snapshot, &places).await?, next))
     }
@@ -112,27 +122,40 @@ impl Page {
         let select = match &self.route {
             Route::Planned => self.walk("", scope.conditions(connection), limit),
             Route::Ids => self.walk("NOT INDEXED", scope.conditions(connection), limit),
-            Route::Index(by) => self.walk(&format!("INDEXED BY findings_by_{by}"), scope.conditions(connection), limit),
+            Route::Index(by) => self.walk(
+                &format!("INDEXED BY findings_by_{by}"),
+                scope.conditions(connection),
+                limit,
+            ),
             Route::Files(files) if connection.is_postgres() => {
                 sql("SELECT f.* FROM unnest(?) AS name CROSS JOIN LATERAL (")
-                    .values([Value::Array(Kind::Text, files.iter().map(Column::to_value).collect())])
+                    .values([Value::Array(
+                        Kind::Text,
+                        files.iter().map(Column::to_value).collect(),
+                    )])
                     .append(self.walk("", in_file().push(" AND f.file = name"), limit))
                     .push(") AS f")
                     .append(self.first(limit))
             }
             // SQLite leaves each file at its first finding that is too late for the page.
-            Route::Files(files) => self.walk("INDEXED BY findings_by_file", in_file().and_in("f.file", files), limit),
+            Route::Files(files) => {
+                self.walk("INDEXED BY findings_by_file", in_file().and_in("f.file", files), limit)
+            }
         };
         select.plan_each_time()
     }
 
     fn walk(&self, hint: &str, conditions: Sql, limit: usize) -> Sql {
-        let (by_severity, beyond) = (self.sort.is_by_severity(), if self.sort.is_descending() { "<" } else { ">" });
+        let (by_severity, beyond) =
+            (self.sort.is_by_severity(), if self.sort.is_descending() { "<" } else { ">" });
         let rank = if by_severity { "f.severity" } else { "CAST(0 AS BIGINT)" };
-        let mut select = sql(format!("SELECT {rank}, f.opened_at, f.id FROM findings f {hint}")).append(conditions);
+        let mut select = sql(format!("SELECT {rank}, f.opened_at, f.id FROM findings f {hint}"))
+            .append(conditions);
         if let Some((severity, opened_at, id)) = &self.after {
             select = match by_severity {
-                true => select.push(&format!(" AND (f.severity, f.opened_at, f.id) {beyond} (?, ?, ?)")).bind(severity),
+                true => select
+                    .push(&format!(" AND (f.severity, f.opened_at, f.id) {beyond} (?, ?, ?)"))
+                    .bind(severity),
                 false => select.push(&format!(" AND (f.opened_at, f.id) {beyond} (?, ?)")),
             };
             select = select.bind(opened_at).bind(id);
@@ -142,8 +165,13 @@ impl Page {
 
     fn first(&self, limit: usize) -> Sql {
         let direction = if self.sort.is_descending() { "DESC" } else { "ASC" };
-        let by_severity = if self.sort.is_by_severity() { format!("f.severity {direction}, ") } else { String::new() };
-        sql(format!(" ORDER BY {by_severity}f.opened_at {direction}, f.id {direction} LIMIT ?")).bind(&limit)
+        let by_severity = if self.sort.is_by_severity() {
+            format!("f.severity {direction}, ")
+        } else {
+            String::new()
+        };
+        sql(format!(" ORDER BY {by_severity}f.opened_at {direction}, f.id {direction} LIMIT ?"))
+            .bind(&limit)
     }
 }
 
@@ -152,11 +180,17 @@ fn read_place(row: &mut Row) -> Result<Place> {
 }
 
 /// Where the findings that have moved since a cursor's first page sorted at that time.
-async fn moved_since(connection: &mut Connection, scope: &Scope<'_>, cursor: FindingCursor) -> Result<Vec<Place>> {
-    let select = sql("SELECT m.severity, m.opened_at, f.id FROM former_places m CROSS JOIN findings f")
-        .append(scope.conditions(connection))
-        .push(" AND f.id = m.finding_id AND m.event_id > ? ORDER BY m.event_id");
-    let mut places = connection.all(select.bind(&cursor.event).plan_each_time(), read_place).await?;
+async fn moved_since(
+    connection: &mut Connection,
+    scope: &Scope<'_>,
+    cursor: FindingCursor,
+) -> Result<Vec<Place>> {
+    let select =
+        sql("SELECT m.severity, m.opened_at, f.id FROM former_places m CROSS JOIN findings f")
+            .append(scope.conditions(connection))
+            .push(" AND f.id = m.finding_id AND m.event_id > ? ORDER BY m.event_id");
+    let mut places =
+        connection.all(select.bind(&cursor.event).plan_each_time(), read_place).await?;
     places.iter_mut().filter(|_| !cursor.sort.is_by_severity()).for_each(|place| place.0 = 0);
     places.sort_by_key(|place| place.2);
     places.dedup_by_key(|place| place.2);
@@ -174,7 +208,8 @@ async fn details(connection: &mut Connection, places: &[Place]) -> Result<Vec<Li
         ("(SELECT name FROM projects WHERE id = f.project_id)".into(), Kind::Text),
         ("(SELECT name FROM reviews WHERE id = f.review_id)".into(), Kind::Text),
     ];
-    let columns = [names.into(), Finding::TABLE.fields_of("f"), Occurrence::TABLE.fields_of("o")].concat();
+    let columns =
+        [names.into(), Finding::TABLE.fields_of("f"), Occurrence::TABLE.fields_of("o")].concat();
     let select = sql(format!(
         "SELECT {} FROM findings f JOIN occurrences o ON o.id = f.review_id * {SPAN} + f.lead WHERE TRUE",
         connection.packed(&columns)
@@ -182,7 +217,15 @@ async fn details(connection: &mut Connection, places: &[Place]) -> Result<Vec<Li
     let read = |row: &mut Row| {
         row.unpack()?;
         let (id, project, review) = (row.take::<i64>()?, row.take()?, row.take()?);
-        Ok((id, ListedFinding { project, review, finding: Finding::read(row)?, lead: Occurrence::read(row)?.entry }))
+        Ok((
+            id,
+            ListedFinding {
+                project,
+                review,
+                finding: Finding::read(row)?,
+                lead: Occurrence::read(row)?.entry,
+            },
+        ))
     };
     let mut found: rustc_hash::FxHashMap<_, _> =
         connection.all(select.and_in("f.id", &ids), read).await?.into_iter().collect();

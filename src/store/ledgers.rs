@@ -24,7 +24,10 @@ pub struct Located {
 }
 
 /// Leaves out the keys whose project does not exist.
-pub async fn locate(connection: &mut Connection, keys: &[&ReviewKey]) -> Result<BTreeMap<ReviewKey, Located>> {
+pub async fn locate(
+    connection: &mut Connection,
+    keys: &[&ReviewKey],
+) -> Result<BTreeMap<ReviewKey, Located>> {
     let select = sql(format!(
         "SELECT k.column2, {}, p.id, r.id, c.salt, c.length, c.head FROM (VALUES {}) AS k
          JOIN projects p ON p.name = k.column1
@@ -33,7 +36,8 @@ pub async fn locate(connection: &mut Connection, keys: &[&ReviewKey]) -> Result<
         Project::TABLE.select("p"),
         vec!["(?, ?)"; keys.len()].join(", ")
     ));
-    let select = keys.iter().fold(select, |select, key| select.bind(&key.project).bind(&key.review));
+    let select =
+        keys.iter().fold(select, |select, key| select.bind(&key.project).bind(&key.review));
     let read = |row: &mut Row| {
         let (review, project) = (row.take()?, Project::read(row)?);
         let owner = Owner { project: row.take()?, review: row.take::<Option<_>>()?.unwrap_or(0) };
@@ -71,7 +75,9 @@ impl Store {
     pub async fn review(&self, key: &ReviewKey) -> Result<Loaded> {
         let mut snapshot = self.database.snapshot().await?;
         let located = locate(&mut snapshot, &[key]).await?.remove(key);
-        let Some(Located { owner, project, chain: Some(chain) }) = located else { return Err(no_review(key)) };
+        let Some(Located { owner, project, chain: Some(chain) }) = located else {
+            return Err(no_review(key));
+        };
         let ledger = match self.cache.take_at(key, &chain) {
             Some(cached) => cached,
             None => Arc::new(load(&mut snapshot, &key.project, owner).await?),
@@ -89,13 +95,20 @@ impl Store {
     }
 
     /// Another project's record answers like one that does not exist.
-    async fn locate_by_uuid<R: Record>(&self, caller: &Caller, id: Uuid, what: &str) -> Result<(ReviewKey, Seq)> {
+    async fn locate_by_uuid<R: Record>(
+        &self,
+        caller: &Caller,
+        id: Uuid,
+        what: &str,
+    ) -> Result<(ReviewKey, Seq)> {
         let select = sql(format!(
             "SELECT p.name, r.name, t.id % {SPAN} FROM {} t
              JOIN reviews r ON r.id = t.review_id JOIN projects p ON p.id = t.project_id WHERE t.uuid = ?",
             R::TABLE.name
         ));
-        let read = |row: &mut Row| Ok((ReviewKey { project: row.take()?, review: row.take()? }, row.take()?));
+        let read = |row: &mut Row| {
+            Ok((ReviewKey { project: row.take()?, review: row.take()? }, row.take()?))
+        };
         let found = self.database.read().await?.optional(select.bind(&id), read).await?;
         found
             .filter(|(key, _)| caller.sees(&key.project))
@@ -104,8 +117,13 @@ impl Store {
 
     /// A raw body or a verbose text.
     pub async fn document(&self, review: &Loaded, seq: Seq) -> Result<Vec<u8>> {
-        let found =
-            rows::load_one::<Document>(&mut self.database.read().await?, Document::TABLE.id(review.owner, seq)).await?;
-        found.map(|document| document.body).ok_or_else(|| Error::internal("a stored document is missing"))
+        let found = rows::load_one::<Document>(
+            &mut self.database.read().await?,
+            Document::TABLE.id(review.owner, seq),
+        )
+        .await?;
+        found
+            .map(|document| document.body)
+            .ok_or_else(|| Error::internal("a stored document is missing"))
     }
 }

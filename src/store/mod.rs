@@ -66,7 +66,12 @@ impl Store {
     }
 
     pub async fn ping(&self) -> Result<()> {
-        self.database.read().await?.scalar::<i64>(sql::sql("SELECT last_event FROM event_counter")).await.map(drop)
+        self.database
+            .read()
+            .await?
+            .scalar::<i64>(sql::sql("SELECT last_event FROM event_counter"))
+            .await
+            .map(drop)
     }
 
     pub async fn close(&self) {

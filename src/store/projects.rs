@@ -12,7 +12,10 @@ use crate::error::{Error, Result};
 use crate::model::*;
 
 async fn find(connection: &mut Connection, name: &str) -> Result<Option<(Owner, Project)>> {
-    let select = sql(format!("SELECT p.id, {} FROM projects p WHERE p.name = ?", Project::TABLE.select("p")));
+    let select = sql(format!(
+        "SELECT p.id, {} FROM projects p WHERE p.name = ?",
+        Project::TABLE.select("p")
+    ));
     connection
         .optional(select.bind(&name.to_owned()), |row| {
             Ok((Owner { project: row.take()?, review: 0 }, Project::read(row)?))
@@ -21,10 +24,15 @@ async fn find(connection: &mut Connection, name: &str) -> Result<Option<(Owner, 
 }
 
 /// The project that a list is narrowed to, by the caller's token or by a filter. `None` where nothing can match.
-pub async fn scope(connection: &mut Connection, caller: &Caller, filter: Option<&str>) -> Result<Option<Option<i64>>> {
+pub async fn scope(
+    connection: &mut Connection,
+    caller: &Caller,
+    filter: Option<&str>,
+) -> Result<Option<Option<i64>>> {
     let Some(name) = filter.or(caller.project.as_deref()) else { return Ok(Some(None)) };
-    let id =
-        connection.optional(sql("SELECT id FROM projects WHERE name = ?").bind(&name.to_owned()), Row::take).await?;
+    let id = connection
+        .optional(sql("SELECT id FROM projects WHERE name = ?").bind(&name.to_owned()), Row::take)
+        .await?;
     Ok(id.filter(|_| caller.sees(name)).map(Some))
 }
 
@@ -39,9 +47,12 @@ impl Write {
         if let Some((owner, _)) = find(&mut self.connection, &project.name).await? {
             return Ok(owner);
         }
-        let id = self.connection.scalar(sql("SELECT COALESCE(MAX(id), 0) + 1 FROM projects")).await?;
-        let draft =
-            Draft { kind: EventType::ProjectCreated, note: Note { actor: caller.name.clone(), ..Note::default() } };
+        let id =
+            self.connection.scalar(sql("SELECT COALESCE(MAX(id), 0) + 1 FROM projects")).await?;
+        let draft = Draft {
+            kind: EventType::ProjectCreated,
+            note: Note { actor: caller.name.clone(), ..Note::default() },
+        };
         let owner = Owner { project: id, review: 0 };
         self.record(owner, 0, None, project, draft).await?;
         self.flush().await?;
@@ -74,14 +85,28 @@ pub struct ListedReview {
 
 impl Store {
     pub async fn project(&self, name: &str) -> Result<Project> {
-        find(&mut self.database.read().await?, name).await?.map(|(_, project)| project).ok_or_else(|| no_project(name))
+        find(&mut self.database.read().await?, name)
+            .await?
+            .map(|(_, project)| project)
+            .ok_or_else(|| no_project(name))
     }
 
     /// By name.
-    pub async fn projects(&self, caller: &Caller, after: Option<String>, limit: usize) -> Result<Vec<Project>> {
-        let select = sql(format!("SELECT {} FROM projects p WHERE TRUE", Project::TABLE.select("p")));
-        let select = select.and("p.name = ?", caller.project.as_ref()).and("p.name > ?", after.as_ref());
-        self.database.read().await?.all(select.push(" ORDER BY p.name LIMIT ?").bind(&limit), Project::read).await
+    pub async fn projects(
+        &self,
+        caller: &Caller,
+        after: Option<String>,
+        limit: usize,
+    ) -> Result<Vec<Project>> {
+        let select =
+            sql(format!("SELECT {} FROM projects p WHERE TRUE", Project::TABLE.select("p")));
+        let select =
+            select.and("p.name = ?", caller.project.as_ref()).and("p.name > ?", after.as_ref());
+        self.database
+            .read()
+            .await?
+            .all(select.push(" ORDER BY p.name LIMIT ?").bind(&limit), Project::read)
+            .await
     }
 
     /// Changes a project, which is created if need be.
@@ -93,7 +118,8 @@ impl Store {
     ) -> Result<Project> {
         let mut write = Write::begin(&self.database).await?;
         let owner = write.ensure_project(&Project::new(name, now()), caller).await?;
-        let (_, before) = find(&mut write.connection, name).await?.ok_or_else(|| no_project(name))?;
+        let (_, before) =
+            find(&mut write.connection, name).await?.ok_or_else(|| no_project(name))?;
         let mut after = before.clone();
         let mut draft = update(&mut after)?;
         if after != before {
@@ -114,14 +140,20 @@ impl Store {
     ) -> Result<Vec<ListedReview>> {
         let mut snapshot = self.database.snapshot().await?;
         let (owner, _) = find(&mut snapshot, project).await?.ok_or_else(|| no_project(project))?;
-        let select = sql(format!("SELECT r.id, {} FROM reviews r WHERE r.project_id = ?", Review::TABLE.select("r")))
-            .bind(&owner.project);
+        let select = sql(format!(
+            "SELECT r.id, {} FROM reviews r WHERE r.project_id = ?",
+            Review::TABLE.select("r")
+        ))
+        .bind(&owner.project);
         let select = select
             .and("r.state = ?", state.as_ref())
             .and("r.verdict = ?", verdict.as_ref())
             .and("r.id < ?", before.as_ref());
-        let read = |row: &mut Row| Ok(ListedReview { id: row.take()?, review: Review::read(row)?, rounds: Vec::new() });
-        let mut reviews = snapshot.all(select.push(" ORDER BY r.id DESC LIMIT ?").bind(&limit), read).await?;
+        let read = |row: &mut Row| {
+            Ok(ListedReview { id: row.take()?, review: Review::read(row)?, rounds: Vec::new() })
+        };
+        let mut reviews =
+            snapshot.all(select.push(" ORDER BY r.id DESC LIMIT ?").bind(&limit), read).await?;
         let ids: Vec<_> = reviews.iter().map(|listed| listed.id).collect();
         if ids.is_empty() {
             return Ok(reviews);
@@ -132,7 +164,11 @@ impl Store {
         ));
         let attach = |row: &mut Row| {
             let id: i64 = row.take()?;
-            reviews[ids.partition_point(|&other| other > id)].rounds.push((row.take()?, row.take()?, row.take()?));
+            reviews[ids.partition_point(|&other| other > id)].rounds.push((
+                row.take()?,
+                row.take()?,
+                row.take()?,
+            ));
             Ok(())
         };
         snapshot.each(select.and_in("r.id", &ids).push(" ORDER BY o.number"), attach).await?;

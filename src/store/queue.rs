@@ -63,27 +63,50 @@ impl Store {
         caller: &Caller,
         command: impl FnOnce(&mut Ledger, &Context) -> Result<T> + Clone + Send + 'static,
     ) -> Result<T> {
-        let place = self.jobs.try_reserve().map_err(|_| Error::Unavailable("too many writes are waiting".into()))?;
+        let place = self
+            .jobs
+            .try_reserve()
+            .map_err(|_| Error::Unavailable("too many writes are waiting".into()))?;
         fn boxed<T: Send + 'static>(
             command: impl FnOnce(&mut Ledger, &Context) -> Result<T> + Send + 'static,
         ) -> Command {
             Box::new(|ledger, context| Ok(Box::new(command(ledger, context)?)))
         }
-        let rehearsal = self
-            .cache
-            .take(key)
-            .map(|cached| crunch(cached.ledger.is_large(), || self.rehearse(cached, caller, boxed(command.clone()))));
+        let rehearsal = self.cache.take(key).map(|cached| {
+            crunch(cached.ledger.is_large(), || {
+                self.rehearse(cached, caller, boxed(command.clone()))
+            })
+        });
         let (reply, answer) = oneshot::channel();
-        place
-            .send(Job(Request { key: key.clone(), caller: caller.clone(), command: boxed(command), rehearsal }, reply));
+        place.send(Job(
+            Request {
+                key: key.clone(),
+                caller: caller.clone(),
+                command: boxed(command),
+                rehearsal,
+            },
+            reply,
+        ));
         let answer = answer.await.map_err(|_| Error::internal("the writer dropped a job"))??;
         Ok(*answer.downcast().expect("a job answers with its command's type"))
     }
 
-    fn rehearse(&self, Cached { project, chain, ledger, .. }: Cached, caller: &Caller, command: Command) -> Rehearsal {
+    fn rehearse(
+        &self,
+        Cached { project, chain, ledger, .. }: Cached,
+        caller: &Caller,
+        command: Command,
+    ) -> Rehearsal {
         let (mut ledger, mut staged) = (Arc::unwrap_or_clone(ledger), Staged::default());
-        let context = Context { project: &project, caller, limits: &self.limits, now: now(), new_id: Uuid::now_v7 };
-        let (answer, head, owner) = (perform(command, &mut ledger, &context), chain.head.clone(), chain.owner);
+        let context = Context {
+            project: &project,
+            caller,
+            limits: &self.limits,
+            now: now(),
+            new_id: Uuid::now_v7,
+        };
+        let (answer, head, owner) =
+            (perform(command, &mut ledger, &context), chain.head.clone(), chain.owner);
         staged.chains.insert(owner, chain);
         staged.stage_ledger(owner, &mut ledger, context.now);
         Rehearsal { project, head, ledger, staged, answer }

@@ -38,8 +38,9 @@ impl Store {
         reason.iter_mut().for_each(|reason| secret.erase(reason));
         let mut connection = self.database.read().await?;
         let scope = projects::scope(&mut connection, caller, project).await?;
-        let scope =
-            scope.ok_or_else(|| projects::no_project(project.or(caller.project.as_deref()).unwrap_or_default()))?;
+        let scope = scope.ok_or_else(|| {
+            projects::no_project(project.or(caller.project.as_deref()).unwrap_or_default())
+        })?;
         let mut owners = holders(&mut connection, secret).await?;
         drop(connection);
         owners.retain(|owner| owner.project != 0 && scope.is_none_or(|only| only == owner.project));
@@ -59,12 +60,20 @@ impl Store {
         Ok(redacted)
     }
 
-    async fn redact_chain(&self, owner: Owner, caller: &Caller, secret: &Secret, reason: Option<String>) -> Result<()> {
+    async fn redact_chain(
+        &self,
+        owner: Owner,
+        caller: &Caller,
+        secret: &Secret,
+        reason: Option<String>,
+    ) -> Result<()> {
         let mut write = Write::begin(&self.database).await?;
-        let names =
-            sql("SELECT p.name, COALESCE((SELECT name FROM reviews WHERE id = ?), '') FROM projects p WHERE p.id = ?");
+        let names = sql(
+            "SELECT p.name, COALESCE((SELECT name FROM reviews WHERE id = ?), '') FROM projects p WHERE p.id = ?",
+        );
         let read = |row: &mut Row| Ok(ReviewKey { project: row.take()?, review: row.take()? });
-        let key = write.connection.optional(names.bind(&owner.review).bind(&owner.project), read).await?;
+        let key =
+            write.connection.optional(names.bind(&owner.review).bind(&owner.project), read).await?;
         let key = key.ok_or_else(|| Error::internal("a chain has no project"))?;
         if owner.review == 0 {
             write.lock_all().await?
@@ -86,8 +95,15 @@ impl Store {
             write.record(owner, 0, Some(&project), &erased, draft).await?;
         } else {
             let mut ledger = ledgers::load(&mut write.connection, &key.project, owner).await?;
-            let new_hashes = erase_documents(&mut write, owner, ledger.review().documents, secret).await?;
-            let context = Context { project: &project, caller, limits: &self.limits, now: now(), new_id: Uuid::now_v7 };
+            let new_hashes =
+                erase_documents(&mut write, owner, ledger.review().documents, secret).await?;
+            let context = Context {
+                project: &project,
+                caller,
+                limits: &self.limits,
+                now: now(),
+                new_id: Uuid::now_v7,
+            };
             ledger.redact(secret, &new_hashes, reason, &context);
             write.staged.stage_ledger(owner, &mut ledger, context.now);
         }
@@ -95,7 +111,10 @@ impl Store {
         erase_notes(&mut write.connection, owner, secret).await?;
         write.staged.chains.entry(owner).and_modify(|chain| chain.salt = new_salt());
         let seals = seal_everything(&mut write, owner).await?;
-        let sealing = write.staged.last_sealing().ok_or_else(|| Error::internal("a redaction made no event"))?;
+        let sealing = write
+            .staged
+            .last_sealing()
+            .ok_or_else(|| Error::internal("a redaction made no event"))?;
         (sealing.seals, sealing.replaced) = (seals, replaced);
         write.commit().await.map(drop)
     }
@@ -103,8 +122,11 @@ impl Store {
 
 /// The chains that guard a row with the text in it.
 async fn holders(connection: &mut Connection, secret: &Secret) -> Result<BTreeSet<Owner>> {
-    let (in_text, in_bytes) =
-        if connection.is_postgres() { ("strpos(@, ?)", "position(? IN @)") } else { ("instr(@, ?)", "instr(@, ?)") };
+    let (in_text, in_bytes) = if connection.is_postgres() {
+        ("strpos(@, ?)", "position(? IN @)")
+    } else {
+        ("instr(@, ?)", "instr(@, ?)")
+    };
     let sealed = SEALED.iter().filter_map(|table| {
         let owner = match table.keyed {
             Keyed::Token => return None,
@@ -114,21 +136,32 @@ async fn holders(connection: &mut Connection, secret: &Secret) -> Result<BTreeSe
         };
         Some((table.name, owner, table.fields))
     });
-    let tables: Vec<_> = sealed.chain([("events", "project_id, review_id", &[("note", Kind::Text)][..])]).collect();
+    let tables: Vec<_> =
+        sealed.chain([("events", "project_id, review_id", &[("note", Kind::Text)][..])]).collect();
     let mut owners = BTreeSet::new();
     for (table, owner, fields) in tables {
         let mut select = sql(format!("SELECT DISTINCT {owner} FROM {table} WHERE FALSE"));
         for &(name, kind) in fields {
             let (find, needles): (_, Vec<Value>) = match kind {
                 Kind::Text => (in_text, secret.spellings().iter().map(Column::to_value).collect()),
-                Kind::Bytes => (in_bytes, secret.encodings().iter().map(|(needle, _)| needle.to_value()).collect()),
+                Kind::Bytes => (
+                    in_bytes,
+                    secret.encodings().iter().map(|(needle, _)| needle.to_value()).collect(),
+                ),
                 Kind::Int | Kind::Real => continue,
             };
             select = select
-                .push(&format!(" OR {} > 0", find.replace('@', &format!("\"{name}\""))).repeat(needles.len()))
+                .push(
+                    &format!(" OR {} > 0", find.replace('@', &format!("\"{name}\"")))
+                        .repeat(needles.len()),
+                )
                 .values(needles);
         }
-        owners.extend(connection.all(select, |row| Ok(Owner { project: row.take()?, review: row.take()? })).await?);
+        owners.extend(
+            connection
+                .all(select, |row| Ok(Owner { project: row.take()?, review: row.take()? }))
+                .await?,
+        );
     }
     Ok(owners)
 }
@@ -138,7 +171,8 @@ async fn seal_everything(write: &mut Write, owner: Owner) -> Result<Seals> {
     let (salt, mut seals) = (write.staged.chains[&owner].salt.clone(), Seals::new());
     for table in SEALED.iter().filter(|table| table.belongs_to(owner)) {
         let of_table = seals.entry(table.name.into()).or_default();
-        let seal = |seq, row: &[Value]| drop(of_table.insert(seq, rows::seal(&salt, table.name, row)));
+        let seal =
+            |seq, row: &[Value]| drop(of_table.insert(seq, rows::seal(&salt, table.name, row)));
         rows::each_owned(&mut write.connection, table, owner, seal).await?;
     }
     let notes = notes(&mut write.connection, owner)
@@ -150,8 +184,11 @@ async fn seal_everything(write: &mut Write, owner: Owner) -> Result<Seals> {
 }
 
 async fn notes(connection: &mut Connection, owner: Owner) -> Result<Vec<(i64, String)>> {
-    let select = sql("SELECT id, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id");
-    connection.all(select.bind(&owner.review).bind(&owner.project), |row| Ok((row.take()?, row.take()?))).await
+    let select =
+        sql("SELECT id, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id");
+    connection
+        .all(select.bind(&owner.review).bind(&owner.project), |row| Ok((row.take()?, row.take()?)))
+        .await
 }
 
 async fn erase_notes(connection: &mut Connection, owner: Owner, secret: &Secret) -> Result<()> {
@@ -160,7 +197,9 @@ async fn erase_notes(connection: &mut Connection, owner: Owner, secret: &Secret)
         let mut note = before.clone();
         secret.erase_note(&mut note);
         if note != before {
-            connection.run(sql("UPDATE events SET note = ? WHERE id = ?").bind(&note).bind(&id)).await?;
+            connection
+                .run(sql("UPDATE events SET note = ? WHERE id = ?").bind(&note).bind(&id))
+                .await?;
         }
     }
     Ok(())
@@ -175,7 +214,9 @@ async fn erase_documents(
 ) -> Result<Vec<(usize, String)>> {
     let mut hashes = Vec::new();
     for seq in 0..count {
-        let Some(before) = rows::load_one::<Document>(&mut write.connection, Document::TABLE.id(owner, seq)).await?
+        let Some(before) =
+            rows::load_one::<Document>(&mut write.connection, Document::TABLE.id(owner, seq))
+                .await?
         else {
             continue;
         };

@@ -61,10 +61,14 @@ impl Row {
 
     pub fn value(&mut self, kind: Kind) -> Result<Value> {
         if let Some((packed, start)) = self.packed.as_mut().filter(|_| is_packed(kind)) {
-            let rest = packed.get(*start..).ok_or_else(|| Error::internal("a row has too few values"))?;
+            let rest =
+                packed.get(*start..).ok_or_else(|| Error::internal("a row has too few values"))?;
             let piece = &rest[..memchr::memchr(SEPARATOR, rest).unwrap_or(rest.len())];
             *start += piece.len() + 1;
-            let text = (piece != [NULL]).then(|| str::from_utf8(piece)).transpose().map_err(Error::internal)?;
+            let text = (piece != [NULL])
+                .then(|| str::from_utf8(piece))
+                .transpose()
+                .map_err(Error::internal)?;
             return Ok(match kind {
                 Kind::Int => Value::Int(text.map(str::parse).transpose().map_err(Error::internal)?),
                 _ => Value::Text(text.map(str::to_owned)),

@@ -21,7 +21,9 @@ pub fn values(row: &mut Row, columns: &[(&str, Kind)]) -> Result<Vec<Value>> {
 /// Selects from all of an owner's rows, in order.
 pub fn owned(table: &Table, columns: &str, owner: Owner) -> Sql {
     let (first, last) = table.ids(owner);
-    sql(format!("SELECT {columns} FROM {} t WHERE id BETWEEN ? AND ? ORDER BY id", table.name)).bind(&first).bind(&last)
+    sql(format!("SELECT {columns} FROM {} t WHERE id BETWEEN ? AND ? ORDER BY id", table.name))
+        .bind(&first)
+        .bind(&last)
 }
 
 pub async fn load<R: Record>(connection: &mut Connection, owner: Owner) -> Result<Vec<R>> {
@@ -30,7 +32,8 @@ pub async fn load<R: Record>(connection: &mut Connection, owner: Owner) -> Resul
 }
 
 pub async fn load_one<R: Record>(connection: &mut Connection, id: i64) -> Result<Option<R>> {
-    let select = sql(format!("SELECT {} FROM {} t WHERE id = ?", R::TABLE.select("t"), R::TABLE.name));
+    let select =
+        sql(format!("SELECT {} FROM {} t WHERE id = ?", R::TABLE.select("t"), R::TABLE.name));
     connection.optional(select.bind(&id), R::read).await
 }
 
@@ -53,10 +56,11 @@ pub fn inserts(
     while rows.len() > 0 {
         let statement = if connection.is_postgres() {
             let mut arrays = vec![Vec::new(); columns.len()];
-            rows.by_ref()
-                .take(2_000)
-                .for_each(|row| arrays.iter_mut().zip(row).for_each(|(array, value)| array.push(value)));
-            let arrays = columns.iter().zip(arrays).map(|(&(_, kind), array)| Value::Array(kind, array));
+            rows.by_ref().take(2_000).for_each(|row| {
+                arrays.iter_mut().zip(row).for_each(|(array, value)| array.push(value))
+            });
+            let arrays =
+                columns.iter().zip(arrays).map(|(&(_, kind), array)| Value::Array(kind, array));
             sql(format!("{head} SELECT * FROM unnest{tuple} {on_conflict}")).values(arrays)
         } else {
             // Each statement is a trip to SQLite's thread. Empty rows fill it up to one of a few sizes.
@@ -65,8 +69,10 @@ pub fn inserts(
             let mut values = Vec::with_capacity(count * columns.len());
             rows.by_ref().take(count).for_each(|row| values.extend(row));
             values.resize(count * columns.len(), Value::Int(None));
-            sql(format!("{head} SELECT * FROM (VALUES {tuples}) WHERE column1 IS NOT NULL {on_conflict}"))
-                .values(values)
+            sql(format!(
+                "{head} SELECT * FROM (VALUES {tuples}) WHERE column1 IS NOT NULL {on_conflict}"
+            ))
+            .values(values)
         };
         statements.push(statement);
     }

@@ -32,7 +32,8 @@ fn terms_of(ledger: &Ledger, finding: Seq, members: impl Iterator<Item = Seq>) -
     let file = &ledger.findings[finding].file;
     add(file);
     for entry in members.map(|at| &ledger.occurrences[at].entry) {
-        let texts = [&entry.title, &entry.description, &entry.suggestion, &entry.category].into_iter();
+        let texts =
+            [&entry.title, &entry.description, &entry.suggestion, &entry.category].into_iter();
         texts.chain(Some(&entry.file).filter(|&own| own != file)).for_each(|text| add(text));
     }
     ledger.findings[finding].agents.iter().for_each(|agent| all.extend([&agent_term(agent), " "]));
@@ -44,13 +45,20 @@ impl Entries {
     /// Notes the findings whose words a write changed.
     pub fn update(&mut self, owner: Owner, ledger: &Ledger) {
         let superseded = ledger.results.changes().filter(|(_, _, result)| !result.is_current());
-        let dropped = superseded.flat_map(|(at, ..)| &ledger.occurrences[ledger.occurrences_of(at)]);
-        let changed = ledger.occurrences.changes().flat_map(|(_, before, after)| before.into_iter().chain([after]));
+        let dropped =
+            superseded.flat_map(|(at, ..)| &ledger.occurrences[ledger.occurrences_of(at)]);
+        let changed = ledger
+            .occurrences
+            .changes()
+            .flat_map(|(_, before, after)| before.into_iter().chain([after]));
         let moved = ledger
             .findings
             .changes()
             .filter(|(_, before, after)| before.is_none_or(|before| before.file != after.file));
-        let touched = dropped.chain(changed).map(|occurrence| occurrence.finding).chain(moved.map(|(at, ..)| at));
+        let touched = dropped
+            .chain(changed)
+            .map(|occurrence| occurrence.finding)
+            .chain(moved.map(|(at, ..)| at));
         self.add(owner, ledger, touched.collect());
     }
 
@@ -68,7 +76,8 @@ impl Entries {
         }
         let (members, counted) = (ledger.members(), ledger.counted());
         for at in findings {
-            let terms = terms_of(ledger, at, members[at].iter().copied().filter(|&member| counted[member]));
+            let terms =
+                terms_of(ledger, at, members[at].iter().copied().filter(|&member| counted[member]));
             self.0.insert(Finding::TABLE.id(owner, at), terms);
         }
     }
@@ -78,14 +87,26 @@ impl Entries {
             return Vec::new();
         }
         if connection.is_postgres() {
-            let (ids, terms) = self.0.into_iter().map(|(id, terms)| (id.to_value(), Value::Text(Some(terms)))).unzip();
+            let (ids, terms) = self
+                .0
+                .into_iter()
+                .map(|(id, terms)| (id.to_value(), Value::Text(Some(terms))))
+                .unzip();
             let upsert =
                 sql("INSERT INTO search SELECT id, string_to_array(terms, ' ') FROM unnest(?, ?) AS entry (id, terms)
                  ON CONFLICT (id) DO UPDATE SET terms = excluded.terms WHERE search.terms <> excluded.terms");
-            return vec![upsert.values([Value::Array(Kind::Int, ids), Value::Array(Kind::Text, terms)])];
+            return vec![
+                upsert.values([Value::Array(Kind::Int, ids), Value::Array(Kind::Text, terms)]),
+            ];
         }
-        let replace = sql("REPLACE INTO search (id, terms) SELECT key, ' ' || value || ' ' FROM json_each(?);");
-        vec![replace.bind(&serde_json::to_string(&self.0).expect("numbers and text")).push(&catch_up(MOST_UNINDEXED))]
+        let replace = sql(
+            "REPLACE INTO search (id, terms) SELECT key, ' ' || value || ' ' FROM json_each(?);",
+        );
+        vec![
+            replace
+                .bind(&serde_json::to_string(&self.0).expect("numbers and text"))
+                .push(&catch_up(MOST_UNINDEXED)),
+        ]
     }
 }
 
@@ -108,7 +129,8 @@ pub async fn rebuild(transaction: &mut Connection) -> Result<()> {
 /// Selects the ids of the findings that have every term.
 pub fn matching(connection: &Connection, terms: &[String]) -> Sql {
     if connection.is_postgres() {
-        return sql("SELECT id FROM search WHERE terms @> string_to_array(?, ' ')").bind(&terms.join(" "));
+        return sql("SELECT id FROM search WHERE terms @> string_to_array(?, ' ')")
+            .bind(&terms.join(" "));
     }
     sql("SELECT id FROM search WHERE entry IN (")
         .append(indexed(terms))
@@ -128,5 +150,7 @@ pub fn matches_finding(terms: &[String]) -> Sql {
 }
 
 fn has_all(terms: &[String]) -> Sql {
-    terms.iter().fold(Sql::default(), |all, term| all.and("instr(terms, ?) > 0", Some(&format!(" {term} "))))
+    terms.iter().fold(Sql::default(), |all, term| {
+        all.and("instr(terms, ?) > 0", Some(&format!(" {term} ")))
+    })
 }

@@ -44,17 +44,28 @@ impl Staged {
     /// Adds what was staged for other reviews.
     pub fn absorb(&mut self, other: Staged) {
         self.chains.extend(other.chains);
-        other.rows.into_iter().for_each(|(table, rows)| self.rows.entry(table).or_default().extend(rows));
+        other
+            .rows
+            .into_iter()
+            .for_each(|(table, rows)| self.rows.entry(table).or_default().extend(rows));
         self.search.absorb(other.search);
         self.pending.extend(other.pending);
     }
 
-    pub fn stage<R: Record>(&mut self, owner: Owner, seq: Seq, before: Option<&R>, after: &R, sealing: &mut Sealing) {
+    pub fn stage<R: Record>(
+        &mut self,
+        owner: Owner,
+        seq: Seq,
+        before: Option<&R>,
+        after: &R,
+        sealing: &mut Sealing,
+    ) {
         let (table, salt) = (R::TABLE.name, &self.chains[&owner].salt);
         let seal_into = |seals: &mut Seals, row: &[Value]| {
             seals.entry(table.into()).or_default().insert(seq, rows::seal(salt, table, row));
         };
-        let (before, values) = (before.map(|before| before.to_row(owner, seq)), after.to_row(owner, seq));
+        let (before, values) =
+            (before.map(|before| before.to_row(owner, seq)), after.to_row(owner, seq));
         seal_into(&mut sealing.seals, &values);
         before.iter().for_each(|before| seal_into(&mut sealing.replaced, before));
         let differing = |before: Vec<Value>| {
@@ -66,8 +77,14 @@ impl Staged {
         staged.insert(id, StagedRow { values, changed });
     }
 
-    fn stage_all<R: Record + Clone + PartialEq>(&mut self, owner: Owner, list: &Tracked<R>, sealing: &mut Sealing) {
-        list.changes().for_each(|(seq, before, after)| self.stage(owner, seq, before, after, sealing));
+    fn stage_all<R: Record + Clone + PartialEq>(
+        &mut self,
+        owner: Owner,
+        list: &Tracked<R>,
+        sealing: &mut Sealing,
+    ) {
+        list.changes()
+            .for_each(|(seq, before, after)| self.stage(owner, seq, before, after, sealing));
     }
 
     /// Stages what a command changed, with its event.
@@ -86,11 +103,15 @@ impl Staged {
             self.stage(owner, seq, None, &Document { body }, &mut sealing);
         }
         for (seq, before, after) in ledger.findings.changes() {
-            if let Some(before) =
-                before.filter(|before| (before.severity, before.opened_at) != (after.severity, after.opened_at))
-            {
+            if let Some(before) = before.filter(|before| {
+                (before.severity, before.opened_at) != (after.severity, after.opened_at)
+            }) {
                 let id = Finding::TABLE.id(owner, seq);
-                sealing.former_places.push([id.to_value(), before.severity.to_value(), before.opened_at.to_value()]);
+                sealing.former_places.push([
+                    id.to_value(),
+                    before.severity.to_value(),
+                    before.opened_at.to_value(),
+                ]);
             }
         }
         self.search.update(owner, ledger);
@@ -99,7 +120,14 @@ impl Staged {
         ledger.keep();
     }
 
-    pub fn append(&mut self, owner: Owner, draft: Draft, changes: Changes, sealing: Sealing, at: Time) {
+    pub fn append(
+        &mut self,
+        owner: Owner,
+        draft: Draft,
+        changes: Changes,
+        sealing: Sealing,
+        at: Time,
+    ) {
         self.pending.push(Pending { owner, draft, changes, sealing, at });
     }
 

@@ -37,7 +37,8 @@ struct Source<'w> {
 
 impl Source<'_> {
     fn reviews(&self, select: Sql) -> Sql {
-        let select = select.push(if self.project.is_some() { " WHERE TRUE" } else { " WHERE FALSE" });
+        let select =
+            select.push(if self.project.is_some() { " WHERE TRUE" } else { " WHERE FALSE" });
         select
             .and("r.project_id = ?", self.project.flatten().as_ref())
             .and("r.state = ?", self.window.review_state.as_ref())
@@ -47,21 +48,35 @@ impl Source<'_> {
         let Window { interval, zone, since, until, .. } = *self.window;
         let earliest = match since {
             Some(_) => None,
-            None => self.connection.scalar(self.reviews(sql("SELECT MIN(r.started_at) FROM reviews r"))).await?,
+            None => {
+                self.connection
+                    .scalar(self.reviews(sql("SELECT MIN(r.started_at) FROM reviews r")))
+                    .await?
+            }
         };
         Calendar::new(interval, zone, since, until, earliest, now())
     }
 
     /// `digests` is a list of columns made by `digest`, and `within` narrows the reviews.
-    fn fold(&mut self, digests: Sql, within: Sql, add: impl FnMut(&mut Row) -> Result<()> + Send) -> Result<()> {
-        let select = self.reviews(sql("SELECT ").append(digests).push(" FROM reviews r")).append(within);
+    fn fold(
+        &mut self,
+        digests: Sql,
+        within: Sql,
+        add: impl FnMut(&mut Row) -> Result<()> + Send,
+    ) -> Result<()> {
+        let select =
+            self.reviews(sql("SELECT ").append(digests).push(" FROM reviews r")).append(within);
         let folding = super::within(DEADLINE, self.connection.each(select, add));
         // On a thread of its own, as it can take as long as a dozen other requests.
         crunch(true, || tokio::runtime::Handle::current().block_on(folding))
     }
 
     /// For statistics that take each review whole, where it started.
-    fn fold_started(&mut self, kind: Kind, mut add: impl FnMut(&[u8]) -> Result<()> + Send) -> Result<()> {
+    fn fold_started(
+        &mut self,
+        kind: Kind,
+        mut add: impl FnMut(&[u8]) -> Result<()> + Send,
+    ) -> Result<()> {
         let within = Sql::default()
             .and("r.started_at >= ?", self.window.since.as_ref())
             .and("r.started_at < ?", self.window.until.as_ref());
@@ -79,9 +94,13 @@ fn body(row: &mut Row) -> Result<Vec<u8>> {
 
 /// The digest that a trend needs of each review, and the reviews that it needs.
 fn moves_in(calendar: &Calendar) -> (Sql, Sql) {
-    let either = sql("CASE WHEN r.active_at < ? THEN ").bind(&calendar.since).append(digest(Kind::Backlog));
+    let either =
+        sql("CASE WHEN r.active_at < ? THEN ").bind(&calendar.since).append(digest(Kind::Backlog));
     let within = sql(" AND r.started_at < ? AND (r.active_at >= ? OR r.open_findings > 0)");
-    (either.push(" ELSE ").append(digest(Kind::Moves)).push(" END"), within.bind(&calendar.until).bind(&calendar.since))
+    (
+        either.push(" ELSE ").append(digest(Kind::Moves)).push(" END"),
+        within.bind(&calendar.until).bind(&calendar.since),
+    )
 }
 
 impl Store {
@@ -91,7 +110,12 @@ impl Store {
         Ok(Source { connection, window, project })
     }
 
-    pub async fn trends(&self, caller: &Caller, window: &Window, filter: trends::Filter) -> Result<trends::Trends> {
+    pub async fn trends(
+        &self,
+        caller: &Caller,
+        window: &Window,
+        filter: trends::Filter,
+    ) -> Result<trends::Trends> {
         let mut source = self.source(caller, window).await?;
         let calendar = source.calendar().await?;
         let (moves, within) = moves_in(&calendar);
@@ -110,16 +134,25 @@ impl Store {
         let mut source = self.source(caller, window).await?;
         let calendar = source.calendar().await?;
         let (moves, within) = moves_in(&calendar);
-        let (mut trends, mut stats) = (trends::Fold::new(calendar.clone(), filter), reviews::Fold::new(calendar));
+        let (mut trends, mut stats) =
+            (trends::Fold::new(calendar.clone(), filter), reviews::Fold::new(calendar));
         let both = moves.push(", ").append(digest(Kind::Outcome));
-        source.fold(both, within, |row| trends.add(&body(row)?).and_then(|()| stats.add(&body(row)?)))?;
+        source.fold(both, within, |row| {
+            trends.add(&body(row)?).and_then(|()| stats.add(&body(row)?))
+        })?;
         Ok((trends.finish()?, stats.finish()))
     }
 
-    pub async fn review_stats(&self, caller: &Caller, window: &Window) -> Result<reviews::ReviewStats> {
+    pub async fn review_stats(
+        &self,
+        caller: &Caller,
+        window: &Window,
+    ) -> Result<reviews::ReviewStats> {
         let mut source = self.source(caller, window).await?;
         let calendar = source.calendar().await?;
-        let within = sql(" AND r.started_at < ? AND r.active_at >= ?").bind(&calendar.until).bind(&calendar.since);
+        let within = sql(" AND r.started_at < ? AND r.active_at >= ?")
+            .bind(&calendar.until)
+            .bind(&calendar.since);
         let mut fold = reviews::Fold::new(calendar);
         source.fold(digest(Kind::Outcome), within, |row| fold.add(&body(row)?))?;
         Ok(fold.finish())
@@ -131,7 +164,12 @@ impl Store {
         Ok(fold.finish())
     }
 
-    pub async fn hotspots(&self, caller: &Caller, window: &Window, limit: usize) -> Result<hotspots::Hotspots> {
+    pub async fn hotspots(
+        &self,
+        caller: &Caller,
+        window: &Window,
+        limit: usize,
+    ) -> Result<hotspots::Hotspots> {
         let mut fold = hotspots::Fold::default();
         self.source(caller, window).await?.fold_started(Kind::Hotspots, |body| fold.add(body))?;
         Ok(fold.finish(limit))

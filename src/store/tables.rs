@@ -45,7 +45,11 @@ impl Table {
 
     /// The keys, then the fields.
     pub fn columns(&self) -> Vec<(&'static str, Kind)> {
-        self.key_names().iter().map(|&name| (name, Kind::Int)).chain(self.fields.iter().copied()).collect()
+        self.key_names()
+            .iter()
+            .map(|&name| (name, Kind::Int))
+            .chain(self.fields.iter().copied())
+            .collect()
     }
 
     /// The fields, in a query in which the table has this alias.
@@ -181,5 +185,9 @@ pub const CHAINS: Columns = &[
     ("length", Kind::Int),
     ("head", Kind::Text),
 ];
-pub const FORMER_PLACES: Columns =
-    &[("event_id", Kind::Int), ("finding_id", Kind::Int), ("severity", Kind::Int), ("opened_at", Kind::Int)];
+pub const FORMER_PLACES: Columns = &[
+    ("event_id", Kind::Int),
+    ("finding_id", Kind::Int),
+    ("severity", Kind::Int),
+    ("opened_at", Kind::Int),
+];

@@ -34,11 +34,16 @@ fn event(kind: EventType, token: &Token) -> Draft {
 
 impl Store {
     /// Gives the secret, which is stored only as a hash.
-    pub async fn create_token(&self, NewToken { name, role, project, agent, expires_at }: NewToken) -> Result<String> {
+    pub async fn create_token(
+        &self,
+        NewToken { name, role, project, agent, expires_at }: NewToken,
+    ) -> Result<String> {
         let mut write = Write::begin(&self.database).await?;
         write.lock_all().await?;
         let tokens: Vec<Token> = rows::load(&mut write.connection, Owner::default()).await?;
-        if name == Caller::local().name || tokens.iter().any(|token| token.name == name && token.revoked_at.is_none()) {
+        if name == Caller::local().name
+            || tokens.iter().any(|token| token.name == name && token.revoked_at.is_none())
+        {
             return Err(Error::Conflict(format!(
                 "the name {name} is in use; choose another, or revoke that token first"
             )));
@@ -54,7 +59,15 @@ impl Store {
             expires_at,
             revoked_at: None,
         };
-        write.record(Owner::default(), tokens.len(), None, &token, event(EventType::TokenCreated, &token)).await?;
+        write
+            .record(
+                Owner::default(),
+                tokens.len(),
+                None,
+                &token,
+                event(EventType::TokenCreated, &token),
+            )
+            .await?;
         write.commit().await.map(|_| secret)
     }
 
@@ -66,7 +79,13 @@ impl Store {
         let at = at.ok_or_else(|| Error::NotFound(format!("no token in use is named {name}")))?;
         let revoked = Token { revoked_at: Some(now()), ..tokens[at].clone() };
         write
-            .record(Owner::default(), at, Some(&tokens[at]), &revoked, event(EventType::TokenRevoked, &revoked))
+            .record(
+                Owner::default(),
+                at,
+                Some(&tokens[at]),
+                &revoked,
+                event(EventType::TokenRevoked, &revoked),
+            )
             .await?;
         write.commit().await.map(drop)
     }
@@ -83,9 +102,16 @@ impl Store {
 
     /// The token with this secret, unless it has expired or been revoked.
     pub async fn valid_token(&self, secret: &str) -> Result<Option<Token>> {
-        let select = sql(format!("SELECT {} FROM tokens t WHERE t.hash = ?", Token::TABLE.select("t")));
-        let token =
-            self.database.read().await?.optional(select.bind(&audit::sha256(secret.as_bytes())), Token::read).await?;
-        Ok(token.filter(|token| token.revoked_at.is_none() && token.expires_at.is_none_or(|end| now() < end)))
+        let select =
+            sql(format!("SELECT {} FROM tokens t WHERE t.hash = ?", Token::TABLE.select("t")));
+        let token = self
+            .database
+            .read()
+            .await?
+            .optional(select.bind(&audit::sha256(secret.as_bytes())), Token::read)
+            .await?;
+        Ok(token.filter(|token| {
+            token.revoked_at.is_none() && token.expires_at.is_none_or(|end| now() < end)
+        }))
     }
 }

@@ -27,11 +27,18 @@ impl Store {
     }
 
     /// Copies one snapshot in one transaction, and gives its checkpoint. `progress` gets the chains done, and their number.
-    pub async fn copy_to(&self, target: &Store, mut progress: impl FnMut(usize, usize) + Send) -> Result<Checkpoint> {
-        let (mut from, mut to) = (self.database.snapshot().await?, target.database.begin_write().await?);
+    pub async fn copy_to(
+        &self,
+        target: &Store,
+        mut progress: impl FnMut(usize, usize) + Send,
+    ) -> Result<Checkpoint> {
+        let (mut from, mut to) =
+            (self.database.snapshot().await?, target.database.begin_write().await?);
         let last_event: i64 = from.scalar(sql("SELECT last_event FROM event_counter")).await?;
-        let claim =
-            sql("UPDATE event_counter SET last_event = ? WHERE last_event = 0 RETURNING last_event").bind(&last_event);
+        let claim = sql(
+            "UPDATE event_counter SET last_event = ? WHERE last_event = 0 RETURNING last_event",
+        )
+        .bind(&last_event);
         if to.optional(claim, Row::take::<i64>).await?.is_none() {
             return Err(Error::Conflict("the target database is not empty".into()));
         }
@@ -41,7 +48,16 @@ impl Store {
             let owner = chain.owner;
             for table in SEALED.iter().filter(|table| table.belongs_to(owner)) {
                 let (first, last) = table.ids(owner);
-                copy_rows(&mut from, &mut to, table.name, &table.columns(), "id <= ?", &[last], first).await?;
+                copy_rows(
+                    &mut from,
+                    &mut to,
+                    table.name,
+                    &table.columns(),
+                    "id <= ?",
+                    &[last],
+                    first,
+                )
+                .await?;
             }
             copy_rows(
                 &mut from,
@@ -58,7 +74,8 @@ impl Store {
                 let mut entries = search::Entries::default();
                 entries.add_all(
                     owner,
-                    &ledgers::load(&mut from, head.project.as_deref().unwrap_or_default(), owner).await?,
+                    &ledgers::load(&mut from, head.project.as_deref().unwrap_or_default(), owner)
+                        .await?,
                 );
                 to.run_together(entries.writes(&to)).await?;
             }
@@ -96,13 +113,15 @@ async fn copy_rows(
             rows::names(columns)
         ));
         let batch = from
-            .all(select.values(values.iter().map(Column::to_value)).bind(&next_id).bind(&limit), |row| {
-                rows::values(row, columns)
-            })
+            .all(
+                select.values(values.iter().map(Column::to_value)).bind(&next_id).bind(&limit),
+                |row| rows::values(row, columns),
+            )
             .await?;
         let Some(last) = batch.last() else { return Ok(()) };
         next_id = i64::from_value(last[0].clone())? + 1;
-        let (is_last, bytes) = (batch.len() < limit, batch.iter().flatten().map(Value::bytes).sum::<usize>());
+        let (is_last, bytes) =
+            (batch.len() < limit, batch.iter().flatten().map(Value::bytes).sum::<usize>());
         to.run_together(rows::inserts(to, table, columns, batch, "")).await?;
         if is_last {
             return Ok(());

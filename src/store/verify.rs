@@ -38,7 +38,9 @@ impl Head {
             (Some(project), Some(review), _) => format!("review {review} of project {project}"),
             (Some(project), None, (_, 0)) => format!("project {project}"),
             (.., (0, 0)) => "tokens".into(),
-            (.., (project, review)) => format!("chain {project}/{review}, whose project or review is missing"),
+            (.., (project, review)) => {
+                format!("chain {project}/{review}, whose project or review is missing")
+            }
         }
     }
 }
@@ -81,7 +83,11 @@ fn differs<T>(what: String) -> Result<T> {
 
 impl Store {
     pub async fn checkpoint(&self) -> Result<Checkpoint> {
-        let chains = chains(&mut self.database.read().await?).await?.into_iter().map(|(head, _)| head).collect();
+        let chains = chains(&mut self.database.read().await?)
+            .await?
+            .into_iter()
+            .map(|(head, _)| head)
+            .collect();
         Ok(Checkpoint { version: audit::VERSION, taken_at: now(), chains })
     }
 
@@ -93,9 +99,9 @@ impl Store {
     ) -> Result<Verification> {
         match verify_all(&mut self.database.snapshot().await?, checkpoint, progress).await {
             Err(Error::Conflict(what)) => Ok(Verification::Altered(what)),
-            Err(Error::Internal(what)) => {
-                Ok(Verification::Altered(format!("the database is not as reviewdb writes it: {what}")))
-            }
+            Err(Error::Internal(what)) => Ok(Verification::Altered(format!(
+                "the database is not as reviewdb writes it: {what}"
+            ))),
             outcome => outcome,
         }
     }
@@ -112,12 +118,19 @@ async fn verify_all(
     for (done, (head, chain)) in chains.iter().enumerate() {
         let checked = verify_chain(connection, chain, kept.remove(&head.chain), &mut counts).await;
         checked.map_err(|error| {
-            if let Error::Conflict(what) = error { Error::Conflict(format!("{}: {what}", head.name())) } else { error }
+            if let Error::Conflict(what) = error {
+                Error::Conflict(format!("{}: {what}", head.name()))
+            } else {
+                error
+            }
         })?;
         progress(done + 1, chains.len());
     }
     if let Some(gone) = kept.values().next() {
-        return differs(format!("{}: it is in the checkpoint, and gone from the database", gone.name()));
+        return differs(format!(
+            "{}: it is in the checkpoint, and gone from the database",
+            gone.name()
+        ));
     }
     let (events, rows) = (chains.iter().map(|(head, _)| head.events).sum(), counts.values().sum());
     counts.insert("events", events);
@@ -129,7 +142,9 @@ async fn verify_all(
     }
     let written: usize = connection.scalar(sql("SELECT last_event FROM event_counter")).await?;
     if written != events {
-        return differs(format!("{written} events were written, and {events} are left: a whole chain is missing"));
+        return differs(format!(
+            "{written} events were written, and {events} are left: a whole chain is missing"
+        ));
     }
     Ok(Verification::Intact { chains: chains.len(), events, rows })
 }
@@ -142,7 +157,9 @@ async fn verify_chain(
 ) -> Result<()> {
     let (mut seals, notes) = replay(connection, chain, kept).await?;
     let recorded = seals.remove(NOTES).unwrap_or_default();
-    if let Some((seq, _)) = notes.iter().enumerate().find(|(seq, seal)| recorded.get(seq) != Some(seal)) {
+    if let Some((seq, _)) =
+        notes.iter().enumerate().find(|(seq, seal)| recorded.get(seq) != Some(seal))
+    {
         return differs(format!("the actor or the words of its event {} were altered", seq + 1));
     }
     for table in SEALED.iter().filter(|table| table.belongs_to(chain.owner)) {
@@ -173,11 +190,19 @@ fn describe(table: &Table, row: &[Value]) -> String {
         .position(|(name, _)| *name == "uuid")
         .and_then(|at| String::from_value(row[at].clone()).ok());
     let id = i64::from_value(row[0].clone()).unwrap_or_default();
-    format!("row {id} of {}{}", table.name, uuid.map(|uuid| format!(" ({uuid})")).unwrap_or_default())
+    format!(
+        "row {id} of {}{}",
+        table.name,
+        uuid.map(|uuid| format!(" ({uuid})")).unwrap_or_default()
+    )
 }
 
 /// Walks a chain. Gives the last seal that it holds for each row, and the present seal of each event's note.
-async fn replay(connection: &mut Connection, chain: &Chain, kept: Option<&Head>) -> Result<(Seals, Vec<String>)> {
+async fn replay(
+    connection: &mut Connection,
+    chain: &Chain,
+    kept: Option<&Head>,
+) -> Result<(Seals, Vec<String>)> {
     let (mut seals, mut notes, mut head) = (Seals::new(), Vec::new(), audit::GENESIS.to_owned());
     let visit = |row: &mut Row| {
         let (id, prev_hash, hash, text): (i64, String, String, String) =
@@ -187,37 +212,61 @@ async fn replay(connection: &mut Connection, chain: &Chain, kept: Option<&Head>)
                 "event {id} does not follow the one before it: an event was removed, added or moved"
             ));
         }
-        let body = serde_json::from_str::<Body>(&text).ok().filter(|_| audit::link(&prev_hash, &text) == hash);
-        let Some(body) = body else { return differs(format!("event {id} does not match its hash")) };
-        if (body.id, body.seq, body.chain) != (id, notes.len(), (chain.owner.project, chain.owner.review)) {
-            return differs(format!("event {id} was recorded as event {}: events were moved", body.id));
+        let body = serde_json::from_str::<Body>(&text)
+            .ok()
+            .filter(|_| audit::link(&prev_hash, &text) == hash);
+        let Some(body) = body else {
+            return differs(format!("event {id} does not match its hash"));
+        };
+        if (body.id, body.seq, body.chain)
+            != (id, notes.len(), (chain.owner.project, chain.owner.review))
+        {
+            return differs(format!(
+                "event {id} was recorded as event {}: events were moved",
+                body.id
+            ));
         }
         if kept.is_some_and(|kept| kept.events == body.seq + 1 && kept.hash != hash) {
-            return differs(format!("event {id} differs from the checkpoint: the chain was rewritten"));
+            return differs(format!(
+                "event {id} differs from the checkpoint: the chain was rewritten"
+            ));
         }
         let mut replaced = Seals::new();
         for (table, rows) in body.seals {
             let known = seals.entry(table.clone()).or_default();
             replaced.insert(
                 table,
-                rows.into_iter().filter_map(|(seq, seal)| Some((seq, known.insert(seq, seal)?))).collect(),
+                rows.into_iter()
+                    .filter_map(|(seq, seal)| Some((seq, known.insert(seq, seal)?)))
+                    .collect(),
             );
         }
         if audit::digest_of(&replaced) != body.replaced {
-            return differs(format!("event {id} replaced a row that had been altered since it was last recorded"));
+            return differs(format!(
+                "event {id} replaced a row that had been altered since it was last recorded"
+            ));
         }
         notes.push(rows::seal(&chain.salt, NOTES, &[row.value(String::KIND)?]));
         head = hash;
         Ok(())
     };
-    let select =
-        sql("SELECT id, prev_hash, hash, body, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id");
+    let select = sql(
+        "SELECT id, prev_hash, hash, body, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id",
+    );
     connection.each(select.bind(&chain.owner.review).bind(&chain.owner.project), visit).await?;
     if (notes.len(), &head) != (chain.length, &chain.head) {
-        return differs(format!("its chain should end with event {}, and has {}", chain.length, notes.len()));
+        return differs(format!(
+            "its chain should end with event {}, and has {}",
+            chain.length,
+            notes.len()
+        ));
     }
     if let Some(kept) = kept.filter(|kept| kept.events > notes.len()) {
-        return differs(format!("the checkpoint has {} events, and the database only {}", kept.events, notes.len()));
+        return differs(format!(
+            "the checkpoint has {} events, and the database only {}",
+            kept.events,
+            notes.len()
+        ));
     }
     Ok((seals, notes))
 }

@@ -58,5 +58,8 @@ pub async fn empty(connection: &mut Connection) -> Result<bool> {
 /// Whether it was held up, the pages in the log, and how many of them are in the file.
 async fn checkpoint(connection: &mut Connection, mode: &str) -> Result<(bool, i64, i64)> {
     let pragma = sql(format!("PRAGMA wal_checkpoint({mode})"));
-    Ok(connection.optional(pragma, |row| Ok((row.take()?, row.take()?, row.take()?))).await?.unwrap_or_default())
+    Ok(connection
+        .optional(pragma, |row| Ok((row.take()?, row.take()?, row.take()?)))
+        .await?
+        .unwrap_or_default())
 }

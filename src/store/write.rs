@@ -41,12 +41,21 @@ impl Chain {
     /// In the order of `tables::CHAINS`.
     pub fn to_row(&self) -> Vec<Value> {
         let Self { owner, salt, length, head } = self;
-        vec![owner.review.to_value(), owner.project.to_value(), salt.to_value(), length.to_value(), head.to_value()]
+        vec![
+            owner.review.to_value(),
+            owner.project.to_value(),
+            salt.to_value(),
+            length.to_value(),
+            head.to_value(),
+        ]
     }
 
     pub async fn load(connection: &mut Connection, owner: Owner) -> Result<Self> {
-        let select = sql("SELECT salt, length, head FROM chains WHERE review_id = ? AND project_id = ?");
-        let stored = connection.optional(select.bind(&owner.review).bind(&owner.project), |row| Self::read(owner, row));
+        let select =
+            sql("SELECT salt, length, head FROM chains WHERE review_id = ? AND project_id = ?");
+        let stored = connection.optional(select.bind(&owner.review).bind(&owner.project), |row| {
+            Self::read(owner, row)
+        });
         Ok(stored.await?.unwrap_or_else(|| Self::new(owner)))
     }
 }
@@ -63,7 +72,11 @@ pub struct Write {
 
 impl Write {
     pub async fn begin(database: &Database) -> Result<Self> {
-        Ok(Self { connection: database.begin_write().await?, staged: Staged::default(), last_review_id: None })
+        Ok(Self {
+            connection: database.begin_write().await?,
+            staged: Staged::default(),
+            last_review_id: None,
+        })
     }
 
     /// SQLite's one writer already holds every lock.
@@ -72,12 +85,18 @@ impl Write {
             return Ok(());
         }
         let number = |key: &&ReviewKey| {
-            i64::from_str_radix(&audit::sha256(format!("{}\0{}", key.project, key.review).as_bytes())[..15], 16)
+            i64::from_str_radix(
+                &audit::sha256(format!("{}\0{}", key.project, key.review).as_bytes())[..15],
+                16,
+            )
         };
         let mut locks: Vec<_> = keys.iter().flat_map(number).collect();
         locks.sort_unstable();
-        let locks = Value::Array(super::column::Kind::Int, locks.iter().map(Column::to_value).collect());
-        self.connection.run(sql("SELECT pg_advisory_xact_lock(lock) FROM unnest(?) AS lock").values([locks])).await
+        let locks =
+            Value::Array(super::column::Kind::Int, locks.iter().map(Column::to_value).collect());
+        self.connection
+            .run(sql("SELECT pg_advisory_xact_lock(lock) FROM unnest(?) AS lock").values([locks]))
+            .await
     }
 
     /// Shuts out every other commit. Projects and tokens change only under this lock.
@@ -87,15 +106,24 @@ impl Write {
 
     async fn count_events(&mut self, more: usize) -> Result<i64> {
         self.connection
-            .scalar(sql("UPDATE event_counter SET last_event = last_event + ? RETURNING last_event").bind(&more))
+            .scalar(
+                sql("UPDATE event_counter SET last_event = last_event + ? RETURNING last_event")
+                    .bind(&more),
+            )
             .await
     }
 
     pub async fn next_review_id(&mut self) -> Result<i64> {
         let id = match self.last_review_id {
-            _ if self.connection.is_postgres() => self.connection.scalar(sql("SELECT nextval('review_ids')")).await?,
+            _ if self.connection.is_postgres() => {
+                self.connection.scalar(sql("SELECT nextval('review_ids')")).await?
+            }
             Some(last) => last + 1,
-            None => self.connection.scalar(sql("SELECT COALESCE(MAX(review_id), 0) + 1 FROM chains")).await?,
+            None => {
+                self.connection
+                    .scalar(sql("SELECT COALESCE(MAX(review_id), 0) + 1 FROM chains"))
+                    .await?
+            }
         };
         Ok(*self.last_review_id.insert(id))
     }
@@ -125,9 +153,16 @@ impl Write {
                 let sets_all = self.connection.is_postgres() && table.keyed != Keyed::Project;
                 let is_set = |at: usize| changed >> at & 1 == 1 || (sets_all && at > 0);
                 let set = columns.iter().enumerate().filter(|&(at, _)| is_set(at));
-                let set: Vec<_> = set.map(|(_, (name, _))| format!("\"{name}\" = excluded.\"{name}\"")).collect();
+                let set: Vec<_> =
+                    set.map(|(_, (name, _))| format!("\"{name}\" = excluded.\"{name}\"")).collect();
                 let update = format!("ON CONFLICT (id) DO UPDATE SET {}", set.join(", "));
-                writes.extend(rows::inserts(&self.connection, table.name, &columns, edited, &update));
+                writes.extend(rows::inserts(
+                    &self.connection,
+                    table.name,
+                    &columns,
+                    edited,
+                    &update,
+                ));
             }
         }
         writes.extend(std::mem::take(&mut self.staged.search).writes(&self.connection));
@@ -143,15 +178,19 @@ impl Write {
         let pending = std::mem::take(&mut self.staged.pending);
         let first_id = self.count_events(pending.len()).await? + 1 - pending.len() as i64;
         let (mut events, mut former_places, mut heads) = (Vec::new(), Vec::new(), BTreeMap::new());
-        for (Pending { owner, draft, changes, mut sealing, at }, id) in pending.into_iter().zip(first_id..) {
-            let chain = self.staged.chains.get_mut(&owner).expect("a chain is opened before it is written");
+        for (Pending { owner, draft, changes, mut sealing, at }, id) in
+            pending.into_iter().zip(first_id..)
+        {
+            let chain =
+                self.staged.chains.get_mut(&owner).expect("a chain is opened before it is written");
             let (seq, note) = (chain.length, draft.note.to_value());
             sealing
                 .seals
                 .entry(NOTES.into())
                 .or_default()
                 .insert(seq, rows::seal(&chain.salt, NOTES, std::slice::from_ref(&note)));
-            let (chain_ids, replaced) = ((owner.project, owner.review), audit::digest_of(&sealing.replaced));
+            let (chain_ids, replaced) =
+                ((owner.project, owner.review), audit::digest_of(&sealing.replaced));
             let body = Body {
                 v: audit::VERSION,
                 id,
@@ -177,14 +216,29 @@ impl Write {
             (chain.length, chain.head) = (seq + 1, hash);
             heads.insert(owner, chain.to_row());
             former_places.extend(
-                sealing.former_places.into_iter().map(|place| [id.to_value()].into_iter().chain(place).collect()),
+                sealing
+                    .former_places
+                    .into_iter()
+                    .map(|place| [id.to_value()].into_iter().chain(place).collect()),
             );
         }
         let advance = "ON CONFLICT (review_id, project_id) DO UPDATE SET salt = excluded.salt, length = excluded.length, head = excluded.head";
         let writes = [
             rows::inserts(&self.connection, "events", tables::EVENTS, events, ""),
-            rows::inserts(&self.connection, "former_places", tables::FORMER_PLACES, former_places, ""),
-            rows::inserts(&self.connection, "chains", tables::CHAINS, heads.into_values().collect(), advance),
+            rows::inserts(
+                &self.connection,
+                "former_places",
+                tables::FORMER_PLACES,
+                former_places,
+                "",
+            ),
+            rows::inserts(
+                &self.connection,
+                "chains",
+                tables::CHAINS,
+                heads.into_values().collect(),
+                advance,
+            ),
         ];
         self.connection.run_together(writes.into_iter().flatten().collect()).await?;
         self.connection.commit().await?;

@@ -42,17 +42,27 @@ struct Writer {
     is_busy: Arc<Notify>,
 }
 
-pub fn start(database: &Database, cache: &Arc<Cache>, limits: Limits) -> std::io::Result<mpsc::Sender<Job>> {
+pub fn start(
+    database: &Database,
+    cache: &Arc<Cache>,
+    limits: Limits,
+) -> std::io::Result<mpsc::Sender<Job>> {
     let (sender, receiver) = mpsc::channel(MOST_WAITING);
     let receiver = Arc::new(Mutex::new(receiver));
     // A runtime of their own, so that neither their statements nor their pool's tasks wait behind a request's work.
-    let runtime = Builder::new_multi_thread().worker_threads(1).thread_name("writer").enable_all().build()?;
+    let runtime =
+        Builder::new_multi_thread().worker_threads(1).thread_name("writer").enable_all().build()?;
     let (mut writers, is_busy) = (JoinSet::new(), Arc::new(Notify::new()));
     if let Database::Sqlite { writer, background, .. } = database {
         runtime.spawn(wal::keep_folding(writer.clone(), background.clone(), is_busy.clone()));
     }
     for _ in 0..if matches!(database, Database::Postgres { .. }) { POSTGRES_WRITERS } else { 1 } {
-        let writer = Writer { database: database.clone(), cache: cache.clone(), limits, is_busy: is_busy.clone() };
+        let writer = Writer {
+            database: database.clone(),
+            cache: cache.clone(),
+            limits,
+            is_busy: is_busy.clone(),
+        };
         writers.spawn_on(writer.work(receiver.clone()), runtime.handle());
     }
     std::thread::spawn(move || runtime.block_on(writers.join_all()));
@@ -66,7 +76,8 @@ impl Writer {
             if jobs.len() > 1 {
                 self.is_busy.notify_one();
             }
-            if AssertUnwindSafe(self.serve(std::mem::take(&mut jobs))).catch_unwind().await.is_err() {
+            if AssertUnwindSafe(self.serve(std::mem::take(&mut jobs))).catch_unwind().await.is_err()
+            {
                 tracing::error!("a batch of writes panicked, and was not acknowledged");
             }
         }
@@ -82,7 +93,8 @@ impl Writer {
             return;
         }
         let committed = within(BATCH_DEADLINE, self.commit(requests)).await;
-        let answers = committed.unwrap_or_else(|error| replies.iter().map(|_| Err(error.clone())).collect());
+        let answers =
+            committed.unwrap_or_else(|error| replies.iter().map(|_| Err(error.clone())).collect());
         for (reply, answer) in replies.into_iter().zip(answers) {
             // The client may have gone; its retry will find the result.
             drop(reply.send(answer));
@@ -109,7 +121,12 @@ impl Writer {
         let chains = write.commit().await?;
         for (key, Held { owner, project, ledger }) in reviews {
             if let Some((owner, ledger)) = owner.zip(ledger) {
-                self.cache.put(Cached { key, project, chain: chains[&owner].clone(), ledger: Arc::new(ledger) });
+                self.cache.put(Cached {
+                    key,
+                    project,
+                    chain: chains[&owner].clone(),
+                    ledger: Arc::new(ledger),
+                });
             }
         }
         Ok(answers)
@@ -124,11 +141,16 @@ impl Writer {
         rehearsal: Option<Rehearsal>,
     ) -> Result<(Held, Option<Answer>)> {
         let Some(Located { owner, project, chain }) = located else {
-            return Ok((Held { owner: None, project: Project::new(&key.project, now()), ledger: None }, None));
+            return Ok((
+                Held { owner: None, project: Project::new(&key.project, now()), ledger: None },
+                None,
+            ));
         };
-        let Some(chain) = chain else { return Ok((Held { owner: Some(owner), project, ledger: None }, None)) };
-        if let Some(Rehearsal { ledger, staged, answer, .. }) =
-            rehearsal.filter(|rehearsal| rehearsal.head == chain.head && rehearsal.project == project)
+        let Some(chain) = chain else {
+            return Ok((Held { owner: Some(owner), project, ledger: None }, None));
+        };
+        if let Some(Rehearsal { ledger, staged, answer, .. }) = rehearsal
+            .filter(|rehearsal| rehearsal.head == chain.head && rehearsal.project == project)
         {
             write.staged.absorb(staged);
             return Ok((Held { owner: Some(owner), project, ledger: Some(ledger) }, Some(answer)));
@@ -150,10 +172,16 @@ impl Writer {
         caller: &Caller,
         command: Command,
     ) -> Result<Answer> {
-        let context =
-            Context { project: &held.project, caller, limits: &self.limits, now: now(), new_id: Uuid::now_v7 };
+        let context = Context {
+            project: &held.project,
+            caller,
+            limits: &self.limits,
+            now: now(),
+            new_id: Uuid::now_v7,
+        };
         let (is_new, at) = (held.ledger.is_none(), context.now);
-        let mut ledger = held.ledger.take().unwrap_or_else(|| Ledger::new(&held.project, &key.review, at));
+        let mut ledger =
+            held.ledger.take().unwrap_or_else(|| Ledger::new(&held.project, &key.review, at));
         let answer = crunch(ledger.is_large(), || perform(command, &mut ledger, &context));
         if ledger.event.is_none() {
             held.ledger = (!is_new).then_some(ledger);

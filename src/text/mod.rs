@@ -41,7 +41,8 @@ pub fn headline(text: &str) -> Cow<'_, str> {
 
 /// Whether a character could command a terminal or reorder the text around it.
 pub fn is_unprintable(c: char) -> bool {
-    (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    (c.is_control() && !matches!(c, '\n' | '\t'))
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Keeps line breaks and tabs, and replaces every other control character.
@@ -55,7 +56,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// Printable, with each line break turned into a space.
 pub fn one_line(text: &str) -> String {
     let text = printable(text);
-    let lines = text.split(['\n', '\u{2028}', '\u{2029}']).map(str::trim).filter(|line| !line.is_empty());
+    let lines =
+        text.split(['\n', '\u{2028}', '\u{2029}']).map(str::trim).filter(|line| !line.is_empty());
     lines.collect::<Vec<_>>().join(" ")
 }
 
@@ -73,8 +75,13 @@ pub fn parts(text: &str) -> impl Iterator<Item = &str> {
         let (_, mut before) = chars.next()?;
         let mut end = rest.len();
         while let Some((at, c)) = chars.next() {
-            let mut starts_word = || before.is_lowercase() || chars.peek().is_some_and(|(_, next)| next.is_lowercase());
-            if !c.is_alphanumeric() || c.is_numeric() != before.is_numeric() || (c.is_uppercase() && starts_word()) {
+            let mut starts_word = || {
+                before.is_lowercase() || chars.peek().is_some_and(|(_, next)| next.is_lowercase())
+            };
+            if !c.is_alphanumeric()
+                || c.is_numeric() != before.is_numeric()
+                || (c.is_uppercase() && starts_word())
+            {
                 end = at;
                 break;
             }

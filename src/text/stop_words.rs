@@ -12,6 +12,7 @@ const STOP_WORDS: &str = "about above after again all also an and any are as at 
     whether which while who whose why will with within would you your";
 
 pub fn is_stop_word(word: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
+    static WORDS: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| STOP_WORDS.split_whitespace().collect());
     WORDS.contains(word)
 }

@@ -27,13 +27,15 @@ pub enum Kind {
 
 /// Calls `emit` with each term of the text, in lower case. `emit` may not call back into this module.
 pub fn each(text: &str, mut emit: impl FnMut(&str, Kind)) {
-    let composed = text.is_ascii() || is_nfc_quick(text.chars()) == unicode_normalization::IsNormalized::Yes;
+    let composed =
+        text.is_ascii() || is_nfc_quick(text.chars()) == unicode_normalization::IsNormalized::Yes;
     let text: Cow<str> = if composed { text.into() } else { text.nfc().collect::<String>().into() };
     let mut rest = &*text;
     while let Some(start) = rest.find(char::is_alphanumeric) {
         rest = &rest[start..];
         let unspaced = rest.starts_with(is_unspaced);
-        let end = rest.find(|c: char| !(c.is_alphanumeric() || c == '_') || is_unspaced(c) != unspaced);
+        let end =
+            rest.find(|c: char| !(c.is_alphanumeric() || c == '_') || is_unspaced(c) != unspaced);
         let (token, after) = rest.split_at(end.unwrap_or(rest.len()));
         if unspaced {
             characters_and_pairs(token, &mut emit);
@@ -68,8 +70,10 @@ fn stem(word: &str, emit: &mut impl FnMut(&str, Kind)) {
         if let Some(known) = stems.get(word) {
             return known.iter().for_each(|stem| emit(stem, Kind::Word));
         }
-        let meaningful = !is_stop_word(word) && !matches!(word.as_bytes(), [letter] if letter.is_ascii_lowercase());
-        let stem: Option<CompactString> = meaningful.then(|| Stemmer::create(Algorithm::English).stem(word).into());
+        let meaningful = !is_stop_word(word)
+            && !matches!(word.as_bytes(), [letter] if letter.is_ascii_lowercase());
+        let stem: Option<CompactString> =
+            meaningful.then(|| Stemmer::create(Algorithm::English).stem(word).into());
         stem.iter().for_each(|stem| emit(stem, Kind::Word));
         if stems.len() == REMEMBERED {
             stems.clear();

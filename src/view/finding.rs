@@ -81,7 +81,12 @@ impl FindingView {
     }
 
     pub fn of(ledger: &Ledger, finding: Seq) -> Self {
-        Self::new(&ledger.project, &ledger.review().name, &ledger.findings[finding], &ledger.lead(finding).entry)
+        Self::new(
+            &ledger.project,
+            &ledger.review().name,
+            &ledger.findings[finding],
+            &ledger.lead(finding).entry,
+        )
     }
 
     pub fn place(&self) -> String {
@@ -107,7 +112,8 @@ pub struct FindingDetail {
 impl FindingDetail {
     pub fn of(ledger: &Ledger, finding: Seq) -> Self {
         let (counted, is_listed) = (ledger.counted(), ledger.findings[finding].listed);
-        let mut members: Vec<_> = (0..counted.len()).filter(|&at| ledger.occurrences[at].finding == finding).collect();
+        let mut members: Vec<_> =
+            (0..counted.len()).filter(|&at| ledger.occurrences[at].finding == finding).collect();
         members.sort_by_key(|&at| ledger.result_of(at).round);
         let shown = members.iter().filter(|&&at| counted[at] || !is_listed);
         Self {

@@ -46,7 +46,13 @@ pub struct HistoryEntry {
     pub related: Option<Uuid>,
 }
 
-fn entry(kind: HistoryType, at: Time, round: u32, actor: Option<&str>, message: String) -> HistoryEntry {
+fn entry(
+    kind: HistoryType,
+    at: Time,
+    round: u32,
+    actor: Option<&str>,
+    message: String,
+) -> HistoryEntry {
     let actor = actor.map(str::to_owned);
     HistoryEntry {
         kind,
@@ -64,7 +70,10 @@ fn entry(kind: HistoryType, at: Time, round: u32, actor: Option<&str>, message: 
 
 fn by_result(kind: HistoryType, result: &AgentResult, did: &str) -> HistoryEntry {
     let message = format!("{} {did}", result.agent);
-    HistoryEntry { related: Some(result.uuid), ..entry(kind, result.at, result.round, Some(&result.agent), message) }
+    HistoryEntry {
+        related: Some(result.uuid),
+        ..entry(kind, result.at, result.round, Some(&result.agent), message)
+    }
 }
 
 fn by_person(kind: HistoryType, action: &Action, did: &str) -> HistoryEntry {
@@ -80,24 +89,41 @@ pub fn of(ledger: &Ledger, finding: Seq, members: &[Seq]) -> Vec<HistoryEntry> {
     let mut story = Vec::new();
     for &at in members {
         let (said, result) = (&ledger.occurrences[at].entry, ledger.result_of(at));
-        let reported = by_result(HistoryType::Reported, result, &format!("reported it as {}", said.severity));
+        let reported =
+            by_result(HistoryType::Reported, result, &format!("reported it as {}", said.severity));
         story.push(HistoryEntry {
             severity: Some(said.severity),
             comment: Some(said.headline().into_owned()),
             ..reported
         });
         story.extend(result.superseded_by.map(|later| {
-            by_result(HistoryType::Superseded, &ledger.results[later], "replaced the result that held it")
+            by_result(
+                HistoryType::Superseded,
+                &ledger.results[later],
+                "replaced the result that held it",
+            )
         }));
     }
-    for Declaration { result, statement } in timeline.declarations.iter().map(|&at| &ledger.declarations[at]) {
+    for Declaration { result, statement } in
+        timeline.declarations.iter().map(|&at| &ledger.declarations[at])
+    {
         let comment = Some(statement.note.clone()).filter(|note| !note.is_empty());
         story.push(HistoryEntry {
             comment,
-            ..by_result(HistoryType::Declared, &ledger.results[*result], &format!("declared it {}", statement.claim))
+            ..by_result(
+                HistoryType::Declared,
+                &ledger.results[*result],
+                &format!("declared it {}", statement.claim),
+            )
         });
     }
-    story.extend(timeline.moves.iter().enumerate().map(|(at, change)| status_change(ledger, change, at == 0)));
+    story.extend(
+        timeline
+            .moves
+            .iter()
+            .enumerate()
+            .map(|(at, change)| status_change(ledger, change, at == 0)),
+    );
     for pair in timeline.steps.windows(2).filter(|pair| pair[0].severity != pair[1].severity) {
         let results = ledger.results.iter().filter(|result| result.round == pair[1].round);
         let (at, message) = (
@@ -111,10 +137,14 @@ pub fn of(ledger: &Ledger, finding: Seq, members: &[Seq]) -> Vec<HistoryEntry> {
     }
     let concerns = |action: &&Action| {
         let receiver = action.triage.regrouping().map(|(into, _)| into);
-        [Some(action.finding), receiver].into_iter().flatten().any(|at| ledger.resolve(at) == finding)
+        [Some(action.finding), receiver]
+            .into_iter()
+            .flatten()
+            .any(|at| ledger.resolve(at) == finding)
     };
     let is_told = |at: Seq| timeline.moves.iter().any(|change| change.cause == Cause::Action(at));
-    let others = ledger.actions.iter().enumerate().filter(|(at, action)| concerns(action) && !is_told(*at));
+    let others =
+        ledger.actions.iter().enumerate().filter(|(at, action)| concerns(action) && !is_told(*at));
     story.extend(others.map(|(_, action)| triage(ledger, action)));
     story.sort_by_key(|entry| (entry.round, entry.at));
     story
@@ -130,16 +160,32 @@ fn status_change(ledger: &Ledger, change: &Move, is_first: bool) -> HistoryEntry
     };
     let (why, related) = match change.cause {
         Cause::Action(at) => {
-            return HistoryEntry { at: change.at, status: Some(change.to), ..triage(ledger, &ledger.actions[at]) };
+            return HistoryEntry {
+                at: change.at,
+                status: Some(change.to),
+                ..triage(ledger, &ledger.actions[at])
+            };
         }
         Cause::Report => (format!("it was reported{}", if is_first { "" } else { " again" }), None),
-        Cause::Declaration(at) => (format!("{} said so", ledger.results[ledger.declarations[at].result].agent), None),
+        Cause::Declaration(at) => {
+            (format!("{} said so", ledger.results[ledger.declarations[at].result].agent), None)
+        }
         Cause::Silence => ("its agents reviewed again and did not repeat it".into(), None),
         Cause::Rule(id) => ("a suppression rule covers it".into(), Some(id)),
         Cause::RuleEnded => ("no suppression rule covers it any more".into(), None),
     };
-    let rule = ledger.rounds.iter().flat_map(|round| &round.suppressions).find(|rule| Some(rule.id) == related);
-    let told = entry(kind, change.at, change.round, rule.map(|rule| &*rule.created_by), format!("{kind}: {why}"));
+    let rule = ledger
+        .rounds
+        .iter()
+        .flat_map(|round| &round.suppressions)
+        .find(|rule| Some(rule.id) == related);
+    let told = entry(
+        kind,
+        change.at,
+        change.round,
+        rule.map(|rule| &*rule.created_by),
+        format!("{kind}: {why}"),
+    );
     HistoryEntry {
         status: Some(change.to),
         reason: change.dismissal,
@@ -152,7 +198,10 @@ fn status_change(ledger: &Ledger, change: &Move, is_first: bool) -> HistoryEntry
 fn triage(ledger: &Ledger, action: &Action) -> HistoryEntry {
     let id = |at: Seq| ledger.findings[at].uuid;
 
-    let with = |other, kind, did: String| HistoryEntry { related: Some(id(other)), ..by_person(kind, action, &did) };
+    let with = |other, kind, did: String| HistoryEntry {
+        related: Some(id(other)),
+        ..by_person(kind, action, &did)
+    };
     match action.triage {
         Triage::Dismiss { reason, .. } => HistoryEntry {
             reason: Some(reason),
@@ -165,9 +214,11 @@ fn triage(ledger: &Ledger, action: &Action) -> HistoryEntry {
             ..by_person(HistoryType::SeverityChanged, action, &format!("kept it {severity}"))
         },
         Triage::Comment => by_person(HistoryType::Commented, action, "commented"),
-        Triage::Merge { into, .. } => {
-            with(action.finding, HistoryType::Merged, format!("merged {} into {}", id(action.finding), id(into)))
-        }
+        Triage::Merge { into, .. } => with(
+            action.finding,
+            HistoryType::Merged,
+            format!("merged {} into {}", id(action.finding), id(into)),
+        ),
         Triage::Split { into, .. } => {
             with(into, HistoryType::Split, format!("split {} off {}", id(into), id(action.finding)))
         }

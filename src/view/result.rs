@@ -147,8 +147,15 @@ pub struct ResultView {
 
 impl ResultView {
     pub fn of(ledger: &Ledger, at: Seq) -> Self {
-        let occurrences = ledger.occurrences_of(at).map(|occurrence| OccurrenceView::of(ledger, occurrence)).collect();
-        Self { about: ResultSummary::of(ledger, at), occurrences, warnings: ledger.results[at].warnings.clone() }
+        let occurrences = ledger
+            .occurrences_of(at)
+            .map(|occurrence| OccurrenceView::of(ledger, occurrence))
+            .collect();
+        Self {
+            about: ResultSummary::of(ledger, at),
+            occurrences,
+            warnings: ledger.results[at].warnings.clone(),
+        }
     }
 }
 

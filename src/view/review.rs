@@ -91,7 +91,11 @@ impl ReviewView {
     }
 
     pub fn of(ledger: &Ledger) -> Self {
-        let rounds = ledger.rounds_in_order().into_iter().map(|(_, round)| RoundSummary::of(round)).collect();
+        let rounds = ledger
+            .rounds_in_order()
+            .into_iter()
+            .map(|(_, round)| RoundSummary::of(round))
+            .collect();
         Self::new(&ledger.project, ledger.review().clone(), rounds)
     }
 }
@@ -125,7 +129,12 @@ pub struct EventView {
 }
 
 impl EventView {
-    pub fn new(names: [Option<String>; 2], body: Body, note: Note, [prev_hash, hash, hashed]: [String; 3]) -> Self {
+    pub fn new(
+        names: [Option<String>; 2],
+        body: Body,
+        note: Note,
+        [prev_hash, hash, hashed]: [String; 3],
+    ) -> Self {
         let (mut changes, [project, review]) = (json!(body.changes), names);
         (changes["reasons"], changes["details"]) = (json!(note.reasons), note.details.into());
         let Note { actor, round, agent, result, findings, reason, comment, .. } = note;

@@ -30,21 +30,29 @@ pub fn findings_in(ledger: &Ledger, round: &Round) -> Vec<RoundFinding> {
     let (members, counted, renames) = (ledger.members(), ledger.counted(), ledger.renames());
     let in_round = ledger.findings.iter().zip(members).filter_map(|(finding, members)| {
         let step = finding.timeline.in_round(round.number)?;
-        let (lead, last_round) = (&ledger.occurrences[step.lead].entry, ledger.result_of(step.lead).round);
-        let reporters = members.into_iter().filter(|&at| counted[at]).map(|at| ledger.result_of(at));
-        let mut agents: Vec<_> =
-            reporters.filter(|result| result.round <= round.number).map(|result| result.agent.clone()).collect();
+        let (lead, last_round) =
+            (&ledger.occurrences[step.lead].entry, ledger.result_of(step.lead).round);
+        let reporters =
+            members.into_iter().filter(|&at| counted[at]).map(|at| ledger.result_of(at));
+        let mut agents: Vec<_> = reporters
+            .filter(|result| result.round <= round.number)
+            .map(|result| result.agent.clone())
+            .collect();
         agents.sort_unstable();
         agents.dedup();
-        let (status, file) = (step.change.status(), renames.follow(&lead.file, last_round, round.number).to_owned());
-        let moves =
-            &finding.timeline.moves[..finding.timeline.moves.partition_point(|change| change.round <= round.number)];
+        let (status, file) =
+            (step.change.status(), renames.follow(&lead.file, last_round, round.number).to_owned());
+        let moves = &finding.timeline.moves
+            [..finding.timeline.moves.partition_point(|change| change.round <= round.number)];
         let closing = moves.iter().rev().take_while(|change| change.to != Status::Open).last();
         let is_closed = status != Status::Open;
         let then = FindingView {
             key: result::key(&file, lead.line, &lead.category),
             status,
-            reason: moves.last().map_or(finding.dismissal, |last| last.dismissal).filter(|_| is_closed),
+            reason: moves
+                .last()
+                .map_or(finding.dismissal, |last| last.dismissal)
+                .filter(|_| is_closed),
             severity: step.severity,
             closed_at: closing.map(|change| change.at).or(finding.closed_at).filter(|_| is_closed),
             in_diff: round.diff.as_ref().map(|diff| diff.contains(&file, lead.line, lead.end_line)),
@@ -108,8 +116,9 @@ pub struct RoundStats {
 impl RoundView {
     pub fn of(ledger: &Ledger, round: &Round) -> Self {
         let own = (0..ledger.results.len()).filter(|&at| ledger.results[at].round == round.number);
-        let (mut results, superseded_results): (Vec<_>, _) =
-            own.map(|at| ResultSummary::of(ledger, at)).partition(|result| result.superseded_by.is_none());
+        let (mut results, superseded_results): (Vec<_>, _) = own
+            .map(|at| ResultSummary::of(ledger, at))
+            .partition(|result| result.superseded_by.is_none());
         results.sort_by(|a, b| a.agent.cmp(&b.agent));
         Self {
             project: ledger.project.clone(),
@@ -133,7 +142,10 @@ impl RoundView {
     }
 
     pub fn open_findings(&self) -> impl Iterator<Item = &FindingView> + Clone {
-        self.findings.iter().map(|listed| &listed.finding).filter(|finding| finding.status == Status::Open)
+        self.findings
+            .iter()
+            .map(|listed| &listed.finding)
+            .filter(|finding| finding.status == Status::Open)
     }
 }
 
@@ -156,8 +168,11 @@ impl RoundStats {
             }
             stats.reported += reports.len();
             stats.unique += 1;
-            stats.overlap +=
-                usize::from(reports.iter().any(|&at| ledger.result_of(at).agent != ledger.result_of(first).agent));
+            stats.overlap += usize::from(
+                reports
+                    .iter()
+                    .any(|&at| ledger.result_of(at).agent != ledger.result_of(first).agent),
+            );
             *stats.per_severity.entry(highest.to_string()).or_default() += 1;
         }
         Self { duplicates: stats.reported - stats.unique, ..stats }

@@ -16,8 +16,13 @@ use crate::view::EventView;
 
 pub async fn trail(visit: Visit, key: ReviewKey, paging: Query<Paging>) -> Result<Markup> {
     let ledger = visit.app.store.review(&key).await?.ledger;
-    let query = EventQuery { project: Some(key.project.clone()), review: Some(key.review.clone()), finding: None };
-    let Json(page) = list_events(State(visit.app.clone()), visit.caller.clone(), Query(query), paging).await?;
+    let query = EventQuery {
+        project: Some(key.project.clone()),
+        review: Some(key.review.clone()),
+        finding: None,
+    };
+    let Json(page) =
+        list_events(State(visit.app.clone()), visit.caller.clone(), Query(query), paging).await?;
     let content = html! {
         (review::heading(&key.project, ledger.review(), true))
         section.card {

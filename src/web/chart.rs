@@ -18,7 +18,10 @@ pub struct Layer {
 pub fn bars(title: &str, starts: &[NaiveDate], layers: &[Layer], side_by_side: bool) -> Markup {
     let shown = starts.len().saturating_sub(MOST_BARS)..starts.len();
     let height_at = |at: usize| {
-        layers.iter().map(|layer| layer.values[at]).reduce(|a, b| if side_by_side { a.max(b) } else { a + b })
+        layers
+            .iter()
+            .map(|layer| layer.values[at])
+            .reduce(|a, b| if side_by_side { a.max(b) } else { a + b })
     };
     let top = round_up(shown.clone().filter_map(height_at).max().unwrap_or(0));
     let (slot, unit) = (WIDTH / shown.len().max(8) as f64, HEIGHT / top as f64);

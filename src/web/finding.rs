@@ -22,25 +22,34 @@ use crate::view::{FindingDetail, FindingView, OccurrenceView, place};
 const MOST_SHOWN: usize = 100;
 
 pub async fn show(visit: Visit, id: IdPath) -> Result<Markup> {
-    let Json(FindingDetail { finding, occurrences, history }) =
-        get_finding(State(visit.app.clone()), visit.caller.clone(), id, Query(AsOf { as_of: None })).await?;
+    let Json(FindingDetail { finding, occurrences, history }) = get_finding(
+        State(visit.app.clone()),
+        visit.caller.clone(),
+        id,
+        Query(AsOf { as_of: None }),
+    )
+    .await?;
     let ledger = visit
         .app
         .store
         .review(&ReviewKey { project: finding.project.clone(), review: finding.review.clone() })
         .await?
         .ledger;
-    let (title, may_triage) =
-        (printable(&cut(&finding.title, 300, "…")).into_owned(), visit.may_triage() && !finding.superseded);
+    let (title, may_triage) = (
+        printable(&cut(&finding.title, 300, "…")).into_owned(),
+        visit.may_triage() && !finding.superseded,
+    );
     let marks = [
         (finding.high_risk, "high risk"),
         (finding.out_of_scope, "out of scope"),
         (finding.in_diff == Some(false), "outside the diff"),
         (finding.superseded, "superseded"),
     ];
-    let is_latest =
-        |said: &&OccurrenceView| !occurrences.iter().any(|other| other.agent == said.agent && other.round > said.round);
-    let (latest, earlier): (Vec<_>, Vec<_>) = occurrences.iter().rev().take(MOST_SHOWN).partition(is_latest);
+    let is_latest = |said: &&OccurrenceView| {
+        !occurrences.iter().any(|other| other.agent == said.agent && other.round > said.round)
+    };
+    let (latest, earlier): (Vec<_>, Vec<_>) =
+        occurrences.iter().rev().take(MOST_SHOWN).partition(is_latest);
     let voices = |some: &[&OccurrenceView]| html! { div.voices { @for said in some { (voice(said, may_triage && occurrences.len() > 1)) } } };
     let content = html! {
         p.facts {
@@ -112,7 +121,8 @@ fn voice(said: &OccurrenceView, may_split: bool) -> Markup {
 
 fn actions(finding: &FindingView, ledger: &Ledger) -> Markup {
     let here = links::finding(finding.id);
-    let mut others: Vec<_> = ledger.findings.iter().filter(|other| other.listed && other.uuid != finding.id).collect();
+    let mut others: Vec<_> =
+        ledger.findings.iter().filter(|other| other.listed && other.uuid != finding.id).collect();
     others.sort_by_key(|other| other.file != finding.file);
     html! {
         section.card {
@@ -144,10 +154,15 @@ fn actions(finding: &FindingView, ledger: &Ledger) -> Markup {
     }
 }
 
-pub async fn decide(visit: Visit, id: IdPath, Form(mut patch): Form<FindingPatch>) -> Result<Redirect> {
+pub async fn decide(
+    visit: Visit,
+    id: IdPath,
+    Form(mut patch): Form<FindingPatch>,
+) -> Result<Redirect> {
     // The menu is sent with every button.
     patch.reason.take_if(|_| patch.status != Some(Status::Dismissed));
-    let Json(after) = triage::update_finding(State(visit.app), visit.caller, id, Body(patch)).await?;
+    let Json(after) =
+        triage::update_finding(State(visit.app), visit.caller, id, Body(patch)).await?;
     Ok(Redirect::to(&links::finding(after.finding.id)))
 }
 
@@ -160,9 +175,18 @@ pub struct Regroup {
 pub async fn regroup(visit: Visit, id: IdPath, Form(form): Form<Regroup>) -> Result<Redirect> {
     let (app, caller) = (State(visit.app), visit.caller);
     let Json(after) = match (form.into, form.split) {
-        (Some(into), _) => triage::merge_finding(app, caller, id, Body(Merge { into, reason: None })).await?,
+        (Some(into), _) => {
+            triage::merge_finding(app, caller, id, Body(Merge { into, reason: None })).await?
+        }
         (_, Some(occurrence)) => {
-            triage::split_finding(app, caller, id, Body(Split { occurrences: vec![occurrence], reason: None })).await?.1
+            triage::split_finding(
+                app,
+                caller,
+                id,
+                Body(Split { occurrences: vec![occurrence], reason: None }),
+            )
+            .await?
+            .1
         }
         _ => return Err(Error::invalid("", "choose a finding to merge into")),
     };

@@ -28,7 +28,8 @@ pub async fn search(
         ("Path begins", "file", &query.file),
     ];
     let dates = [("Opened from", "since", &query.since), ("Opened before", "until", &query.until)];
-    let is_narrowed = narrowing.iter().chain(&dates).any(|(.., value)| value.is_some()) || query.review_state.is_some();
+    let is_narrowed = narrowing.iter().chain(&dates).any(|(.., value)| value.is_some())
+        || query.review_state.is_some();
     let content = html! {
         div.heading {
             h1 { "Findings" }

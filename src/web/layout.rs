@@ -31,7 +31,11 @@ impl FromRequestParts<App> for Visit {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        Ok(Self { app: app.clone(), caller: Caller::from_request_parts(parts, app).await?, uri: parts.uri.clone() })
+        Ok(Self {
+            app: app.clone(),
+            caller: Caller::from_request_parts(parts, app).await?,
+            uri: parts.uri.clone(),
+        })
     }
 }
 
@@ -99,8 +103,12 @@ pub fn frame(title: &str, bar: Markup, content: Markup) -> Markup {
 pub fn error_page(response: Response, uri: &Uri) -> Response {
     let Some(problem) = response.extensions().get::<Problem>().cloned() else { return response };
     let page = match response.status() {
-        StatusCode::UNAUTHORIZED if uri.path() == "/signin" => session::page("/", Some(&problem.detail)),
-        StatusCode::UNAUTHORIZED => session::page(uri.path_and_query().map_or("/", |wanted| wanted.as_str()), None),
+        StatusCode::UNAUTHORIZED if uri.path() == "/signin" => {
+            session::page("/", Some(&problem.detail))
+        }
+        StatusCode::UNAUTHORIZED => {
+            session::page(uri.path_and_query().map_or("/", |wanted| wanted.as_str()), None)
+        }
         _ => frame(
             &problem.title,
             html! {},

@@ -23,7 +23,14 @@ pub fn findings(project_name: &str, filters: &[(&str, &str)]) -> String {
 /// A path with the present query, some parameters set, and no cursor from before.
 pub fn with(path: &str, query: Option<&str>, set: &[(&str, &str)]) -> String {
     let kept = form_urlencoded::parse(query.unwrap_or_default().as_bytes());
-    let kept =
-        kept.filter(|(name, value)| !value.is_empty() && name != "cursor" && set.iter().all(|(own, _)| own != name));
-    format!("{path}?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(kept).extend_pairs(set).finish())
+    let kept = kept.filter(|(name, value)| {
+        !value.is_empty() && name != "cursor" && set.iter().all(|(own, _)| own != name)
+    });
+    format!(
+        "{path}?{}",
+        form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(kept)
+            .extend_pairs(set)
+            .finish()
+    )
 }

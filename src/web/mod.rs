@@ -35,11 +35,18 @@ static ROUTES: [Route; 17] = [
     (Method::GET, "/", Some(Role::Read), || get(overview::home)),
     (Method::GET, "/projects/{project}", Some(Role::Read), || get(overview::project)),
     (Method::GET, "/projects/{project}/reviews", Some(Role::Read), || get(reviews::list)),
-    (Method::GET, "/projects/{project}/reviews/{review}", Some(Role::Read), || get(review::timeline)),
-    (Method::GET, "/projects/{project}/reviews/{review}/audit", Some(Role::Read), || get(audit::trail)),
-    (Method::POST, "/projects/{project}/reviews/{review}/rounds/{n}/override", Some(Role::Triage), || {
-        post(review::overrule)
+    (Method::GET, "/projects/{project}/reviews/{review}", Some(Role::Read), || {
+        get(review::timeline)
     }),
+    (Method::GET, "/projects/{project}/reviews/{review}/audit", Some(Role::Read), || {
+        get(audit::trail)
+    }),
+    (
+        Method::POST,
+        "/projects/{project}/reviews/{review}/rounds/{n}/override",
+        Some(Role::Triage),
+        || post(review::overrule),
+    ),
     (Method::GET, "/projects/{project}/findings", Some(Role::Read), || get(findings::search)),
     (Method::GET, "/projects/{project}/agents", Some(Role::Read), || get(statistics::scorecards)),
     (Method::GET, "/projects/{project}/hotspots", Some(Role::Read), || get(statistics::hotspots)),
@@ -49,12 +56,16 @@ static ROUTES: [Route; 17] = [
     (Method::GET, "/signin", None, || get(session::form)),
     (Method::POST, "/signin", None, || post(session::sign_in)),
     (Method::POST, "/signout", None, || post(session::sign_out)),
-    (Method::GET, "/style.css", None, || asset("text/css; charset=utf-8", include_str!("style.css"))),
+    (Method::GET, "/style.css", None, || {
+        asset("text/css; charset=utf-8", include_str!("style.css"))
+    }),
     (Method::GET, "/icon.svg", None, || asset("image/svg+xml", include_str!("icon.svg"))),
 ];
 
 fn asset(content_type: &'static str, text: &'static str) -> MethodRouter<App> {
-    get(async move || ([(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, "max-age=300")], text))
+    get(async move || {
+        ([(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, "max-age=300")], text)
+    })
 }
 
 pub fn routes() -> Router<App> {
@@ -75,7 +86,10 @@ impl<T: DeserializeOwned> FromRequest<App> for Form<T> {
     async fn from_request(request: Request, app: &App) -> Result<Self> {
         let Payload { bytes, .. } = Payload::from_request(request, app).await?;
         if bytes.len() > Limits::NOTE_BYTES {
-            return Err(Error::TooLarge(format!("the form is over the limit of {} bytes", Limits::NOTE_BYTES)));
+            return Err(Error::TooLarge(format!(
+                "the form is over the limit of {} bytes",
+                Limits::NOTE_BYTES
+            )));
         }
         Query::parse(&bytes).map(Self)
     }

@@ -25,13 +25,21 @@ pub async fn home(
     Query(paging): Query<Paging>,
     period: Query<Period>,
 ) -> Result<Markup> {
-    let projects = visit.app.store.projects(&visit.caller, paging.after()?, PROJECTS_A_PAGE + 1).await?;
-    let page =
-        crate::api::cursor::page(projects, PROJECTS_A_PAGE, |project| project.name.clone(), |project| project.name);
+    let projects =
+        visit.app.store.projects(&visit.caller, paging.after()?, PROJECTS_A_PAGE + 1).await?;
+    let page = crate::api::cursor::page(
+        projects,
+        PROJECTS_A_PAGE,
+        |project| project.name.clone(),
+        |project| project.name,
+    );
     let content = match page.items.as_slice() {
         [] => first_steps(
             &visit,
-            headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or("127.0.0.1:7878"),
+            headers
+                .get(header::HOST)
+                .and_then(|host| host.to_str().ok())
+                .unwrap_or("127.0.0.1:7878"),
         ),
         [only] if paging.cursor.is_none() => {
             return project(visit, ProjectPath { project: only.clone() }, period).await;
@@ -49,7 +57,11 @@ fn first_steps(visit: &Visit, host: &str) -> Markup {
     const RESULT: &str = r#"{"verdict": "BLOCKING", "findings": [{"severity": "critical", "file": "src/orders.py",
     "line": 42, "category": "security", "description": "The coupon code is pasted into the SQL text."}]}"#;
     let project = links::project(visit.caller.project.as_deref().unwrap_or("shop"));
-    let token = if visit.caller.has_token { "  -H \"Authorization: Bearer $REVIEWDB_TOKEN\" \\\n" } else { "" };
+    let token = if visit.caller.has_token {
+        "  -H \"Authorization: Bearer $REVIEWDB_TOKEN\" \\\n"
+    } else {
+        ""
+    };
     html! {
         section.card {
             h1 { "No reviews yet" }
@@ -66,8 +78,10 @@ pub async fn project(
     Query(period): Query<Period>,
 ) -> Result<Markup> {
     let (store, window) = (&visit.app.store, period.window(&project)?);
-    let (by_severity, latest) =
-        (Filter { group_by: Some(GroupBy::Severity), ..Filter::default() }, Paging { limit: Some(6), cursor: None });
+    let (by_severity, latest) = (
+        Filter { group_by: Some(GroupBy::Severity), ..Filter::default() },
+        Paging { limit: Some(6), cursor: None },
+    );
     let (recent, (trends, stats)) = tokio::try_join!(
         ReviewFilter::default().page(&visit.app, &project, &latest),
         store.overview(&visit.caller, &window, by_severity),
@@ -85,7 +99,9 @@ pub async fn project(
 }
 
 fn figures(project: &str, trends: &Trends, stats: &ReviewStats) -> Markup {
-    let backlog = |series: &crate::analytics::trends::Series| series.points.last().map_or(0, |point| point.open);
+    let backlog = |series: &crate::analytics::trends::Series| {
+        series.points.last().map_or(0, |point| point.open)
+    };
     let severe: i64 = trends
         .series
         .iter()
@@ -96,7 +112,8 @@ fn figures(project: &str, trends: &Trends, stats: &ReviewStats) -> Markup {
         &stats.total,
         |name: &str, value: String, note: Markup| html! { div.card { dt { (name) } dd.value { (value) } dd.muted.small { (note) } } },
     );
-    let (fixes, rounds, merged) = (total.seconds_to_fix, total.rounds_to_approval, total.merged_with_open_findings);
+    let (fixes, rounds, merged) =
+        (total.seconds_to_fix, total.rounds_to_approval, total.merged_with_open_findings);
     html! {
         dl.figures {
             (figure("Open findings", trends.series.iter().map(backlog).sum::<i64>().to_string(), html! {
@@ -121,7 +138,9 @@ fn charts(trends: &Trends, stats: &ReviewStats, interval: &str) -> Markup {
         values: (0..starts.len()).map(value).collect(),
     };
     let summed = |name, tone, of: fn(&Point) -> i64| {
-        layer(name, tone, &|at| trends.series.iter().filter_map(|series| series.points.get(at)).map(of).sum())
+        layer(name, tone, &|at| {
+            trends.series.iter().filter_map(|series| series.points.get(at)).map(of).sum()
+        })
     };
     let backlog = trends.series.iter().map(|series| {
         let severity = series.group.as_deref().unwrap_or_default();
@@ -138,7 +157,9 @@ fn charts(trends: &Trends, stats: &ReviewStats, interval: &str) -> Markup {
     ];
     let verdicts = [
         layer("approved", "good", &|at| stats.points[at].figures.verdicts.approved as i64),
-        layer("changes needed", "medium", &|at| stats.points[at].figures.verdicts.changes_needed as i64),
+        layer("changes needed", "medium", &|at| {
+            stats.points[at].figures.verdicts.changes_needed as i64
+        }),
         layer("blocking", "critical", &|at| stats.points[at].figures.verdicts.blocking as i64),
     ];
     html! {

@@ -81,7 +81,10 @@ pub fn any_of<W: Word>() -> impl Iterator<Item = (&'static str, String)> {
 }
 
 /// Each finding comes with the word for its status.
-pub fn finding_list<'a>(findings: impl Iterator<Item = (&'a FindingView, &'a str)>, shows_review: bool) -> Markup {
+pub fn finding_list<'a>(
+    findings: impl Iterator<Item = (&'a FindingView, &'a str)>,
+    shows_review: bool,
+) -> Markup {
     html! {
         ul.rows {
             @for (finding, label) in findings {
@@ -111,16 +114,26 @@ pub struct Period {
 }
 
 impl Period {
-    const CHOICES: [(&str, &str); 4] = [("", "all time"), ("30", "30 days"), ("90", "90 days"), ("365", "a year")];
+    const CHOICES: [(&str, &str); 4] =
+        [("", "all time"), ("30", "30 days"), ("90", "90 days"), ("365", "a year")];
 
     pub fn window(&self, project: &str) -> Result<Window> {
         let zone = calendar::zone(self.tz.as_deref())?;
         let first_day = self.days.map(|days| {
-            (now().with_timezone(&zone).date_naive() - chrono::Days::new(days.max(1) as u64 - 1)).to_string()
+            (now().with_timezone(&zone).date_naive() - chrono::Days::new(days.max(1) as u64 - 1))
+                .to_string()
         });
         let since = calendar::instant("days", first_day.as_deref(), zone)?;
-        let interval = if self.days.is_some_and(|days| days <= 45) { Interval::Day } else { Interval::Week };
-        Ok(Window { project: Some(project.to_owned()), review_state: None, since, until: None, zone, interval })
+        let interval =
+            if self.days.is_some_and(|days| days <= 45) { Interval::Day } else { Interval::Week };
+        Ok(Window {
+            project: Some(project.to_owned()),
+            review_state: None,
+            since,
+            until: None,
+            zone,
+            interval,
+        })
     }
 
     pub fn heading(&self, title: &str) -> Markup {

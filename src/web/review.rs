@@ -52,7 +52,11 @@ pub fn heading(project: &str, review: &Review, is_audit: bool) -> Markup {
     }
 }
 
-pub async fn timeline(visit: Visit, key: ReviewKey, Query(Shown { round }): Query<Shown>) -> Result<Markup> {
+pub async fn timeline(
+    visit: Visit,
+    key: ReviewKey,
+    Query(Shown { round }): Query<Shown>,
+) -> Result<Markup> {
     let ledger = visit.app.store.review(&key).await?.ledger;
     let shown = if ledger.rounds.is_empty() { None } else { Some(ledger.round(round)?.number) };
     let content = html! {
@@ -115,9 +119,14 @@ fn stances(ledger: &Ledger, round: &Round) -> Markup {
 fn findings(visit: &Visit, ledger: &Ledger, round: &Round) -> Markup {
     let mut findings = RoundView::of(ledger, round).findings;
     findings.sort_by_key(|listed| listed.finding.status != Status::Open);
-    let here = format!("{}/rounds/{}", links::review(&ledger.project, &ledger.review().name), round.number);
-    let choices =
-        Verdict::ALL.iter().map(|verdict| (verdict.as_str(), parts::spaced(&verdict.as_str().to_lowercase())));
+    let here = format!(
+        "{}/rounds/{}",
+        links::review(&ledger.project, &ledger.review().name),
+        round.number
+    );
+    let choices = Verdict::ALL
+        .iter()
+        .map(|verdict| (verdict.as_str(), parts::spaced(&verdict.as_str().to_lowercase())));
     html! {
         h3 { (count(findings.len(), "finding")) }
         (parts::finding_list(findings.iter().take(MOST_FINDINGS).map(|listed| (&listed.finding, listed.change.as_str())), false))
@@ -146,9 +155,18 @@ pub async fn overrule(
     Form(Overrule { verdict, reason, etag }): Form<Overrule>,
 ) -> Result<Redirect> {
     let seen: HeaderMap =
-        [(header::IF_MATCH, etag.parse().unwrap_or(header::HeaderValue::from_static("")))].into_iter().collect();
+        [(header::IF_MATCH, etag.parse().unwrap_or(header::HeaderValue::from_static("")))]
+            .into_iter()
+            .collect();
     let back = links::review(&key.project, &key.review);
-    triage::override_round(State(visit.app), visit.caller, key, round, seen, Body(NewOverride { verdict, reason }))
-        .await?;
+    triage::override_round(
+        State(visit.app),
+        visit.caller,
+        key,
+        round,
+        seen,
+        Body(NewOverride { verdict, reason }),
+    )
+    .await?;
     Ok(Redirect::to(&back))
 }

@@ -45,21 +45,28 @@ pub async fn sign_in(
     Form(SignIn { token, next }): Form<SignIn>,
 ) -> Result<impl IntoResponse> {
     let token = token.trim();
-    app.store
-        .valid_token(token)
-        .await?
-        .ok_or_else(|| Error::Unauthenticated("That token is unknown, expired or revoked.".into()))?;
-    let is_https = |name| headers.get(name).is_some_and(|value| value.as_bytes().starts_with(b"https"));
+    app.store.valid_token(token).await?.ok_or_else(|| {
+        Error::Unauthenticated("That token is unknown, expired or revoked.".into())
+    })?;
+    let is_https =
+        |name| headers.get(name).is_some_and(|value| value.as_bytes().starts_with(b"https"));
     let secure = if is_https("origin") || is_https("x-forwarded-proto") { "; Secure" } else { "" };
     let is_own_page = |path: &String| {
         path.starts_with('/')
             && !path.starts_with("//")
             && path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
     };
-    let cookie = format!("{COOKIE}={token}; Path=/; Max-Age=604800; HttpOnly; SameSite=Lax{secure}");
-    Ok(([(header::SET_COOKIE, cookie)], Redirect::to(&next.filter(is_own_page).unwrap_or_else(|| "/".into()))))
+    let cookie =
+        format!("{COOKIE}={token}; Path=/; Max-Age=604800; HttpOnly; SameSite=Lax{secure}");
+    Ok((
+        [(header::SET_COOKIE, cookie)],
+        Redirect::to(&next.filter(is_own_page).unwrap_or_else(|| "/".into())),
+    ))
 }
 
 pub async fn sign_out() -> impl IntoResponse {
-    ([(header::SET_COOKIE, format!("{COOKIE}=; Path=/; Max-Age=0; HttpOnly; SameSite=Lax"))], Redirect::to("/signin"))
+    (
+        [(header::SET_COOKIE, format!("{COOKIE}=; Path=/; Max-Age=0; HttpOnly; SameSite=Lax"))],
+        Redirect::to("/signin"),
+    )
 }

@@ -36,7 +36,15 @@ pub async fn scorecards(
 }
 
 fn table(title: &str, cards: &[Scorecard], name: impl Fn(&str) -> Markup) -> Markup {
-    let columns = ["Findings", "Fixed", "False positives", "Caught alone", "Failed runs", "Median run", "Cost a fix"];
+    let columns = [
+        "Findings",
+        "Fixed",
+        "False positives",
+        "Caught alone",
+        "Failed runs",
+        "Median run",
+        "Cost a fix",
+    ];
     html! {
         section.card {
             h2 { (title) }
@@ -82,7 +90,8 @@ pub async fn hotspots(
     Query(period): Query<Period>,
 ) -> Result<Markup> {
     visit.app.store.project(&project).await?;
-    let spots = visit.app.store.hotspots(&visit.caller, &period.window(&project)?, HOTSPOTS).await?;
+    let spots =
+        visit.app.store.hotspots(&visit.caller, &period.window(&project)?, HOTSPOTS).await?;
     let list = |title: &str, filter: &str, spots: &[Hotspot]| {
         html! {
             section.card {

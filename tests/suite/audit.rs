@@ -27,13 +27,19 @@ fn anyone_can_recompute_a_chain(database: Database) {
     let (events, mut head) = (server.all("/events?project=shop&review=1&limit=2"), "0".repeat(64));
     assert_eq!(
         rows(&events, "type changes/verdict"),
-        ["result.submitted BLOCKING", "finding.dismissed APPROVED", "result.submitted CHANGES_NEEDED"]
+        [
+            "result.submitted BLOCKING",
+            "finding.dismissed APPROVED",
+            "result.submitted CHANGES_NEEDED"
+        ]
     );
     for event in items(&events) {
         let hashed = text(&event["hashed"]);
         assert!(
             event["prev_hash"] == head
-                && !["coupon", "gateway", "orders", "local"].iter().any(|word| hashed.contains(word)),
+                && !["coupon", "gateway", "orders", "local"]
+                    .iter()
+                    .any(|word| hashed.contains(word)),
             "{event:#}"
         );
         head = hex::encode(Sha256::digest(head + &hashed));
@@ -43,7 +49,10 @@ fn anyone_can_recompute_a_chain(database: Database) {
     assert_eq!(server.get(&format!("/events?cursor={resume}"))["items"], json!([]));
     server.configure(json!({"footer": "x"}));
     assert_eq!(
-        rows(&server.get(&format!("/events?cursor={resume}"))["items"], "type changes/details/footer"),
+        rows(
+            &server.get(&format!("/events?cursor={resume}"))["items"],
+            "type changes/details/footer"
+        ),
         ["project.updated x"]
     );
 }
@@ -53,7 +62,10 @@ fn as_of_answers_what_was_recorded_then(database: Database) {
     let id = history(&server);
     let times = rows(&server.get("/events?project=shop&review=1")["items"], "received_at");
     let then = |path: &str, fields| {
-        times.iter().map(|time| row(&server.get(&format!("{path}?as_of={time}")), fields)).collect::<Vec<_>>()
+        times
+            .iter()
+            .map(|time| row(&server.get(&format!("{path}?as_of={time}")), fields))
+            .collect::<Vec<_>>()
     };
     assert_eq!(then(R, "verdict open_findings"), ["BLOCKING 1", "APPROVED 0", "CHANGES_NEEDED 1"]);
     assert_eq!(
@@ -77,12 +89,18 @@ fn verify_names_what_was_altered(database: Database) {
         ("UPDATE rounds SET outcome = replace(outcome, 'CHANGES_NEEDED', 'APPROVED')", "of rounds"),
         (&format!("UPDATE documents SET body = {body}"), "of documents"),
         ("DELETE FROM actions", "of actions is missing"),
-        ("UPDATE events SET body = replace(body, 'BLOCKING', 'APPROVED')", "does not match its hash"),
+        (
+            "UPDATE events SET body = replace(body, 'BLOCKING', 'APPROVED')",
+            "does not match its hash",
+        ),
         ("UPDATE events SET note = replace(note, 'local', 'someone') WHERE id = 3", "actor"),
         ("DELETE FROM events WHERE id = 3", "removed, added or moved"),
         ("DELETE FROM events WHERE id = 4", "review 1 of project shop"),
         ("UPDATE events SET id = 9 WHERE id = 3", "removed, added or moved"),
-        ("INSERT INTO digests SELECT id + 99, project_id, review_id, body FROM digests", "is not in the record"),
+        (
+            "INSERT INTO digests SELECT id + 99, project_id, review_id, body FROM digests",
+            "is not in the record",
+        ),
     ];
     for (statement, words) in tampering {
         let copy = database.another();
@@ -102,10 +120,14 @@ fn a_checkpoint_shows_a_rewritten_history(database: Database) {
     history(&rewritten.serve());
     rewritten.assert_intact();
     rewritten.command(&verify).expect(1, "checkpoint");
-    for table in ["digests", "findings", "occurrences", "documents", "results", "rounds", "events", "chains"] {
+    for table in
+        ["digests", "findings", "occurrences", "documents", "results", "rounds", "events", "chains"]
+    {
         database.execute(&format!("DELETE FROM {table} WHERE review_id = 2"));
     }
-    database.execute("DELETE FROM reviews WHERE id = 2; UPDATE event_counter SET last_event = last_event - 1");
+    database.execute(
+        "DELETE FROM reviews WHERE id = 2; UPDATE event_counter SET last_event = last_event - 1",
+    );
     server.submit("agent=c", "[]");
     database.assert_intact();
     database.command(&verify).expect(1, "review 2 of project shop");
@@ -122,12 +144,23 @@ fn a_redacted_text_is_gone_and_the_record_holds(database: Database) {
     let body = with(review([leaky]), json!({"summary": SECRET})).to_string().replace('/', "\\/");
     let result = server.submit(&format!("agent=a&title={SECRET}"), body)["result"].clone();
     let (id, result) = (text(&result["occurrences"][0]["finding_id"]), text(&result["id"]));
-    server.call("PUT", &format!("/results/{result}/verbose"), format!("## S1: x\n\n{SECRET}")).expect(200, "");
-    server.call("PATCH", &format!("/findings/{id}"), json!({"comment": format!("Rotated {SECRET}")})).expect(200, "");
-    server.submit(&format!("agent=b&error={SECRET}"), SECRET);
-    server.submit("agent=a&round=2", json!({"previous": [{"id": "S1", "status": "open", "note": SECRET}]}));
     server
-        .call("POST", &format!("{R}/rounds/2/override"), json!({"verdict": "APPROVED", "reason": SECRET}))
+        .call("PUT", &format!("/results/{result}/verbose"), format!("## S1: x\n\n{SECRET}"))
+        .expect(200, "");
+    server
+        .call("PATCH", &format!("/findings/{id}"), json!({"comment": format!("Rotated {SECRET}")}))
+        .expect(200, "");
+    server.submit(&format!("agent=b&error={SECRET}"), SECRET);
+    server.submit(
+        "agent=a&round=2",
+        json!({"previous": [{"id": "S1", "status": "open", "note": SECRET}]}),
+    );
+    server
+        .call(
+            "POST",
+            &format!("{R}/rounds/2/override"),
+            json!({"verdict": "APPROVED", "reason": SECRET}),
+        )
         .expect(200, "");
     // Enough to bring SQLite's index up to date.
     server.submit_to("2", "agent=a", review((0..1_001).map(distinct)));
@@ -157,7 +190,10 @@ fn a_redacted_text_is_gone_and_the_record_holds(database: Database) {
         "text.redacted leaked"
     );
     for file in std::fs::read_dir(database.folder()).unwrap().map(|entry| entry.unwrap().path()) {
-        assert!(memchr::memmem::find(&std::fs::read(&file).unwrap(), b"zqxjk").is_none(), "{file:?}");
+        assert!(
+            memchr::memmem::find(&std::fs::read(&file).unwrap(), b"zqxjk").is_none(),
+            "{file:?}"
+        );
     }
     database.command("verify --checkpoint kept.json").expect(0, "Intact");
     server.call("POST", "/redactions", json!({"text": "a"})).expect(422, "/text");

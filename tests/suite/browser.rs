@@ -14,10 +14,13 @@ struct Browser {
 
 impl Browser {
     fn start() -> Self {
-        let mut driver = program("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
+        let mut driver =
+            program("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
         let port = lines
-            .find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()))
+            .find_map(|line| {
+                Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
+            })
             .unwrap();
         std::thread::spawn(|| lines.count());
         let mut browser = Self { driver, session: format!("http://127.0.0.1:{port}/session") };
@@ -29,8 +32,10 @@ impl Browser {
             "--disable-component-update",
         ];
         // Chromium's sandbox does not start as root.
-        flags.extend((run(program("id").arg("-u"), "").out.trim() == "0").then_some("--no-sandbox"));
-        let options = json!({"goog:chromeOptions": {"args": flags}, "timeouts": {"implicit": 60_000}});
+        flags
+            .extend((run(program("id").arg("-u"), "").out.trim() == "0").then_some("--no-sandbox"));
+        let options =
+            json!({"goog:chromeOptions": {"args": flags}, "timeouts": {"implicit": 60_000}});
         let created = browser.send("POST", "", json!({"capabilities": {"alwaysMatch": options}}));
         browser.session += &format!("/{}", text(&created["sessionId"]));
         browser
@@ -69,7 +74,11 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        drop((wait(async { http().delete(&self.session).send().await }), self.driver.kill(), self.driver.wait()));
+        drop((
+            wait(async { http().delete(&self.session).send().await }),
+            self.driver.kill(),
+            self.driver.wait(),
+        ));
     }
 }
 
@@ -78,7 +87,10 @@ impl Drop for Browser {
 fn a_person_dismisses_a_finding_and_sees_the_verdict_change() {
     let server = Database::sqlite().serve();
     let title = "<b>Bold</b> <img src=x onerror=alert(1)> injection";
-    server.submit("agent=a&title=Add+coupons", saying("BLOCK", [with(injection(), json!({"title": title}))]));
+    server.submit(
+        "agent=a&title=Add+coupons",
+        saying("BLOCK", [with(injection(), json!({"title": title}))]),
+    );
     let (token, browser) = (server.database.token("--name kim --role triage"), Browser::start());
     browser.open(&server.url);
     browser.send(
@@ -103,13 +115,16 @@ fn the_api_reference_works_offline() {
     let (server, browser) = (Database::sqlite().serve(), Browser::start());
     browser.open(&format!("{}/docs", server.url));
     assert_eq!(
-        browser.read("//*[contains(@class, 'opblock-summary-description') and contains(., 'Post an')]"),
+        browser.read(
+            "//*[contains(@class, 'opblock-summary-description') and contains(., 'Post an')]"
+        ),
         "Post an agent's result"
     );
     let script = "return performance.getEntriesByType('resource').map(entry => entry.name)";
     let loaded = browser.send("POST", "/execute/sync", json!({"script": script, "args": []}));
     assert!(
-        items(&loaded).len() > 2 && items(&loaded).iter().all(|url| text(url).starts_with(&server.url)),
+        items(&loaded).len() > 2
+            && items(&loaded).iter().all(|url| text(url).starts_with(&server.url)),
         "{loaded}"
     );
 }

@@ -19,18 +19,25 @@ fn submit_stores_or_records_the_refusal(database: Database) {
     submit("a.json --agent a --model m --title Coupons", "")
         .expect(0, "critical src/orders.py:42")
         .expect(0, "BLOCKING");
-    let again: Value = serde_json::from_str(&submit("a.json --agent a --json", "").expect(0, "").out).unwrap();
+    let again: Value =
+        serde_json::from_str(&submit("a.json --agent a --json", "").expect(0, "").out).unwrap();
     assert_eq!(row(&again, "retry result/model"), "true m");
-    submit("- --agent b", "{\"findings\": [").expect(1, "truncated").expect(1, "recorded as failed");
+    submit("- --agent b", "{\"findings\": [")
+        .expect(1, "truncated")
+        .expect(1, "recorded as failed");
     let failed = &server.round(1)["results"][1];
-    assert_eq!(server.get_text(&format!("/results/{}/raw", text(&failed["id"]))), "{\"findings\": [");
+    assert_eq!(
+        server.get_text(&format!("/results/{}/raw", text(&failed["id"]))),
+        "{\"findings\": ["
+    );
     assert_eq!(row(&server.round(1), "complete results/1/failed"), "false true");
     submit("- --agent a --round 1", "{}").expect(1, "still stands");
 }
 
 #[test]
 fn submit_tries_again_until_the_server_is_up() {
-    let (database, door) = (Database::sqlite(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let (database, door) =
+        (Database::sqlite(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
     let address = door.local_addr().unwrap().to_string();
     std::thread::scope(|scope| {
         let submit = format!("submit - {TARGET} --agent a --retries 9 --url http://{address}");
@@ -74,14 +81,21 @@ fn the_gate_fails_closed(database: Database) {
 fn every_command_has_an_example_and_completions() {
     let database = Database::sqlite();
     let help = database.command("--help").expect(0, "Example").out;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
     let commands: Vec<_> = listed
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !["", "help"].contains(name))
         .collect();
     assert!(commands.len() >= 13, "{commands:?}");
     for command in commands.into_iter().chain(["token create", "token list", "token revoke"]) {
-        database.command(&format!("{command} --help")).expect(0, "Example").expect(0, &format!("reviewdb {command}"));
+        database
+            .command(&format!("{command} --help"))
+            .expect(0, "Example")
+            .expect(0, &format!("reviewdb {command}"));
     }
     for shell in ["bash", "zsh", "fish"] {
         database.command(&format!("completions {shell}")).expect(0, "checkpoint");

@@ -14,7 +14,8 @@ fn crawl(server: &Server) -> Vec<String> {
         regex::Regex::new(r#"(?:href|src)="(/[^"\#]*)"#).unwrap(),
         regex::Regex::new("[0-9a-f-]{36}|[0-9]+|=[^&]*").unwrap(),
     );
-    let (mut waiting, mut seen, mut kinds, mut pages) = (vec!["/".to_owned()], BTreeSet::new(), Vec::new(), Vec::new());
+    let (mut waiting, mut seen, mut kinds, mut pages) =
+        (vec!["/".to_owned()], BTreeSet::new(), Vec::new(), Vec::new());
     while let Some(path) = waiting.pop() {
         let kind = varying.replace_all(&path, "").into_owned();
         if !seen.insert(path.clone()) || kinds.iter().filter(|&other| *other == kind).count() == 3 {
@@ -26,7 +27,9 @@ fn crawl(server: &Server) -> Vec<String> {
         waiting.extend((reply.status == 303).then(|| reply.header("location").to_owned()));
         if reply.header("content-type").starts_with("text/html") && !path.starts_with("/docs") {
             assert!(reply.header("content-security-policy").starts_with("default-src 'none'"));
-            waiting.extend(link.captures_iter(&reply.text).map(|found| found[1].replace("&amp;", "&")));
+            waiting.extend(
+                link.captures_iter(&reply.text).map(|found| found[1].replace("&amp;", "&")),
+            );
             pages.push(reply.text);
         }
     }
@@ -36,7 +39,8 @@ fn crawl(server: &Server) -> Vec<String> {
 fn every_link_leads_to_a_page_without_markup_from_agents(database: Database) {
     let server = database.serve();
     server.request("GET", "/", "").expect(200, "curl ");
-    let markup = "\"><script>a()</script> ![i](https://example.com/i.png) [j](javascript:a()) **bold**";
+    let markup =
+        "\"><script>a()</script> ![i](https://example.com/i.png) [j](javascript:a()) **bold**";
     let entry = json!({"severity": "high", "file": "<script>.rs", "line": 1, "category": markup, "title": markup, "description": markup, "suggestion": markup, "other": markup});
     for name in ["<script>a", "b"] {
         let path = format!(
@@ -44,12 +48,16 @@ fn every_link_leads_to_a_page_without_markup_from_agents(database: Database) {
             encoded(name),
             encoded(markup)
         );
-        server.call("POST", &path, with(review([entry.clone()]), json!({"summary": markup}))).expect(201, "");
+        server
+            .call("POST", &path, with(review([entry.clone()]), json!({"summary": markup})))
+            .expect(201, "");
     }
     let pages = crawl(&server);
     for page in &pages {
         assert!(
-            !["<script", "<img", "href=\"javascript", "src=\"http"].iter().any(|markup| page.contains(markup)),
+            !["<script", "<img", "href=\"javascript", "src=\"http"]
+                .iter()
+                .any(|markup| page.contains(markup)),
             "{page}"
         );
     }
@@ -60,10 +68,15 @@ fn every_link_leads_to_a_page_without_markup_from_agents(database: Database) {
 
 fn signing_in_and_forms(database: Database) {
     let server = database.serve();
-    let (id, other) = (server.report("agent=a", review([injection()])), server.report("agent=b", review([leak()])));
+    let (id, other) = (
+        server.report("agent=a", review([injection()])),
+        server.report("agent=b", review([leak()])),
+    );
     let sign_in = |role: &str| {
         let token = database.token(&format!("--name {role} --role {role}"));
-        let reply = server.request("POST", "/signin", format!("token={token}&next=//example.com")).expect(303, "");
+        let reply = server
+            .request("POST", "/signin", format!("token={token}&next=//example.com"))
+            .expect(303, "");
         assert!(reply.header("location") == "/" && reply.header("set-cookie").contains("HttpOnly"));
         server.with("cookie", reply.header("set-cookie").split(';').next().unwrap())
     };
@@ -71,26 +84,47 @@ fn signing_in_and_forms(database: Database) {
     server.request("GET", "/projects/shop", "").expect(401, "Access token");
     server.request("POST", "/signin", "token=wrong").expect(401, "unknown");
     assert!(
-        !reader.request("GET", &format!("/findings/{id}"), "").expect(200, "SQL injection").text.contains("Dismiss")
+        !reader
+            .request("GET", &format!("/findings/{id}"), "")
+            .expect(200, "SQL injection")
+            .text
+            .contains("Dismiss")
     );
     let dismiss = |person: &Server| {
-        person.request("POST", &format!("/findings/{id}/triage"), "status=dismissed&reason=wont_fix&comment=")
+        person.request(
+            "POST",
+            &format!("/findings/{id}/triage"),
+            "status=dismissed&reason=wont_fix&comment=",
+        )
     };
     dismiss(&reader).expect(403, "");
     dismiss(&triager.with("origin", "https://example.com")).expect(403, "another site");
     dismiss(&triager.with("sec-fetch-site", "same-site")).expect(403, "another site");
     assert_eq!(reader.status(&id), "open");
     dismiss(&triager).expect(303, "");
-    triager.request("POST", &format!("/findings/{other}/regroup"), format!("into={id}")).expect(303, "");
-    let occurrence = text(&reader.finding(&id)["occurrences"][1]["id"]);
-    triager.request("POST", &format!("/findings/{id}/regroup"), format!("split={occurrence}")).expect(303, "");
     triager
-        .request("POST", "/projects/shop/reviews/1/rounds/1/override", "verdict=APPROVED&reason=Hotfix&etag=*")
+        .request("POST", &format!("/findings/{other}/regroup"), format!("into={id}"))
+        .expect(303, "");
+    let occurrence = text(&reader.finding(&id)["occurrences"][1]["id"]);
+    triager
+        .request("POST", &format!("/findings/{id}/regroup"), format!("split={occurrence}"))
+        .expect(303, "");
+    triager
+        .request(
+            "POST",
+            "/projects/shop/reviews/1/rounds/1/override",
+            "verdict=APPROVED&reason=Hotfix&etag=*",
+        )
         .expect(303, "");
     let events = rows(&reader.get("/events?project=shop&review=1")["items"], "type actor");
     assert_eq!(
         events[2..],
-        ["finding.dismissed triage", "finding.merged triage", "finding.split triage", "round.overridden triage"]
+        [
+            "finding.dismissed triage",
+            "finding.merged triage",
+            "finding.split triage",
+            "round.overridden triage"
+        ]
     );
     assert!(triager.request("POST", "/signout", "").header("set-cookie").contains("Max-Age=0"));
 }

@@ -11,9 +11,17 @@ fn read(name: &str) -> String {
 }
 
 fn shell(server: &Server, script: &str) -> Ran {
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        Path::new(BINARY).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
     let mut shell = program("bash");
-    shell.args(["-ec", script]).env("PATH", path).env("REVIEWDB_URL", &server.url).env("no_proxy", "127.0.0.1");
+    shell
+        .args(["-ec", script])
+        .env("PATH", path)
+        .env("REVIEWDB_URL", &server.url)
+        .env("no_proxy", "127.0.0.1");
     run(shell.current_dir(ROOT), "")
 }
 
@@ -49,26 +57,36 @@ fn the_readme_shows_real_answers() {
 
 fn the_example_pipeline_runs(database: Database) {
     let server = database.serve();
-    shell(&server, "examples/two-rounds.sh 1").expect(0, "Held back by").expect(0, "## Code Review Summary");
+    shell(&server, "examples/two-rounds.sh 1")
+        .expect(0, "Held back by")
+        .expect(0, "## Code Review Summary");
     assert_eq!(
         rows(&server.get(R)["rounds"], "verdict complete converged"),
         ["BLOCKING true false", "APPROVED true true"]
     );
-    let expected = [r#"fixed ["correctness","security"]"#, r#"fixed ["correctness"]"#, r#"persisting ["clarity"]"#];
+    let expected = [
+        r#"fixed ["correctness","security"]"#,
+        r#"fixed ["correctness"]"#,
+        r#"persisting ["clarity"]"#,
+    ];
     assert_eq!(rows(&server.round(2)["findings"], "change agents"), expected);
 }
 
 #[test]
 fn every_warning_code_is_documented() {
     let (manual, mut codes) = (read("docs/formats.md"), Vec::new());
-    let raised = regex::Regex::new(r#"(?:\.(?:warn|warn_once|repair|fault)|warning)\(\s*"([a-z_]+)""#).unwrap();
+    let raised =
+        regex::Regex::new(r#"(?:\.(?:warn|warn_once|repair|fault)|warning)\(\s*"([a-z_]+)""#)
+            .unwrap();
     for file in walkdir::WalkDir::new(format!("{ROOT}/src"))
         .into_iter()
         .map(Result::unwrap)
         .filter(|entry| entry.file_type().is_file())
     {
         codes.extend(
-            raised.captures_iter(&std::fs::read_to_string(file.path()).unwrap()).map(|found| found[1].to_owned()),
+            raised
+                .captures_iter(&std::fs::read_to_string(file.path()).unwrap())
+                .map(|found| found[1].to_owned()),
         );
     }
     assert!(codes.len() > 20);

@@ -23,7 +23,10 @@ fn export(server: &Server, format: &str) -> String {
 fn sample(server: &Server) {
     let titled = |finding, title| with(finding, json!({"title": title, "suggestion": "Mend it."}));
     let query = "commit=abc1234def&title=Add+coupons&at=2026-03-02T10:00:00Z&duration_ms=1500";
-    let detailed = with(injection(), json!({"id": "S1", "end_line": 44, "confidence": "high", "scope": "isolated"}));
+    let detailed = with(
+        injection(),
+        json!({"id": "S1", "end_line": 44, "confidence": "high", "scope": "isolated"}),
+    );
     server.submit(
         &format!("agent=a&{query}"),
         saying("BLOCK", [titled(detailed, "Bind `coupon_code`."), titled(race(), "Lock the row.")]),
@@ -31,7 +34,11 @@ fn sample(server: &Server) {
     let whole_file = with(typo(), json!({"line": 0}));
     server.submit(
         &format!("agent=b&{query}"),
-        review([injection_reworded(), titled(leak(), "Close the file."), titled(whole_file, "Spell it right.")]),
+        review([
+            injection_reworded(),
+            titled(leak(), "Close the file."),
+            titled(whole_file, "Spell it right."),
+        ]),
     );
 }
 
@@ -41,7 +48,13 @@ fn each_is_pinned(database: Database) {
     let ids = regex::Regex::new("[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}").unwrap();
     for format in JSON_FORMATS.into_iter().chain(TEXT_FORMATS).chain(["panel&agent=b"]) {
         let printed = server
-            .command(&format!("export --project shop --review 1 --format {}", format.replace("&", " --")), "")
+            .command(
+                &format!(
+                    "export --project shop --review 1 --format {}",
+                    format.replace("&", " --")
+                ),
+                "",
+            )
             .expect(0, "")
             .out;
         assert_eq!(printed, export(&server, format));
@@ -58,7 +71,10 @@ fn an_empty_review_looks_good_only_when_it_is_complete(database: Database) {
     server.declare(1, json!({"agents": ["a", "b"], "files": ["a.rs", "b.rs"]}));
     server.submit("agent=a&title=Add+coupons", "[]");
     let incomplete = export(&server, "summary");
-    assert!(incomplete.contains("b has not reported") && !incomplete.contains("Looks good"), "{incomplete}");
+    assert!(
+        incomplete.contains("b has not reported") && !incomplete.contains("Looks good"),
+        "{incomplete}"
+    );
     assert!(export(&server, "github").contains("REQUEST_CHANGES"));
     server.submit("agent=b", "[]");
     let expected = "## Code Review Summary\n\n**PR:** #1 — Add coupons\n**Files reviewed:** 2 | **Findings:** 0\n\n\
@@ -84,8 +100,10 @@ fn json_posted_back_gives_the_same_findings(database: Database) {
             _ => "key title description severity suggestion",
         };
         let [before, after] = ["1", format].map(|name| {
-            let mut findings =
-                rows(&server.get(&format!("/projects/shop/reviews/{name}/rounds/1"))["findings"], fields);
+            let mut findings = rows(
+                &server.get(&format!("/projects/shop/reviews/{name}/rounds/1"))["findings"],
+                fields,
+            );
             findings.sort();
             findings
         });
@@ -103,7 +121,8 @@ fn agents_text_stays_text(database: Database) {
         review([entry("high", 1), entry("medium", 0), with(typo(), json!({"title": ordinary}))]),
     );
     let github: Value = serde_json::from_str(&export(&server, "github")).unwrap();
-    let mut pages = ["summary", "comments", "panel-md"].map(|format| export(&server, format)).to_vec();
+    let mut pages =
+        ["summary", "comments", "panel-md"].map(|format| export(&server, format)).to_vec();
     pages.extend([server.get_text(&format!("{R}/brief")), text(&github["comments"][0]["body"])]);
     pages.push(text(&github["body"]).strip_prefix("<!-- reviewdb round=1 -->").unwrap().to_owned());
     for page in &pages {
@@ -120,14 +139,25 @@ fn agents_text_stays_text(database: Database) {
         }
     }
     assert!(pages[0].contains(ordinary), "{}", pages[0]);
-    assert!(JSON_FORMATS.into_iter().chain(TEXT_FORMATS).all(|format| !export(&server, format).contains('\u{1b}')));
+    assert!(
+        JSON_FORMATS
+            .into_iter()
+            .chain(TEXT_FORMATS)
+            .all(|format| !export(&server, format).contains('\u{1b}'))
+    );
     let table = export(&server, "csv");
     assert!(
         csv::Reader::from_reader(table.as_bytes())
             .records()
             .all(|record| record.unwrap().iter().all(|cell| !cell.starts_with('=')))
     );
-    assert!(!server.command("gate --project shop --review 1", "").expect(1, "Forged").out.contains('\u{1b}'));
+    assert!(
+        !server
+            .command("gate --project shop --review 1", "")
+            .expect(1, "Forged")
+            .out
+            .contains('\u{1b}')
+    );
 }
 
 fn a_huge_round_fits_github(database: Database) {
@@ -142,16 +172,23 @@ fn a_huge_round_fits_github(database: Database) {
     server.submit("agent=a", review((0..500).map(long)));
     let hunk = |start: u32| format!("@@ -{start},0 +{start},41 @@\n{}", "+x\n".repeat(41));
     server
-        .call("PUT", &format!("{R}/rounds/1/diff"), format!("--- a/a.rs\n+++ b/a.rs\n{}{}", hunk(1), hunk(600)))
+        .call(
+            "PUT",
+            &format!("{R}/rounds/1/diff"),
+            format!("--- a/a.rs\n+++ b/a.rs\n{}{}", hunk(1), hunk(600)),
+        )
         .expect(200, "");
     let call: Value = serde_json::from_str(&export(&server, "github")).unwrap();
     let (body, comments) = (text(&call["body"]), items(&call["comments"]));
     assert!(
-        comments.len() == 30 && body.chars().count() <= 65_536 && text(&comments[0]["body"]).ends_with("(cut to fit)")
+        comments.len() == 30
+            && body.chars().count() <= 65_536
+            && text(&comments[0]["body"]).ends_with("(cut to fit)")
     );
     for comment in comments {
         let last = comment["line"].as_u64().unwrap();
-        let first = comment["start_line"].as_u64().inspect(|&first| assert!(first < last)).unwrap_or(last);
+        let first =
+            comment["start_line"].as_u64().inspect(|&first| assert!(first < last)).unwrap_or(last);
         assert!(
             [1..=41, 600..=640].iter().any(|hunk| hunk.contains(&first) && hunk.contains(&last)),
             "{first} to {last}"

@@ -21,13 +21,19 @@ impl Load {
     fn post(&self, server: &Server) -> Option<Reply> {
         let number = self.next.fetch_add(1, SeqCst);
         let path = format!("/api/v1/projects/shop/reviews/{}/results?agent=a{number}", number / 4);
-        let reply = server.try_request("POST", &path, review((number..number + FINDINGS).map(distinct)).to_string())?;
+        let reply = server.try_request(
+            "POST",
+            &path,
+            review((number..number + FINDINGS).map(distinct)).to_string(),
+        )?;
         if reply.status == 201 {
             let answer: serde_json::Value = serde_json::from_str(&reply.text).unwrap();
             self.acknowledged.lock().unwrap().push(text(&answer["result"]["id"]));
         } else {
             assert!(
-                reply.status == 503 && reply.header("retry-after") == "1" && reply.text.contains("database"),
+                reply.status == 503
+                    && reply.header("retry-after") == "1"
+                    && reply.text.contains("database"),
                 "{reply:?}"
             );
         }
@@ -45,7 +51,9 @@ impl Load {
         let is_over = AtomicBool::new(false);
         std::thread::scope(|scope| {
             for _ in 0..4 {
-                scope.spawn(|| std::iter::from_fn(|| self.post(server)).find(|_| is_over.load(SeqCst)));
+                scope.spawn(|| {
+                    std::iter::from_fn(|| self.post(server)).find(|_| is_over.load(SeqCst))
+                });
             }
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(disturb));
             is_over.store(true, SeqCst);
@@ -57,7 +65,9 @@ impl Load {
         for id in self.acknowledged.lock().unwrap().iter() {
             assert_eq!(server.get(&format!("/results/{id}"))["occurrence_count"], FINDINGS);
         }
-        let halves = format!("SELECT (SELECT COUNT(*) FROM results) * {FINDINGS} - (SELECT COUNT(*) FROM occurrences)");
+        let halves = format!(
+            "SELECT (SELECT COUNT(*) FROM results) * {FINDINGS} - (SELECT COUNT(*) FROM occurrences)"
+        );
         assert_eq!(server.database.number(&halves), 0);
         server.database.assert_intact();
     }
@@ -79,7 +89,8 @@ fn a_full_disk_is_a_clear_error(database: Database) {
     let (server, load) = (database.serve(), Load::default());
     load.post(&server).unwrap().expect(201, "");
     let limit_files = |bytes: &str| {
-        run(program("prlimit").args(["--pid", &server.pid(), &format!("--fsize={bytes}:")]), "").expect(0, "")
+        run(program("prlimit").args(["--pid", &server.pid(), &format!("--fsize={bytes}:")]), "")
+            .expect(0, "")
     };
     if database.is_postgres() {
         // The error that PostgreSQL gives on a full disk, from the write's last statement.
@@ -90,7 +101,11 @@ fn a_full_disk_is_a_clear_error(database: Database) {
     } else {
         limit_files("1000000");
     }
-    (0..200).flat_map(|_| load.post(&server)).find(|reply| reply.status != 201).unwrap().expect(503, "full");
+    (0..200)
+        .flat_map(|_| load.post(&server))
+        .find(|reply| reply.status != 201)
+        .unwrap()
+        .expect(503, "full");
     assert!(!items(&server.get("/findings")["items"]).is_empty());
     if database.is_postgres() {
         database.execute("DROP TRIGGER is_full ON chains");
@@ -120,7 +135,8 @@ impl Drop for Cluster {
 #[ignore = "needs PostgreSQL; run scripts/test"]
 fn a_postgres_restart_under_load_loses_nothing() {
     let cluster = Cluster(tempfile::tempdir().unwrap());
-    let (server, load) = (Database::at(cluster.control("start").expect(0, "").out.trim()).serve(), Load::default());
+    let (server, load) =
+        (Database::at(cluster.control("start").expect(0, "").out.trim()).serve(), Load::default());
     load.during(&server, || {
         load.wait_for_more(10);
         cluster.control("crash").expect(0, "");
@@ -142,7 +158,8 @@ fn on_postgres_a_change_of_settings_does_not_wait_for_a_new_review() {
     let server = database.serve();
     server.submit("agent=a", "[]");
     let mut new_review = wait(sqlx::PgConnection::connect(&database.url)).unwrap();
-    wait(sqlx::raw_sql("BEGIN; SELECT 1 FROM projects FOR KEY SHARE").execute(&mut new_review)).unwrap();
+    wait(sqlx::raw_sql("BEGIN; SELECT 1 FROM projects FOR KEY SHARE").execute(&mut new_review))
+        .unwrap();
     server.configure(serde_json::json!({"footer": "Changed"}));
     assert_eq!(server.get("/projects/shop")["footer"], "Changed");
 }
@@ -156,7 +173,8 @@ fn under_load_sqlites_log_is_folded_beside_the_commits() {
         server.submit_to("large", &format!("agent={agent}&error=crashed"), "x".repeat(15 << 20));
     }
     let file = database.url.strip_prefix("sqlite://").unwrap();
-    let megabytes = |suffix: &str| std::fs::metadata(format!("{file}{suffix}")).unwrap().len() >> 20;
+    let megabytes =
+        |suffix: &str| std::fs::metadata(format!("{file}{suffix}")).unwrap().len() >> 20;
     assert_eq!((megabytes(""), megabytes("-wal")), (0, 45));
     eventually("the file to grow", || {
         if megabytes("-wal") < 55 {
@@ -180,7 +198,11 @@ fn two_servers_share_one_database(database: Database) {
             findings.reverse();
         }
         for name in reviews {
-            servers[client % 2].submit_to(&name.to_string(), &format!("agent=a{client}"), review(findings.clone()));
+            servers[client % 2].submit_to(
+                &name.to_string(),
+                &format!("agent=a{client}"),
+                review(findings.clone()),
+            );
         }
         Vec::new()
     };
@@ -194,10 +216,15 @@ fn two_servers_share_one_database(database: Database) {
         });
         seen
     };
-    let seen = at_once(CLIENTS + 1, |client| if client == CLIENTS { poll() } else { post_all(client) }).concat();
+    let seen =
+        at_once(CLIENTS + 1, |client| if client == CLIENTS { poll() } else { post_all(client) })
+            .concat();
     assert_eq!(seen, rows(&servers[0].all("/events?limit=500"), "id"));
     let findings = servers[1].all("/findings?limit=500");
-    assert_eq!((items(&findings).len(), BTreeSet::from_iter(rows(&findings, "agents")).len()), (REVIEWS * FINDINGS, 1));
+    assert_eq!(
+        (items(&findings).len(), BTreeSet::from_iter(rows(&findings, "agents")).len()),
+        (REVIEWS * FINDINGS, 1)
+    );
     database.assert_intact();
 }
 
@@ -209,8 +236,12 @@ fn overload_is_a_503_that_passes() {
     let mut blocker = wait(sqlx::SqliteConnection::connect(&database.url)).unwrap();
     wait(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut blocker)).unwrap();
     let post = |number: usize| {
-        let reply = server.call("POST", &format!("/projects/shop/reviews/{number}/results?agent=a"), "[]");
-        assert!(reply.status == 201 || (reply.status == 503 && reply.header("retry-after") == "1"), "{reply:?}");
+        let reply =
+            server.call("POST", &format!("/projects/shop/reviews/{number}/results?agent=a"), "[]");
+        assert!(
+            reply.status == 201 || (reply.status == 503 && reply.header("retry-after") == "1"),
+            "{reply:?}"
+        );
         refusals.fetch_add(usize::from(reply.text.contains("too many writes")), SeqCst);
         i64::from(reply.status == 201)
     };

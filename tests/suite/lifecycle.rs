@@ -23,7 +23,8 @@ fn declaring(statuses: Value) -> Value {
 
 fn a_finding_is_fixed_reopens_and_goes_absent(database: Database) {
     let server = database.serve();
-    let id = server.report("agent=a&at=2026-01-05T00:00:00Z", review([numbered("S1", injection())]));
+    let id =
+        server.report("agent=a&at=2026-01-05T00:00:00Z", review([numbered("S1", injection())]));
     let steps = [
         (declaring(json!({"S1": "partially fixed"})), "persisting BLOCKING true"),
         (declaring(json!({"S1": "fixed"})), "fixed APPROVED true"),
@@ -34,7 +35,10 @@ fn a_finding_is_fixed_reopens_and_goes_absent(database: Database) {
         server.submit("agent=a&at=2026-01-01T00:00:00Z", document);
         assert_eq!(row(&server.round("latest"), "findings/0/change verdict converged"), expected);
     }
-    assert_eq!(row(&server.round(1), "findings/0/change findings/0/status findings/0/severity"), "new open critical");
+    assert_eq!(
+        row(&server.round(1), "findings/0/change findings/0/status findings/0/severity"),
+        "new open critical"
+    );
     let finding = server.finding(&id);
     assert_eq!(
         row(&finding, "status severity first_round last_round opened_at closed_at"),
@@ -58,7 +62,11 @@ fn only_a_round_that_covers_a_finding_closes_it(database: Database) {
     for ((plan, query), number) in rounds.into_iter().zip(2..) {
         server.declare(number, plan);
         server.submit(&format!("{query}&round={number}"), "[]");
-        assert_eq!(row(&server.round(number), "findings/0/change verdict"), "carried BLOCKING", "round {number}");
+        assert_eq!(
+            row(&server.round(number), "findings/0/change verdict"),
+            "carried BLOCKING",
+            "round {number}"
+        );
     }
     server.configure(json!({"confirm_fixes_at": "critical"}));
     server.submit("agent=a&round=7", "[]");
@@ -88,10 +96,14 @@ fn declarations_name_findings(database: Database) {
         ("t", "S1", typo()),
         ("u", "U1", distinct(1)),
     ];
-    let ids =
-        first.map(|(agent, id, finding)| server.report(&format!("agent={agent}"), review([numbered(id, finding)])));
+    let ids = first.map(|(agent, id, finding)| {
+        server.report(&format!("agent={agent}"), review([numbered(id, finding)]))
+    });
     let statuses = || ids.iter().map(|id| server.status(id)).collect::<Vec<_>>().join(" ");
-    let answer = server.submit("agent=x&round=2", declaring(json!({"R1/Q1": "fixed", "S1": "fixed", "U1": "invalid"})));
+    let answer = server.submit(
+        "agent=x&round=2",
+        declaring(json!({"R1/Q1": "fixed", "S1": "fixed", "U1": "invalid"})),
+    );
     assert_eq!(rows(&answer["warnings"], "code pointer"), ["unresolved_declaration /previous/S1"]);
     assert_eq!(statuses(), "fixed fixed open open absent");
     server.submit("agent=s&round=2", declaring(json!({"S1": "fixed", "Q1": "still open"})));
@@ -105,7 +117,10 @@ fn declarations_name_findings(database: Database) {
 
 fn a_late_result_is_resolved_again(database: Database) {
     let server = database.serve();
-    server.submit("agent=a&round=2", with(declaring(json!({"S1": "fixed"})), json!({"verdict": "APPROVED"})));
+    server.submit(
+        "agent=a&round=2",
+        with(declaring(json!({"S1": "fixed"})), json!({"verdict": "APPROVED"})),
+    );
     let id = server.report("agent=a&round=1", saying("BLOCK", [numbered("S1", injection())]));
     assert_eq!(server.status(&id), "fixed");
     assert_eq!(rows(&server.get(R)["rounds"], "verdict"), ["BLOCKING", "APPROVED"]);
@@ -114,16 +129,24 @@ fn a_late_result_is_resolved_again(database: Database) {
 fn an_answer_to_the_brief_is_read_back_exactly(database: Database) {
     let server = database.serve();
     let ids = rows(
-        &server.submit("agent=a", review([injection(), leak(), race(), typo(), distinct(1)]))["result"]["occurrences"],
+        &server.submit("agent=a", review([injection(), leak(), race(), typo(), distinct(1)]))["result"]
+            ["occurrences"],
         "finding_id",
     );
     server.triage(&ids[3], "dismissed");
     let brief = server.get_text(&format!("{R}/brief"));
     let (recheck, dismissed) = brief.split_once("## Dismissed").unwrap();
-    assert!([0, 1, 2, 4].iter().all(|&at| recheck.contains(&ids[at])) && !recheck.contains(&ids[3]), "{brief}");
-    assert!(dismissed.contains(&ids[3]) && dismissed.contains("false_positive: The gateway checks it."), "{brief}");
+    assert!(
+        [0, 1, 2, 4].iter().all(|&at| recheck.contains(&ids[at])) && !recheck.contains(&ids[3]),
+        "{brief}"
+    );
+    assert!(
+        dismissed.contains(&ids[3]) && dismissed.contains("false_positive: The gateway checks it."),
+        "{brief}"
+    );
     let mut answer: Value =
-        serde_json::from_str(brief.split("```").nth(1).unwrap().trim_start_matches("json")).unwrap();
+        serde_json::from_str(brief.split("```").nth(1).unwrap().trim_start_matches("json"))
+            .unwrap();
     let (entry, new) = (answer["previous_findings"][0].clone(), answer["findings"][0].clone());
     let said = ids
         .iter()
@@ -133,7 +156,10 @@ fn an_answer_to_the_brief_is_read_back_exactly(database: Database) {
     answer["findings"] = json!([new, with(new.clone(), json!({"id": ids[4], "line": 500}))]);
     let stored = server.submit("agent=b&round=2", answer);
     assert_eq!(
-        row(&stored, "warnings result/stated_verdict result/occurrences/0/matched_by result/occurrences/1/matched_by"),
+        row(
+            &stored,
+            "warnings result/stated_verdict result/occurrences/0/matched_by result/occurrences/1/matched_by"
+        ),
         "[] CHANGES_NEEDED null id"
     );
     assert_eq!(

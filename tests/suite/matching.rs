@@ -23,8 +23,20 @@ fn pairs_join_or_stay_apart(database: Database) {
         ("reworded", injection(), "agent=b", injection_reworded(), "text"),
         ("an equal key in one round", injection(), "agent=b", unrelated.clone(), "key"),
         ("an equal key in the next round", injection(), "agent=a", unrelated.clone(), "null"),
-        ("an equal key at line 0", whole_file(injection()), "agent=b", whole_file(unrelated.clone()), "null"),
-        ("next to each other", injection(), "agent=b", with(unrelated.clone(), json!({"line": 43})), "null"),
+        (
+            "an equal key at line 0",
+            whole_file(injection()),
+            "agent=b",
+            whole_file(unrelated.clone()),
+            "null",
+        ),
+        (
+            "next to each other",
+            injection(),
+            "agent=b",
+            with(unrelated.clone(), json!({"line": 43})),
+            "null",
+        ),
         (
             "another spelling of the path",
             injection(),
@@ -32,7 +44,13 @@ fn pairs_join_or_stay_apart(database: Database) {
             with(injection_reworded(), json!({"file": "orders.py"})),
             "text",
         ),
-        ("the same words in another file", injection(), "agent=b", changed(json!({"file": "src/users.py"})), "null"),
+        (
+            "the same words in another file",
+            injection(),
+            "agent=b",
+            changed(json!({"file": "src/users.py"})),
+            "null",
+        ),
         ("a reused id", with_id(injection()), "agent=a", with_id(leak()), "null"),
         (
             "Chinese",
@@ -58,11 +76,17 @@ fn pairs_join_or_stay_apart(database: Database) {
     ];
     for (number, (case, first, query, second, expected)) in cases.into_iter().enumerate() {
         server.submit_to(&number.to_string(), "agent=a", review([first]));
-        let occurrence = &server.submit_to(&number.to_string(), query, review([second]))["result"]["occurrences"][0];
+        let occurrence = &server.submit_to(&number.to_string(), query, review([second]))["result"]
+            ["occurrences"][0];
         assert_eq!(text(&occurrence["matched_by"]), expected, "{case}");
-        assert_eq!(occurrence["match_score"].as_f64().is_some_and(|score| score > 0.0), expected != "null", "{case}");
+        assert_eq!(
+            occurrence["match_score"].as_f64().is_some_and(|score| score > 0.0),
+            expected != "null",
+            "{case}"
+        );
     }
-    let within_one = server.submit_to("own", "agent=a", review([injection(), injection_reworded()]));
+    let within_one =
+        server.submit_to("own", "agent=a", review([injection(), injection_reworded()]));
     assert_eq!(rows(&within_one["result"]["occurrences"], "matched_by"), ["null", "null"]);
 }
 
@@ -80,7 +104,8 @@ fn the_same_findings_again_close_and_create_nothing(database: Database) {
 fn repeats_of_one_text_keep_their_ids_when_they_move(database: Database) {
     let server = database.serve();
     let ids_at = |lines: [u32; 2]| {
-        let answer = server.submit("agent=a", review(lines.map(|line| with(leak(), json!({"line": line})))));
+        let answer =
+            server.submit("agent=a", review(lines.map(|line| with(leak(), json!({"line": line})))));
         rows(&answer["result"]["occurrences"], "finding_id")
     };
     let ids = ids_at([10, 50]);
@@ -92,20 +117,35 @@ fn repeats_of_one_text_keep_their_ids_when_they_move(database: Database) {
 fn a_rename_is_followed(database: Database) {
     let server = database.serve();
     let ids = rows(
-        &server.submit("agent=a", review([injection(), with(race(), json!({"file": "src/orders.py"}))]))["result"]["occurrences"],
+        &server.submit(
+            "agent=a",
+            review([injection(), with(race(), json!({"file": "src/orders.py"}))]),
+        )["result"]["occurrences"],
         "finding_id",
     );
     let diff = "diff --git a/src/orders.py b/shop/cart.py\nsimilarity index 100%\nrename from src/orders.py\nrename to shop/cart.py\n";
     server.call("PUT", &format!("{R}/rounds/2/diff"), diff).expect(200, "");
-    assert_eq!(server.report("agent=a&round=2", review([with(injection(), json!({"file": "shop/cart.py"}))])), ids[0]);
-    assert_eq!(rows(&server.round(2)["findings"], "file change"), ["shop/cart.py persisting", "shop/cart.py absent"]);
+    assert_eq!(
+        server.report(
+            "agent=a&round=2",
+            review([with(injection(), json!({"file": "shop/cart.py"}))])
+        ),
+        ids[0]
+    );
+    assert_eq!(
+        rows(&server.round(2)["findings"], "file change"),
+        ["shop/cart.py persisting", "shop/cart.py absent"]
+    );
 }
 
 fn a_quoted_id_joins(database: Database) {
     let server = database.serve();
     let id = server.report("agent=a", review([injection()]));
     let answer = server.submit("agent=b", review([with(typo(), json!({"id": id}))]));
-    assert_eq!(row(&answer["result"]["occurrences"][0], "finding_id matched_by"), format!("{id} id"));
+    assert_eq!(
+        row(&answer["result"]["occurrences"][0], "finding_id matched_by"),
+        format!("{id} id")
+    );
     server.triage(&id, "dismissed");
     let mention = with(leak(), json!({"title": format!("Unlike {id}, this one is real")}));
     assert_ne!(server.report("agent=c", review([mention])), id);

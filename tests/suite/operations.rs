@@ -14,7 +14,10 @@ fn it_reports_on_itself_and_stops_cleanly(database: Database) {
     let server = database.serve();
     server.submit("agent=a", review([injection(), leak()]));
     server.request("GET", "/readyz", "").expect(200, "ok");
-    server.request("GET", "/metrics", "").expect(200, "reviewdb_occurrences_total 2").expect(200, "status=\"201\"");
+    server
+        .request("GET", "/metrics", "")
+        .expect(200, "reviewdb_occurrences_total 2")
+        .expect(200, "status=\"201\"");
     server.call("GET", "/nowhere", "").expect(404, "no such route");
     let refusal = server.call("DELETE", R, "").expect(405, "DELETE");
     assert_eq!(
@@ -22,7 +25,8 @@ fn it_reports_on_itself_and_stops_cleanly(database: Database) {
         ("application/problem+json", "GET,HEAD,PATCH")
     );
     assert_eq!(server.stop("TERM"), Some(0));
-    let log = eventually("the last line", || Some(server.log()).filter(|log| log.contains("stopped")));
+    let log =
+        eventually("the last line", || Some(server.log()).filter(|log| log.contains("stopped")));
     assert!(
         log.lines().all(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["level"] == "INFO"),
         "{log}"
@@ -46,13 +50,16 @@ fn everything(server: &Server) -> Vec<String> {
         "/stats/agents",
         "/projects/shop/suppressions",
     ];
-    let details = rows(&server.get("/findings")["items"], "id").into_iter().map(|id| format!("/findings/{id}"));
+    let details = rows(&server.get("/findings")["items"], "id")
+        .into_iter()
+        .map(|id| format!("/findings/{id}"));
     lists.map(str::to_owned).into_iter().chain(details).map(|path| server.get_text(&path)).collect()
 }
 
 fn filled(database: &Database) -> Server {
     let server = database.serve();
-    let id = server.report("agent=a&cost_usd=0.1", review([injection(), with(leak(), json!({"id": "S2"}))]));
+    let id = server
+        .report("agent=a&cost_usd=0.1", review([injection(), with(leak(), json!({"id": "S2"}))]));
     server.triage(&id, "dismissed");
     server.submit("agent=a", json!({"fixed": ["S2"]}));
     server.submit_to("2", "agent=b", review([race()]));
@@ -91,11 +98,12 @@ fn a_copy_to_postgres_and_back_is_the_same() {
 #[ignore = "needs PostgreSQL; run scripts/test"]
 fn postgres_over_tls() {
     let plain = Database::postgres();
-    let with_mode = |mode: &str| Database::at(&plain.url.replace("sslmode=disable", &format!("sslmode={mode}")));
+    let with_mode = |mode: &str| {
+        Database::at(&plain.url.replace("sslmode=disable", &format!("sslmode={mode}")))
+    };
     let server = with_mode("require").serve();
     server.submit("agent=a", "[]");
-    let encrypted =
-        "SELECT COUNT(*) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE ssl AND datname = current_database()";
+    let encrypted = "SELECT COUNT(*) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE ssl AND datname = current_database()";
     assert!(plain.number(encrypted) > 0);
     with_mode("verify-full").command("verify").expect(2, "certificate");
 }
@@ -125,9 +133,9 @@ fn a_database_of_the_first_release_opens_whole(database: Database) {
 /// A later release may add fields, and change none.
 fn assert_includes(now: &serde_json::Value, then: &serde_json::Value, place: &str) {
     match then {
-        serde_json::Value::Object(fields) => {
-            fields.iter().for_each(|(name, then)| assert_includes(&now[name], then, &format!("{place}/{name}")))
-        }
+        serde_json::Value::Object(fields) => fields
+            .iter()
+            .for_each(|(name, then)| assert_includes(&now[name], then, &format!("{place}/{name}"))),
         serde_json::Value::Array(list) => {
             assert_eq!(items(now).len(), list.len(), "{place}");
             items(now).iter().zip(list).for_each(|(now, then)| assert_includes(now, then, place));

@@ -9,24 +9,37 @@ on_both!(trends_follow_the_callers_days, reviews_agents_and_hotspots);
 fn trends_follow_the_callers_days(database: Database) {
     let server = database.serve();
     // Paris goes to summer time on 29 March, so that day ends at 22:00 UTC.
-    server.submit("agent=a&at=2026-03-28T22:30:00Z", review([with(injection(), json!({"id": "S1"})), leak()]));
+    server.submit(
+        "agent=a&at=2026-03-28T22:30:00Z",
+        review([with(injection(), json!({"id": "S1"})), leak()]),
+    );
     server.submit("agent=b&at=2026-03-29T21:30:00Z", review([race(), leak()]));
     server.submit("agent=a&at=2026-03-29T22:30:00Z", json!({"findings": [], "fixed": ["S1"]}));
-    let points =
-        |query: &str| rows(&server.get(&format!("/trends?{query}"))["series"][0]["points"], "start opened fixed open");
+    let points = |query: &str| {
+        rows(
+            &server.get(&format!("/trends?{query}"))["series"][0]["points"],
+            "start opened fixed open",
+        )
+    };
     let range = "since=2026-03-28&until=2026-04-01";
     assert_eq!(
         points(&format!("{range}&tz=Europe/Paris")),
         ["2026-03-28 2 0 2", "2026-03-29 1 0 3", "2026-03-30 0 1 2", "2026-03-31 0 0 2"]
     );
     assert_eq!(points(range)[1], "2026-03-29 1 1 2");
-    assert_eq!(points(&format!("{range}&tz=Europe/Paris&interval=week")), ["2026-03-23 3 0 3", "2026-03-30 0 1 2"]);
+    assert_eq!(
+        points(&format!("{range}&tz=Europe/Paris&interval=week")),
+        ["2026-03-23 3 0 3", "2026-03-30 0 1 2"]
+    );
     assert_eq!(
         points("since=2026-03-01&until=2026-05-01&interval=month&category=security"),
         ["2026-03-01 1 1 0", "2026-04-01 0 0 0"]
     );
     assert_eq!(
-        rows(&server.get(&format!("/trends?{range}&group_by=agent"))["series"], "group points/3/open"),
+        rows(
+            &server.get(&format!("/trends?{range}&group_by=agent"))["series"],
+            "group points/3/open"
+        ),
         ["a 1", "b 2"]
     );
     assert_eq!(
@@ -49,16 +62,27 @@ fn reviews_agents_and_hotspots(database: Database) {
         json!({"findings": [], "fixed": ["S1"]}),
     );
     server.submit_to("2", &format!("agent=b&error=crashed&{}", at(4)), "");
-    server.submit_to("2", &format!("agent=b&{}", at(5)), review([with(race(), json!({"file": "src/orders.py"}))]));
+    server.submit_to(
+        "2",
+        &format!("agent=b&{}", at(5)),
+        review([with(race(), json!({"file": "src/orders.py"}))]),
+    );
     server.call("PATCH", "/projects/shop/reviews/2", json!({"state": "merged"})).expect(200, "");
 
     let total = &server.get("/stats/reviews?interval=month")["total"];
-    assert_eq!(row(total, "reviews verdicts/APPROVED first_round_approval"), r#"2 2 {"rate":0.5,"count":1,"of":2}"#);
-    assert_eq!(row(total, "rounds_to_approval/p90 seconds_to_fix/median merged_with_open_findings/count"), "2 7200 1");
+    assert_eq!(
+        row(total, "reviews verdicts/APPROVED first_round_approval"),
+        r#"2 2 {"rate":0.5,"count":1,"of":2}"#
+    );
+    assert_eq!(
+        row(total, "rounds_to_approval/p90 seconds_to_fix/median merged_with_open_findings/count"),
+        "2 7200 1"
+    );
     let overview = server.request("GET", "/projects/shop", "").expect(200, "of 2 reviews");
     overview.expect(200, "2 approved").expect(200, "1 fixed");
     let cards = server.get("/stats/agents?project=shop");
-    let fields = "name reported fixed/count false_positive/count alone/count failures/count failures/of";
+    let fields =
+        "name reported fixed/count false_positive/count alone/count failures/count failures/of";
     assert_eq!(rows(&cards["agents"], fields), ["a 1 1 0 0 0 2", "b 3 1 1 2 1 3"]);
     let a = &cards["agents"][0];
     assert_eq!(

@@ -11,28 +11,116 @@ use crate::model::Claim;
 use crate::text::prefix;
 
 const STILL_OPEN: Names = &[
-    "open", "still", "remains", "remain", "remaining", "persists", "persisting", "present", "outstanding",
-    "unresolved", "unfixed", "unaddressed", "unchanged", "unverified", "partial", "partially", "partly", "mostly",
-    "incomplete", "deferred", "postponed", "accepted", "acceptable", "acknowledged", "pending", "wontfix", "todo",
-    "backlog", "skipped", "regressed", "reopened", "failed", "fail", "insufficient", "progress", "being", "carried",
+    "open",
+    "still",
+    "remains",
+    "remain",
+    "remaining",
+    "persists",
+    "persisting",
+    "present",
+    "outstanding",
+    "unresolved",
+    "unfixed",
+    "unaddressed",
+    "unchanged",
+    "unverified",
+    "partial",
+    "partially",
+    "partly",
+    "mostly",
+    "incomplete",
+    "deferred",
+    "postponed",
+    "accepted",
+    "acceptable",
+    "acknowledged",
+    "pending",
+    "wontfix",
+    "todo",
+    "backlog",
+    "skipped",
+    "regressed",
+    "reopened",
+    "failed",
+    "fail",
+    "insufficient",
+    "progress",
+    "being",
+    "carried",
     "carryover",
 ];
 const WITHDRAWN: Names = &[
-    "invalid", "withdrawn", "retracted", "refuted", "obsolete", "falsepositive", "falsepositives", "dismissed", "moot",
+    "invalid",
+    "withdrawn",
+    "retracted",
+    "refuted",
+    "obsolete",
+    "falsepositive",
+    "falsepositives",
+    "dismissed",
+    "moot",
 ];
 const FIXED: Names = &["fixed", "resolved", "addressed", "corrected", "remediated", "closed"];
 /// These mean fixed when said of an earlier finding, and something else when said of a new one.
 const CHECKED: Names = &[
-    "verified", "passed", "pass", "correct", "ok", "done", "complete", "completed", "implemented", "applied",
-    "removed", "mitigated", "simplified",
+    "verified",
+    "passed",
+    "pass",
+    "correct",
+    "ok",
+    "done",
+    "complete",
+    "completed",
+    "implemented",
+    "applied",
+    "removed",
+    "mitigated",
+    "simplified",
 ];
 const HEDGES: Names = &[
-    "should", "must", "will", "would", "could", "may", "might", "be", "need", "needs", "if", "once", "when", "unless",
-    "until", "whether", "claims", "claimed", "supposedly", "likely", "probably", "ensure", "verify",
+    "should",
+    "must",
+    "will",
+    "would",
+    "could",
+    "may",
+    "might",
+    "be",
+    "need",
+    "needs",
+    "if",
+    "once",
+    "when",
+    "unless",
+    "until",
+    "whether",
+    "claims",
+    "claimed",
+    "supposedly",
+    "likely",
+    "probably",
+    "ensure",
+    "verify",
 ];
 const RESERVATIONS: Names = &[
-    "but", "however", "except", "partial", "partially", "partly", "incomplete", "incompletely", "half", "somewhat",
-    "incorrectly", "improperly", "inadequately", "insufficiently", "wrongly", "badly", "reverted",
+    "but",
+    "however",
+    "except",
+    "partial",
+    "partially",
+    "partly",
+    "incomplete",
+    "incompletely",
+    "half",
+    "somewhat",
+    "incorrectly",
+    "improperly",
+    "inadequately",
+    "insufficiently",
+    "wrongly",
+    "badly",
+    "reverted",
 ];
 
 /// What a status says of an earlier finding. `of_the_past` tells that it surely is about one.
@@ -44,19 +132,34 @@ pub fn claim(text: &str, of_the_past: bool) -> Option<Claim> {
     }
     let has = |table| any_in(&words, table);
     let says = |pair: [&str; 2]| words.windows(2).any(|window| window == pair);
-    let claim = if has(&["be"]) && has(FIXED) && has(&["must", "need", "needs", "to"]) && words.len() <= 6 {
+    let claim = if has(&["be"])
+        && has(FIXED)
+        && has(&["must", "need", "needs", "to"])
+        && words.len() <= 6
+    {
         Claim::Open
     } else if has(HEDGES) || words.len() > 6 {
         return None;
     } else if has(&["nolonger"]) && !has(FIXED) {
-        if has(&["applicable", "relevant", "applies", "valid"]) { Claim::Withdrawn } else { Claim::Fixed }
-    } else if says(["not", "applicable"]) || says(["an", "issue"]) && has(&["not"]) || says(["not", "valid"]) {
+        if has(&["applicable", "relevant", "applies", "valid"]) {
+            Claim::Withdrawn
+        } else {
+            Claim::Fixed
+        }
+    } else if says(["not", "applicable"])
+        || says(["an", "issue"]) && has(&["not"])
+        || says(["not", "valid"])
+    {
         Claim::Withdrawn
     } else if words == ["fix", "accepted"] {
         Claim::Fixed
     } else if has(STILL_OPEN)
         || (has(NEGATIONS)
-            && (words.len() <= 2 || has(FIXED) || has(CHECKED) || has(WITHDRAWN) || has(&["fix", "work", "working"])))
+            && (words.len() <= 2
+                || has(FIXED)
+                || has(CHECKED)
+                || has(WITHDRAWN)
+                || has(&["fix", "work", "working"])))
     {
         Claim::Open
     } else if has(WITHDRAWN) {
@@ -96,7 +199,8 @@ pub fn is_hedged(words: &[String]) -> bool {
 /// Whether the words before "S1 is fixed" make it a doubt, a condition or somebody else's claim.
 pub fn is_doubted(opening: &[String]) -> bool {
     const DOUBTS: Names = &[
-        "neither", "none", "except", "part", "half", "doubt", "unsure", "unclear", "unable", "says", "said", "assuming",
+        "neither", "none", "except", "part", "half", "doubt", "unsure", "unclear", "unable",
+        "says", "said", "assuming",
     ];
     [HEDGES, NEGATIONS, CONDITIONS, DOUBTS].iter().any(|table| any_in(opening, table))
 }

@@ -63,16 +63,17 @@ impl Name {
         let words = vocabulary::phrase(key);
         let has = |table| any_in(&words, table);
         let is_new = has(&["new", "introduced", "regressions", "additional"]);
-        let checks =
-            has(names::CHECKING_WORDS) && !has(&["required", "suggested", "recommended", "proposed", "needed"]);
-        let about_earlier =
-            has(names::PAST_WORDS) || (checks && (has(&["fixes"]) || words.len() > 1 || words[0] != "status"));
+        let checks = has(names::CHECKING_WORDS)
+            && !has(&["required", "suggested", "recommended", "proposed", "needed"]);
+        let about_earlier = has(names::PAST_WORDS)
+            || (checks && (has(&["fixes"]) || words.len() > 1 || words[0] != "status"));
         // In `round2_issues` the number is the present round's, so it takes a status to point back.
         let numbered = statements::round_named(&words).is_some();
         let claim = vocabulary::claim(key, about_earlier || numbered).filter(|_| !is_new);
         // `open_issues` and `remaining_findings` are findings still; `non_security` negates nothing.
         let is_closed = claim.is_some_and(|claim| claim != Claim::Open);
-        let past = !is_new && (about_earlier || is_closed || (numbered && (claim.is_some() || has(&["from"]))));
+        let past = !is_new
+            && (about_earlier || is_closed || (numbered && (claim.is_some() || has(&["from"]))));
         let list = if has(names::SET_ASIDE_WORDS)
             || (has(&["rejected"]) && has(names::FINDINGS_WORDS))
             || words == ["non", "issues"]
@@ -84,7 +85,8 @@ impl Name {
             List::Unnamed
         } else if has(names::FINDINGS_WORDS) {
             List::Findings
-        } else if has(names::ADVICE_WORDS) || (has(&["required", "requested"]) && has(&["changes", "fixes", "actions"]))
+        } else if has(names::ADVICE_WORDS)
+            || (has(&["required", "requested"]) && has(&["changes", "fixes", "actions"]))
         {
             List::Advice
         } else if has(names::REMARK_WORDS) {
@@ -92,8 +94,10 @@ impl Name {
         } else {
             List::Unnamed
         };
-        let claim = claim
-            .filter(|_| past || has(&["fixed", "resolved", "addressed"]) || !has(&["non", "no", "not", "without"]));
+        let claim = claim.filter(|_| {
+            past || has(&["fixed", "resolved", "addressed"])
+                || !has(&["non", "no", "not", "without"])
+        });
         Self { list, past, claim, words }
     }
 }
@@ -101,8 +105,8 @@ impl Name {
 impl Context {
     pub fn root(value: &Value, format: Format) -> Self {
         let looks_rated = |item: &Value| fields::get(item, "severity").is_some();
-        let is_list =
-            format == Format::CodeQuality || value.as_array().is_some_and(|items| items.iter().any(looks_rated));
+        let is_list = format == Format::CodeQuality
+            || value.as_array().is_some_and(|items| items.iter().any(looks_rated));
         let list = if is_list { List::Findings } else { List::Remarks };
         Self { list, is_plainly_named: is_list, is_root: true, ..Self::default() }
     }
@@ -113,18 +117,28 @@ impl Context {
 
     /// The context that an object gives all its members. A group's file and severity pass to its findings.
     pub fn inside(&self, fields: &Fields, is_group: bool, format: Format) -> Self {
-        let mut inside = Self { in_review: self.is_root || is_group, is_root: false, ..self.clone() };
+        let mut inside =
+            Self { in_review: self.is_root || is_group, is_root: false, ..self.clone() };
         if inside.in_review {
-            inside.list = if matches!(self.list, List::Praise | List::SetAside) { self.list } else { List::Unnamed };
-            let file = fields.find(&names::FILE[..7], |file| file.as_str().filter(|file| !file.trim().is_empty()));
+            inside.list = if matches!(self.list, List::Praise | List::SetAside) {
+                self.list
+            } else {
+                List::Unnamed
+            };
+            let file = fields.find(&names::FILE[..7], |file| {
+                file.as_str().filter(|file| !file.trim().is_empty())
+            });
             inside.inherited.file = file.map(shared_path).or(inside.inherited.file);
-            let level = fields.find(&["severity"], |level| vocabulary::bare_severity(level.as_str()?));
+            let level =
+                fields.find(&["severity"], |level| vocabulary::bare_severity(level.as_str()?));
             inside.inherited.severity = level.or(inside.inherited.severity);
         }
         if format == Format::Rdjson {
-            let level =
-                |value: &Value| vocabulary::severity(crate::intake::entry::rdjson_level(&fields::scalar(value)?));
-            inside.inherited.severity = fields.find(&["severity"], level).or(inside.inherited.severity);
+            let level = |value: &Value| {
+                vocabulary::severity(crate::intake::entry::rdjson_level(&fields::scalar(value)?))
+            };
+            inside.inherited.severity =
+                fields.find(&["severity"], level).or(inside.inherited.severity);
         }
         inside
     }
@@ -136,10 +150,15 @@ impl Context {
         let bucket = bucket_severity(&name.words).filter(|_| is_container);
         let own_file = Some(key).filter(|key| is_container && location::looks_like_path(key));
         let in_list = matches!(self.list, List::Findings | List::Advice) && !self.is_element;
-        let is_own_bucket = bucket.is_some() && self.in_review && value.is_array() && name.list == List::Unnamed;
+        let is_own_bucket =
+            bucket.is_some() && self.in_review && value.is_array() && name.list == List::Unnamed;
         let is_severe = bucket >= Some(Severity::High) && name.words != ["required"];
         let list = match name.list {
-            _ if matches!(self.list, List::Praise | List::SetAside) && name.list != List::Findings => self.list,
+            _ if matches!(self.list, List::Praise | List::SetAside)
+                && name.list != List::Findings =>
+            {
+                self.list
+            }
             _ if self.list == List::SetAside => List::SetAside,
             _ if in_list && (bucket.is_some() || own_file.is_some()) => self.list,
             // One level of other names: categories, or the entries' own ids.
@@ -151,14 +170,19 @@ impl Context {
         let names_list = name.list == List::Findings;
 
         let is_numbered = self.past && crate::model::names::is_number(key);
-        let keyed_id = statements::leading_ids(key).map(|(ids, _)| ids).or(is_numbered.then_some(key));
+        let keyed_id =
+            statements::leading_ids(key).map(|(ids, _)| ids).or(is_numbered.then_some(key));
         let is_new = any_in(&name.words, &["new"]) && names_list;
-        let is_main = matches!(name.words.last().map(String::as_str), Some("findings" | "issues" | "diagnostics"));
+        let is_main = matches!(
+            name.words.last().map(String::as_str),
+            Some("findings" | "issues" | "diagnostics")
+        );
         Self {
             list,
             names_list,
             is_plainly_named: is_main && (name.words.len() == 1 || is_new),
-            is_blocking: any_in(&name.words, &["blocking", "blockers"]) && !any_in(&name.words, &["non", "not"]),
+            is_blocking: any_in(&name.words, &["blocking", "blockers"])
+                && !any_in(&name.words, &["non", "not"]),
             is_beside_main_list: is_own_bucket && has_main_list,
             is_hearsay: self.is_hearsay || any_in(&name.words, names::HEARSAY_WORDS),
             takes_sentences: self.in_review
@@ -167,8 +191,14 @@ impl Context {
             is_root: false,
             in_review: false,
             past: (self.past || (name.past && is_container)) && !is_new,
-            claim: name.claim.filter(|_| is_container || name.past).or(self.claim).filter(|_| !is_new),
-            of_round: statements::round_named(&name.words).filter(|_| keyed_id.is_none()).or(self.of_round),
+            claim: name
+                .claim
+                .filter(|_| is_container || name.past)
+                .or(self.claim)
+                .filter(|_| !is_new),
+            of_round: statements::round_named(&name.words)
+                .filter(|_| keyed_id.is_none())
+                .or(self.of_round),
             keyed_id: keyed_id.filter(|_| own_file.is_none() && bucket.is_none()).map(Rc::from),
             inherited: Inherited {
                 severity: bucket.or(self.inherited.severity),
@@ -187,15 +217,21 @@ fn shared_path(path: &str) -> Rc<str> {
 pub fn tells_of_findings(field: &fields::Field, siblings: &Fields, context: &Context) -> bool {
     let is_text = field.value.as_str().is_some_and(|text| text.trim().contains(' '));
     let is_count = fields::number(field.value).is_some_and(|count| count > 0.0);
-    let in_findings = context.list == List::Findings && context.takes_sentences && !context.names_list;
-    if context.past || matches!(context.list, List::Praise | List::SetAside) || !(is_count || is_text) {
+    let in_findings =
+        context.list == List::Findings && context.takes_sentences && !context.names_list;
+    if context.past
+        || matches!(context.list, List::Praise | List::SetAside)
+        || !(is_count || is_text)
+    {
         return false;
     }
     let mut words = vocabulary::phrase(field.key);
     words.retain(|word| !["total", "count", "num", "found"].contains(&word.as_str()));
-    let is_severe = bucket_severity(&words) >= Some(Severity::High) && !any_in(&words, &["required", "error"]);
+    let is_severe =
+        bucket_severity(&words) >= Some(Severity::High) && !any_in(&words, &["required", "error"]);
     if let Some(text) = field.value.as_str().filter(|_| is_text) {
-        let is_keyed_finding = in_findings && !any_in(&words, &["summary", "note", "notes", "status"]);
+        let is_keyed_finding =
+            in_findings && !any_in(&words, &["summary", "note", "notes", "status"]);
         return (is_severe || is_keyed_finding || words == ["security", "concerns"])
             && !vocabulary::says_nothing_found(text);
     }
@@ -205,8 +241,10 @@ pub fn tells_of_findings(field: &fields::Field, siblings: &Fields, context: &Con
 
 /// A checklist gives the severity that an item would have had.
 pub fn is_passed_check(fields: &Fields) -> bool {
-    let passed = |status: &Value| Some(names::CHECK_PASSED.contains(&&*fields::fold(status.as_str()?)));
-    fields.find(&["status", "result"], passed).or_else(|| fields.find(&["passed"], fields::boolean)) == Some(true)
+    let passed =
+        |status: &Value| Some(names::CHECK_PASSED.contains(&&*fields::fold(status.as_str()?)));
+    fields.find(&["status", "result"], passed).or_else(|| fields.find(&["passed"], fields::boolean))
+        == Some(true)
 }
 
 /// The severity in a name such as `critical`, `minor_issues` or `must_fix`.
@@ -216,7 +254,9 @@ fn bucket_severity(words: &[String]) -> Option<Severity> {
         (names::FINDINGS_WORDS.contains(&word) && word != "blockers")
             || ["new", "severity", "priority", "observations"].contains(&word)
     };
-    vocabulary::bare_severity(&words.iter().filter(|word| !is_filler(word)).cloned().collect::<Vec<_>>().join(" "))
+    vocabulary::bare_severity(
+        &words.iter().filter(|word| !is_filler(word)).cloned().collect::<Vec<_>>().join(" "),
+    )
 }
 
 /// Whether a member is a list of this round's findings, which makes its object a review or a group.
@@ -250,21 +290,25 @@ pub fn lists_findings(value: &Value) -> bool {
 /// An entry may have a list of its own, such as `comments`, and is a finding all the same.
 pub fn is_rated_entry(fields: &Fields, context: &Context) -> bool {
     let lists_objects = fields.iter().any(|field| {
-        holds_findings(field.key, field.value, false) && fields::get(&field.value[0], "severity").is_some()
+        holds_findings(field.key, field.value, false)
+            && fields::get(&field.value[0], "severity").is_some()
     });
     !context.is_root && !lists_objects && fields.find(names::SEVERITY, fields::scalar).is_some()
 }
 
 /// Whether a whole document is one finding, as each line of JSON Lines is.
 pub fn stands_alone(draft: &Draft, fields: &Fields) -> bool {
-    let is_tagged =
-        fields.find(&["type"], |kind| kind.as_str().filter(|kind| fields::fold(kind) == "finding")).is_some();
-    let has_line =
-        draft.place.file.is_some() && (draft.place.lines.is_some() || fields.find(&["location"], Some).is_some());
-    let has_severity =
-        fields.find(&["severity", "priority"], Some).is_some() || (draft.is_rated() && draft.place.file.is_some());
+    let is_tagged = fields
+        .find(&["type"], |kind| kind.as_str().filter(|kind| fields::fold(kind) == "finding"))
+        .is_some();
+    let has_line = draft.place.file.is_some()
+        && (draft.place.lines.is_some() || fields.find(&["location"], Some).is_some());
+    let has_severity = fields.find(&["severity", "priority"], Some).is_some()
+        || (draft.is_rated() && draft.place.file.is_some());
     let has_list = fields.iter().any(|field| {
-        field.value[0].is_object() && Name::of(field.key).list != List::Unnamed && field.name != "suggestions"
+        field.value[0].is_object()
+            && Name::of(field.key).list != List::Unnamed
+            && field.name != "suggestions"
     });
     let is_review = fields.find(names::VERDICT, Some).is_some() || has_list;
     is_tagged || (draft.has_text && (has_line || has_severity) && !is_review)
@@ -286,11 +330,15 @@ pub fn looks_like_finding(draft: &Draft, context: &Context, has_main_list: bool)
     let has_file = draft.place.file.is_some() || context.inherited.file.is_some();
     let has_severity = match &draft.rating {
         // A priority on a follow-up task, or a type on a note, is not a severity.
-        Rating::Known { key, .. } => fields::fold(key).contains("severity") || has_file || !has_main_list,
+        Rating::Known { key, .. } => {
+            fields::fold(key).contains("severity") || has_file || !has_main_list
+        }
         Rating::Unknown { key, .. } => fields::fold(key) == "severity" && has_file,
         Rating::Missing => false,
     };
-    let is_placed = has_file && (draft.place.lines.is_some() || context.list == List::Remarks) && context.is_element;
+    let is_placed = has_file
+        && (draft.place.lines.is_some() || context.list == List::Remarks)
+        && context.is_element;
     (has_severity && (draft.has_sentence() || (draft.has_text && has_file)))
         || (!has_main_list && is_placed && draft.has_text)
 }

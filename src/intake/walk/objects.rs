@@ -25,14 +25,21 @@ impl Walk<'_, '_> {
             return Ok(false);
         }
         if context.is_root && context::is_log_line(&draft, fields) {
-            self.reader.notes.warn("unread", pointer, "this looks like a line of a log, and is not read");
+            self.reader.notes.warn(
+                "unread",
+                pointer,
+                "this looks like a line of a log, and is not read",
+            );
             return Ok(true);
         }
-        draft.is_set_aside |= !context.past && context.list != List::Findings && context::is_passed_check(fields);
+        draft.is_set_aside |=
+            !context.past && context.list != List::Findings && context::is_passed_check(fields);
         let has_place = draft.place.file.is_some();
         let is_whole = draft.is_rated() && draft.has_text && has_place;
         let of_the_past = context.past || (context.keyed_id.is_some() && !draft.is_rated());
-        let reference = || context.keyed_id.as_deref().map(str::to_owned).or_else(|| statements::reference(fields));
+        let reference = || {
+            context.keyed_id.as_deref().map(str::to_owned).or_else(|| statements::reference(fields))
+        };
         let is_described = draft.has_text || draft.rating != Rating::Missing;
         let (claim, status) = match statements::standing(fields, of_the_past, is_described) {
             Standing::Stated(claim, status) => (Some(claim), status),
@@ -42,28 +49,44 @@ impl Walk<'_, '_> {
         let is_closed = claim.is_some_and(|claim| claim != Claim::Open);
         let is_finding = match context.list {
             _ if context.past => is_whole && claim.is_some(),
-            List::Findings if context.is_element => draft.has_text || draft.rating != Rating::Missing || has_place,
+            List::Findings if context.is_element => {
+                draft.has_text || draft.rating != Rating::Missing || has_place
+            }
             List::Findings | List::Advice => {
                 let has_text = draft.has_text || !draft.entry.suggestion.is_empty();
                 has_text && (context.is_element || draft.rating != Rating::Missing || has_place)
             }
             List::Praise => is_whole && draft.is_severe(),
             List::SetAside => false,
-            List::Remarks | List::Unnamed => context::looks_like_finding(&draft, context, self.has_main_list),
+            List::Remarks | List::Unnamed => {
+                context::looks_like_finding(&draft, context, self.has_main_list)
+            }
         };
         // A new finding may call itself "open", and reuse the id of an old one.
-        let is_new = is_finding && !context.past && !is_closed && matches!(fields::fold(&status).as_str(), "" | "open");
+        let is_new = is_finding
+            && !context.past
+            && !is_closed
+            && matches!(fields::fold(&status).as_str(), "" | "open");
         let declared = reference().filter(|_| claim.is_some() && !is_new);
         if let Some(reference) = &declared {
             self.declare(pointer, reference, claim, statements::note(fields, &status), context)?;
         }
         if !is_finding || is_closed || draft.is_praise || draft.is_set_aside {
-            let is_aside = is_finding || (draft.is_rated() && draft.has_sentence() && context.list != List::Praise);
+            let is_aside = is_finding
+                || (draft.is_rated() && draft.has_sentence() && context.list != List::Praise);
             if declared.is_none() && is_aside {
-                if draft.is_severe() && !is_closed && !draft.is_set_aside && context.list != List::SetAside {
+                if draft.is_severe()
+                    && !is_closed
+                    && !draft.is_set_aside
+                    && context.list != List::SetAside
+                {
                     self.stance.imply_rejection(pointer);
                 }
-                self.note_not_a_finding(&draft, pointer, is_closed || context.list == List::SetAside);
+                self.note_not_a_finding(
+                    &draft,
+                    pointer,
+                    is_closed || context.list == List::SetAside,
+                );
             } else if declared.is_none()
                 && !context.past
                 && context.list != List::Praise
@@ -80,7 +103,8 @@ impl Walk<'_, '_> {
             return Ok(declared.is_some() || is_aside);
         }
         if draft.entry.local_id.is_none() {
-            draft.entry.local_id = declared.or_else(|| context.keyed_id.as_deref().map(str::to_owned));
+            draft.entry.local_id =
+                declared.or_else(|| context.keyed_id.as_deref().map(str::to_owned));
         }
         if draft.blocks {
             self.stance.imply_rejection(pointer);
@@ -91,10 +115,13 @@ impl Walk<'_, '_> {
     fn note_not_a_finding(&mut self, draft: &Draft, pointer: &str, is_closed: bool) {
         let (code, why) = match () {
             () if draft.is_praise => ("not_a_finding", "is praise"),
-            () if is_closed || draft.is_set_aside => ("not_a_finding", "is already fixed or set aside"),
+            () if is_closed || draft.is_set_aside => {
+                ("not_a_finding", "is already fixed or set aside")
+            }
             () => ("unread", "stands outside this round's findings"),
         };
-        let message = format!("{} {why}, and is not read as a finding", quote(&draft.entry.headline()));
+        let message =
+            format!("{} {why}, and is not read as a finding", quote(&draft.entry.headline()));
         self.reader.notes.warn(code, pointer, message);
     }
 
@@ -102,7 +129,10 @@ impl Walk<'_, '_> {
     pub(super) fn add(&mut self, draft: Draft, context: &Context) -> Result<()> {
         let list = draft.entry.pointer.rsplit_once('/').map_or("", |(list, _)| list).to_owned();
         let file = draft.place.file.as_deref().or(context.inherited.file.as_deref());
-        let place = format!("{file:?}{:?}{:?}{:?}", draft.place.lines, draft.rating, context.inherited.severity);
+        let place = format!(
+            "{file:?}{:?}{:?}{:?}",
+            draft.place.lines, draft.rating, context.inherited.severity
+        );
         let identity = (draft.entry.title.clone(), draft.entry.description.clone(), place);
         if *self.seen.entry(identity).or_insert_with(|| list.clone()) != list {
             self.reader.notes.warn(

@@ -28,7 +28,11 @@ pub enum Route {
 }
 
 impl Route {
-    pub async fn choose(connection: &mut Connection, scope: &mut Scope<'_>, sort: FindingSort) -> Result<Self> {
+    pub async fn choose(
+        connection: &mut Connection,
+        scope: &mut Scope<'_>,
+        sort: FindingSort,
+    ) -> Result<Self> {
         if connection.is_postgres() {
             let has_ids = !scope.reviews.is_empty() || !scope.terms.is_empty();
             let files = if has_ids { None } else { few_files(connection, scope, sort).await? };
@@ -40,20 +44,37 @@ impl Route {
             scope.checks_each_row = true;
             return Ok(Self::Ids);
         }
-        let narrowing: Vec<_> =
-            scope.terms.iter().cloned().chain(filter.agent.as_deref().map(search::agent_term)).collect();
+        let narrowing: Vec<_> = scope
+            .terms
+            .iter()
+            .cloned()
+            .chain(filter.agent.as_deref().map(search::agent_term))
+            .collect();
         if !narrowing.is_empty() && has_under(FEW, connection, search::indexed(&narrowing)).await? {
             scope.terms = narrowing;
             return Ok(Self::Ids);
         }
-        scope.checks_each_row =
-            !scope.terms.is_empty() && !has_under(MANY, connection, search::indexed(&scope.terms)).await?;
+        scope.checks_each_row = !scope.terms.is_empty()
+            && !has_under(MANY, connection, search::indexed(&scope.terms)).await?;
 
         let all = || sql("SELECT 1 FROM findings f WHERE TRUE");
         let values = [
-            ("category", filter.category.is_some().then(|| all().and("f.category = ?", filter.category.as_ref()))),
-            ("status", (!filter.statuses.is_empty()).then(|| all().and_in("f.status", &filter.statuses))),
-            ("severity", (!filter.severities.is_empty()).then(|| all().and_in("f.severity", &filter.severities))),
+            (
+                "category",
+                filter
+                    .category
+                    .is_some()
+                    .then(|| all().and("f.category = ?", filter.category.as_ref())),
+            ),
+            (
+                "status",
+                (!filter.statuses.is_empty()).then(|| all().and_in("f.status", &filter.statuses)),
+            ),
+            (
+                "severity",
+                (!filter.severities.is_empty())
+                    .then(|| all().and_in("f.severity", &filter.severities)),
+            ),
         ];
         if let Some(route) = first_with_few(connection, values).await? {
             return Ok(route);
@@ -63,14 +84,23 @@ impl Route {
         }
         let places = [
             ("file", filter.file_prefix.is_some().then(|| scope.file_range(all()))),
-            ("project", scope.project.is_some().then(|| all().and("f.project_id = ?", scope.project.as_ref()))),
+            (
+                "project",
+                scope
+                    .project
+                    .is_some()
+                    .then(|| all().and("f.project_id = ?", scope.project.as_ref())),
+            ),
         ];
-        Ok(first_with_few(connection, places).await?.unwrap_or(Self::Index(index_in_order(scope, sort))))
+        Ok(first_with_few(connection, places)
+            .await?
+            .unwrap_or(Self::Index(index_in_order(scope, sort))))
     }
 }
 
 async fn has_under(most: i64, connection: &mut Connection, select: Sql) -> Result<bool> {
-    let count = sql("SELECT COUNT(*) FROM (").append(select).push(&format!(" LIMIT {most}) AS some_rows"));
+    let count =
+        sql("SELECT COUNT(*) FROM (").append(select).push(&format!(" LIMIT {most}) AS some_rows"));
     Ok(connection.scalar::<i64>(count).await? < most)
 }
 
@@ -89,8 +119,14 @@ async fn first_with_few<const N: usize>(
 }
 
 /// The files with the filter's prefix, where they are few and their index is in the list's order.
-async fn few_files(connection: &mut Connection, scope: &Scope<'_>, sort: FindingSort) -> Result<Option<Vec<String>>> {
-    let Some((first, beyond)) = scope.file_bounds().filter(|_| !sort.is_by_severity()) else { return Ok(None) };
+async fn few_files(
+    connection: &mut Connection,
+    scope: &Scope<'_>,
+    sort: FindingSort,
+) -> Result<Option<Vec<String>>> {
+    let Some((first, beyond)) = scope.file_bounds().filter(|_| !sort.is_by_severity()) else {
+        return Ok(None);
+    };
     // Each step seeks the next name, past all the findings of the one before.
     let select = sql(format!(
         "WITH RECURSIVE names (file) AS (
@@ -108,7 +144,9 @@ fn index_in_order(Scope { filter, project, .. }: &Scope, sort: FindingSort) -> &
     match () {
         () if sort.is_by_severity() => "severity",
         () if matches!(filter.statuses[..], [Status::Dismissed]) => "status",
-        () if project.is_some() && (filter.file_prefix.is_some() || filter.statuses.len() != 1) => "project",
+        () if project.is_some() && (filter.file_prefix.is_some() || filter.statuses.len() != 1) => {
+            "project"
+        }
         () if filter.category.is_some() => "category",
         () if filter.severities.len() == 1 => "severity",
         () if filter.statuses.len() == 1 => "status",

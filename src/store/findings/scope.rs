@@ -21,18 +21,26 @@ pub struct Scope<'f> {
 
 impl<'f> Scope<'f> {
     /// `None` where nothing can match.
-    pub async fn of(connection: &mut Connection, caller: &Caller, filter: &'f FindingFilter) -> Result<Option<Self>> {
-        let Some(project) = projects::scope(connection, caller, filter.project.as_deref()).await? else {
+    pub async fn of(
+        connection: &mut Connection,
+        caller: &Caller,
+        filter: &'f FindingFilter,
+    ) -> Result<Option<Self>> {
+        let Some(project) = projects::scope(connection, caller, filter.project.as_deref()).await?
+        else {
             return Ok(None);
         };
         let mut reviews = Vec::new();
         if let Some(name) = &filter.review {
-            let select =
-                sql("SELECT r.id FROM projects p CROSS JOIN reviews r WHERE r.project_id = p.id AND r.name = ?");
-            reviews = connection.all(select.bind(name).and("p.id = ?", project.as_ref()), Row::take).await?;
+            let select = sql(
+                "SELECT r.id FROM projects p CROSS JOIN reviews r WHERE r.project_id = p.id AND r.name = ?",
+            );
+            reviews = connection
+                .all(select.bind(name).and("p.id = ?", project.as_ref()), Row::take)
+                .await?;
         }
-        let is_hopeless =
-            (filter.review.is_some() && reviews.is_empty()) || filter.terms.as_ref().is_some_and(Vec::is_empty);
+        let is_hopeless = (filter.review.is_some() && reviews.is_empty())
+            || filter.terms.as_ref().is_some_and(Vec::is_empty);
         Ok((!is_hopeless).then(|| Self {
             filter,
             project,
@@ -44,7 +52,10 @@ impl<'f> Scope<'f> {
 
     /// The first path with the filter's prefix, and the first beyond it.
     pub fn file_bounds(&self) -> Option<(String, String)> {
-        self.filter.file_prefix.as_ref().map(|prefix| (prefix.clone(), format!("{prefix}{}", char::MAX)))
+        self.filter
+            .file_prefix
+            .as_ref()
+            .map(|prefix| (prefix.clone(), format!("{prefix}{}", char::MAX)))
     }
 
     pub fn file_range(&self, select: Sql) -> Sql {
@@ -59,7 +70,10 @@ impl<'f> Scope<'f> {
     pub fn conditions_but_file(&self, connection: &Connection) -> Sql {
         let filter = self.filter;
         // Agents are kept as a JSON list, in which a name follows `[` or `,` and no quote stands unescaped.
-        let agent = filter.agent.as_ref().map(|agent| format!(",{}", serde_json::Value::from(agent.as_str())));
+        let agent = filter
+            .agent
+            .as_ref()
+            .map(|agent| format!(",{}", serde_json::Value::from(agent.as_str())));
         let find = if connection.is_postgres() { "strpos" } else { "instr" };
         let mut select = sql(" WHERE f.listed = 1")
             .and("f.project_id = ?", self.project.as_ref())
@@ -69,7 +83,10 @@ impl<'f> Scope<'f> {
             .and("f.opened_at >= ?", filter.since.as_ref())
             .and("f.opened_at < ?", filter.until.as_ref())
             .and(&format!("{find}(',' || substr(f.agents, 2), ?) > 0"), agent.as_ref())
-            .and("f.review_id IN (SELECT id FROM reviews WHERE state = ?)", filter.review_state.as_ref());
+            .and(
+                "f.review_id IN (SELECT id FROM reviews WHERE state = ?)",
+                filter.review_state.as_ref(),
+            );
         select = match self.reviews[..] {
             [only] => select.push(" AND f.id BETWEEN ? AND ?").bind(&(only * SPAN)).bind(&(only * SPAN + SPAN - 1)),
             [] => select,
@@ -82,7 +99,10 @@ impl<'f> Scope<'f> {
         } else if self.checks_each_row {
             select.push(" AND ").append(search::matches_finding(&self.terms))
         } else {
-            select.push(" AND f.id IN (").append(search::matching(connection, &self.terms)).push(")")
+            select
+                .push(" AND f.id IN (")
+                .append(search::matching(connection, &self.terms))
+                .push(")")
         }
     }
 }

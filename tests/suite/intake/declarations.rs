@@ -34,7 +34,10 @@ fn they_are_read_by_their_shape() {
         "summary":"S1: the lock leaks - resolved" => S1 fixed
         "#,
     );
-    assert_eq!(read(r#"{"round_2_fixes":[{"id":"S1","status":"fixed"}]}"#).statements[0].of_round, Some(2));
+    assert_eq!(
+        read(r#"{"round_2_fixes":[{"id":"S1","status":"fixed"}]}"#).statements[0].of_round,
+        Some(2)
+    );
 }
 
 #[test]
@@ -77,7 +80,8 @@ fn naming_where_the_fix_is_does_not_undo_a_status() {
 fn a_doubtful_fix_stays_open() {
     let statuses = "not_fixed|improperly fixed|half fixed|being addressed|Addressed inadequately|Resolved: false|accepted|\
         Fixed for GET, POST still leaks|Fixed, but only for GET|to be fixed";
-    let line = |status| format!("\"previous\":[{{\"id\":\"S1\",\"status\":\"{status}\"}}] => S1 open\n");
+    let line =
+        |status| format!("\"previous\":[{{\"id\":\"S1\",\"status\":\"{status}\"}}] => S1 open\n");
     declares(&statuses.split('|').map(line).collect::<String>());
     declares(
         r#"

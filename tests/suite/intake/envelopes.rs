@@ -57,7 +57,10 @@ fn claude_code() {
         "modelUsage":{"large":{}}}"#;
     let reading = read(envelope);
     let about = &reading.metadata;
-    assert_eq!((about.duration_ms, about.cost_usd, about.model.as_deref()), (Some(4200), Some(0.25), Some("large")));
+    assert_eq!(
+        (about.duration_ms, about.cost_usd, about.model.as_deref()),
+        (Some(4200), Some(0.25), Some("large"))
+    );
     assert_eq!(codes(&reading), ["envelope"]);
 }
 
@@ -83,7 +86,9 @@ fn gemini() {
         {"type":"init"}⏎{"type":"message","role":"assistant","content":"[","delta":true}⏎{"type":"message","role":"assistant","content":"QUOTED_FINDING]","delta":true}⏎{"type":"result","status":"success"} => -, high a.rs:3
         "#,
     );
-    let about = read(r#"{"response":"[]","stats":{"models":{"pro":{"api":{"totalLatencyMs":900}}}}}"#).metadata;
+    let about =
+        read(r#"{"response":"[]","stats":{"models":{"pro":{"api":{"totalLatencyMs":900}}}}}"#)
+            .metadata;
     assert_eq!((about.model.as_deref(), about.duration_ms), (Some("pro"), Some(900)));
 }
 

@@ -44,7 +44,10 @@ fn each_is_detected_and_read_without_a_warning_in_every_mode() {
     for validation in [Validation::Strict, Validation::Standard, Validation::Salvage] {
         for (document, format, expected) in &documents {
             let reading = read_as(validation, document.to_string()).unwrap();
-            assert_eq!((reading.format, gist(&reading), codes(&reading)), (Some(*format), (*expected).into(), vec![]));
+            assert_eq!(
+                (reading.format, gist(&reading), codes(&reading)),
+                (Some(*format), (*expected).into(), vec![])
+            );
         }
     }
 }
@@ -53,20 +56,38 @@ fn each_is_detected_and_read_without_a_warning_in_every_mode() {
 fn every_panel_field_is_kept() {
     let reading = read(panel().to_string());
     let (entry, about) = (&reading.entries[0], &reading.metadata);
-    assert_eq!((about.agent.as_deref(), about.review.as_deref(), about.round), (Some("ada"), Some("38"), Some(2)));
-    assert_eq!((about.at.unwrap().timestamp(), about.summary.as_deref()), (1_768_855_500, Some("One hole")));
-    assert_eq!((&*entry.pointer, entry.local_id.as_deref(), entry.end_line), ("/issues/0", Some("A1"), 266));
+    assert_eq!(
+        (about.agent.as_deref(), about.review.as_deref(), about.round),
+        (Some("ada"), Some("38"), Some(2))
+    );
+    assert_eq!(
+        (about.at.unwrap().timestamp(), about.summary.as_deref()),
+        (1_768_855_500, Some("One hole"))
+    );
+    assert_eq!(
+        (&*entry.pointer, entry.local_id.as_deref(), entry.end_line),
+        ("/issues/0", Some("A1"), 266)
+    );
     assert_eq!(
         [&entry.title, &entry.description, &entry.suggestion],
         ["The shell sees the name", "It is unquoted.", "Pass a list."]
     );
-    assert_eq!((entry.scope.as_deref(), entry.verify.as_deref()), (Some("isolated"), Some("Who sets the name?")));
-    assert_eq!((entry.confidence, entry.see_verbose, entry.extra.len()), (Some(Confidence::High), Some(true), 0));
+    assert_eq!(
+        (entry.scope.as_deref(), entry.verify.as_deref()),
+        (Some("isolated"), Some("Who sets the name?"))
+    );
+    assert_eq!(
+        (entry.confidence, entry.see_verbose, entry.extra.len()),
+        (Some(Confidence::High), Some(true), 0)
+    );
 }
 
 #[test]
 fn severities_and_verdicts_are_ordered() {
-    assert!([Severity::Info, Severity::Low, Severity::Medium, Severity::High, Severity::Critical].is_sorted());
+    assert!(
+        [Severity::Info, Severity::Low, Severity::Medium, Severity::High, Severity::Critical]
+            .is_sorted()
+    );
     assert!([Verdict::Approved, Verdict::ChangesNeeded, Verdict::Blocking].is_sorted());
 }
 
@@ -75,21 +96,42 @@ fn strict_names_every_fault() {
     let strict = Options::new(Validation::Strict);
     let raven = saying(
         "LGTM",
-        [with(injection(), json!({"severity": "major", "line": "42", "file": "/a", "suggestion": 1})), json!(3)],
+        [
+            with(
+                injection(),
+                json!({"severity": "major", "line": "42", "file": "/a", "suggestion": 1}),
+            ),
+            json!(3),
+        ],
     );
     let expected = [
-        "/findings/0/severity", "/findings/0/file", "/findings/0/line", "/findings/0/suggestion", "/findings/1",
+        "/findings/0/severity",
+        "/findings/0/file",
+        "/findings/0/line",
+        "/findings/0/suggestion",
+        "/findings/1",
         "/verdict",
     ];
     assert_eq!(faults(&raven, strict), expected);
     let mut broken = with(panel(), json!({"timestamp": "yesterday", "review_round": 0}));
-    broken["issues"][0] =
-        with(broken["issues"][0].take(), json!({"lines": [9, 3], "see_verbose": "yes", "title": " "}));
+    broken["issues"][0] = with(
+        broken["issues"][0].take(),
+        json!({"lines": [9, 3], "see_verbose": "yes", "title": " "}),
+    );
     broken.as_object_mut().unwrap().remove("summary");
-    let expected =
-        ["/review_round", "/timestamp", "/summary", "/issues/0/lines", "/issues/0/title", "/issues/0/see_verbose"];
+    let expected = [
+        "/review_round",
+        "/timestamp",
+        "/summary",
+        "/issues/0/lines",
+        "/issues/0/title",
+        "/issues/0/see_verbose",
+    ];
     assert_eq!(faults(&broken, strict), expected);
-    assert_eq!(faults(&code_quality(), Options { agent: Some("Security-Analyzer"), ..strict }), ["/0/category"]);
+    assert_eq!(
+        faults(&code_quality(), Options { agent: Some("Security-Analyzer"), ..strict }),
+        ["/0/category"]
+    );
     assert_eq!(faults(&json!([]), Options { format: Some(Format::Generic), ..strict }), [""]);
     check_as(
         Validation::Strict,
@@ -109,7 +151,10 @@ fn strict_names_every_fault() {
 
 #[test]
 fn salvage_keeps_what_standard_refuses() {
-    let entry = with(injection(), json!({"severity": "spicy", "file": "../x", "category": "c".repeat(600)}));
+    let entry = with(
+        injection(),
+        json!({"severity": "spicy", "file": "../x", "category": "c".repeat(600)}),
+    );
     let body = saying("banana", [entry]);
     let expected = ["/findings/0/severity", "/findings/0/file", "/findings/0/category", "/verdict"];
     assert_eq!(faults(&body, Options::new(Validation::Standard)), expected);
@@ -130,16 +175,29 @@ fn a_named_format_that_does_not_fit_is_pointed_out() {
 fn limits_are_named() {
     let limits = Limits { findings: 2, nesting: 5, ..Limits::DEFAULT };
     let refusal = |body: &str| {
-        intake::read(body.as_bytes(), &Options { limits: &limits, ..Options::new(Validation::Salvage) })
-            .unwrap_err()
-            .to_string()
+        intake::read(
+            body.as_bytes(),
+            &Options { limits: &limits, ..Options::new(Validation::Salvage) },
+        )
+        .unwrap_err()
+        .to_string()
     };
-    assert!(refusal(&saying("BLOCK", vec![injection(); 3]).to_string()).contains("limit of 2 findings"));
+    assert!(
+        refusal(&saying("BLOCK", vec![injection(); 3]).to_string()).contains("limit of 2 findings")
+    );
     assert!(refusal(r#"{"findings":["a b","c d","e f"]}"#).contains("limit of 2 findings"));
     assert!(refusal(r#"{"fixed":["S1","S2","S3"]}"#).contains("limit of 2 declarations"));
     assert!(refusal("[[[[[[[]]]]]]]").contains("limit of 5 levels"));
     assert!(refusal(&format!("[{{}}{}]", ",0".repeat(800_000))).contains("limit of 750000 values"));
-    assert!(read_as(Validation::Standard, "a{".repeat(60_000)).unwrap_err().contains("limit of 50000 brackets"));
+    assert!(
+        read_as(Validation::Standard, "a{".repeat(60_000))
+            .unwrap_err()
+            .contains("limit of 50000 brackets")
+    );
     let long_path = saying("BLOCK", [with(injection(), json!({"file": "a".repeat(3_000)}))]);
-    assert!(read_as(Validation::Standard, long_path.to_string()).unwrap_err().contains("limit of 2048 bytes"));
+    assert!(
+        read_as(Validation::Standard, long_path.to_string())
+            .unwrap_err()
+            .contains("limit of 2048 bytes")
+    );
 }

@@ -28,8 +28,12 @@ fn codes(reading: &Reading) -> Vec<&str> {
 /// The stance (`-` for none, or `FAILED`), then each finding's severity and place, then each declaration.
 fn gist(reading: &Reading) -> String {
     let stance = reading.verdict.map_or("-".into(), |verdict| verdict.to_string());
-    let entries = reading.entries.iter().map(|entry| format!("{} {}:{}", entry.severity, entry.file, entry.line));
-    let statements = reading.statements.iter().map(|said| format!("{} {}", said.reference, said.claim));
+    let entries = reading
+        .entries
+        .iter()
+        .map(|entry| format!("{} {}:{}", entry.severity, entry.file, entry.line));
+    let statements =
+        reading.statements.iter().map(|said| format!("{} {}", said.reference, said.claim));
     let stance = if reading.failure.is_some() { "FAILED".into() } else { stance };
     [stance].into_iter().chain(entries).chain(statements).collect::<Vec<_>>().join(", ")
 }
@@ -43,11 +47,14 @@ fn check(table: &str) {
 
 #[track_caller]
 fn check_as(validation: Validation, table: &str) {
-    const FINDING: &str = r#"{"severity":"high","file":"a.rs","line":3,"description":"The lock is never released"}"#;
+    const FINDING: &str =
+        r#"{"severity":"high","file":"a.rs","line":3,"description":"The lock is never released"}"#;
     let mut misses = Vec::new();
     for line in table.lines().map(str::trim).filter(|line| !line.is_empty()) {
         let (body, expected) = line.rsplit_once(" => ").unwrap();
-        let body = body.replace("QUOTED_FINDING", &FINDING.replace('"', "\\\"")).replace("FINDING", FINDING);
+        let body = body
+            .replace("QUOTED_FINDING", &FINDING.replace('"', "\\\""))
+            .replace("FINDING", FINDING);
         let got = read_as(validation, body.replace('⏎', "\n")).map(|reading| gist(&reading));
         let is_right = match (&got, expected.strip_prefix("refused:")) {
             (Err(error), Some(words)) => error.contains(words.trim()),

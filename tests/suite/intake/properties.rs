@@ -22,8 +22,7 @@ fn path() -> impl Strategy<Value = String> {
 fn document() -> impl Strategy<Value = Value> {
     let keys = "findings|issues|verdict|severity|file|line|lines|location|title|id|status|result|runs|version|results|message|\
         diagnostics|type|critical|previous|S1|fixed||range|start|error|content|timestamp|confidence|round|extra|body";
-    let texts =
-        "high|BLOCK|S1 is fixed|a.rs:3|[]|{\"findings\":[|result|2.1.0||é😀\0|(|no|P1: x|-|```|**[nit]** x|Severity:";
+    let texts = "high|BLOCK|S1 is fixed|a.rs:3|[]|{\"findings\":[|result|2.1.0||é😀\0|(|no|P1: x|-|```|**[nit]** x|Severity:";
     let leaf = prop_oneof![
         word(texts).prop_map(Value::from),
         path().prop_map(Value::from),
@@ -39,14 +38,22 @@ fn document() -> impl Strategy<Value = Value> {
 }
 
 fn assert_safe(body: &[u8]) {
-    for entry in MODES.into_iter().flat_map(|mode| read_as(mode, body)).flat_map(|reading| reading.entries) {
+    for entry in
+        MODES.into_iter().flat_map(|mode| read_as(mode, body)).flat_map(|reading| reading.entries)
+    {
         let file = &entry.file;
-        let is_relative = !file.starts_with('/') && !file.starts_with("C:/") && !file.contains(['\\', '\0']);
+        let is_relative =
+            !file.starts_with('/') && !file.starts_with("C:/") && !file.contains(['\\', '\0']);
         assert!(
-            is_relative && file.split('/').all(|segment| segment != "..") && unicode_normalization::is_nfc(file),
+            is_relative
+                && file.split('/').all(|segment| segment != "..")
+                && unicode_normalization::is_nfc(file),
             "{file:?}"
         );
-        assert!(entry.line <= entry.end_line && !format!("{}{}", entry.title, entry.description).contains('\0'));
+        assert!(
+            entry.line <= entry.end_line
+                && !format!("{}{}", entry.title, entry.description).contains('\0')
+        );
     }
 }
 
@@ -80,8 +87,7 @@ proptest! {
 fn no_truncation_of_a_rejecting_review_approves() {
     let nested = json!({"checks": [], "plan": {"verdict": "APPROVED", "findings": []}, "findings": [injection()]});
     for document in [panel(), saying("BLOCKING", [leak()]), json!([injection(), leak()]), nested] {
-        let message =
-            json!({"type": "item.completed", "item": {"type": "agent_message", "text": document.to_string()}});
+        let message = json!({"type": "item.completed", "item": {"type": "agent_message", "text": document.to_string()}});
         let wrappings = [
             format!("{document:#}"),
             format!("It returns [] or {{}} here.\n```json\n{document}\n```\n"),
@@ -92,8 +98,14 @@ fn no_truncation_of_a_rejecting_review_approves() {
         for (whole, mode) in wrappings.iter().flat_map(|whole| MODES.map(|mode| (whole, mode))) {
             for end in 0..=whole.len() {
                 let Ok(reading) = read_as(mode, &whole[..end]) else { continue };
-                let objects = reading.verdict > Some(Verdict::Approved) || !reading.entries.is_empty();
-                assert!(objects || reading.failure.is_some(), "{} => {}", &whole[..end], gist(&reading));
+                let objects =
+                    reading.verdict > Some(Verdict::Approved) || !reading.entries.is_empty();
+                assert!(
+                    objects || reading.failure.is_some(),
+                    "{} => {}",
+                    &whole[..end],
+                    gist(&reading)
+                );
             }
         }
     }

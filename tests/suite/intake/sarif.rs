@@ -34,13 +34,17 @@ fn levels_messages_and_places() {
             {"message": {"text": "f"}, "properties": {"security-severity": 1}},
         ]
     })));
-    let expected =
-        "-, high src/my app.py:4, critical listed.py:4, medium a.py:4, low :0, info :0, high :0, medium :0, low :0";
+    let expected = "-, high src/my app.py:4, critical listed.py:4, medium a.py:4, low :0, info :0, high :0, medium :0, low :0";
     assert_eq!(gist(&reading), expected);
-    let said: Vec<_> =
-        reading.entries[..3].iter().map(|entry| format!("{}: {}", entry.category, entry.description)).collect();
+    let said: Vec<_> = reading.entries[..3]
+        .iter()
+        .map(|entry| format!("{}: {}", entry.category, entry.description))
+        .collect();
     assert_eq!(said, ["eval: main calls {eval}", "sqli: SQL injection", "extra: a"]);
-    assert_eq!((&*reading.entries[3].suggestion, &*reading.entries[3].pointer), ("Remove it", "/runs/0/results/3"));
+    assert_eq!(
+        (&*reading.entries[3].suggestion, &*reading.entries[3].pointer),
+        ("Remove it", "/runs/0/results/3")
+    );
     let about = reading.metadata;
     assert_eq!(
         (about.agent.as_deref(), about.commit.as_deref(), about.at.is_some()),
@@ -58,7 +62,10 @@ fn what_is_no_finding() {
         result(json!({"suppressions": [{"kind": "inSource"}]})),
         result(json!({"suppressions": [{"kind": "external", "status": "rejected"}]})),
     ]})));
-    assert_eq!((gist(&reading), codes(&reading)), ("-, medium :0".into(), vec!["not_a_finding"; 4]));
+    assert_eq!(
+        (gist(&reading), codes(&reading)),
+        ("-, medium :0".into(), vec!["not_a_finding"; 4])
+    );
 }
 
 #[test]
@@ -66,9 +73,14 @@ fn failed_runs() {
     let invoked = |invocation| read(log(json!({"results": [], "invocations": [invocation]})));
     let notices = json!([{"level": "error", "message": {"text": "out of memory"}}]);
     assert_eq!(gist(&invoked(json!({"executionSuccessful": false}))), "FAILED");
-    assert_eq!(invoked(json!({"toolExecutionNotifications": notices})).failure.unwrap(), "out of memory");
     assert_eq!(
-        codes(&invoked(json!({"executionSuccessful": true, "toolExecutionNotifications": notices}))),
+        invoked(json!({"toolExecutionNotifications": notices})).failure.unwrap(),
+        "out of memory"
+    );
+    assert_eq!(
+        codes(&invoked(
+            json!({"executionSuccessful": true, "toolExecutionNotifications": notices})
+        )),
         ["unread"]
     );
     assert_eq!(gist(&read(log(json!({})))), "FAILED");

@@ -62,8 +62,9 @@ fn praise_and_what_is_done_with_are_no_findings() {
 
 #[test]
 fn severities() {
-    let line =
-        |(word, expected)| format!("[{{\"severity\":\"{word}\",\"title\":\"Lock leaks\"}}] => -, {expected} :0\n");
+    let line = |(word, expected)| {
+        format!("[{{\"severity\":\"{word}\",\"title\":\"Lock leaks\"}}] => -, {expected} :0\n")
+    };
     let words = [
         ("Blocker", "critical"),
         ("P0", "critical"),
@@ -121,10 +122,17 @@ fn places() {
         (r#""file":"cafe\u0301.rs""#, "caf\u{e9}.rs 0 0"),
     ];
     for (fields, expected) in places {
-        let entry = &read(format!(r#"[{{"severity":"low","title":"Vague name",{fields}}}]"#)).entries[0];
-        assert_eq!(format!("{} {} {}", entry.file, entry.line, entry.end_line), expected, "{fields}");
+        let entry =
+            &read(format!(r#"[{{"severity":"low","title":"Vague name",{fields}}}]"#)).entries[0];
+        assert_eq!(
+            format!("{} {} {}", entry.file, entry.line, entry.end_line),
+            expected,
+            "{fields}"
+        );
     }
-    check(r#"[{"severity":"low","title":"x","file":"src/../../etc/passwd"}] => refused: climbs out"#);
+    check(
+        r#"[{"severity":"low","title":"x","file":"src/../../etc/passwd"}] => refused: climbs out"#,
+    );
 }
 
 #[test]
@@ -140,16 +148,26 @@ fn nothing_is_changed_or_left_silently() {
         (r#"[{"severity":"good","title":"Clear names"}]"#, "not_a_finding /0"),
         (r#"{"findings":[],"verdict":"LGTM"}"#, "verdict_mapped /verdict"),
         (r#"{"findings":[],"round":"final"}"#, "unreadable_round /round"),
-        (r#"{"findings":[],"notes":[{"file":"a.rs","line":3,"text":"The lock leaks"}]}"#, "unread /notes/0"),
+        (
+            r#"{"findings":[],"notes":[{"file":"a.rs","line":3,"text":"The lock leaks"}]}"#,
+            "unread /notes/0",
+        ),
         (r#"{"findings":[],"verdict":"APPROVED","total_issues":3}"#, "unread /total_issues"),
     ];
     for (body, expected) in cases {
-        let warnings: Vec<_> =
-            read(body).warnings.iter().map(|said| format!("{} {}", said.code, said.pointer)).collect();
+        let warnings: Vec<_> = read(body)
+            .warnings
+            .iter()
+            .map(|said| format!("{} {}", said.code, said.pointer))
+            .collect();
         assert_eq!(warnings, [expected], "{body}");
     }
-    let reading = read(r#"[{"severity":"low","title":"x","cwe":89,"file":"a.rs","lines":[10,50,90]}]"#);
-    assert_eq!(serde_json::json!(reading.entries[0].extra), serde_json::json!({"cwe": 89, "lines": [10, 50, 90]}));
+    let reading =
+        read(r#"[{"severity":"low","title":"x","cwe":89,"file":"a.rs","lines":[10,50,90]}]"#);
+    assert_eq!(
+        serde_json::json!(reading.entries[0].extra),
+        serde_json::json!({"cwe": 89, "lines": [10, 50, 90]})
+    );
     let many = read(format!("{{\"findings\":[{}]}}", vec![r#"{"title":"x"}"#; 1_200].join(",")));
     assert_eq!((many.warnings.len(), codes(&many)[1_000]), (1_001, "more_warnings"));
 }
@@ -159,7 +177,8 @@ fn confidence_is_a_word_or_a_number() {
     for (given, expected) in
         [("\"High\"", "high"), ("0.6", "medium"), ("\"90%\"", "high"), ("3", "low"), ("85", "high")]
     {
-        let entry = &read(format!(r#"[{{"severity":"low","title":"x","confidence":{given}}}]"#)).entries[0];
+        let entry =
+            &read(format!(r#"[{{"severity":"low","title":"x","confidence":{given}}}]"#)).entries[0];
         assert_eq!(entry.confidence.unwrap().to_string(), expected, "{given}");
     }
 }

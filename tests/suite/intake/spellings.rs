@@ -8,8 +8,9 @@ use super::{check, codes, read, read_as};
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let clean = format!("{:#}", panel()).replace("unquoted", "déjà vu");
-    let utf16 =
-        |order: fn(u16) -> [u8; 2], mark: &str| format!("{mark}{clean}").encode_utf16().flat_map(order).collect();
+    let utf16 = |order: fn(u16) -> [u8; 2], mark: &str| {
+        format!("{mark}{clean}").encode_utf16().flat_map(order).collect()
+    };
     let text = |text: String| text.into_bytes();
     let saved: [(&str, Vec<u8>); 15] = [
         ("BOM", text(format!("\u{feff}{clean}"))),
@@ -28,13 +29,28 @@ fn a_file_reads_the_same_however_it_was_saved() {
                     .replace("BLOCK", "block"),
             ),
         ),
-        ("padding", text(clean.replace("\"run.py\"", "\" run.py \"").replace("\"CRITICAL\"", "\"CRITICAL \""))),
+        (
+            "padding",
+            text(
+                clean
+                    .replace("\"run.py\"", "\" run.py \"")
+                    .replace("\"CRITICAL\"", "\"CRITICAL \""),
+            ),
+        ),
         (
             "numbers as strings",
-            text(clean.replace("262", "\"262\"").replace(": 2,", ": \"2\",").replace("true", "\"true\"")),
+            text(
+                clean
+                    .replace("262", "\"262\"")
+                    .replace(": 2,", ": \"2\",")
+                    .replace("true", "\"true\""),
+            ),
         ),
         ("trailing commas", text(clean.replace("true", "true,").replace("266", "266,"))),
-        ("comments", text(clean.replace("\"issues\"", "// all of them\n/* in order */ \"issues\""))),
+        (
+            "comments",
+            text(clean.replace("\"issues\"", "// all of them\n/* in order */ \"issues\"")),
+        ),
         ("Python", text(clean.replace('"', "'").replace("true", "True"))),
         ("bare keys", text(clean.replace("\"issues\"", "issues").replace("\"why\"", "why"))),
         ("curly quotes", text(clean.replace("\"BLOCK\"", "“BLOCK”"))),
@@ -61,7 +77,10 @@ fn slips_inside_strings_are_mended_and_named() {
     ];
     for (written, expected, code) in cases {
         let reading = read([br#"[{"severity":"low","title":""#, written, br#""}]"#].concat());
-        assert_eq!((reading.entries[0].title.as_str(), codes(&reading).concat()), (expected, code.into()));
+        assert_eq!(
+            (reading.entries[0].title.as_str(), codes(&reading).concat()),
+            (expected, code.into())
+        );
     }
 }
 
@@ -84,8 +103,13 @@ fn other_slips() {
 #[test]
 fn dates() {
     let date = |text: &str| {
-        let reading = read_as(Validation::Standard, format!(r#"{{"findings":[],"timestamp":"{text}"}}"#)).unwrap();
-        reading.metadata.at.map_or_else(|| reading.warnings[0].message.clone(), |at| at.format("%F %R").to_string())
+        let reading =
+            read_as(Validation::Standard, format!(r#"{{"findings":[],"timestamp":"{text}"}}"#))
+                .unwrap();
+        reading.metadata.at.map_or_else(
+            || reading.warnings[0].message.clone(),
+            |at| at.format("%F %R").to_string(),
+        )
     };
     let afternoon = [
         "2026-01-19T20:45:00Z",
@@ -97,7 +121,9 @@ fn dates() {
         "1768855500000",
     ];
     afternoon.into_iter().for_each(|text| assert_eq!(date(text), "2026-01-19 20:45", "{text}"));
-    for text in ["2026-01-19", "January 19, 2026", "19 Jan 2026", "19/01/2026", "01/19/2026", "19.01.2026"] {
+    for text in
+        ["2026-01-19", "January 19, 2026", "19 Jan 2026", "19/01/2026", "01/19/2026", "19.01.2026"]
+    {
         assert_eq!(date(text), "2026-01-19 00:00", "{text}");
     }
     assert!(date("01/02/2026").contains("day or the month first"), "{}", date("01/02/2026"));

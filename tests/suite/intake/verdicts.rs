@@ -4,7 +4,8 @@ use super::{check, check_as};
 
 #[track_caller]
 fn words(expected: &str, words: &str) {
-    let line = |word: &str| format!("{{\"verdict\":\"{}\",\"findings\":[]}} => {expected}\n", word.trim());
+    let line =
+        |word: &str| format!("{{\"verdict\":\"{}\",\"findings\":[]}} => {expected}\n", word.trim());
     check(&words.split('|').map(line).collect::<String>());
 }
 
@@ -131,7 +132,9 @@ fn a_document_that_is_no_review_is_refused() {
         {"findings":[{"foo":"bar"}]} => refused: no finding
         "#;
     check(table);
-    let salvaged = table.lines().filter_map(|line| Some(format!("{} => FAILED\n", line.split_once(" => ")?.0)));
+    let salvaged = table
+        .lines()
+        .filter_map(|line| Some(format!("{} => FAILED\n", line.split_once(" => ")?.0)));
     check_as(Validation::Salvage, &salvaged.collect::<String>());
 }
 

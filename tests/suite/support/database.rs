@@ -41,7 +41,8 @@ impl Database {
     }
 
     pub fn postgres() -> Self {
-        let cluster = Self::at(&std::env::var("REVIEWDB_TEST_POSTGRES").expect("scripts/test sets this"));
+        let cluster =
+            Self::at(&std::env::var("REVIEWDB_TEST_POSTGRES").expect("scripts/test sets this"));
         let name = format!("test_{}", uuid::Uuid::new_v4().simple());
         cluster.execute(&format!("CREATE DATABASE {name}"));
         Self { url: cluster.url.replace("/postgres?", &format!("/{name}?")), ..cluster }
@@ -79,7 +80,13 @@ impl Database {
 
     pub fn command_with(&self, arguments: &str, input: &str) -> Ran {
         let mut command = program(BINARY);
-        run(command.args(arguments.split(' ')).env("REVIEWDB_DATABASE", &self.url).current_dir(self.folder()), input)
+        run(
+            command
+                .args(arguments.split(' '))
+                .env("REVIEWDB_DATABASE", &self.url)
+                .current_dir(self.folder()),
+            input,
+        )
     }
 
     #[track_caller]
@@ -101,14 +108,20 @@ impl Database {
     }
 
     pub fn number(&self, select: &str) -> i64 {
-        connected!(self, |connection| sqlx::query_scalar(AssertSqlSafe(select)).fetch_one(connection).await.unwrap())
+        connected!(self, |connection| sqlx::query_scalar(AssertSqlSafe(select))
+            .fetch_one(connection)
+            .await
+            .unwrap())
     }
 
     /// How many rows there are, in every table but the two that are never empty.
     pub fn rows(&self) -> i64 {
         let tables = "chains events tokens projects reviews rounds results documents occurrences declarations findings \
             former_places actions digests search";
-        let counts: Vec<_> = tables.split_whitespace().map(|table| format!("(SELECT COUNT(*) FROM {table})")).collect();
+        let counts: Vec<_> = tables
+            .split_whitespace()
+            .map(|table| format!("(SELECT COUNT(*) FROM {table})"))
+            .collect();
         self.number(&format!("SELECT {}", counts.join(" + ")))
     }
 }

@@ -27,11 +27,23 @@ pub fn injection_reworded() -> Value {
 }
 
 pub fn leak() -> Value {
-    finding("high", "resources", "src/export.py", 10, "The report handle stays unclosed when rendering raises.")
+    finding(
+        "high",
+        "resources",
+        "src/export.py",
+        10,
+        "The report handle stays unclosed when rendering raises.",
+    )
 }
 
 pub fn race() -> Value {
-    finding("medium", "concurrency", "src/stock.py", 77, "Two checkouts can both reserve the last item.")
+    finding(
+        "medium",
+        "concurrency",
+        "src/stock.py",
+        77,
+        "Two checkouts can both reserve the last item.",
+    )
 }
 
 pub fn typo() -> Value {
@@ -56,10 +68,19 @@ pub fn saying(verdict: &str, findings: impl IntoIterator<Item = Value>) -> Value
 /// A problem that shares no word with that of any other number.
 pub fn distinct(number: usize) -> Value {
     let word = |salt: usize| {
-        let letters =
-            (number * 4 + salt).to_string().bytes().map(|digit| b"bcfghjkmpq"[usize::from(digit - b'0')]).collect();
+        let letters = (number * 4 + salt)
+            .to_string()
+            .bytes()
+            .map(|digit| b"bcfghjkmpq"[usize::from(digit - b'0')])
+            .collect();
         format!("z{}x", String::from_utf8(letters).unwrap())
     };
     let description = (0..4).map(word).collect::<Vec<_>>().join(" ");
-    finding("medium", "logic", &format!("src/part{}.rs", number % 7), 10 + number as u32 * 30, &description)
+    finding(
+        "medium",
+        "logic",
+        &format!("src/part{}.rs", number % 7),
+        10 + number as u32 * 30,
+        &description,
+    )
 }

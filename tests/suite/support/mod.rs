@@ -21,7 +21,8 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const R: &str = "/projects/shop/reviews/1";
 
 pub fn wait<T>(future: impl Future<Output = T>) -> T {
-    static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
+    static RUNTIME: LazyLock<tokio::runtime::Runtime> =
+        LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
     RUNTIME.block_on(future)
 }
 
@@ -65,7 +66,12 @@ pub struct Ran {
 }
 
 pub fn run(command: &mut Command, input: &str) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     // A command may end without reading it.
     drop(std::io::Write::write_all(&mut child.stdin.take().unwrap(), input.as_bytes()));
     let output = child.wait_with_output().unwrap();
@@ -77,7 +83,10 @@ impl Ran {
     /// Checks the exit code, and that either stream has the words.
     #[track_caller]
     pub fn expect(self, code: i32, words: &str) -> Self {
-        assert!(self.code == code && (self.out.contains(words) || self.err.contains(words)), "{words}: {self:#?}");
+        assert!(
+            self.code == code && (self.out.contains(words) || self.err.contains(words)),
+            "{words}: {self:#?}"
+        );
         self
     }
 }
@@ -100,7 +109,9 @@ pub fn rows(list: &Value, fields: &str) -> Vec<String> {
 
 #[track_caller]
 pub fn row(item: &Value, fields: &str) -> String {
-    let field = |name: &str| item.pointer(&format!("/{name}")).unwrap_or_else(|| panic!("no {name} in {item:#}"));
+    let field = |name: &str| {
+        item.pointer(&format!("/{name}")).unwrap_or_else(|| panic!("no {name} in {item:#}"))
+    };
     fields.split(' ').map(|name| text(field(name))).collect::<Vec<_>>().join(" ")
 }
 

@@ -9,7 +9,8 @@ use super::{BINARY, Database, R, Ran, eventually, items, program, run, text, wai
 
 pub fn http() -> &'static reqwest::Client {
     static CLIENT: LazyLock<reqwest::Client> = LazyLock::new(|| {
-        let plain = reviewdb::cli::plain_http().no_proxy().redirect(reqwest::redirect::Policy::none());
+        let plain =
+            reviewdb::cli::plain_http().no_proxy().redirect(reqwest::redirect::Policy::none());
         plain.pool_max_idle_per_host(0).build().unwrap()
     });
     &CLIENT
@@ -43,11 +44,15 @@ pub struct Reply {
 
 impl Server {
     pub fn start(database: &Database, command: &mut Command) -> Self {
-        let mut child = command.env("REVIEWDB_DATABASE", &database.url).stderr(Stdio::piped()).spawn().unwrap();
-        let (lines, log) = (BufReader::new(child.stderr.take().unwrap()).lines(), Arc::<Mutex<String>>::default());
+        let mut child =
+            command.env("REVIEWDB_DATABASE", &database.url).stderr(Stdio::piped()).spawn().unwrap();
+        let (lines, log) =
+            (BufReader::new(child.stderr.take().unwrap()).lines(), Arc::<Mutex<String>>::default());
         let written = log.clone();
         let reader = std::thread::spawn(move || {
-            lines.map_while(Result::ok).for_each(|line| written.lock().unwrap().push_str(&(line + "\n")));
+            lines
+                .map_while(Result::ok)
+                .for_each(|line| written.lock().unwrap().push_str(&(line + "\n")));
         });
         let process = Arc::new(Mutex::new(Process(child)));
         let url = eventually("the server to listen", || {
@@ -69,7 +74,8 @@ impl Server {
 
     /// Sends a signal, and gives the exit code.
     pub fn stop(&self, signal: &str) -> Option<i32> {
-        run(program("sh").args(["-c", &format!("kill -s {signal} {}", self.pid())]), "").expect(0, "");
+        run(program("sh").args(["-c", &format!("kill -s {signal} {}", self.pid())]), "")
+            .expect(0, "");
         self.process.lock().unwrap().0.wait().unwrap().code()
     }
 
@@ -90,15 +96,25 @@ impl Server {
     /// Runs a client command against this server.
     pub fn command(&self, arguments: &str, input: &str) -> Ran {
         let mut command = program(BINARY);
-        let token = self.headers.iter().find_map(|(_, value)| value.strip_prefix("Bearer ")).unwrap_or_default();
-        command.args(arguments.split(' ')).env("REVIEWDB_URL", &self.url).env("REVIEWDB_TOKEN", token);
+        let token = self
+            .headers
+            .iter()
+            .find_map(|(_, value)| value.strip_prefix("Bearer "))
+            .unwrap_or_default();
+        command
+            .args(arguments.split(' '))
+            .env("REVIEWDB_URL", &self.url)
+            .env("REVIEWDB_TOKEN", token);
         run(command.current_dir(self.database.folder()), input)
     }
 
     /// `path` is from the server's root. `None` where no answer came.
     pub fn try_request(&self, method: &str, path: &str, body: impl Into<Vec<u8>>) -> Option<Reply> {
-        let request = http().request(method.parse().unwrap(), format!("{}{path}", self.url)).body(body.into());
-        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+        let request = http()
+            .request(method.parse().unwrap(), format!("{}{path}", self.url))
+            .body(body.into());
+        let request =
+            self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
         wait(async {
             let response = request.send().await.ok()?;
             let (status, headers) = (response.status().as_u16(), response.headers().clone());
@@ -146,7 +162,8 @@ impl Server {
 
     #[track_caller]
     pub fn submit_to(&self, review: &str, query: &str, body: impl ToString) -> Value {
-        self.call("POST", &format!("/projects/shop/reviews/{review}/results?{query}"), body).json(201)
+        self.call("POST", &format!("/projects/shop/reviews/{review}/results?{query}"), body)
+            .json(201)
     }
 
     /// Posts a result, and gives the finding of its first entry.
@@ -195,7 +212,10 @@ impl Server {
 impl Reply {
     #[track_caller]
     pub fn expect(self, status: u16, words: &str) -> Self {
-        assert!(self.status == status && self.text.contains(words), "wanted {status} {words}: {self:#?}");
+        assert!(
+            self.status == status && self.text.contains(words),
+            "wanted {status} {words}: {self:#?}"
+        );
         self
     }
 
