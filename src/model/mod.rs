@@ -10,6 +10,7 @@ pub mod result;
 pub mod review;
 pub mod time;
 pub mod token;
+pub mod warning;
 pub mod words;
 
 pub use diff::{Diff, DiffFile};
@@ -20,6 +21,7 @@ pub use result::{AgentResult, Declaration, Entry, Occurrence, Statement, Warning
 pub use review::{Outcome, Override, Plan, Reason, Review, ReviewKey, Round};
 pub use time::Time;
 pub use token::{Caller, Token};
+pub use warning::WarningCode;
 pub use words::*;
 
 /// A record's position among those of its kind in one review. Records refer to each other by it.
