@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{Entry, Occurrence};
 use crate::text::prefix;
-use crate::text::terms::{self, Kind};
+use crate::text::terms::{self, TermKind};
 
 const TITLE_WEIGHT: f32 = 2.0;
 /// A long text says what it is about early on.
@@ -60,7 +60,7 @@ impl Lexicon {
             (&entry.suggestion, 1.0),
         ] {
             terms::each(prefix(text, FIELD_BYTES), |term, kind| {
-                if kind == Kind::Character {
+                if kind == TermKind::Character {
                     return;
                 }
                 let next = self.numbers.len() as u32;

@@ -8,15 +8,22 @@ use std::cell::RefCell;
 use compact_str::CompactString;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
-use unicode_normalization::{UnicodeNormalization, is_nfc_quick};
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::stop_words::is_stop_word;
 use super::{parts, prefix};
 
-const TERM_BYTES: usize = 64;
+const MAX_TERM_BYTES: usize = 64;
+const MAX_CACHED_STEMS: usize = 28_000;
+
+thread_local! {
+    /// Stemming is most of the cost, and reviews repeat their words. A `CompactString` is held
+    /// inline, so a cached word is one memory access away.
+    static STEMS: RefCell<FxHashMap<CompactString, Option<CompactString>>> = RefCell::default();
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum TermKind {
     /// A stemmed word, or a pair of characters from a script without spaces.
     Word,
     /// A whole identifier. Its parts follow, as words.
@@ -25,89 +32,117 @@ pub enum Kind {
     Character,
 }
 
-/// Calls `emit` with each term of the text, in lower case. `emit` may not call back into this module.
-pub fn each(text: &str, mut emit: impl FnMut(&str, Kind)) {
-    let composed =
-        text.is_ascii() || is_nfc_quick(text.chars()) == unicode_normalization::IsNormalized::Yes;
-    let text: Cow<str> = if composed { text.into() } else { text.nfc().collect::<String>().into() };
-    let mut rest = &*text;
+/// Calls `emit` with each term of the text, in lower case.
+///
+/// `emit` may not call back into this module, because the cache of stems is borrowed meanwhile.
+pub fn each(text: &str, mut emit: impl FnMut(&str, TermKind)) {
+    let text = composed(text);
+    let mut rest = text.as_ref();
     while let Some(start) = rest.find(char::is_alphanumeric) {
         rest = &rest[start..];
-        let unspaced = rest.starts_with(is_unspaced);
-        let end =
-            rest.find(|c: char| !(c.is_alphanumeric() || c == '_') || is_unspaced(c) != unspaced);
+        let is_unspaced_run = rest.starts_with(is_unspaced);
+        let end = rest.find(|character| !continues_token(character, is_unspaced_run));
         let (token, after) = rest.split_at(end.unwrap_or(rest.len()));
-        if unspaced {
-            characters_and_pairs(token, &mut emit);
+        if is_unspaced_run {
+            emit_characters_and_pairs(token, &mut emit);
         } else {
-            word(token, &mut emit);
+            emit_words(token, &mut emit);
         }
         rest = after;
     }
 }
 
-fn word(token: &str, emit: &mut impl FnMut(&str, Kind)) {
-    if token.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return stem(token, emit);
-    }
-    let pieces: Vec<String> = parts(token).map(str::to_lowercase).collect();
-    if pieces.len() > 1 {
-        emit(prefix(&pieces.concat(), TERM_BYTES), Kind::Identifier);
-    }
-    for piece in &pieces {
-        stem(piece, emit);
-    }
-}
-
-fn stem(word: &str, emit: &mut impl FnMut(&str, Kind)) {
-    const REMEMBERED: usize = 28_000;
-    thread_local! {
-        // Stemming is most of the cost, and reviews repeat their words. Held inline, a word is one memory access away.
-        static STEMS: RefCell<FxHashMap<CompactString, Option<CompactString>>> = RefCell::default();
-    }
-    let word = prefix(word, TERM_BYTES);
-    STEMS.with_borrow_mut(|stems| {
-        if let Some(known) = stems.get(word) {
-            return known.iter().for_each(|stem| emit(stem, Kind::Word));
-        }
-        let meaningful = !is_stop_word(word)
-            && !matches!(word.as_bytes(), [letter] if letter.is_ascii_lowercase());
-        let stem: Option<CompactString> =
-            meaningful.then(|| Stemmer::create(Algorithm::English).stem(word).into());
-        stem.iter().for_each(|stem| emit(stem, Kind::Word));
-        if stems.len() == REMEMBERED {
-            stems.clear();
-        }
-        stems.insert(word.into(), stem);
-    });
-}
-
-fn characters_and_pairs(run: &str, emit: &mut impl FnMut(&str, Kind)) {
-    let mut previous = None;
-    for (at, c) in run.char_indices() {
-        let end = at + c.len_utf8();
-        emit(&run[at..end], Kind::Character);
-        if let Some(start) = previous.replace(at) {
-            emit(&run[start..end], Kind::Word);
-        }
-    }
-}
-
-/// Thai, kana, Han and Hangul. Korean has spaces, but its particles join the word before them.
-fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}'
-        | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
-}
-
-/// The distinct terms that a search needs. An identifier is found by its parts, however it is spelled.
+/// The distinct terms that a search needs.
+///
+/// An identifier is found by its parts, however it is spelled.
 pub fn of_query(query: &str) -> Vec<String> {
     let mut terms = Vec::new();
     each(query, |term, kind| {
-        if kind != Kind::Identifier {
+        if kind != TermKind::Identifier {
             terms.push(term.to_owned());
         }
     });
     terms.sort_unstable();
     terms.dedup();
     terms
+}
+
+/// The text in NFC, so that an accented letter has one spelling.
+fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(text.nfc().collect())
+}
+
+fn continues_token(character: char, is_unspaced_run: bool) -> bool {
+    (character.is_alphanumeric() || character == '_') && is_unspaced(character) == is_unspaced_run
+}
+
+/// Thai, kana, Han and Hangul. Korean has spaces, but its particles join the word before them.
+fn is_unspaced(character: char) -> bool {
+    matches!(
+        character,
+        '\u{e00}'..='\u{e7f}'
+            | '\u{3040}'..='\u{30ff}'
+            | '\u{3400}'..='\u{9fff}'
+            | '\u{ac00}'..='\u{d7af}'
+            | '\u{f900}'..='\u{faff}'
+            | '\u{20000}'..='\u{323af}'
+    )
+}
+
+fn emit_characters_and_pairs(run: &str, emit: &mut impl FnMut(&str, TermKind)) {
+    let mut previous_start = None;
+    for (start, character) in run.char_indices() {
+        let end = start + character.len_utf8();
+        emit(&run[start..end], TermKind::Character);
+        if let Some(pair_start) = previous_start {
+            emit(&run[pair_start..end], TermKind::Word);
+        }
+        previous_start = Some(start);
+    }
+}
+
+fn emit_words(token: &str, emit: &mut impl FnMut(&str, TermKind)) {
+    if token.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        emit_stem(token, emit);
+        return;
+    }
+    let words: Vec<String> = parts(token).map(str::to_lowercase).collect();
+    if words.len() > 1 {
+        emit(prefix(&words.concat(), MAX_TERM_BYTES), TermKind::Identifier);
+    }
+    for word in &words {
+        emit_stem(word, emit);
+    }
+}
+
+fn emit_stem(word: &str, emit: &mut impl FnMut(&str, TermKind)) {
+    let word = prefix(word, MAX_TERM_BYTES);
+    STEMS.with_borrow_mut(|cache| {
+        if let Some(cached) = cache.get(word) {
+            if let Some(stem) = cached {
+                emit(stem, TermKind::Word);
+            }
+            return;
+        }
+        let stem = stem_of(word);
+        if let Some(stem) = &stem {
+            emit(stem, TermKind::Word);
+        }
+        if cache.len() == MAX_CACHED_STEMS {
+            cache.clear();
+        }
+        cache.insert(word.into(), stem);
+    });
+}
+
+/// A stop word or a single letter says nothing, and has no stem.
+fn stem_of(word: &str) -> Option<CompactString> {
+    let is_single_letter = matches!(word.as_bytes(), [letter] if letter.is_ascii_lowercase());
+    if is_single_letter || is_stop_word(word) {
+        return None;
+    }
+    Some(Stemmer::create(Algorithm::English).stem(word).into())
 }
