@@ -1,10 +1,8 @@
 //! Who wrote a review, when, and at what cost.
 
-use serde_json::Value;
-
-use super::fields::{self, Fields, child};
-use super::{Reader, dates, names};
-use crate::model::Time;
+use super::dates;
+use super::reader::Reader;
+use crate::model::{Time, WarningCode};
 use crate::text::quote;
 
 /// Each field holds the first value that the body gave for it.
@@ -24,106 +22,39 @@ pub struct Metadata {
     pub root: Option<String>,
 }
 
+/// Looks for a value only where none is known yet, so that the first one wins.
+pub fn fill<T>(field: &mut Option<T>, find: impl FnOnce() -> Option<T>) {
+    if field.is_none() {
+        *field = find();
+    }
+}
+
 impl Reader<'_> {
-    pub(super) fn read_metadata(&mut self, fields: &Fields, pointer: &str) {
-        self.read_own_metadata(fields, pointer);
-        let known = &mut self.reading.metadata;
-        let name = |value: &Value| {
-            value
-                .as_str()
-                .and(fields::scalar(value))
-                .or_else(|| fields::scalar(fields::get(value, "name")?))
-        };
-        let number = |value: &Value| {
-            fields::scalar(value).or_else(|| fields::scalar(fields::get(value, "number")?))
-        };
-        // Gemini and Claude Code name the model only as a key of their usage figures.
-        let first_key = |models: &Value| models.as_object()?.keys().next().cloned();
-        fill(&mut known.agent, || fields.find(names::AGENT, name));
-        fill(&mut known.review, || fields.find(names::REVIEW, number));
-        fill(&mut known.title, || fields.find(&["prtitle", "title"], fields::prose));
-        fill(&mut known.summary, || fields.find(names::SUMMARY, fields::prose));
-        fill(&mut known.model, || fields.find(&["modelusage"], first_key));
-        if let Some(models) = fields.find(&["stats"], |stats| fields::get(stats, "models")) {
-            fill(&mut known.model, || first_key(models));
-            let each = models.as_object().into_iter().flat_map(|models| models.values());
-            let latencies =
-                each.filter_map(|model| amount(fields::dig(model, &["api", "totalLatencyMs"])));
-            fill(&mut known.duration_ms, || {
-                latencies.reduce(|sum, more| sum + more).map(|ms| ms as u64)
-            });
+    /// Reads `2`, `2.0`, `R2` or `Round 2`.
+    pub fn read_round(&mut self, text: &str, pointer: &str) {
+        if self.reading.metadata.round.is_some() {
+            return;
         }
-        for field in fields
-            .iter()
-            .filter(|field| names::RUN.contains(&field.name.as_str()) || field.name == "stats")
-        {
-            if let Value::Object(run) = field.value {
-                let run = Fields::of(run);
-                self.read_own_metadata(&run, &child(pointer, field.key));
-                fill(&mut self.reading.metadata.agent, || run.find(&names::AGENT[..4], name));
+        let number = text.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == ' ');
+        match number.trim_end_matches(".0").parse() {
+            Ok(round) if round > 0 => self.reading.metadata.round = Some(round),
+            _ => {
+                let message = format!("{} is no round number, and is ignored", quote(text));
+                self.notes.warn(WarningCode::UnreadableRound, pointer, message);
             }
         }
     }
 
-    fn read_own_metadata(&mut self, fields: &Fields, pointer: &str) {
-        let limit = self.options.limits.name_bytes;
-        let name = |value: &Value| fields::scalar(value).filter(|text| text.len() <= limit);
-        let known = &mut self.reading.metadata;
-        fill(&mut known.commit, || fields.find(names::COMMIT, name));
-        fill(&mut known.model, || fields.find(&["model", "modelname"], name));
-        fill(&mut known.root, || fields.find(names::ROOT, name));
-        fill(&mut known.cost_usd, || fields.find(&["totalcostusd", "costusd"], amount));
-        fill(&mut known.duration_ms, || {
-            fields.find(&["durationms", "latencyms", "elapsedms"], amount).map(|ms| ms as u64)
-        });
-        for field in fields.iter() {
-            let is_round = names::ROUND.contains(&field.name.as_str())
-                && self.reading.metadata.round.is_none();
-            let is_date = names::DATE.contains(&field.name.as_str());
-            let Some(text) = (is_round || is_date).then(|| fields::scalar(field.value)).flatten()
-            else {
-                continue;
-            };
-            if is_round {
-                self.read_round(&text, &child(pointer, field.key));
-            } else {
-                self.read_date(&text, &child(pointer, field.key));
-            }
-        }
-    }
-
-    fn read_round(&mut self, text: &str, pointer: &str) {
-        let digits = text.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == ' ');
-        self.reading.metadata.round =
-            digits.trim_end_matches(".0").parse().ok().filter(|&round| round > 0);
-        if self.reading.metadata.round.is_none() {
-            self.notes.warn(
-                "unreadable_round",
-                pointer,
-                format!("{} is no round number, and is ignored", quote(text)),
-            );
-        }
-    }
-
-    pub(super) fn read_date(&mut self, text: &str, pointer: &str) {
+    pub fn read_date(&mut self, text: &str, pointer: &str) {
         if self.reading.metadata.at.is_some() {
             return;
         }
         match dates::parse(text) {
             Ok(at) => self.reading.metadata.at = Some(at),
-            Err(why) => {
-                self.notes.warn("unreadable_date", pointer, format!("{} {why}", quote(text)))
+            Err(reason) => {
+                let message = format!("{} {reason}", quote(text));
+                self.notes.warn(WarningCode::UnreadableDate, pointer, message);
             }
         }
     }
-}
-
-pub fn fill<T>(slot: &mut Option<T>, find: impl FnOnce() -> Option<T>) {
-    if slot.is_none() {
-        *slot = find();
-    }
-}
-
-fn amount(value: &Value) -> Option<f64> {
-    fields::number(value).filter(|amount| (0.0..=1e12).contains(amount))
 }

@@ -3,65 +3,75 @@
 use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Fault, Result};
-use crate::model::{Validation, Warning};
+use crate::model::{Validation, Warning, WarningCode};
 use crate::text::prefix;
 
-const MOST_LISTED: usize = 1_000;
-const POINTER_BYTES: usize = 1_024;
+const MAX_LISTED: usize = 1_000;
+const MAX_POINTER_BYTES: usize = 1_024;
 
 pub struct Notes {
     validation: Validation,
     warnings: Vec<Warning>,
     faults: Vec<Fault>,
-    warnings_unlisted: usize,
-    faults_unlisted: usize,
-    said: FxHashSet<String>,
+    unlisted_warnings: usize,
+    unlisted_faults: usize,
+    messages_given_once: FxHashSet<String>,
 }
 
 impl Notes {
     pub fn new(validation: Validation) -> Self {
-        let (warnings, faults, said) = Default::default();
-        Self { validation, warnings, faults, warnings_unlisted: 0, faults_unlisted: 0, said }
+        Self {
+            validation,
+            warnings: Vec::new(),
+            faults: Vec::new(),
+            unlisted_warnings: 0,
+            unlisted_faults: 0,
+            messages_given_once: FxHashSet::default(),
+        }
     }
 
-    pub fn warn(&mut self, code: &str, pointer: &str, message: impl Into<String>) {
-        if self.warnings.len() == MOST_LISTED {
-            self.warnings_unlisted += 1;
-            return;
+    /// A warning in every mode.
+    pub fn warn(&mut self, code: WarningCode, pointer: &str, message: impl Into<String>) {
+        if self.warnings.len() == MAX_LISTED {
+            self.unlisted_warnings += 1;
+        } else {
+            self.warnings.push(Warning::new(code, prefix(pointer, MAX_POINTER_BYTES), message));
         }
-        let pointer = prefix(pointer, POINTER_BYTES).to_owned();
-        self.warnings.push(Warning { code: code.to_owned(), pointer, message: message.into() });
     }
 
     /// Warns at the first place only, for a habit that runs through a document.
-    pub fn warn_once(&mut self, code: &str, pointer: &str, message: String) {
-        if self.said.len() < MOST_LISTED && self.said.insert(message.clone()) {
-            self.warn(code, pointer, message);
+    pub fn warn_once(&mut self, code: WarningCode, pointer: &str, message: &str) {
+        let given = &mut self.messages_given_once;
+        if given.len() == MAX_LISTED || given.contains(message) {
+            return;
         }
+        given.insert(message.to_owned());
+        self.warn(code, pointer, message);
     }
 
     /// A fault in every mode.
     pub fn refuse(&mut self, pointer: &str, message: impl Into<String>) {
-        if self.faults.len() == MOST_LISTED {
-            self.faults_unlisted += 1;
+        if self.faults.len() == MAX_LISTED {
+            self.unlisted_faults += 1;
         } else {
-            self.faults.push(Fault::new(prefix(pointer, POINTER_BYTES), message));
+            self.faults.push(Fault::new(prefix(pointer, MAX_POINTER_BYTES), message));
         }
     }
 
     /// Something with only one sensible reading: a fault in strict, else a warning.
-    pub fn repair(&mut self, code: &str, pointer: &str, message: String) {
+    pub fn repair(&mut self, code: WarningCode, pointer: &str, message: impl Into<String>) {
         match self.validation {
             Validation::Strict => self.refuse(pointer, message),
-            _ => self.warn(code, pointer, message),
+            Validation::Standard | Validation::Salvage => self.warn(code, pointer, message),
         }
     }
 
-    /// Something that takes a guess: a fault, but in salvage a warning that says what was done `instead`.
-    pub fn fault(&mut self, code: &str, pointer: &str, message: &str, instead: &str) {
+    /// Something that takes a guess: a fault, but in salvage a warning that says what was done
+    /// `instead`.
+    pub fn fault(&mut self, code: WarningCode, pointer: &str, message: &str, instead: &str) {
         match self.validation {
+            Validation::Strict | Validation::Standard => self.refuse(pointer, message),
             Validation::Salvage => self.warn(code, pointer, format!("{message}; {instead}")),
-            _ => self.refuse(pointer, message),
         }
     }
 
@@ -69,21 +79,16 @@ impl Notes {
         !self.faults.is_empty()
     }
 
+    /// Gives the warnings, or fails with the faults where there is one.
     pub fn finish(mut self) -> Result<Vec<Warning>> {
-        if self.faults_unlisted > 0 {
-            self.faults.push(Fault::new(
-                "",
-                format!("{} more faults are not listed", self.faults_unlisted),
-            ));
+        if self.unlisted_faults > 0 {
+            let message = format!("{} more faults are not listed", self.unlisted_faults);
+            self.faults.push(Fault::new("", message));
         }
         Error::unless_empty(self.faults)?;
-        if self.warnings_unlisted > 0 {
-            let message = format!("{} more warnings are not listed", self.warnings_unlisted);
-            self.warnings.push(Warning {
-                code: "more_warnings".into(),
-                pointer: String::new(),
-                message,
-            });
+        if self.unlisted_warnings > 0 {
+            let message = format!("{} more warnings are not listed", self.unlisted_warnings);
+            self.warnings.push(Warning::new(WarningCode::MoreWarnings, "", message));
         }
         Ok(self.warnings)
     }

@@ -71,25 +71,3 @@ fn the_example_pipeline_runs(database: Database) {
     ];
     assert_eq!(rows(&server.round(2)["findings"], "change agents"), expected);
 }
-
-#[test]
-fn every_warning_code_is_documented() {
-    let (manual, mut codes) = (read("docs/formats.md"), Vec::new());
-    let raised =
-        regex::Regex::new(r#"(?:\.(?:warn|warn_once|repair|fault)|warning)\(\s*"([a-z_]+)""#)
-            .unwrap();
-    for file in walkdir::WalkDir::new(format!("{ROOT}/src"))
-        .into_iter()
-        .map(Result::unwrap)
-        .filter(|entry| entry.file_type().is_file())
-    {
-        codes.extend(
-            raised
-                .captures_iter(&std::fs::read_to_string(file.path()).unwrap())
-                .map(|found| found[1].to_owned()),
-        );
-    }
-    assert!(codes.len() > 20);
-    codes.retain(|code| !manual.contains(&format!("`{code}`")));
-    assert!(codes.is_empty(), "{codes:?}");
-}

@@ -4,13 +4,19 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::verdict::CONDITIONS;
-use super::{NEGATIONS, drop_all_clear, first_clause, is_bare_no, phrase};
-use crate::intake::names::{Names, any_in};
+use super::all_clear::remove_all_clear;
+use super::phrases::{
+    MAX_PHRASE_BYTES, NEGATIONS, WordList, any_in, first_words, is_bare_no, pattern, phrase,
+    split_first_clause,
+};
+use super::verdict_words::CONDITIONS;
 use crate::model::Claim;
 use crate::text::prefix;
 
-const STILL_OPEN: Names = &[
+/// More words than this are a sentence, which may name a status only in passing.
+const MAX_STATUS_WORDS: usize = 6;
+
+const STILL_OPEN: WordList = &[
     "open",
     "still",
     "remains",
@@ -50,7 +56,7 @@ const STILL_OPEN: Names = &[
     "carried",
     "carryover",
 ];
-const WITHDRAWN: Names = &[
+const WITHDRAWN: WordList = &[
     "invalid",
     "withdrawn",
     "retracted",
@@ -61,9 +67,9 @@ const WITHDRAWN: Names = &[
     "dismissed",
     "moot",
 ];
-const FIXED: Names = &["fixed", "resolved", "addressed", "corrected", "remediated", "closed"];
+const FIXED: WordList = &["fixed", "resolved", "addressed", "corrected", "remediated", "closed"];
 /// These mean fixed when said of an earlier finding, and something else when said of a new one.
-const CHECKED: Names = &[
+const CHECKED: WordList = &[
     "verified",
     "passed",
     "pass",
@@ -78,7 +84,8 @@ const CHECKED: Names = &[
     "mitigated",
     "simplified",
 ];
-const HEDGES: Names = &[
+/// These speak of what should or may happen, not of what did.
+const HEDGES: WordList = &[
     "should",
     "must",
     "will",
@@ -103,7 +110,8 @@ const HEDGES: Names = &[
     "ensure",
     "verify",
 ];
-const RESERVATIONS: Names = &[
+/// These take back some of what was just said.
+const RESERVATIONS: WordList = &[
     "but",
     "however",
     "except",
@@ -122,86 +130,127 @@ const RESERVATIONS: Names = &[
     "badly",
     "reverted",
 ];
+/// These cast doubt on a declaration that follows them.
+const DOUBTS: WordList = &[
+    "neither", "none", "except", "part", "half", "doubt", "unsure", "unclear", "unable", "says",
+    "said", "assuming",
+];
 
-/// What a status says of an earlier finding. `of_the_past` tells that it surely is about one.
-pub fn claim(text: &str, of_the_past: bool) -> Option<Claim> {
-    let (clause, rest) = first_clause(text);
-    let mut words = phrase(clause);
-    if any_in(&words[..words.len().min(1)], FIXED) {
-        drop_all_clear(&mut words);
+static DENIAL_OF_FIX: LazyLock<Regex> = LazyLock::new(|| {
+    let phrases = [
+        r"(?:not|n't|never) (?:yet |been |fully |really |actually )*(?:fixed|resolved|addressed)",
+        r"fix (?:\w+ )?(?:does not|doesn't|did not|didn't|is not|isn't|fails|is wrong)",
+        r"still (?:is |has |does )?(?:present|open|missing|broken|vulnerable|unfixed)",
+        r"still (?:is |has |does )?(?:fails|leaks|lacks|needs|not)",
+        r"still (?:is )?un(?:resolved|addressed|handled|checked|escaped)",
+        r"still (?:is )?un(?:validated|sanitized|bounded)",
+    ];
+    pattern(&format!(r"(?i-u)(?:{})\b", phrases.join("|")))
+});
+
+/// Which finding a status is about.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Tense {
+    /// It is surely one of an earlier round.
+    Past,
+    /// It may be a new one.
+    Unknown,
+}
+
+impl Tense {
+    pub fn past_if(is_past: bool) -> Self {
+        if is_past { Self::Past } else { Self::Unknown }
     }
-    let has = |table| any_in(&words, table);
-    let says = |pair: [&str; 2]| words.windows(2).any(|window| window == pair);
-    let claim = if has(&["be"])
-        && has(FIXED)
-        && has(&["must", "need", "needs", "to"])
-        && words.len() <= 6
-    {
-        Claim::Open
-    } else if has(HEDGES) || words.len() > 6 {
-        return None;
-    } else if has(&["nolonger"]) && !has(FIXED) {
-        if has(&["applicable", "relevant", "applies", "valid"]) {
-            Claim::Withdrawn
-        } else {
-            Claim::Fixed
-        }
-    } else if says(["not", "applicable"])
-        || says(["an", "issue"]) && has(&["not"])
-        || says(["not", "valid"])
-    {
-        Claim::Withdrawn
-    } else if words == ["fix", "accepted"] {
-        Claim::Fixed
-    } else if has(STILL_OPEN)
-        || (has(NEGATIONS)
-            && (words.len() <= 2
-                || has(FIXED)
-                || has(CHECKED)
-                || has(WITHDRAWN)
-                || has(&["fix", "work", "working"])))
-    {
-        Claim::Open
-    } else if has(WITHDRAWN) {
-        Claim::Withdrawn
-    } else if has(FIXED) || (of_the_past && has(CHECKED)) {
-        Claim::Fixed
-    } else {
-        return None;
-    };
-    let next = phrase(rest);
-    let is_reserved = has_reservation(&words)
-        || has_reservation(&next[..next.len().min(2)])
-        || is_bare_no(&next)
+}
+
+/// What a status says of an earlier finding.
+pub fn claim(text: &str, tense: Tense) -> Option<Claim> {
+    let (clause, rest) = split_first_clause(text);
+    let mut words = phrase(clause);
+    if any_in(first_words(&words, 1), FIXED) {
+        remove_all_clear(&mut words);
+    }
+    let claim = claim_of_clause(&words, tense)?;
+    let following = phrase(rest);
+    let is_taken_back = has_reservation(&words)
+        || has_reservation(first_words(&following, 2))
+        || is_bare_no(&following)
         || (claim == Claim::Fixed && denies_fix(text));
-    Some(if is_reserved { Claim::Open } else { claim })
+    if is_taken_back { Some(Claim::Open) } else { Some(claim) }
+}
+
+fn claim_of_clause(words: &[String], tense: Tense) -> Option<Claim> {
+    if words.len() > MAX_STATUS_WORDS {
+        return None;
+    }
+    if demands_fix(words) {
+        return Some(Claim::Open);
+    }
+    if any_in(words, HEDGES) {
+        return None;
+    }
+    if any_in(words, &["nolonger"]) && !any_in(words, FIXED) {
+        let is_moot = any_in(words, &["applicable", "relevant", "applies", "valid"]);
+        return Some(if is_moot { Claim::Withdrawn } else { Claim::Fixed });
+    }
+    if says_it_was_no_problem(words) {
+        return Some(Claim::Withdrawn);
+    }
+    // Alone, `accepted` is said of a risk that stays.
+    if words == ["fix", "accepted"] {
+        return Some(Claim::Fixed);
+    }
+    if any_in(words, STILL_OPEN) || negates_status(words) {
+        return Some(Claim::Open);
+    }
+    if any_in(words, WITHDRAWN) {
+        return Some(Claim::Withdrawn);
+    }
+    if any_in(words, FIXED) || (tense == Tense::Past && any_in(words, CHECKED)) {
+        return Some(Claim::Fixed);
+    }
+    None
+}
+
+/// `must be fixed`, `to be addressed`.
+fn demands_fix(words: &[String]) -> bool {
+    any_in(words, &["be"])
+        && any_in(words, FIXED)
+        && any_in(words, &["must", "need", "needs", "to"])
+}
+
+fn says_it_was_no_problem(words: &[String]) -> bool {
+    has_pair(words, ["not", "applicable"])
+        || has_pair(words, ["not", "valid"])
+        || (has_pair(words, ["an", "issue"]) && any_in(words, &["not"]))
+}
+
+fn has_pair(words: &[String], pair: [&str; 2]) -> bool {
+    words.windows(2).any(|window| window == pair)
+}
+
+/// `not yet`, `not really fixed`, `does not work`.
+fn negates_status(words: &[String]) -> bool {
+    if !any_in(words, NEGATIONS) {
+        return false;
+    }
+    let statuses = [FIXED, CHECKED, WITHDRAWN, &["fix", "work", "working"]];
+    words.len() <= 2 || statuses.iter().any(|table| any_in(words, table))
 }
 
 /// Whether a text says anywhere that a fix is missing or does not work.
 pub fn denies_fix(text: &str) -> bool {
-    static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
-        let phrases = [
-            r"(?:not|n't|never) (?:yet |been |fully |really |actually )*(?:fixed|resolved|addressed)",
-            r"fix (?:\w+ )?(?:does not|doesn't|did not|didn't|is not|isn't|fails|is wrong)",
-            r"still (?:is |has |does )?(?:present|open|missing|broken|vulnerable|unfixed|fails|leaks|lacks|needs|not)",
-            r"still (?:is )?un(?:resolved|addressed|handled|checked|escaped|validated|sanitized|bounded)",
-        ];
-        Regex::new(&format!(r"(?i-u)(?:{})\b", phrases.join("|"))).expect("a valid pattern")
-    });
-    DENIAL.is_match(prefix(text, 512))
+    DENIAL_OF_FIX.is_match(prefix(text, MAX_PHRASE_BYTES))
 }
 
-/// Whether a sentence speaks of what should or may happen, not of what did.
+/// Whether a sentence, up to its first "and", speaks of what should or may happen.
 pub fn is_hedged(words: &[String]) -> bool {
-    words.split(|word| word == "and").next().is_some_and(|clause| any_in(clause, HEDGES))
+    let first_clause = words.split(|word| word == "and").next().unwrap_or_default();
+    any_in(first_clause, HEDGES)
 }
 
 /// Whether the words before "S1 is fixed" make it a doubt, a condition or somebody else's claim.
 pub fn is_doubted(opening: &[String]) -> bool {
-    const DOUBTS: Names = &[
-        "neither", "none", "except", "part", "half", "doubt", "unsure", "unclear", "unable",
-        "says", "said", "assuming",
-    ];
     [HEDGES, NEGATIONS, CONDITIONS, DOUBTS].iter().any(|table| any_in(opening, table))
 }
 

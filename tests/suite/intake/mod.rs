@@ -8,6 +8,7 @@ mod sarif;
 mod shapes;
 mod spellings;
 mod verdicts;
+mod warnings;
 
 use reviewdb::intake::{self, Options, Reading};
 use reviewdb::model::Validation;

@@ -1,0 +1,95 @@
+//! What can be decided only when the whole document has been walked.
+
+use rustc_hash::FxHashSet;
+
+use super::context::Context;
+use super::{FindingsCount, Walk};
+use crate::error::{Error, Result};
+use crate::model::WarningCode;
+use crate::model::names::{fold_local_id, ids_in};
+
+impl Walk<'_, '_> {
+    /// Says whether the document was a review.
+    pub(super) fn finish(mut self) -> Result<bool> {
+        self.add_sentences()?;
+        // A sentence that mentions an id does not make a review of any JSON that holds it.
+        let has_declarations = self.reader.reading.statements.len() > self.earlier_statements;
+        self.add_prose_statements()?;
+        self.check_findings_count();
+        let is_review = self.has_met_list
+            || self.findings_count.is_some()
+            || has_declarations
+            || self.entries_read() > 0
+            || self.stance.is_given();
+        if !is_review {
+            return Ok(false);
+        }
+        if !self.reader.reading.entries.is_empty() {
+            self.stance.forget_unlisted_findings();
+        }
+        self.reader.settle_stance(self.stance);
+        Ok(true)
+    }
+
+    fn add_sentences(&mut self) -> Result<()> {
+        let has_objects = self.entries_read() > 0;
+        for (draft, context) in std::mem::take(&mut self.sentences) {
+            if self.is_aside(&context, has_objects) {
+                let message = "this sentence stands beside the findings, and is not read as one";
+                self.warn_unread(&draft.entry.pointer, message);
+            } else if !draft.is_praise {
+                self.add_finding(draft, &context)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a list of sentences only sums up or adds to the findings that are objects.
+    fn is_aside(&self, context: &Context, has_objects: bool) -> bool {
+        if context.inherited.severity.is_some() {
+            has_objects && (context.is_blocking || context.is_beside_main_list)
+        } else {
+            !context.is_plainly_named && (has_objects || self.has_met_plainly_named_list)
+        }
+    }
+
+    /// A sentence yields to what the document says of the same id in fields.
+    fn add_prose_statements(&mut self) -> Result<()> {
+        let reading = &mut self.reader.reading;
+        let mut ids_in_fields = FxHashSet::default();
+        for entry in &reading.entries[self.earlier_entries..] {
+            if let Some(id) = &entry.local_id {
+                ids_in_fields.insert(fold_local_id(id));
+            }
+        }
+        for statement in &reading.statements[self.earlier_statements..] {
+            ids_in_fields.insert(fold_local_id(&statement.reference));
+        }
+        for statement in self.prose_statements.drain(..) {
+            if !ids_in(&statement.reference).any(|id| ids_in_fields.contains(&fold_local_id(id))) {
+                reading.statements.push(statement);
+            }
+        }
+        let limit = self.reader.options.limits.findings;
+        if reading.statements.len() > limit {
+            let message = format!("the result is over the limit of {limit} declarations");
+            return Err(Error::invalid("", message));
+        }
+        Ok(())
+    }
+
+    /// Without a verdict, findings that are counted and not listed would read as none.
+    fn check_findings_count(&mut self) {
+        let Some(FindingsCount { pointer, count }) = &self.findings_count else { return };
+        if *count <= 0.0 || !self.reader.reading.entries.is_empty() {
+            return;
+        }
+        let message =
+            format!("the document counts {count} findings but lists none; send them as a list");
+        if self.stance.is_given() {
+            self.reader.notes.warn(WarningCode::Unread, pointer, message);
+        } else {
+            self.reader.refuse_as_partly_read(pointer, &message, &message);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What one string is: a finding in a sentence, declarations, or neither.
+
+use super::Walk;
+use super::context::Context;
+use super::key_meaning::ListKind;
+use crate::error::{Error, Result};
+use crate::intake::declarations;
+use crate::intake::draft::Draft;
+use crate::intake::vocabulary::{self, phrase, words};
+use crate::model::{Claim, Statement};
+
+impl Walk<'_, '_> {
+    pub(super) fn visit_string(
+        &mut self,
+        text: &str,
+        pointer: &str,
+        context: &Context,
+    ) -> Result<()> {
+        if context.list == ListKind::SetAside || text.trim().is_empty() {
+            return Ok(());
+        }
+        let has_declarations = self.read_prose_declarations(text, pointer, context)?;
+        if let Some(leading) = declarations::leading_ids(text) {
+            if has_declarations {
+                return Ok(());
+            }
+            // In `"resolved": ["S1: the cache"]`, the claim is in the list's name.
+            if let Some(claim_of_list) = context.claim {
+                let claim = if takes_fix_back(text) { Claim::Open } else { claim_of_list };
+                return self.declare(pointer, leading.ids, claim, text.trim().to_owned(), context);
+            }
+            let is_only_ids = words(leading.rest).is_empty();
+            if is_only_ids {
+                return Ok(());
+            }
+        }
+        if context.lists_sentences_as_findings() && !vocabulary::says_nothing_found(text) {
+            self.keep_sentence(text, pointer, context)?;
+        }
+        Ok(())
+    }
+
+    /// Says whether the text had a declaration that counts.
+    fn read_prose_declarations(
+        &mut self,
+        text: &str,
+        pointer: &str,
+        context: &Context,
+    ) -> Result<bool> {
+        let kept_before = self.prose_statements.len();
+        // One past the limit is enough to refuse the result.
+        let room = (self.reader.options.limits.findings + 1).saturating_sub(kept_before);
+        for declaration in declarations::in_prose(text).take(room) {
+            self.reader.count_text(declaration.sentence.len() + pointer.len())?;
+            // Hearsay may keep a finding open, and may never close one.
+            if context.is_hearsay && declaration.claim != Claim::Open {
+                continue;
+            }
+            self.prose_statements.push(Statement {
+                pointer: pointer.to_owned(),
+                reference: declaration.ids.to_owned(),
+                of_round: context.of_round,
+                claim: declaration.claim,
+                note: declaration.sentence.to_owned(),
+            });
+        }
+        Ok(self.prose_statements.len() > kept_before)
+    }
+
+    fn keep_sentence(&mut self, text: &str, pointer: &str, context: &Context) -> Result<()> {
+        let limit = self.reader.options.limits.findings;
+        if self.sentences.len() == limit {
+            let message = format!("the list is over the limit of {limit} findings");
+            return Err(Error::invalid(pointer, message));
+        }
+        self.sentences.push((Draft::of_sentence(text, pointer), context.clone()));
+        Ok(())
+    }
+}
+
+fn takes_fix_back(text: &str) -> bool {
+    vocabulary::has_reservation(&phrase(text)) || vocabulary::denies_fix(text)
+}

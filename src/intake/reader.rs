@@ -1,0 +1,97 @@
+//! The state of one reading, to which every other part of intake adds.
+
+use super::notes::Notes;
+use super::{Options, Reading};
+use crate::error::{Error, Result};
+use crate::model::{Entry, Limits, WarningCode};
+
+const KEPT_AS_FAILED: &str = "kept as a failed result";
+
+pub struct Reader<'a> {
+    pub options: Options<'a>,
+    pub notes: Notes,
+    pub reading: Reading,
+    /// How many more JSON values may be parsed, across the body and the text embedded in it.
+    pub json_values_left: usize,
+    text_bytes: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(options: Options<'a>) -> Self {
+        Self {
+            options,
+            notes: Notes::new(options.validation),
+            reading: Reading::default(),
+            json_values_left: options.limits.json_values(),
+            text_bytes: 0,
+        }
+    }
+
+    pub fn note_encoding(&mut self, saved_as: Option<&str>) {
+        let Some(saved_as) = saved_as else { return };
+        let message = format!("the body is {saved_as}, not plain UTF-8");
+        self.notes.repair(WarningCode::Encoding, "", message);
+    }
+
+    /// Reads every review in the body, or in text that is embedded `depth` strings deep in it.
+    ///
+    /// This is where a text is given to the reader of its syntax.
+    pub fn read_text(&mut self, text: &str, depth: usize) -> Result<()> {
+        self.read_json_text(text, depth)
+    }
+
+    /// Marks the run as failed. The first reason is the one that is kept.
+    pub fn fail(&mut self, reason: &str) {
+        if self.reading.failure.is_none() {
+            self.reading.failure = Some(reason.to_owned());
+        }
+    }
+
+    /// Refuses the body, or in salvage keeps it as a failed run.
+    pub fn refuse_as_unreadable(&mut self, reason: &str) {
+        self.notes.fault(WarningCode::Unreadable, "", reason, KEPT_AS_FAILED);
+        self.fail(reason);
+    }
+
+    /// Refuses a body whose findings were not all read, or in salvage keeps it as a failed run.
+    pub fn refuse_as_partly_read(&mut self, pointer: &str, message: &str, reason: &str) {
+        self.notes.fault(WarningCode::Unread, pointer, message, KEPT_AS_FAILED);
+        self.fail(reason);
+    }
+
+    pub fn add_entry(&mut self, entry: Entry) -> Result<()> {
+        let limit = self.options.limits.findings;
+        if self.reading.entries.len() == limit {
+            let message = format!("the result is over the limit of {limit} findings");
+            return Err(Error::invalid("", message));
+        }
+        self.count_text(entry.text_bytes() + entry.pointer.len())?;
+        self.reading.entries.push(entry);
+        Ok(())
+    }
+
+    /// Counts text that the result keeps against a limit. Otherwise shared text, such as a SARIF
+    /// rule's message, could multiply a small body into a huge result.
+    pub fn count_text(&mut self, bytes: usize) -> Result<()> {
+        let limit = self.options.limits.body_bytes.max(Limits::DEFAULT.body_bytes) * 2;
+        self.text_bytes += bytes;
+        if self.text_bytes > limit {
+            let message = format!("the findings' text is over the limit of {limit} bytes");
+            return Err(Error::TooLarge(message));
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Reading> {
+        let has_review = self.reading.format.is_some();
+        let is_explained = self.reading.failure.is_some() || self.notes.has_faults();
+        if !has_review && !is_explained {
+            self.refuse_as_unreadable(
+                "no review was found; send JSON with a list of findings, such as \
+                 {\"findings\": [], \"verdict\": \"APPROVED\"}",
+            );
+        }
+        self.reading.warnings = self.notes.finish()?;
+        Ok(self.reading)
+    }
+}
