@@ -111,7 +111,7 @@ impl Payload {
                 "the body is over this route's limit of {MOST_BYTES} bytes"
             )));
         }
-        match decode::text(&self.bytes).0.trim() {
+        match decode::text(&self.bytes).text.trim() {
             "" => Ok(Value::Object(Default::default())),
             text => serde_json::from_str(text)
                 .map_err(|why| Error::BadRequest(format!("the body is not valid JSON: {why}"))),

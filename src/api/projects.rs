@@ -81,7 +81,7 @@ struct RavenToml(Vec<u8>);
 
 /// The `[review]` table of a `raven.toml`. Its other tables are Raven's own.
 fn review_table(bytes: &[u8]) -> Result<Value> {
-    let file: Value = toml::from_str(&decode::text(bytes).0)
+    let file: Value = toml::from_str(&decode::text(bytes).text)
         .map_err(|why| Error::BadRequest(format!("the body is not valid TOML: {why}")))?;
     file.get("review")
         .cloned()

@@ -12,7 +12,7 @@ use super::body::Payload;
 use super::extract::{IdPath, ProjectPath, Query, ReviewPath};
 use crate::audit::sha256;
 use crate::error::{Error, Result};
-use crate::intake::{self, Options, Reading, decode, verbose};
+use crate::intake::{self, Options, Reading, verbose};
 use crate::ledger::submit::Submission;
 use crate::model::names::{self, fold_local_id};
 use crate::model::{Caller, Format, Limits, ReviewKey, Validation, time};
@@ -265,7 +265,7 @@ pub async fn put_verbose(
     IdPath { id }: IdPath,
     payload: Payload,
 ) -> Result<Json<ResultView>> {
-    let markdown = decode::text(&payload.bytes).0.replace('\0', "\u{fffd}");
+    let markdown = verbose::read(&payload.bytes)?;
     let (key, at) = app.store.locate_result(&caller, id).await?;
     let review = app.store.review(&key).await?;
     let is_stored = match review.ledger.results[at].verbose {

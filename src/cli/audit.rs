@@ -33,7 +33,7 @@ impl Verify {
         let read = |path: &PathBuf| -> anyhow::Result<store::Checkpoint> {
             let bytes =
                 std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            let kept: store::Checkpoint = serde_json::from_str(&decode::text(&bytes).0)
+            let kept: store::Checkpoint = serde_json::from_str(&decode::text(&bytes).text)
                 .context("the file is not a checkpoint")?;
             ensure!(
                 kept.version <= crate::audit::VERSION,

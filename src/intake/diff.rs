@@ -2,12 +2,12 @@
 
 use diffy::patch_set::{FileOperation, FilePatch, ParseOptions, PatchSet};
 
-use super::decode;
+use super::{decode, nul};
 use crate::error::{Error, Result};
 use crate::model::{Diff, DiffFile, path};
 
 pub fn read(body: &[u8]) -> Result<Diff> {
-    let mut text = decode::text(body).0.replace("\r\n", "\n");
+    let mut text = decode::text(body).text.replace("\r\n", "\n");
     if text.trim().is_empty() {
         return Ok(Diff::default());
     }
@@ -17,6 +17,7 @@ pub fn read(body: &[u8]) -> Result<Diff> {
     }
     match changed_files(&text) {
         Ok(files) => Ok(Diff { files: merge_by_path(files) }),
+        Err(_) if nul::is_in_first_line(&text) => Err(Error::invalid("", nul::ADVICE)),
         Err(reason) => Err(Error::invalid("", reason)),
     }
 }

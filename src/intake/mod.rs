@@ -24,6 +24,7 @@ mod json;
 mod location;
 mod metadata;
 mod notes;
+mod nul;
 mod reader;
 pub mod verbose;
 mod vocabulary;
@@ -82,9 +83,9 @@ impl Reading {
 
 /// Reads one body, or refuses it with every fault that was found.
 pub fn read(body: &[u8], options: &Options) -> Result<Reading> {
-    let (text, saved_as) = decode::text(body);
+    let decoded = decode::text(body);
     let mut reader = Reader::new(*options);
-    reader.note_encoding(saved_as);
-    reader.read_text(&text, 0)?;
+    reader.note_encoding(&decoded);
+    reader.read_text(&decoded.text, 0)?;
     reader.finish()
 }

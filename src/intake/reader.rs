@@ -1,5 +1,8 @@
 //! The state of one reading, to which every other part of intake adds.
 
+use encoding_rs::UTF_8;
+
+use super::decode::Decoded;
 use super::notes::Notes;
 use super::{Options, Reading};
 use crate::error::{Error, Result};
@@ -13,6 +16,8 @@ pub struct Reader<'a> {
     pub reading: Reading,
     /// How many more JSON values may be parsed, across the body and the text embedded in it.
     pub json_values_left: usize,
+    /// The body is not UTF-8 and does not say what it is, so its letters beyond ASCII may be wrong.
+    pub is_encoding_guessed: bool,
     text_bytes: usize,
 }
 
@@ -23,12 +28,22 @@ impl<'a> Reader<'a> {
             notes: Notes::new(options.validation),
             reading: Reading::default(),
             json_values_left: options.limits.json_values(),
+            is_encoding_guessed: false,
             text_bytes: 0,
         }
     }
 
-    pub fn note_encoding(&mut self, saved_as: Option<&str>) {
-        let Some(saved_as) = saved_as else { return };
+    pub fn note_encoding(&mut self, decoded: &Decoded) {
+        self.is_encoding_guessed = decoded.encoding != UTF_8 && !decoded.has_byte_order_mark;
+        let saved_as = if decoded.encoding != UTF_8 {
+            decoded.encoding.name()
+        } else if decoded.has_invalid_bytes {
+            "UTF-8 with invalid bytes, each read as U+FFFD"
+        } else if decoded.has_byte_order_mark {
+            "UTF-8 with a byte order mark"
+        } else {
+            return;
+        };
         let message = format!("the body is {saved_as}, not plain UTF-8");
         self.notes.repair(WarningCode::Encoding, "", message);
     }

@@ -3,6 +3,8 @@
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 use rustc_hash::FxHashMap;
 
+use super::{decode, nul};
+use crate::error::{Error, Result};
 use crate::model::names::fold_local_id;
 use crate::text::trim_leading_symbols;
 
@@ -11,6 +13,15 @@ struct Heading {
     /// The offset of its first `#`.
     start: usize,
     title: String,
+}
+
+/// The Markdown as it is stored. A stray NUL becomes U+FFFD, because PostgreSQL refuses it.
+pub fn read(body: &[u8]) -> Result<String> {
+    let markdown = decode::text(body).text;
+    if nul::is_in_first_line(&markdown) {
+        return Err(Error::invalid("", nul::ADVICE));
+    }
+    Ok(markdown.replace('\0', "\u{fffd}"))
 }
 
 /// Each `## S1: …` section by its folded id, up to the next heading of its level.

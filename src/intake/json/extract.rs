@@ -12,6 +12,7 @@ use super::Document;
 use super::parser::{ParseError, Parser};
 use super::slips::{Slips, line_and_column};
 use crate::error::{Error, Result};
+use crate::intake::nul;
 use crate::intake::reader::Reader;
 use crate::intake::vocabulary::pattern;
 use crate::model::{Limits, WarningCode};
@@ -70,14 +71,20 @@ fn twice_encoded(text: &str) -> Option<String> {
 }
 
 enum ScanError {
-    BrokenJson { error: ParseError, offset: usize },
+    BrokenJson {
+        error: ParseError,
+        offset: usize,
+    },
     TooManyFalseStarts,
+    /// What stands between the NULs cannot be read, and may be a rejection.
+    NulOutsideString,
 }
 
 /// Why the text is unreadable. Passing a limit on JSON is an error, which not even salvage keeps.
 fn refusal(error: ScanError, text: &str, limits: &Limits) -> Result<String> {
     let (error, offset) = match error {
         ScanError::BrokenJson { error, offset } => (error, offset),
+        ScanError::NulOutsideString => return Ok(nul::ADVICE.to_owned()),
         ScanError::TooManyFalseStarts => {
             return Ok(format!(
                 "the text is over the limit of {MAX_FALSE_STARTS} brackets outside JSON"
@@ -211,6 +218,9 @@ impl<'t> Scanner<'t> {
                 self.end_stretch(start)
             }
             Err(ParseError::Expected(_)) if !self.could_be_review(start) => Ok(()),
+            Err(ParseError::Expected(_)) if self.text[parser.offset..].starts_with('\0') => {
+                Err(ScanError::NulOutsideString)
+            }
             Err(error) => Err(ScanError::BrokenJson { error, offset: parser.offset }),
         }
     }
@@ -252,6 +262,9 @@ impl<'t> Scanner<'t> {
     /// Keeps the surrounding text up to `end`. The next stretch starts where the scan has got to.
     fn end_stretch(&mut self, end: usize) -> Result<(), ScanError> {
         let stretch = &self.text[self.stretch_start..end];
+        if nul::is_scattered(stretch) {
+            return Err(ScanError::NulOutsideString);
+        }
         if !stretch.trim().is_empty() {
             self.extracted.surrounding_text.push(stretch);
         }

@@ -33,6 +33,8 @@ pub struct Stance {
     unknown: Vec<VerdictText>,
     /// The last verdict that was given in other words than ours.
     mapped: Option<(VerdictText, VerdictMeaning)>,
+    /// The first verdict or status whose meaning may depend on the body's encoding.
+    beyond_ascii: Option<VerdictText>,
 }
 
 struct VerdictText {
@@ -104,6 +106,7 @@ impl Stance {
     fn read_fields(&mut self, fields: &Fields, pointer: &str, speaker: Speaker) {
         let mut has_verdict = false;
         for field in fields.iter() {
+            self.note_letters_beyond_ascii(field, pointer);
             has_verdict |= self.read_field(field, fields, pointer, speaker);
         }
         if speaker == Speaker::VerdictObject && !has_verdict {
@@ -184,6 +187,17 @@ impl Stance {
         true
     }
 
+    fn note_letters_beyond_ascii(&mut self, field: &Field, object_pointer: &str) {
+        let Some(text) = field.value.as_str() else { return };
+        let is_verdict = field.is_named(review_keys::VERDICT)
+            || (field.is_named(review_keys::MAYBE_VERDICT)
+                && text.split(' ').nth(MAX_BARE_VERDICT_WORDS).is_none());
+        if is_verdict && self.beyond_ascii.is_none() && has_letter_beyond_ascii(text) {
+            let pointer = child_pointer(object_pointer, field.key);
+            self.beyond_ascii = Some(VerdictText { pointer, text: text.to_owned() });
+        }
+    }
+
     fn state(&mut self, verdict: Option<Verdict>) {
         self.has_verdict_field = true;
         self.stated = self.stated.max(verdict);
@@ -200,6 +214,10 @@ fn plain_text(json: &Value) -> Option<&str> {
 
 fn is_bare(text: &str) -> bool {
     words(text).len() <= MAX_BARE_VERDICT_WORDS
+}
+
+pub fn has_letter_beyond_ascii(text: &str) -> bool {
+    text.contains(|c: char| !c.is_ascii() && c.is_alphabetic())
 }
 
 /// The words of the specified formats need no warning.
@@ -262,6 +280,9 @@ impl Reader<'_> {
             verdict = Some(Verdict::ChangesNeeded);
         }
         self.reading.verdict = self.reading.verdict.max(verdict);
+        if let Some(written) = stance.beyond_ascii {
+            self.distrust_if_encoding_guessed(&written.text, &written.pointer);
+        }
     }
 
     /// Gives the document's verdict, which so far is `verdict`.
@@ -281,5 +302,19 @@ impl Reader<'_> {
         }
         self.notes.fault(WarningCode::UnknownVerdict, pointer, &message, "read as CHANGES_NEEDED");
         verdict.max(Some(Verdict::ChangesNeeded))
+    }
+
+    /// In the wrong encoding "can’t approve" loses its negation, so a verdict whose letters had to
+    /// be guessed never lets a review pass.
+    pub(super) fn distrust_if_encoding_guessed(&mut self, verdict: &str, pointer: &str) {
+        if !self.is_encoding_guessed || self.reading.verdict > Some(Verdict::Approved) {
+            return;
+        }
+        let message = format!(
+            "the verdict {} may be garbled, as the body is not valid UTF-8; save it as UTF-8",
+            quote(verdict)
+        );
+        self.notes.fault(WarningCode::UnknownVerdict, pointer, &message, "read as CHANGES_NEEDED");
+        self.reading.verdict = Some(Verdict::ChangesNeeded);
     }
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::stance::has_letter_beyond_ascii;
 use crate::intake::reader::Reader;
 use crate::intake::vocabulary::{self, Tense, pattern};
 use crate::model::{Claim, Verdict, WarningCode};
@@ -76,6 +77,8 @@ impl Reader<'_> {
             let message =
                 format!("the text around the JSON gives the verdict {}", quote(text.trim()));
             self.notes.warn(WarningCode::VerdictInferred, "", message);
+        } else if has_letter_beyond_ascii(text) {
+            self.distrust_if_encoding_guessed(text, "");
         }
     }
 }

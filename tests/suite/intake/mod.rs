@@ -1,6 +1,7 @@
 //! Bytes to results, without a server.
 
 mod declarations;
+mod encodings;
 mod envelopes;
 pub mod formats;
 mod properties;

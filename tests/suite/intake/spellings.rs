@@ -12,12 +12,10 @@ fn a_file_reads_the_same_however_it_was_saved() {
         format!("{mark}{clean}").encode_utf16().flat_map(order).collect()
     };
     let text = |text: String| text.into_bytes();
-    let saved: [(&str, Vec<u8>); 15] = [
+    let saved: [(&str, Vec<u8>); 13] = [
         ("BOM", text(format!("\u{feff}{clean}"))),
         ("UTF-16LE", utf16(u16::to_le_bytes, "\u{feff}")),
         ("UTF-16BE", utf16(u16::to_be_bytes, "\u{feff}")),
-        ("UTF-16LE without a mark", utf16(u16::to_le_bytes, "")),
-        ("UTF-16BE without a mark", utf16(u16::to_be_bytes, "")),
         ("Windows-1252", clean.chars().map(|c| c as u8).collect()),
         ("CRLF", text(clean.replace('\n', "\r\n"))),
         (
@@ -72,7 +70,7 @@ fn slips_inside_strings_are_mended_and_named() {
         (b"two\nlines", "two\nlines", "json_repaired"),
         (br#"half \ud83d"#, "half \u{fffd}", "json_repaired"),
         (br#"nul \u0000"#, "nul \u{fffd}", "nul_replaced"),
-        (b"\xc3\xa9 \xff", "é \u{fffd}", "encoding"),
+        (b"caf\xe9", "café", "encoding"),
         (br#"\ud83d\ude00 \t \/ \u00e9"#, "😀 \t / é", ""),
     ];
     for (written, expected, code) in cases {
