@@ -158,6 +158,10 @@ impl<'a> Parser<'a> {
 
     fn number(&mut self) -> ParseResult<Value> {
         let token = self.take_while(|c| matches!(c, '0'..='9' | '-' | '+' | '.' | 'e' | 'E'));
+        // As a number it would be rounded to a float, and lose digits.
+        if is_integer_beyond_64_bits(token) {
+            return Ok(Value::String(token.to_owned()));
+        }
         if let Ok(number) = token.parse::<Number>() {
             return Ok(Value::Number(number));
         }
@@ -298,6 +302,14 @@ impl<'a> Parser<'a> {
 
 fn is_opening_quote(character: char) -> bool {
     matches!(character, '"' | '\'' | '“')
+}
+
+fn is_integer_beyond_64_bits(token: &str) -> bool {
+    let digits = token.strip_prefix('-').unwrap_or(token);
+    is_number(digits)
+        && !digits.starts_with('0')
+        && token.parse::<u64>().is_err()
+        && token.parse::<i64>().is_err()
 }
 
 /// The number in a text that starts with `uXXXX`.

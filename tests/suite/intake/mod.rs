@@ -4,6 +4,7 @@ mod declarations;
 mod encodings;
 mod envelopes;
 pub mod formats;
+mod numbers;
 mod properties;
 mod sarif;
 mod shapes;
