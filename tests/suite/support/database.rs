@@ -1,3 +1,5 @@
+//! A database for one test, and the ways to reach it: a server, a command or plain SQL.
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -6,6 +8,25 @@ use tempfile::TempDir;
 
 use super::{BINARY, Ran, Server, program, run, wait};
 
+/// Every table but the two that are never empty.
+const COUNTED_TABLES: &[&str] = &[
+    "chains",
+    "events",
+    "tokens",
+    "projects",
+    "reviews",
+    "rounds",
+    "results",
+    "documents",
+    "occurrences",
+    "declarations",
+    "findings",
+    "former_places",
+    "actions",
+    "digests",
+    "search",
+];
+
 /// An empty database of its own, with a scratch folder.
 #[derive(Clone)]
 pub struct Database {
@@ -13,82 +34,76 @@ pub struct Database {
     folder: Arc<TempDir>,
 }
 
-macro_rules! connected {
-    ($database:expr, |$connection:ident| $work:expr) => {
-        wait(async {
-            if $database.is_postgres() {
-                let $connection = &mut PgConnection::connect(&$database.url).await.unwrap();
-                $work
-            } else {
-                let mut owned = SqliteConnection::connect(&$database.url).await.unwrap();
-                let $connection = &mut owned;
-                let outcome = $work;
-                owned.close().await.unwrap();
-                outcome
-            }
-        })
-    };
-}
-
 impl Database {
+    /// Whatever is at the URL, with a new scratch folder.
     pub fn at(url: &str) -> Self {
-        Self { url: url.into(), folder: Arc::new(tempfile::tempdir().unwrap()) }
+        let folder = tempfile::tempdir().unwrap();
+        Self { url: url.into(), folder: Arc::new(folder) }
     }
 
+    /// The file `reviewdb.db` in a new scratch folder. The file does not exist yet.
     pub fn sqlite() -> Self {
-        let database = Self::at("");
-        Self { url: format!("sqlite://{}", database.file("reviewdb.db").display()), ..database }
+        let mut database = Self::at("");
+        database.url = format!("sqlite://{}", database.file("reviewdb.db").display());
+        database
     }
 
+    /// A new database in the cluster that `scripts/test` starts.
     pub fn postgres() -> Self {
-        let cluster =
-            Self::at(&std::env::var("REVIEWDB_TEST_POSTGRES").expect("scripts/test sets this"));
+        let cluster_url = std::env::var("REVIEWDB_TEST_POSTGRES").expect("scripts/test sets this");
         let name = format!("test_{}", uuid::Uuid::new_v4().simple());
-        cluster.execute(&format!("CREATE DATABASE {name}"));
-        Self { url: cluster.url.replace("/postgres?", &format!("/{name}?")), ..cluster }
+        let mut database = Self::at(&cluster_url);
+        database.execute(&format!("CREATE DATABASE {name}"));
+        database.url = cluster_url.replace("/postgres?", &format!("/{name}?"));
+        database
     }
 
     pub fn is_postgres(&self) -> bool {
         self.url.starts_with("postgres")
     }
 
-    /// Another one of the same kind.
+    /// Another empty database of the same kind.
     pub fn another(&self) -> Self {
         if self.is_postgres() { Self::postgres() } else { Self::sqlite() }
     }
 
+    /// The scratch folder, which is removed when the last clone of this value is dropped.
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 
+    /// The path of a file in the scratch folder.
     pub fn file(&self, name: &str) -> PathBuf {
         self.folder().join(name)
     }
 
+    /// Starts a server on a free port of loopback.
     pub fn serve(&self) -> Server {
         self.serve_with(&[])
     }
 
+    /// Like [`Self::serve`], with more flags for `reviewdb serve`.
     pub fn serve_with(&self, flags: &[&str]) -> Server {
-        Server::start(self, program(BINARY).args(["serve", "--listen", "127.0.0.1:0"]).args(flags))
+        let mut command = program(BINARY);
+        command.args(["serve", "--listen", "127.0.0.1:0"]).args(flags);
+        Server::start(self, &mut command)
     }
 
-    /// Runs `reviewdb` in the scratch folder.
+    /// Runs `reviewdb` on this database, in the scratch folder. `arguments` is split at spaces.
     pub fn command(&self, arguments: &str) -> Ran {
         self.command_with(arguments, "")
     }
 
+    /// Like [`Self::command`], with `input` on standard input.
     pub fn command_with(&self, arguments: &str, input: &str) -> Ran {
         let mut command = program(BINARY);
-        run(
-            command
-                .args(arguments.split(' '))
-                .env("REVIEWDB_DATABASE", &self.url)
-                .current_dir(self.folder()),
-            input,
-        )
+        command.args(arguments.split(' '));
+        command.env("REVIEWDB_DATABASE", &self.url);
+        command.current_dir(self.folder());
+        run(&mut command, input)
     }
 
+    /// Checks that `reviewdb verify` passes.
     #[track_caller]
     pub fn assert_intact(&self) {
         self.command("verify").expect(0, "Intact");
@@ -96,32 +111,47 @@ impl Database {
 
     /// Creates a token, and gives its secret.
     pub fn token(&self, flags: &str) -> String {
-        self.command(&format!("token create {flags}")).expect(0, "").out.trim_end().to_owned()
+        let created = self.command(&format!("token create {flags}")).expect(0, "");
+        created.out.trim_end().to_owned()
     }
 
+    /// Runs SQL statements on a connection of their own, behind the back of any server.
     pub fn execute(&self, statements: &str) {
-        connected!(self, |connection| sqlx::raw_sql(AssertSqlSafe(statements))
-            .execute(connection)
-            .await
-            .unwrap()
-            .rows_affected());
+        let statements = sqlx::raw_sql(AssertSqlSafe(statements));
+        wait(async {
+            if self.is_postgres() {
+                let mut connection = PgConnection::connect(&self.url).await.unwrap();
+                statements.execute(&mut connection).await.unwrap();
+            } else {
+                let mut connection = SqliteConnection::connect(&self.url).await.unwrap();
+                statements.execute(&mut connection).await.unwrap();
+                connection.close().await.unwrap();
+            }
+        });
     }
 
+    /// Runs a query that selects one integer.
     pub fn number(&self, select: &str) -> i64 {
-        connected!(self, |connection| sqlx::query_scalar(AssertSqlSafe(select))
-            .fetch_one(connection)
-            .await
-            .unwrap())
+        let select = AssertSqlSafe(select);
+        wait(async {
+            if self.is_postgres() {
+                let mut connection = PgConnection::connect(&self.url).await.unwrap();
+                sqlx::query_scalar(select).fetch_one(&mut connection).await.unwrap()
+            } else {
+                let mut connection = SqliteConnection::connect(&self.url).await.unwrap();
+                let number = sqlx::query_scalar(select).fetch_one(&mut connection).await.unwrap();
+                connection.close().await.unwrap();
+                number
+            }
+        })
     }
 
-    /// How many rows there are, in every table but the two that are never empty.
+    /// How many rows there are in all. It is zero until something is stored.
     pub fn rows(&self) -> i64 {
-        let tables = "chains events tokens projects reviews rounds results documents occurrences declarations findings \
-            former_places actions digests search";
-        let counts: Vec<_> = tables
-            .split_whitespace()
-            .map(|table| format!("(SELECT COUNT(*) FROM {table})"))
-            .collect();
+        let mut counts = Vec::new();
+        for table in COUNTED_TABLES {
+            counts.push(format!("(SELECT COUNT(*) FROM {table})"));
+        }
         self.number(&format!("SELECT {}", counts.join(" + ")))
     }
 }

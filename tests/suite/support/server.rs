@@ -1,31 +1,64 @@
+//! A running server, and the requests that tests send to it.
+
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 use std::sync::{Arc, LazyLock, Mutex};
 
-use reqwest::header::HeaderMap;
+use reqwest::redirect::Policy;
 use serde_json::{Value, json};
 
-use super::{BINARY, Database, R, Ran, eventually, items, program, run, text, wait};
+use super::{BINARY, Database, R, Ran, Reply, eventually, items, program, run, text, wait};
 
+/// The client of all tests. It uses no proxy, follows no redirect and reuses no connection.
 pub fn http() -> &'static reqwest::Client {
     static CLIENT: LazyLock<reqwest::Client> = LazyLock::new(|| {
-        let plain =
-            reviewdb::cli::plain_http().no_proxy().redirect(reqwest::redirect::Policy::none());
-        plain.pool_max_idle_per_host(0).build().unwrap()
+        reviewdb::cli::plain_http()
+            .no_proxy()
+            .redirect(Policy::none())
+            .pool_max_idle_per_host(0)
+            .build()
+            .unwrap()
     });
     &CLIENT
 }
 
-/// Killed when it is dropped.
+/// The text, escaped for the query of a URL.
+pub fn encoded(text: &str) -> String {
+    form_urlencoded::byte_serialize(text.as_bytes()).collect()
+}
+
+/// A child process that is killed when it is dropped.
 struct Process(Child);
 
 impl Drop for Process {
     fn drop(&mut self) {
-        drop((self.0.kill(), self.0.wait()));
+        // The test may have stopped it already.
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }
 
-/// A running `reviewdb serve`, and the headers that requests to it carry.
+/// Appends each line that the server prints to `log`, until the server ends.
+fn collect_log(stderr: ChildStderr, log: &Mutex<String>) {
+    for line in BufReader::new(stderr).lines() {
+        let Ok(line) = line else {
+            break;
+        };
+        let mut log = log.lock().unwrap();
+        log.push_str(&line);
+        log.push('\n');
+    }
+}
+
+/// The URL that the server listens on, once its log says so.
+fn listening_url(log: &str) -> Option<String> {
+    let line = log.lines().find(|line| line.contains("\"listening\""))?;
+    let entry: Value = serde_json::from_str(line).unwrap();
+    Some(text(&entry["url"]))
+}
+
+/// A running `reviewdb serve`, and the headers that requests to it carry. Clones share the process,
+/// which is killed when the last of them is dropped.
 #[derive(Clone)]
 pub struct Server {
     pub url: String,
@@ -35,35 +68,29 @@ pub struct Server {
     headers: Vec<(String, String)>,
 }
 
-#[derive(Debug)]
-pub struct Reply {
-    pub status: u16,
-    pub headers: HeaderMap,
-    pub text: String,
-}
-
 impl Server {
+    /// Runs a `reviewdb serve` command on the database, and waits until it listens.
     pub fn start(database: &Database, command: &mut Command) -> Self {
-        let mut child =
-            command.env("REVIEWDB_DATABASE", &database.url).stderr(Stdio::piped()).spawn().unwrap();
-        let (lines, log) =
-            (BufReader::new(child.stderr.take().unwrap()).lines(), Arc::<Mutex<String>>::default());
-        let written = log.clone();
-        let reader = std::thread::spawn(move || {
-            lines
-                .map_while(Result::ok)
-                .for_each(|line| written.lock().unwrap().push_str(&(line + "\n")));
-        });
+        command.env("REVIEWDB_DATABASE", &database.url).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let stderr = child.stderr.take().unwrap();
         let process = Arc::new(Mutex::new(Process(child)));
+
+        let log = Arc::new(Mutex::new(String::new()));
+        let shared_log = Arc::clone(&log);
+        let log_reader = std::thread::spawn(move || collect_log(stderr, &shared_log));
+
         let url = eventually("the server to listen", || {
-            let (has_ended, log) = (reader.is_finished(), log.lock().unwrap());
+            // Asking this first makes sure that the log of a server that has ended is whole.
+            let has_ended = log_reader.is_finished();
+            let log = log.lock().unwrap();
             assert!(!has_ended, "the server ended: {log}");
-            let line = log.lines().find(|line| line.contains("\"listening\""))?;
-            Some(text(&serde_json::from_str::<Value>(line).unwrap()["url"]))
+            listening_url(&log)
         });
         Self { url, database: database.clone(), process, log, headers: Vec::new() }
     }
 
+    /// What the server has logged so far.
     pub fn log(&self) -> String {
         self.log.lock().unwrap().clone()
     }
@@ -72,159 +99,169 @@ impl Server {
         self.process.lock().unwrap().0.id().to_string()
     }
 
-    /// Sends a signal, and gives the exit code.
+    /// Sends a signal such as `TERM`, and waits for the exit code. There is none if the signal
+    /// killed the server.
     pub fn stop(&self, signal: &str) -> Option<i32> {
-        run(program("sh").args(["-c", &format!("kill -s {signal} {}", self.pid())]), "")
-            .expect(0, "");
-        self.process.lock().unwrap().0.wait().unwrap().code()
+        let kill = format!("kill -s {signal} {}", self.pid());
+        run(program("sh").args(["-c", &kill]), "").expect(0, "");
+        let status = self.process.lock().unwrap().0.wait().unwrap();
+        status.code()
     }
 
+    /// The same server, with one more header on every request.
     pub fn with(&self, name: &str, value: &str) -> Self {
         let mut server = self.clone();
         server.headers.push((name.into(), value.into()));
         server
     }
 
+    /// The same server, with a bearer token on every request.
     pub fn bearing(&self, token: &str) -> Self {
         self.with("authorization", &format!("Bearer {token}"))
     }
 
+    /// This server, with the headers of another, and so with its token.
     pub fn signed_in_as(self, other: &Self) -> Self {
         Self { headers: other.headers.clone(), ..self }
     }
 
-    /// Runs a client command against this server.
-    pub fn command(&self, arguments: &str, input: &str) -> Ran {
-        let mut command = program(BINARY);
-        let token = self
-            .headers
-            .iter()
-            .find_map(|(_, value)| value.strip_prefix("Bearer "))
-            .unwrap_or_default();
-        command
-            .args(arguments.split(' '))
-            .env("REVIEWDB_URL", &self.url)
-            .env("REVIEWDB_TOKEN", token);
-        run(command.current_dir(self.database.folder()), input)
+    fn bearer_token(&self) -> Option<&str> {
+        self.headers.iter().find_map(|(_, value)| value.strip_prefix("Bearer "))
     }
 
-    /// `path` is from the server's root. `None` where no answer came.
+    /// Runs a client command against this server, in the database's scratch folder. `arguments` is
+    /// split at spaces, and `input` goes to standard input.
+    pub fn command(&self, arguments: &str, input: &str) -> Ran {
+        let mut command = program(BINARY);
+        command.args(arguments.split(' '));
+        command.env("REVIEWDB_URL", &self.url);
+        command.env("REVIEWDB_TOKEN", self.bearer_token().unwrap_or_default());
+        command.current_dir(self.database.folder());
+        run(&mut command, input)
+    }
+
+    /// Like [`Self::request`], but gives `None` where no whole answer came.
     pub fn try_request(&self, method: &str, path: &str, body: impl Into<Vec<u8>>) -> Option<Reply> {
-        let request = http()
-            .request(method.parse().unwrap(), format!("{}{path}", self.url))
-            .body(body.into());
-        let request =
-            self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+        let url = format!("{}{path}", self.url);
+        let mut request = http().request(method.parse().unwrap(), url).body(body.into());
+        for (name, value) in &self.headers {
+            request = request.header(name, value);
+        }
         wait(async {
             let response = request.send().await.ok()?;
-            let (status, headers) = (response.status().as_u16(), response.headers().clone());
-            Some(Reply { status, headers, text: response.text().await.ok()? })
+            let status = response.status().as_u16();
+            let headers = response.headers().clone();
+            let text = response.text().await.ok()?;
+            Some(Reply { status, headers, text })
         })
     }
 
+    /// Sends bytes to a path that starts at the server's root.
     #[track_caller]
     pub fn request(&self, method: &str, path: &str, body: impl Into<Vec<u8>>) -> Reply {
-        self.try_request(method, path, body).unwrap_or_else(|| panic!("no answer: {}", self.log()))
+        match self.try_request(method, path, body) {
+            Some(reply) => reply,
+            None => panic!("no answer: {}", self.log()),
+        }
     }
 
-    /// `path` is from `/api/v1`.
+    /// Sends text or JSON to a path that starts after `/api/v1`, as do the paths of the methods
+    /// below.
     #[track_caller]
     pub fn call(&self, method: &str, path: &str, body: impl ToString) -> Reply {
         self.request(method, &format!("/api/v1{path}"), body.to_string())
     }
 
+    /// The JSON of a GET that must succeed.
     #[track_caller]
     pub fn get(&self, path: &str) -> Value {
         self.call("GET", path, "").json(200)
     }
 
+    /// The body of a GET that must succeed.
     #[track_caller]
     pub fn get_text(&self, path: &str) -> String {
         self.call("GET", path, "").expect(200, "").text
     }
 
-    /// The items of every page of a list. `path` already has a query.
+    /// The items of every page of a list, as one array. `path` must already have a query.
     #[track_caller]
     pub fn all(&self, path: &str) -> Value {
-        let (mut page, mut all) = (self.get(path), Vec::new());
+        let mut all_items = Vec::new();
+        let mut page = self.get(path);
         loop {
-            all.extend_from_slice(items(&page["items"]));
-            let Some(cursor) = page["next_cursor"].as_str() else { return all.into() };
+            all_items.extend_from_slice(items(&page["items"]));
+            let Some(cursor) = page["next_cursor"].as_str() else {
+                return Value::Array(all_items);
+            };
             page = self.get(&format!("{path}&cursor={cursor}"));
         }
     }
 
-    /// Posts a new result to the usual review.
+    /// Posts a new result to the usual review, and gives the answer.
     #[track_caller]
     pub fn submit(&self, query: &str, body: impl ToString) -> Value {
         self.submit_to("1", query, body)
     }
 
+    /// Posts a new result to any review of the project `shop`, and gives the answer.
     #[track_caller]
     pub fn submit_to(&self, review: &str, query: &str, body: impl ToString) -> Value {
-        self.call("POST", &format!("/projects/shop/reviews/{review}/results?{query}"), body)
-            .json(201)
+        let path = format!("/projects/shop/reviews/{review}/results?{query}");
+        self.call("POST", &path, body).json(201)
     }
 
-    /// Posts a result, and gives the finding of its first entry.
+    /// Posts a new result to the usual review, and gives the id of its first entry's finding.
     #[track_caller]
     pub fn report(&self, query: &str, body: impl ToString) -> String {
-        text(&self.submit(query, body)["result"]["occurrences"][0]["finding_id"])
+        let answer = self.submit(query, body);
+        text(&answer["result"]["occurrences"][0]["finding_id"])
     }
 
+    /// Gets a round of the usual review, by its number or as `"latest"`.
     #[track_caller]
     pub fn round(&self, number: impl std::fmt::Display) -> Value {
         self.get(&format!("{R}/rounds/{number}"))
     }
 
+    /// Declares a round of the usual review, and gives the round.
     #[track_caller]
     pub fn declare(&self, number: u32, plan: Value) -> Value {
         self.call("PUT", &format!("{R}/rounds/{number}"), plan).json(200)
     }
 
+    /// Changes settings of the project `shop`, and gives the project.
     #[track_caller]
     pub fn configure(&self, settings: Value) -> Value {
         self.call("PATCH", "/projects/shop", settings).json(200)
     }
 
+    /// Gets a finding, with its occurrences and history.
     #[track_caller]
     pub fn finding(&self, id: &str) -> Value {
         self.get(&format!("/findings/{id}"))
     }
 
+    /// The status of a finding.
     #[track_caller]
     pub fn status(&self, id: &str) -> String {
         text(&self.finding(id)["status"])
     }
 
+    /// The verdict of the usual review.
     #[track_caller]
     pub fn verdict(&self) -> String {
         text(&self.get(R)["verdict"])
     }
 
+    /// Sets the status of a finding as a person would, and gives the finding.
     #[track_caller]
     pub fn triage(&self, id: &str, status: &str) -> Value {
-        let patch = json!({"status": status, "reason": "false_positive", "comment": "The gateway checks it."});
+        let patch = json!({
+            "status": status,
+            "reason": "false_positive",
+            "comment": "The gateway checks it.",
+        });
         self.call("PATCH", &format!("/findings/{id}"), patch).json(200)
-    }
-}
-
-impl Reply {
-    #[track_caller]
-    pub fn expect(self, status: u16, words: &str) -> Self {
-        assert!(
-            self.status == status && self.text.contains(words),
-            "wanted {status} {words}: {self:#?}"
-        );
-        self
-    }
-
-    #[track_caller]
-    pub fn json(self, status: u16) -> Value {
-        serde_json::from_str(&self.expect(status, "").text).unwrap()
-    }
-
-    pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
     }
 }
