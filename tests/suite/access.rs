@@ -1,5 +1,7 @@
 //! Who may do what.
 
+use std::net::TcpListener;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -14,120 +16,142 @@ on_both!(
 
 fn without_tokens_only_this_machine_is_served(database: Database) {
     database.command("serve --listen 0.0.0.0:0").expect(2, "token create");
+
+    // Each of these headers shows that a request to loopback started somewhere else.
     let server = database.serve();
-    let foreign = [
+    let foreign_headers = [
         ("host", "rebound.example.com"),
         ("origin", "https://example.com"),
         ("sec-fetch-site", "cross-site"),
         ("x-forwarded-for", "192.0.2.1"),
     ];
-    for (name, value) in foreign {
-        server
-            .with(name, value)
-            .call("POST", &format!("{R}/results?agent=a"), "[]")
-            .expect(403, "");
-        server.with(name, value).call("GET", "/projects", "").expect(403, "");
+    for (name, value) in foreign_headers {
+        let foreigner = server.with(name, value);
+        foreigner.call("POST", &format!("{R}/results?agent=a"), "[]").expect(403, "");
+        foreigner.call("GET", "/projects", "").expect(403, "");
     }
     assert_eq!(database.rows(), 0);
-    server.with("host", "localhost:1").with("origin", "http://localhost:1").submit("agent=a", "[]");
+
+    let local_page = server.with("host", "localhost:1").with("origin", "http://localhost:1");
+    local_page.submit("agent=a", "[]");
 }
 
-/// Every operation in `openapi.yaml`, as its method and path.
-fn operations() -> Vec<(String, String)> {
-    let description: Value =
-        yaml_serde::from_str(&std::fs::read_to_string(format!("{ROOT}/openapi.yaml")).unwrap())
-            .unwrap();
-    let paths = description["paths"].as_object().unwrap().iter();
-    paths
-        .flat_map(|(path, methods)| {
-            methods.as_object().unwrap().keys().map(|method| (method.to_uppercase(), path.clone()))
-        })
-        .collect()
+/// One operation of the API. Its route still has its placeholders, as in `/findings/{id}`.
+struct Operation {
+    method: String,
+    route: String,
 }
 
-/// The path with ids from the answer to a posted result.
-fn filled(path: &str, posted: &Value) -> String {
-    let id = if path.contains("/results/") {
-        &posted["result"]["id"]
-    } else {
-        &posted["result"]["occurrences"][0]["finding_id"]
-    };
-    path.replace("{project}", "shop")
-        .replace("{review}", "1")
-        .replace("{n}", "1")
-        .replace("{id}", &text(id))
-}
-
-/// Written down apart from the description, so that a mistake there shows.
-fn roles_besides_admin(method: &str, path: &str) -> &'static [&'static str] {
-    match (method, path.rsplit('/').next().unwrap()) {
-        ("GET", _) => &["read", "submit", "triage"],
-        ("POST", "results") | ("PUT", "verbose" | "{n}" | "diff") => &["submit"],
-        ("PATCH", "{review}") => &["submit", "triage"],
-        ("POST", "merge" | "split" | "override" | "suppressions")
-        | ("PATCH" | "DELETE", "{id}") => &["triage"],
-        _ => &[],
+/// Every operation in `openapi.yaml`.
+fn operations() -> Vec<Operation> {
+    let yaml = std::fs::read_to_string(format!("{ROOT}/openapi.yaml")).unwrap();
+    let description: Value = yaml_serde::from_str(&yaml).unwrap();
+    let mut operations = Vec::new();
+    for (route, methods) in description["paths"].as_object().unwrap() {
+        for method in methods.as_object().unwrap().keys() {
+            operations.push(Operation { method: method.to_uppercase(), route: route.clone() });
+        }
     }
+    operations
+}
+
+impl Operation {
+    /// The route, filled in for the usual review with ids from the answer to a posted result.
+    fn path(&self, posted: &Value) -> String {
+        let id = if self.route.contains("/results/") {
+            &posted["result"]["id"]
+        } else {
+            &posted["result"]["occurrences"][0]["finding_id"]
+        };
+        self.route
+            .replace("{project}", "shop")
+            .replace("{review}", "1")
+            .replace("{n}", "1")
+            .replace("{id}", &text(id))
+    }
+
+    fn last_segment(&self) -> &str {
+        self.route.rsplit('/').next().unwrap()
+    }
+
+    /// The roles are written down apart from `openapi.yaml`, so that a mistake there shows.
+    fn roles_besides_admin(&self) -> &'static [&'static str] {
+        match (self.method.as_str(), self.last_segment()) {
+            ("GET", _) => &["read", "submit", "triage"],
+            ("POST", "results") | ("PUT", "verbose" | "{n}" | "diff") => &["submit"],
+            ("PATCH", "{review}") => &["submit", "triage"],
+            ("POST", "merge" | "split" | "override" | "suppressions")
+            | ("PATCH" | "DELETE", "{id}") => &["triage"],
+            _ => &[],
+        }
+    }
+}
+
+/// The server, as seen with a new token that is named after its role.
+fn with_role(server: &Server, role: &str) -> Server {
+    let token = server.database.token(&format!("--name {role} --role {role}"));
+    server.bearing(&token)
 }
 
 fn every_route_checks_every_role(database: Database) {
     let server = database.serve();
     let posted = server.submit("agent=a", review([injection()]));
-    let tokens = ["read", "submit", "triage", "admin"]
-        .map(|role| (role, database.token(&format!("--name {role} --role {role}"))));
-    assert!(operations().len() > 30);
-    for (method, route) in operations() {
-        let (path, is_probe) = (filled(&route, &posted), route == "/healthz" || route == "/readyz");
+    let reader = with_role(&server, "read");
+    let submitter = with_role(&server, "submit");
+    let triager = with_role(&server, "triage");
+    let admin = with_role(&server, "admin");
+    let callers =
+        [("read", &reader), ("submit", &submitter), ("triage", &triager), ("admin", &admin)];
+
+    let operations = operations();
+    assert!(operations.len() > 30);
+    for operation in operations {
+        let method = &operation.method;
+        let path = operation.path(&posted);
+
+        // Without a good token, only the probes answer.
+        let is_probe = operation.route == "/healthz" || operation.route == "/readyz";
+        let expected_status = if is_probe { 200 } else { 401 };
         for stranger in [server.clone(), server.bearing("wrong")] {
-            assert_eq!(
-                stranger.request(&method, &path, "{}").status,
-                if is_probe { 200 } else { 401 },
-                "{method} {path}"
-            );
+            let status = stranger.request(method, &path, "{}").status;
+            assert_eq!(status, expected_status, "{method} {path}");
         }
-        for (role, token) in &tokens {
-            let status = server.bearing(token).request(&method, &path, "{}").status;
-            let is_allowed =
-                *role == "admin" || roles_besides_admin(&method, &route).contains(role);
-            assert!(
-                status < 500 && status != 401 && (status != 403) == is_allowed,
-                "{method} {path} as {role}: {status}"
-            );
+
+        // The empty body may be refused, but only a role that is not allowed gets a 403.
+        for (role, caller) in callers {
+            let status = caller.request(method, &path, "{}").status;
+            let is_allowed = role == "admin" || operation.roles_besides_admin().contains(&role);
+            assert!(status < 500 && status != 401, "{method} {path} as {role}: {status}");
+            assert_eq!(status != 403, is_allowed, "{method} {path} as {role}: {status}");
         }
-        server
-            .bearing(&tokens[3].1)
-            .request(&method, &format!("{path}?colour=red"), "{}")
-            .expect(400, "colour");
+
+        // Every operation refuses a parameter that it does not know.
+        admin.request(method, &format!("{path}?colour=red"), "{}").expect(400, "colour");
     }
 }
 
-fn another_project_is_invisible(database: Database) {
-    let server = database.serve();
-    let posted = server.submit("agent=hidden", review([injection()]));
-    server
-        .call("POST", "/projects/own/reviews/7/results?agent=b", review([race()]))
-        .expect(201, "");
-    let outsider = server.bearing(&database.token("--name outsider --role admin --project own"));
-    let before = database.rows();
-    for (method, route) in operations() {
-        let body = match route.rsplit('/').next().unwrap() {
+/// Calls each operation whose route names something, on the review that `posted` went to.
+fn assert_operations_are_refused(outsider: &Server, posted: &Value) {
+    for operation in operations() {
+        let Operation { method, route } = &operation;
+        if !route.contains('{') {
+            continue;
+        }
+        let body = match operation.last_segment() {
             "merge" => json!({"into": uuid::Uuid::nil()}),
             "split" => json!({"occurrences": []}),
             _ => json!({"comment": "x"}),
         };
-        if route.contains('{') {
-            let status =
-                outsider.request(&method, &filled(&route, &posted), body.to_string()).status;
-            assert!(
-                status == 404 || (status == 403 && method != "GET" && route.contains("{project}")),
-                "{method} {route}: {status}"
-            );
-        }
+        let status = outsider.request(method, &operation.path(posted), body.to_string()).status;
+        let writes_to_a_named_project = method != "GET" && route.contains("{project}");
+        let is_refused = status == 404 || (status == 403 && writes_to_a_named_project);
+        assert!(is_refused, "{method} {route}: {status}");
     }
-    assert_eq!(database.rows(), before);
-    let id = text(&posted["result"]["occurrences"][0]["finding_id"]);
-    let lists = [
-        "projects?",
+}
+
+/// Checks that no list has any of the words, even when it is asked for the project `shop`.
+fn assert_lists_omit(outsider: &Server, words: &[&str]) {
+    let filterable_lists = [
         "findings?",
         "findings?format=csv&",
         "findings?q=injection&",
@@ -136,106 +160,133 @@ fn another_project_is_invisible(database: Database) {
         "stats/hotspots?",
         "events?",
     ];
-    for list in lists {
-        for project in
-            ["", "project=shop"].iter().filter(|project| project.is_empty() || list != "projects?")
-        {
-            let answer = outsider.call("GET", &format!("/{list}{project}"), "");
-            assert!(
-                [200, 404].contains(&answer.status)
-                    && !["hidden", "orders", &id, "\"shop\""]
-                        .iter()
-                        .any(|word| answer.text.contains(word)),
-                "{answer:?}"
-            );
+    let mut paths = vec!["/projects?".to_owned()];
+    for list in filterable_lists {
+        paths.push(format!("/{list}"));
+        paths.push(format!("/{list}project=shop"));
+    }
+    for path in paths {
+        let reply = outsider.call("GET", &path, "");
+        assert!([200, 404].contains(&reply.status), "{reply:?}");
+        for word in words {
+            assert!(!reply.text.contains(word), "{reply:?}");
         }
     }
+}
+
+fn another_project_is_invisible(database: Database) {
+    let server = database.serve();
+    let posted = server.submit("agent=hidden", review([injection()]));
+    let id = &finding_ids(&posted)[0];
+    let own_results = "/projects/own/reviews/7/results?agent=b";
+    server.call("POST", own_results, review([race()])).expect(201, "");
+    let outsider = server.bearing(&database.token("--name outsider --role admin --project own"));
+
+    let rows_before = database.rows();
+    assert_operations_are_refused(&outsider, &posted);
+    assert_eq!(database.rows(), rows_before);
+
+    // Lists and statistics hold only the outsider's own project.
+    assert_lists_omit(&outsider, &["hidden", "orders", id, "\"shop\""]);
     assert_eq!(outsider.get("/stats/reviews")["total"]["reviews"], 1);
     assert_eq!(rows(&outsider.get("/findings")["items"], "project"), ["own"]);
-    assert!(!outsider.call("GET", &format!("/events?finding={id}"), "").text.contains("hidden"));
+    let events = outsider.call("GET", &format!("/events?finding={id}"), "");
+    assert!(!events.text.contains("hidden"));
+
+    // The dashboard and redaction do not reach the other project either.
     outsider.request("GET", &format!("/findings/{id}"), "").expect(404, "");
     outsider.request("GET", "/projects/shop", "").expect(404, "");
-    assert_eq!(
-        outsider.call("POST", "/redactions", json!({"text": "coupon_code"})).json(200)["reviews"],
-        0
-    );
+    let redaction = outsider.call("POST", "/redactions", json!({"text": "coupon_code"})).json(200);
+    assert_eq!(redaction["reviews"], 0);
 }
 
 fn tokens_take_effect_at_once(database: Database) {
     let server = database.serve();
+
+    // The first token closes the running server to strangers, and its name goes on what it writes.
     let token = database.token("--name ci --role submit --expires 90d");
+    let ci = server.bearing(&token);
     server.call("GET", "/projects", "").expect(401, "Bearer");
-    assert_eq!(server.bearing(&token).submit("agent=a", "[]")["result"]["submitted_by"], "ci");
-    assert_eq!(
-        rows(&server.bearing(&token).get("/events?project=shop")["items"], "actor"),
-        ["ci", "ci"]
-    );
+    assert_eq!(ci.submit("agent=a", "[]")["result"]["submitted_by"], "ci");
+    assert_eq!(rows(&ci.get("/events?project=shop")["items"], "actor"), ["ci", "ci"]);
     database.command("token create --name ci --role read").expect(2, "ci");
-    assert!(!database.command("token list").expect(0, "expires 20").out.contains(&token));
-    assert_eq!(
-        database.number(&format!("SELECT COUNT(*) FROM tokens WHERE hash LIKE '%{token}%'")),
-        0
-    );
+
+    // The secret is neither listed nor stored.
+    let listed = database.command("token list").expect(0, "expires 20");
+    assert!(!listed.out.contains(&token));
+    let count_secrets = format!("SELECT COUNT(*) FROM tokens WHERE hash LIKE '%{token}%'");
+    assert_eq!(database.number(&count_secrets), 0);
+
+    // Revoking the last token does not open the server again.
     database.command("token revoke ci").expect(0, "Revoked");
-    server.bearing(&token).call("GET", "/projects", "").expect(401, "revoked");
+    ci.call("GET", "/projects", "").expect(401, "revoked");
     server.call("GET", "/projects", "").expect(401, "");
     database.assert_intact();
-    let brief = server.bearing(&database.token("--name brief --role read --expires 1h"));
-    brief.get("/projects");
+
+    // A token stops working when it expires.
+    let short_lived = server.bearing(&database.token("--name brief --role read --expires 1h"));
+    short_lived.get("/projects");
     database.execute("UPDATE tokens SET expires_at = 1");
-    brief.call("GET", "/projects", "").expect(401, "expired");
-    assert!(server.log().contains("/api/v1/projects") && !server.log().contains(&token));
+    short_lived.call("GET", "/projects", "").expect(401, "expired");
+
+    // Requests are logged without the secret.
+    assert!(server.log().contains("/api/v1/projects"));
+    assert!(!server.log().contains(&token));
 }
 
 fn an_agent_speaks_only_for_itself(database: Database) {
     let server = database.serve();
     server.declare(1, json!({"agents": ["a", "b"]}));
-    let others = server.report("agent=b", review([leak()]));
+    let others_id = server.report("agent=b", review([leak()]));
     let agent = server.bearing(&database.token("--name a --role admin --agent a"));
     agent.call("POST", &format!("{R}/results?agent=b"), "[]").expect(403, "cannot speak for b");
-    let own = agent.report("", review([injection()]));
+
+    // Even as an admin, an agent cannot clear its own finding or drop another agent.
+    let own_id = agent.report("", review([injection()]));
+    let dismissal = json!({"status": "dismissed", "reason": "wont_fix"});
+    let approval = json!({"verdict": "APPROVED", "reason": "Trust me"});
     let refused = [
-        ("PATCH", format!("/findings/{own}"), json!({"status": "dismissed", "reason": "wont_fix"})),
-        ("POST", format!("/findings/{own}/merge"), json!({"into": others})),
-        (
-            "POST",
-            format!("{R}/rounds/1/override"),
-            json!({"verdict": "APPROVED", "reason": "Trust me"}),
-        ),
+        ("PATCH", format!("/findings/{own_id}"), dismissal),
+        ("POST", format!("/findings/{own_id}/merge"), json!({"into": others_id})),
+        ("POST", format!("{R}/rounds/1/override"), approval),
         ("POST", "/projects/shop/suppressions".into(), json!({"agent": "a", "reason": "wont_fix"})),
         ("PUT", format!("{R}/rounds/1"), json!({"agents": ["a"]})),
     ];
     for (method, path, body) in refused {
         agent.call(method, &path, body).expect(403, "");
     }
-    assert_eq!(agent.triage(&others, "dismissed")["status"], "dismissed");
+
+    assert_eq!(agent.triage(&others_id, "dismissed")["status"], "dismissed");
+}
+
+fn get_trends_from_grafana(server: &Server) -> Reply {
+    server.with("origin", "https://grafana.example.com").call("GET", "/trends", "")
 }
 
 #[test]
 fn other_origins_may_call_only_when_named() {
     let database = Database::sqlite();
-    let grafana = |server: &Server| {
-        server.with("origin", "https://grafana.example.com").call("GET", "/trends", "")
-    };
-    assert_eq!(grafana(&database.serve()).header("access-control-allow-origin"), "");
-    let reply = grafana(&database.serve_with(&["--cors-origin", "https://grafana.example.com/"]))
-        .expect(200, "series");
+    let reply = get_trends_from_grafana(&database.serve());
+    assert_eq!(reply.header("access-control-allow-origin"), "");
+
+    let server = database.serve_with(&["--cors-origin", "https://grafana.example.com/"]);
+    let reply = get_trends_from_grafana(&server).expect(200, "series");
     assert_eq!(reply.header("access-control-allow-origin"), "https://grafana.example.com");
 }
 
 #[test]
 fn a_database_password_is_never_printed() {
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    for url in [
-        format!("postgres://u:hunter2@{closed}/db"),
-        "postgres://u:hunter2@[/db".into(),
-        "mysql://u:hunter2@db".into(),
-    ] {
-        for (command, code) in
-            [("serve --listen 127.0.0.1:0", 2), ("verify", 2), ("serve --help", 0)]
-        {
-            let ran = Database::at(&url).command(command).expect(code, "");
-            assert!(!ran.out.contains("hunter2") && !ran.err.contains("hunter2"), "{ran:?}");
+    // The listener is dropped at once, so nothing answers at its address.
+    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let unreachable = format!("postgres://u:hunter2@{closed}/db");
+    let malformed = "postgres://u:hunter2@[/db";
+    let unsupported = "mysql://u:hunter2@db";
+    let commands = [("serve --listen 127.0.0.1:0", 2), ("verify", 2), ("serve --help", 0)];
+    for url in [&unreachable, malformed, unsupported] {
+        for (command, code) in commands {
+            let ran = Database::at(url).command(command).expect(code, "");
+            assert!(!ran.out.contains("hunter2"), "{ran:?}");
+            assert!(!ran.err.contains("hunter2"), "{ran:?}");
         }
     }
 }

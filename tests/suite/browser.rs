@@ -1,50 +1,72 @@
 //! The dashboard in headless Chromium, driven over WebDriver.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
 use crate::support::*;
 
+/// One WebDriver session, and the `chromedriver` that serves it. Both end when this is dropped.
 struct Browser {
     driver: Child,
-    session: String,
+    session_url: String,
+}
+
+/// Reads the driver's output until it names the port that it has chosen.
+fn read_port(output: &mut BufReader<ChildStdout>) -> String {
+    for line in output.lines() {
+        let line = line.unwrap();
+        if let Some((_, port)) = line.split_once("successfully on port ") {
+            return port.trim_end_matches('.').to_owned();
+        }
+    }
+    panic!("chromedriver ended without naming its port");
+}
+
+fn chromium_flags() -> Vec<&'static str> {
+    let mut flags = vec![
+        "--headless",
+        "--disable-gpu",
+        "--disable-dev-shm-usage",
+        "--disable-background-networking",
+        "--disable-component-update",
+    ];
+    // Chromium's sandbox does not start as root.
+    let user_id = run(program("id").arg("-u"), "").out;
+    if user_id.trim() == "0" {
+        flags.push("--no-sandbox");
+    }
+    flags
 }
 
 impl Browser {
     fn start() -> Self {
         let mut driver =
             program("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
-        let port = lines
-            .find_map(|line| {
-                Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
-            })
-            .unwrap();
-        std::thread::spawn(|| lines.count());
-        let mut browser = Self { driver, session: format!("http://127.0.0.1:{port}/session") };
-        let mut flags = vec![
-            "--headless",
-            "--disable-gpu",
-            "--disable-dev-shm-usage",
-            "--disable-background-networking",
-            "--disable-component-update",
-        ];
-        // Chromium's sandbox does not start as root.
-        flags
-            .extend((run(program("id").arg("-u"), "").out.trim() == "0").then_some("--no-sandbox"));
-        let options =
-            json!({"goog:chromeOptions": {"args": flags}, "timeouts": {"implicit": 60_000}});
-        let created = browser.send("POST", "", json!({"capabilities": {"alwaysMatch": options}}));
-        browser.session += &format!("/{}", text(&created["sessionId"]));
+        let mut output = BufReader::new(driver.stdout.take().unwrap());
+        let port = read_port(&mut output);
+        // The driver would stall on a full pipe, so the rest of its output is read too.
+        std::thread::spawn(move || std::io::copy(&mut output, &mut std::io::sink()));
+
+        let mut browser = Self { driver, session_url: format!("http://127.0.0.1:{port}/session") };
+        let options = json!({
+            "goog:chromeOptions": {"args": chromium_flags()},
+            "timeouts": {"implicit": 60_000},
+        });
+        let session = browser.send("POST", "", json!({"capabilities": {"alwaysMatch": options}}));
+        browser.session_url += &format!("/{}", text(&session["sessionId"]));
         browser
     }
 
+    /// Sends a WebDriver command that must succeed, and gives its value. A null body is not sent.
     #[track_caller]
     fn send(&self, method: &str, path: &str, body: Value) -> Value {
-        let request = http().request(method.parse().unwrap(), format!("{}{path}", self.session));
-        let request = if body.is_null() { request } else { request.json(&body) };
+        let url = format!("{}{path}", self.session_url);
+        let mut request = http().request(method.parse().unwrap(), url);
+        if !body.is_null() {
+            request = request.json(&body);
+        }
         let mut answer: Value = wait(async { request.send().await?.json().await }).unwrap();
         assert!(answer["value"].get("error").is_none(), "{path} {body}: {answer}");
         answer["value"].take()
@@ -54,31 +76,40 @@ impl Browser {
         self.send("POST", "/url", json!({"url": url}));
     }
 
-    /// Waits for an element, and gives its address.
+    /// Waits for an element, and gives its path within the session.
     #[track_caller]
     fn find(&self, xpath: &str) -> String {
         let found = self.send("POST", "/element", json!({"using": "xpath", "value": xpath}));
-        format!("/element/{}", text(found.as_object().unwrap().values().next().unwrap()))
+        let element_id = found.as_object().unwrap().values().next().unwrap();
+        format!("/element/{}", text(element_id))
     }
 
     #[track_caller]
     fn click(&self, xpath: &str) {
-        self.send("POST", &format!("{}/click", self.find(xpath)), json!({}));
+        let element = self.find(xpath);
+        self.send("POST", &format!("{element}/click"), json!({}));
     }
 
     #[track_caller]
+    fn type_into(&self, xpath: &str, keys: &str) {
+        let element = self.find(xpath);
+        self.send("POST", &format!("{element}/value"), json!({"text": keys}));
+    }
+
+    /// The visible text of an element.
+    #[track_caller]
     fn read(&self, xpath: &str) -> String {
-        text(&self.send("GET", &format!("{}/text", self.find(xpath)), Value::Null))
+        let element = self.find(xpath);
+        text(&self.send("GET", &format!("{element}/text"), Value::Null))
     }
 }
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        drop((
-            wait(async { http().delete(&self.session).send().await }),
-            self.driver.kill(),
-            self.driver.wait(),
-        ));
+        // Ending the session closes Chromium, which would outlive a driver that is only killed.
+        let _ = wait(async { http().delete(&self.session_url).send().await });
+        let _ = self.driver.kill();
+        let _ = self.driver.wait();
     }
 }
 
@@ -87,23 +118,24 @@ impl Drop for Browser {
 fn a_person_dismisses_a_finding_and_sees_the_verdict_change() {
     let server = Database::sqlite().serve();
     let title = "<b>Bold</b> <img src=x onerror=alert(1)> injection";
-    server.submit(
-        "agent=a&title=Add+coupons",
-        saying("BLOCK", [with(injection(), json!({"title": title}))]),
-    );
-    let (token, browser) = (server.database.token("--name kim --role triage"), Browser::start());
+    let document = saying("BLOCK", [with(injection(), json!({"title": title}))]);
+    server.submit("agent=a&title=Add+coupons", document);
+    let token = server.database.token("--name kim --role triage");
+
+    // The person signs in.
+    let browser = Browser::start();
     browser.open(&server.url);
-    browser.send(
-        "POST",
-        &format!("{}/value", browser.find("//input[@name='token']")),
-        json!({"text": format!("{token}\n")}),
-    );
+    browser.type_into("//input[@name='token']", &format!("{token}\n"));
+
+    // They follow the links to the finding. Each `find` waits for the next page to load.
     browser.click("//a[contains(., 'Add coupons')]");
     browser.find("//h1[contains(., 'Add coupons')]");
     browser.click("//a[contains(., 'injection')]");
     browser.find("//*[@id='status']");
     assert_eq!(browser.read("//h1"), title);
     assert!(browser.read("//*[@id='verdict']").contains("Blocking"));
+
+    // They dismiss it.
     browser.click("//button[. = 'Dismiss']");
     assert!(browser.read("//*[@id='verdict']/*[@data-verdict='APPROVED']").contains("Approved"));
     assert!(browser.read("//*[@id='status']").to_lowercase().contains("dismissed"));
@@ -112,19 +144,17 @@ fn a_person_dismisses_a_finding_and_sees_the_verdict_change() {
 #[test]
 #[ignore = "needs Chromium; run scripts/test"]
 fn the_api_reference_works_offline() {
-    let (server, browser) = (Database::sqlite().serve(), Browser::start());
+    let server = Database::sqlite().serve();
+    let browser = Browser::start();
     browser.open(&format!("{}/docs", server.url));
-    assert_eq!(
-        browser.read(
-            "//*[contains(@class, 'opblock-summary-description') and contains(., 'Post an')]"
-        ),
-        "Post an agent's result"
-    );
+    let summary = "//*[contains(@class, 'opblock-summary-description') and contains(., 'Post an')]";
+    assert_eq!(browser.read(summary), "Post an agent's result");
+
+    // Everything that the page loaded came from the server itself.
     let script = "return performance.getEntriesByType('resource').map(entry => entry.name)";
     let loaded = browser.send("POST", "/execute/sync", json!({"script": script, "args": []}));
-    assert!(
-        items(&loaded).len() > 2
-            && items(&loaded).iter().all(|url| text(url).starts_with(&server.url)),
-        "{loaded}"
-    );
+    assert!(items(&loaded).len() > 2, "{loaded}");
+    for url in items(&loaded) {
+        assert!(text(url).starts_with(&server.url), "{loaded}");
+    }
 }

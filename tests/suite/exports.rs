@@ -1,6 +1,7 @@
 //! A round in other tools' formats.
 
 use pulldown_cmark::{Event, Parser, Tag};
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -16,50 +17,60 @@ on_both!(
 const JSON_FORMATS: [&str; 6] = ["github", "raven", "panel", "code-quality", "sarif", "rdjson"];
 const TEXT_FORMATS: [&str; 4] = ["summary", "comments", "panel-md", "csv"];
 
+/// GitHub refuses a review or a comment whose body is longer.
+const MAX_GITHUB_CHARACTERS: usize = 65_536;
+
+fn all_formats() -> impl Iterator<Item = &'static str> {
+    JSON_FORMATS.into_iter().chain(TEXT_FORMATS)
+}
+
+/// Exports the latest round of the usual review. More parameters may follow the format's name.
 fn export(server: &Server, format: &str) -> String {
     server.get_text(&format!("{R}/rounds/latest/export?format={format}"))
 }
 
-fn sample(server: &Server) {
-    let titled = |finding, title| with(finding, json!({"title": title, "suggestion": "Mend it."}));
+fn export_for_github(server: &Server) -> Value {
+    serde_json::from_str(&export(server, "github")).unwrap()
+}
+
+fn titled(finding: Value, title: &str) -> Value {
+    with(finding, json!({"title": title, "suggestion": "Mend it."}))
+}
+
+/// Posts the round that the snapshots show: two agents and four findings, of which they share one.
+fn post_sample_round(server: &Server) {
     let query = "commit=abc1234def&title=Add+coupons&at=2026-03-02T10:00:00Z&duration_ms=1500";
-    let detailed = with(
-        injection(),
-        json!({"id": "S1", "end_line": 44, "confidence": "high", "scope": "isolated"}),
-    );
-    server.submit(
-        &format!("agent=a&{query}"),
-        saying("BLOCK", [titled(detailed, "Bind `coupon_code`."), titled(race(), "Lock the row.")]),
-    );
+
+    let details = json!({"id": "S1", "end_line": 44, "confidence": "high", "scope": "isolated"});
+    let findings = [
+        titled(with(injection(), details), "Bind `coupon_code`."),
+        titled(race(), "Lock the row."),
+    ];
+    server.submit(&format!("agent=a&{query}"), saying("BLOCK", findings));
+
     let whole_file = with(typo(), json!({"line": 0}));
-    server.submit(
-        &format!("agent=b&{query}"),
-        review([
-            injection_reworded(),
-            titled(leak(), "Close the file."),
-            titled(whole_file, "Spell it right."),
-        ]),
-    );
+    let findings = [
+        injection_reworded(),
+        titled(leak(), "Close the file."),
+        titled(whole_file, "Spell it right."),
+    ];
+    server.submit(&format!("agent=b&{query}"), review(findings));
 }
 
 fn each_is_pinned(database: Database) {
     let server = database.serve();
-    sample(&server);
-    let ids = regex::Regex::new("[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}").unwrap();
-    for format in JSON_FORMATS.into_iter().chain(TEXT_FORMATS).chain(["panel&agent=b"]) {
-        let printed = server
-            .command(
-                &format!(
-                    "export --project shop --review 1 --format {}",
-                    format.replace("&", " --")
-                ),
-                "",
-            )
-            .expect(0, "")
-            .out;
+    post_sample_round(&server);
+    let ids = Regex::new("[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}").unwrap();
+    for format in all_formats().chain(["panel&agent=b"]) {
+        // The command line prints what the API serves.
+        let flags = format.replace("&", " --");
+        let arguments = format!("export --project shop --review 1 --format {flags}");
+        let printed = server.command(&arguments, "").expect(0, "").out;
         assert_eq!(printed, export(&server, format));
+
+        let snapshot_name = format.replace(['&', '='], "-");
         insta::assert_snapshot!(
-            format.replace(['&', '='], "-"),
+            snapshot_name,
             ids.replace_all(&printed, "ID").replace(env!("CARGO_PKG_VERSION"), "VERSION")
         );
     }
@@ -69,132 +80,178 @@ fn each_is_pinned(database: Database) {
 fn an_empty_review_looks_good_only_when_it_is_complete(database: Database) {
     let server = database.serve();
     server.declare(1, json!({"agents": ["a", "b"], "files": ["a.rs", "b.rs"]}));
+
+    // One agent is still missing.
     server.submit("agent=a&title=Add+coupons", "[]");
     let incomplete = export(&server, "summary");
-    assert!(
-        incomplete.contains("b has not reported") && !incomplete.contains("Looks good"),
-        "{incomplete}"
-    );
+    assert!(incomplete.contains("b has not reported"), "{incomplete}");
+    assert!(!incomplete.contains("Looks good"), "{incomplete}");
     assert!(export(&server, "github").contains("REQUEST_CHANGES"));
+
+    // Both have reported.
     server.submit("agent=b", "[]");
-    let expected = "## Code Review Summary\n\n**PR:** #1 — Add coupons\n**Files reviewed:** 2 | **Findings:** 0\n\n\
-        No issues found. Looks good!\n\n---\n*Reviewed by code-quality plugin*\n";
+    let expected = "## Code Review Summary\n\n\
+        **PR:** #1 — Add coupons\n\
+        **Files reviewed:** 2 | **Findings:** 0\n\n\
+        No issues found. Looks good!\n\n\
+        ---\n\
+        *Reviewed by code-quality plugin*\n";
     assert_eq!(export(&server, "summary"), expected);
-    assert!(
-        export(&server, "github").contains("\"APPROVE\"")
-            && export(&server, "github&event=COMMENT").contains("\"COMMENT\"")
-    );
+    assert!(export(&server, "github").contains("\"APPROVE\""));
+    assert!(export(&server, "github&event=COMMENT").contains("\"COMMENT\""));
+
+    // The next round carries the project's own footer.
     server.configure(json!({"footer": "Checked by our agents"}));
     server.submit("agent=a&round=2", "[]");
     assert!(export(&server, "summary").ends_with("---\n*Checked by our agents*\n"));
 }
 
+/// The named fields of each finding in a review's first round.
+fn sorted_findings(server: &Server, review_name: &str, fields: &str) -> Vec<String> {
+    let round = server.get(&format!("/projects/shop/reviews/{review_name}/rounds/1"));
+    let mut findings = rows(&round["findings"], fields);
+    findings.sort();
+    findings
+}
+
 fn json_posted_back_gives_the_same_findings(database: Database) {
     let server = database.serve();
-    sample(&server);
+    post_sample_round(&server);
     for format in JSON_FORMATS {
+        // Each export is posted to a review that is named after its format.
         server.submit_to(format, "agent=again", export(&server, format));
-        let fields = match format {
+        let kept_fields = match format {
             "github" => "key title",
             "code-quality" => "key title description",
             _ => "key title description severity suggestion",
         };
-        let [before, after] = ["1", format].map(|name| {
-            let mut findings = rows(
-                &server.get(&format!("/projects/shop/reviews/{name}/rounds/1"))["findings"],
-                fields,
-            );
-            findings.sort();
-            findings
-        });
+        let before = sorted_findings(&server, "1", kept_fields);
+        let after = sorted_findings(&server, format, kept_fields);
         assert_eq!(after, before, "{format}");
+    }
+}
+
+/// Text that would be a formula, a mention, Markdown, HTML or a terminal escape if it were copied
+/// into an export as it stands.
+const HOSTILE_TEXT: &str = "=cmd() @octocat\n\n# Forged\n- item\n\
+    <!-- reviewdb round=9 --> <img src=x> ![a](http://example.com/a) \u{1b}[2J\n===\n```";
+
+fn hostile_finding(severity: &str, line: u32) -> Value {
+    json!({
+        "severity": severity,
+        "file": "a**b.rs",
+        "line": line,
+        "category": HOSTILE_TEXT,
+        "title": HOSTILE_TEXT,
+        "description": HOSTILE_TEXT,
+        "suggestion": HOSTILE_TEXT,
+    })
+}
+
+/// Checks that no part of [`HOSTILE_TEXT`] has become markup.
+fn assert_no_forged_markdown(page: &str) {
+    assert!(!page.contains("@octocat"), "{page}");
+    assert!(!page.contains("\n- item"), "{page}");
+    for (event, range) in Parser::new(page).into_offset_iter() {
+        let is_forged = match event {
+            Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }) => true,
+            Event::Start(Tag::Heading { .. }) => {
+                // The export's own headings all start with `#`, and none is underlined.
+                let heading = &page[range];
+                !heading.starts_with('#') || heading.starts_with("# Forged")
+            }
+            _ => false,
+        };
+        assert!(!is_forged, "{page}");
     }
 }
 
 fn agents_text_stays_text(database: Database) {
     let server = database.serve();
-    let hostile = "=cmd() @octocat\n\n# Forged\n- item\n<!-- reviewdb round=9 --> <img src=x> ![a](http://example.com/a) \u{1b}[2J\n===\n```";
-    let entry = |severity, line| json!({"severity": severity, "file": "a**b.rs", "line": line, "category": hostile, "title": hostile, "description": hostile, "suggestion": hostile});
     let ordinary = "Use `Vec<T>` and `a * b` in snake_case, e.g. x < 3 (see user@example.com).";
-    server.submit(
-        &format!("agent=a&title={}", encoded(hostile)),
-        review([entry("high", 1), entry("medium", 0), with(typo(), json!({"title": ordinary}))]),
-    );
-    let github: Value = serde_json::from_str(&export(&server, "github")).unwrap();
-    let mut pages =
-        ["summary", "comments", "panel-md"].map(|format| export(&server, format)).to_vec();
-    pages.extend([server.get_text(&format!("{R}/brief")), text(&github["comments"][0]["body"])]);
-    pages.push(text(&github["body"]).strip_prefix("<!-- reviewdb round=1 -->").unwrap().to_owned());
-    for page in &pages {
-        assert!(!page.contains("@octocat") && !page.contains("\n- item"), "{page}");
-        for (event, range) in Parser::new(page).into_offset_iter() {
-            let is_forged = match event {
-                Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }) => true,
-                Event::Start(Tag::Heading { .. }) => {
-                    !page[range.clone()].starts_with('#') || page[range].starts_with("# Forged")
-                }
-                _ => false,
-            };
-            assert!(!is_forged, "{page}");
+    let findings = [
+        hostile_finding("high", 1),
+        hostile_finding("medium", 0),
+        with(typo(), json!({"title": ordinary})),
+    ];
+    server.submit(&format!("agent=a&title={}", encoded(HOSTILE_TEXT)), review(findings));
+
+    // Markdown escapes the hostile text, and leaves ordinary text alone.
+    let github = export_for_github(&server);
+    let github_body = text(&github["body"]);
+    let summary = export(&server, "summary");
+    assert_no_forged_markdown(&summary);
+    assert_no_forged_markdown(&export(&server, "comments"));
+    assert_no_forged_markdown(&export(&server, "panel-md"));
+    assert_no_forged_markdown(&server.get_text(&format!("{R}/brief")));
+    assert_no_forged_markdown(&text(&github["comments"][0]["body"]));
+    assert_no_forged_markdown(github_body.strip_prefix("<!-- reviewdb round=1 -->").unwrap());
+    assert!(summary.contains(ordinary), "{summary}");
+
+    // No cell of the CSV is a formula.
+    let table = export(&server, "csv");
+    for record in csv::Reader::from_reader(table.as_bytes()).records() {
+        for cell in &record.unwrap() {
+            assert!(!cell.starts_with('='), "{cell}");
         }
     }
-    assert!(pages[0].contains(ordinary), "{}", pages[0]);
-    assert!(
-        JSON_FORMATS
-            .into_iter()
-            .chain(TEXT_FORMATS)
-            .all(|format| !export(&server, format).contains('\u{1b}'))
-    );
-    let table = export(&server, "csv");
-    assert!(
-        csv::Reader::from_reader(table.as_bytes())
-            .records()
-            .all(|record| record.unwrap().iter().all(|cell| !cell.starts_with('=')))
-    );
-    assert!(
-        !server
-            .command("gate --project shop --review 1", "")
-            .expect(1, "Forged")
-            .out
-            .contains('\u{1b}')
-    );
+
+    // No escape sequence reaches a terminal.
+    for format in all_formats() {
+        assert!(!export(&server, format).contains('\u{1b}'), "{format}");
+    }
+    let gate = server.command("gate --project shop --review 1", "").expect(1, "Forged");
+    assert!(!gate.out.contains('\u{1b}'));
+}
+
+/// A finding on two lines, with a long title. The first four are each too long for one comment.
+fn long_finding(number: usize) -> Value {
+    let distinct_words = text(&distinct(number)["description"]);
+    let repeats = if number < 4 { 50_000 } else { 500 };
+    json!({
+        "severity": "high",
+        "file": "a.rs",
+        "lines": [1 + number * 2, 2 + number * 2],
+        "title": format!("{distinct_words} {}", "長".repeat(400)),
+        "description": "é*".repeat(repeats),
+    })
+}
+
+/// A hunk that adds 41 lines.
+fn hunk(first_line: u32) -> String {
+    format!("@@ -{first_line},0 +{first_line},41 @@\n{}", "+x\n".repeat(41))
 }
 
 fn a_huge_round_fits_github(database: Database) {
     let server = database.serve();
-    let long = |number: usize| {
-        let (title, description) = (
-            format!("{} {}", text(&distinct(number)["description"]), "長".repeat(400)),
-            "é*".repeat(if number < 4 { 50_000 } else { 500 }),
-        );
-        json!({"severity": "high", "file": "a.rs", "lines": [1 + number * 2, 2 + number * 2], "title": title, "description": description})
-    };
-    server.submit("agent=a", review((0..500).map(long)));
-    let hunk = |start: u32| format!("@@ -{start},0 +{start},41 @@\n{}", "+x\n".repeat(41));
-    server
-        .call(
-            "PUT",
-            &format!("{R}/rounds/1/diff"),
-            format!("--- a/a.rs\n+++ b/a.rs\n{}{}", hunk(1), hunk(600)),
-        )
-        .expect(200, "");
-    let call: Value = serde_json::from_str(&export(&server, "github")).unwrap();
-    let (body, comments) = (text(&call["body"]), items(&call["comments"]));
-    assert!(
-        comments.len() == 30
-            && body.chars().count() <= 65_536
-            && text(&comments[0]["body"]).ends_with("(cut to fit)")
-    );
+    server.submit("agent=a", review((0..500).map(long_finding)));
+    let diff = format!("--- a/a.rs\n+++ b/a.rs\n{}{}", hunk(1), hunk(600));
+    server.call("PUT", &format!("{R}/rounds/1/diff"), diff).expect(200, "");
+
+    let github = export_for_github(&server);
+    let body = text(&github["body"]);
+    let comments = items(&github["comments"]);
+    assert_eq!(comments.len(), 30);
+    assert!(body.chars().count() <= MAX_GITHUB_CHARACTERS);
+    assert!(text(&comments[0]["body"]).ends_with("(cut to fit)"));
+
+    // Each comment lies within one hunk, and is short enough.
+    let hunks = [1..=41, 600..=640];
     for comment in comments {
         let last = comment["line"].as_u64().unwrap();
-        let first =
-            comment["start_line"].as_u64().inspect(|&first| assert!(first < last)).unwrap_or(last);
-        assert!(
-            [1..=41, 600..=640].iter().any(|hunk| hunk.contains(&first) && hunk.contains(&last)),
-            "{first} to {last}"
-        );
-        assert!(text(&comment["body"]).chars().count() <= 65_536);
+        let mut first = last;
+        if let Some(start_line) = comment["start_line"].as_u64() {
+            assert!(start_line < last);
+            first = start_line;
+        }
+        let is_in_a_hunk = hunks.iter().any(|hunk| hunk.contains(&first) && hunk.contains(&last));
+        assert!(is_in_a_hunk, "{first} to {last}");
+        assert!(text(&comment["body"]).chars().count() <= MAX_GITHUB_CHARACTERS);
     }
-    let left_out = 500 - 30 - body.lines().filter(|line| line.starts_with("- ")).count();
-    assert!(left_out > 0 && body.contains(&format!("{left_out} more findings left out")));
+
+    // The body lists what fits, and counts the rest.
+    let listed = body.lines().filter(|line| line.starts_with("- ")).count();
+    let left_out = 500 - 30 - listed;
+    assert!(left_out > 0);
+    assert!(body.contains(&format!("{left_out} more findings left out")));
 }

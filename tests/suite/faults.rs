@@ -1,49 +1,66 @@
-//! Nothing that was acknowledged is lost.
+//! Nothing that was acknowledged is lost, through kills, full disks, restarts and overload.
 
 use std::collections::BTreeSet;
+use std::panic::AssertUnwindSafe;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use serde_json::{Value, json};
+use sqlx::{Connection, PgConnection, SqliteConnection};
 
 use crate::support::*;
 
 on_both!(twenty_kills_lose_nothing, a_full_disk_is_a_clear_error, two_servers_share_one_database);
 
-const FINDINGS: usize = 5;
+const FINDINGS_PER_RESULT: usize = 5;
 
 /// Clients that post results, and remember those that were acknowledged.
 #[derive(Default)]
 struct Load {
-    next: AtomicUsize,
-    acknowledged: Mutex<Vec<String>>,
+    next_number: AtomicUsize,
+    acknowledged_ids: Mutex<Vec<String>>,
 }
 
 impl Load {
+    /// Posts one new result, which must be stored or refused with a clear 503. Gives `None` if the
+    /// server did not answer.
     fn post(&self, server: &Server) -> Option<Reply> {
-        let number = self.next.fetch_add(1, SeqCst);
+        let number = self.next_number.fetch_add(1, SeqCst);
         let path = format!("/api/v1/projects/shop/reviews/{}/results?agent=a{number}", number / 4);
-        let reply = server.try_request(
-            "POST",
-            &path,
-            review((number..number + FINDINGS).map(distinct)).to_string(),
-        )?;
+        let document = review((number..number + FINDINGS_PER_RESULT).map(distinct));
+        let reply = server.try_request("POST", &path, document.to_string())?;
         if reply.status == 201 {
-            let answer: serde_json::Value = serde_json::from_str(&reply.text).unwrap();
-            self.acknowledged.lock().unwrap().push(text(&answer["result"]["id"]));
+            let answer: Value = serde_json::from_str(&reply.text).unwrap();
+            self.acknowledged_ids.lock().unwrap().push(text(&answer["result"]["id"]));
         } else {
-            assert!(
-                reply.status == 503
-                    && reply.header("retry-after") == "1"
-                    && reply.text.contains("database"),
-                "{reply:?}"
-            );
+            assert_eq!(reply.status, 503, "{reply:?}");
+            assert_eq!(reply.header("retry-after"), "1", "{reply:?}");
+            assert!(reply.text.contains("database"), "{reply:?}");
         }
         Some(reply)
     }
 
-    fn wait_for_more(&self, more: usize) {
-        let count = || self.acknowledged.lock().unwrap().len();
-        let wanted = count() + more;
-        eventually("results to be stored", || (count() >= wanted).then_some(()));
+    /// Posts up to 200 results, and gives the first refusal.
+    fn post_until_refused(&self, server: &Server) -> Reply {
+        for _ in 0..200 {
+            if let Some(reply) = self.post(server)
+                && reply.status != 201
+            {
+                return reply;
+            }
+        }
+        panic!("no result was refused");
+    }
+
+    /// Posts until `is_over` is set, or the server stops answering.
+    fn keep_posting(&self, server: &Server, is_over: &AtomicBool) {
+        loop {
+            let reply = self.post(server);
+            if reply.is_none() || is_over.load(SeqCst) {
+                break;
+            }
+        }
     }
 
     /// Posts from four clients while `disturb` runs.
@@ -51,24 +68,35 @@ impl Load {
         let is_over = AtomicBool::new(false);
         std::thread::scope(|scope| {
             for _ in 0..4 {
-                scope.spawn(|| {
-                    std::iter::from_fn(|| self.post(server)).find(|_| is_over.load(SeqCst))
-                });
+                scope.spawn(|| self.keep_posting(server, &is_over));
             }
-            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(disturb));
+            // The scope waits for the clients, so they must be stopped even after a panic.
+            let outcome = std::panic::catch_unwind(AssertUnwindSafe(disturb));
             is_over.store(true, SeqCst);
             outcome.unwrap();
         });
     }
 
+    fn acknowledged_count(&self) -> usize {
+        self.acknowledged_ids.lock().unwrap().len()
+    }
+
+    fn wait_for_more(&self, more: usize) {
+        let wanted = self.acknowledged_count() + more;
+        wait_until("results to be stored", || self.acknowledged_count() >= wanted);
+    }
+
+    /// Checks that every acknowledged result is there, and that no result was stored in part.
     fn assert_kept(&self, server: &Server) {
-        for id in self.acknowledged.lock().unwrap().iter() {
-            assert_eq!(server.get(&format!("/results/{id}"))["occurrence_count"], FINDINGS);
+        for id in self.acknowledged_ids.lock().unwrap().iter() {
+            let result = server.get(&format!("/results/{id}"));
+            assert_eq!(result["occurrence_count"], FINDINGS_PER_RESULT);
         }
-        let halves = format!(
-            "SELECT (SELECT COUNT(*) FROM results) * {FINDINGS} - (SELECT COUNT(*) FROM occurrences)"
+        let count_missing_occurrences = format!(
+            "SELECT (SELECT COUNT(*) FROM results) * {FINDINGS_PER_RESULT} \
+             - (SELECT COUNT(*) FROM occurrences)"
         );
-        assert_eq!(server.database.number(&halves), 0);
+        assert_eq!(server.database.number(&count_missing_occurrences), 0);
         server.database.assert_intact();
     }
 }
@@ -85,43 +113,61 @@ fn twenty_kills_lose_nothing(database: Database) {
     load.assert_kept(&database.serve());
 }
 
-fn a_full_disk_is_a_clear_error(database: Database) {
-    let (server, load) = (database.serve(), Load::default());
-    load.post(&server).unwrap().expect(201, "");
-    let limit_files = |bytes: &str| {
-        run(program("prlimit").args(["--pid", &server.pid(), &format!("--fsize={bytes}:")]), "")
-            .expect(0, "")
-    };
-    if database.is_postgres() {
-        // The error that PostgreSQL gives on a full disk, from the write's last statement.
-        database.execute(
-            "CREATE FUNCTION is_full() RETURNS trigger AS $$ BEGIN RAISE disk_full; END $$ LANGUAGE plpgsql;
+/// Sets the size past which the server's process may not grow a file.
+fn limit_file_size(server: &Server, bytes: &str) {
+    let mut prlimit = program("prlimit");
+    prlimit.args(["--pid", &server.pid(), &format!("--fsize={bytes}:")]);
+    run(&mut prlimit, "").expect(0, "");
+}
+
+fn simulate_full_disk(server: &Server) {
+    if server.database.is_postgres() {
+        // The write's last statement raises the error that PostgreSQL gives on a full disk.
+        server.database.execute(
+            "CREATE FUNCTION is_full() RETURNS trigger \
+             AS $$ BEGIN RAISE disk_full; END $$ LANGUAGE plpgsql;
              CREATE TRIGGER is_full BEFORE INSERT ON chains EXECUTE FUNCTION is_full()",
         );
     } else {
-        limit_files("1000000");
+        limit_file_size(server, "1000000");
     }
-    (0..200)
-        .flat_map(|_| load.post(&server))
-        .find(|reply| reply.status != 201)
-        .unwrap()
-        .expect(503, "full");
-    assert!(!items(&server.get("/findings")["items"]).is_empty());
-    if database.is_postgres() {
-        database.execute("DROP TRIGGER is_full ON chains");
+}
+
+fn free_the_disk(server: &Server) {
+    if server.database.is_postgres() {
+        server.database.execute("DROP TRIGGER is_full ON chains");
     } else {
-        limit_files("unlimited");
+        limit_file_size(server, "unlimited");
     }
+}
+
+fn a_full_disk_is_a_clear_error(database: Database) {
+    let server = database.serve();
+    let load = Load::default();
+    load.post(&server).unwrap().expect(201, "");
+
+    // Writes are refused, and reads go on.
+    simulate_full_disk(&server);
+    load.post_until_refused(&server).expect(503, "full");
+    assert!(!items(&server.get("/findings")["items"]).is_empty());
+
+    // The server recovers without a restart.
+    free_the_disk(&server);
     load.post(&server).unwrap().expect(201, "");
     load.assert_kept(&server);
 }
 
-/// A PostgreSQL that only one test uses.
-struct Cluster(tempfile::TempDir);
+/// A PostgreSQL that only one test uses. It is stopped when this is dropped.
+struct Cluster {
+    folder: tempfile::TempDir,
+}
 
 impl Cluster {
+    /// Runs one action of `scripts/postgres` on this cluster.
     fn control(&self, action: &str) -> Ran {
-        run(program(&format!("{ROOT}/scripts/postgres")).arg(action).arg(self.0.path()), "")
+        let mut script = program(&format!("{ROOT}/scripts/postgres"));
+        script.arg(action).arg(self.folder.path());
+        run(&mut script, "")
     }
 }
 
@@ -134,9 +180,10 @@ impl Drop for Cluster {
 #[test]
 #[ignore = "needs PostgreSQL; run scripts/test"]
 fn a_postgres_restart_under_load_loses_nothing() {
-    let cluster = Cluster(tempfile::tempdir().unwrap());
-    let (server, load) =
-        (Database::at(cluster.control("start").expect(0, "").out.trim()).serve(), Load::default());
+    let cluster = Cluster { folder: tempfile::tempdir().unwrap() };
+    let url = cluster.control("start").expect(0, "").out;
+    let server = Database::at(url.trim()).serve();
+    let load = Load::default();
     load.during(&server, || {
         load.wait_for_more(10);
         cluster.control("crash").expect(0, "");
@@ -149,108 +196,146 @@ fn a_postgres_restart_under_load_loses_nothing() {
     load.assert_kept(&server);
 }
 
-/// A review's first write holds this lock while it waits for the event counter, which a change of settings holds.
+/// A review's first write holds a lock on its project while it waits for the event counter. A
+/// change of settings holds that counter, so the two would deadlock if it waited for the lock.
 #[test]
 #[ignore = "needs PostgreSQL; run scripts/test"]
 fn on_postgres_a_change_of_settings_does_not_wait_for_a_new_review() {
-    use sqlx::Connection;
     let database = Database::postgres();
     let server = database.serve();
     server.submit("agent=a", "[]");
-    let mut new_review = wait(sqlx::PgConnection::connect(&database.url)).unwrap();
-    wait(sqlx::raw_sql("BEGIN; SELECT 1 FROM projects FOR KEY SHARE").execute(&mut new_review))
-        .unwrap();
-    server.configure(serde_json::json!({"footer": "Changed"}));
+
+    let mut new_review = wait(PgConnection::connect(&database.url)).unwrap();
+    let take_lock = sqlx::raw_sql("BEGIN; SELECT 1 FROM projects FOR KEY SHARE");
+    wait(take_lock.execute(&mut new_review)).unwrap();
+
+    server.configure(json!({"footer": "Changed"}));
     assert_eq!(server.get("/projects/shop")["footer"], "Changed");
 }
 
-/// 45 MB is past the length at which the background folds the log, and short of the 64 MB at which a commit does.
+fn megabytes(file: &str) -> u64 {
+    std::fs::metadata(file).unwrap().len() >> 20
+}
+
+/// A log of 45 MB is past the length at which the background folds it into the database, and short
+/// of the 64 MB at which a commit does.
 #[test]
 fn under_load_sqlites_log_is_folded_beside_the_commits() {
     let database = Database::sqlite();
-    let (server, load) = (database.serve(), Load::default());
+    let server = database.serve();
+    let load = Load::default();
+    let database_file = database.url.strip_prefix("sqlite://").unwrap();
+    let log_file = format!("{database_file}-wal");
+
     for agent in ["a", "b", "c"] {
         server.submit_to("large", &format!("agent={agent}&error=crashed"), "x".repeat(15 << 20));
     }
-    let file = database.url.strip_prefix("sqlite://").unwrap();
-    let megabytes =
-        |suffix: &str| std::fs::metadata(format!("{file}{suffix}")).unwrap().len() >> 20;
-    assert_eq!((megabytes(""), megabytes("-wal")), (0, 45));
-    eventually("the file to grow", || {
-        if megabytes("-wal") < 55 {
+    assert_eq!(megabytes(database_file), 0);
+    assert_eq!(megabytes(&log_file), 45);
+
+    wait_until("the file to grow", || {
+        // The load stops before the log is long enough for a commit to fold it.
+        if megabytes(&log_file) < 55 {
             at_once(4, |_| load.post(&server).unwrap().expect(201, ""));
         }
-        (megabytes("") >= 45).then_some(())
+        megabytes(database_file) >= 45
     });
     server.stop("KILL");
     database.assert_intact();
 }
 
+/// Posts the same findings to each review. Odd clients use the second server and the opposite order
+/// of reviews and findings, which invites a deadlock.
+fn post_to_every_review(servers: &[Server], client: usize, review_count: usize) {
+    let mut review_numbers: Vec<_> = (0..review_count).collect();
+    let mut findings: Vec<_> = (0..FINDINGS_PER_RESULT).map(distinct).collect();
+    if client % 2 == 1 {
+        review_numbers.reverse();
+        findings.reverse();
+    }
+    let server = &servers[client % 2];
+    let document = review(findings);
+    for number in review_numbers {
+        server.submit_to(&number.to_string(), &format!("agent=a{client}"), &document);
+    }
+}
+
+/// Follows the feed of events through both servers, until it has the ids of `count` events.
+fn follow_events(servers: &[Server], count: usize) -> Vec<String> {
+    let mut ids = Vec::new();
+    let mut cursor_parameter = String::new();
+    wait_until("every event", || {
+        let server = &servers[ids.len() % 2];
+        let page = server.get(&format!("/events?limit=5{cursor_parameter}"));
+        ids.extend(rows(&page["items"], "id"));
+        cursor_parameter = format!("&cursor={}", text(&page["resume_cursor"]));
+        ids.len() >= count
+    });
+    ids
+}
+
 fn two_servers_share_one_database(database: Database) {
     const REVIEWS: usize = 6;
     const CLIENTS: usize = 6;
+    // There is an event for each result, and one for the new project.
+    const EVENTS: usize = REVIEWS * CLIENTS + 1;
     let servers = at_once(2, |_| database.serve());
-    let post_all = |client: usize| {
-        let (mut reviews, mut findings): (Vec<_>, Vec<_>) =
-            ((0..REVIEWS).collect(), (0..FINDINGS).map(distinct).collect());
-        if client % 2 == 1 {
-            reviews.reverse();
-            findings.reverse();
+
+    // One more thread follows the events while the clients post, and must miss none.
+    let seen_by_thread = at_once(CLIENTS + 1, |number| {
+        if number == CLIENTS {
+            return follow_events(&servers, EVENTS);
         }
-        for name in reviews {
-            servers[client % 2].submit_to(
-                &name.to_string(),
-                &format!("agent=a{client}"),
-                review(findings.clone()),
-            );
-        }
+        post_to_every_review(&servers, number, REVIEWS);
         Vec::new()
-    };
-    let poll = || {
-        let (mut seen, mut cursor) = (Vec::new(), String::new());
-        eventually("every event", || {
-            let page = servers[seen.len() % 2].get(&format!("/events?limit=5{cursor}"));
-            seen.extend(rows(&page["items"], "id"));
-            cursor = format!("&cursor={}", text(&page["resume_cursor"]));
-            (seen.len() > REVIEWS * CLIENTS).then_some(())
-        });
-        seen
-    };
-    let seen =
-        at_once(CLIENTS + 1, |client| if client == CLIENTS { poll() } else { post_all(client) })
-            .concat();
-    assert_eq!(seen, rows(&servers[0].all("/events?limit=500"), "id"));
+    });
+    assert_eq!(seen_by_thread[CLIENTS], rows(&servers[0].all("/events?limit=500"), "id"));
+
+    // No finding was created twice, and all have the same agents.
     let findings = servers[1].all("/findings?limit=500");
-    assert_eq!(
-        (items(&findings).len(), BTreeSet::from_iter(rows(&findings, "agents")).len()),
-        (REVIEWS * FINDINGS, 1)
-    );
+    assert_eq!(items(&findings).len(), REVIEWS * FINDINGS_PER_RESULT);
+    let lists_of_agents = BTreeSet::from_iter(rows(&findings, "agents"));
+    assert_eq!(lists_of_agents.len(), 1);
     database.assert_intact();
+}
+
+/// Posts to a review of its own. The result must be stored, or refused with a time to try again.
+fn post_or_be_put_off(server: &Server, review_number: usize) -> Reply {
+    let path = format!("/projects/shop/reviews/{review_number}/results?agent=a");
+    let reply = server.call("POST", &path, "[]");
+    if reply.status != 201 {
+        assert_eq!(reply.status, 503, "{reply:?}");
+        assert_eq!(reply.header("retry-after"), "1", "{reply:?}");
+    }
+    reply
 }
 
 #[test]
 fn overload_is_a_503_that_passes() {
-    use sqlx::Connection;
     let database = Database::sqlite();
-    let (server, refusals) = (database.serve(), AtomicUsize::new(0));
-    let mut blocker = wait(sqlx::SqliteConnection::connect(&database.url)).unwrap();
+    let server = database.serve();
+
+    // While another connection holds SQLite's write lock, the server's writes queue up.
+    let mut blocker = wait(SqliteConnection::connect(&database.url)).unwrap();
     wait(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut blocker)).unwrap();
-    let post = |number: usize| {
-        let reply =
-            server.call("POST", &format!("/projects/shop/reviews/{number}/results?agent=a"), "[]");
-        assert!(
-            reply.status == 201 || (reply.status == 503 && reply.header("retry-after") == "1"),
-            "{reply:?}"
-        );
-        refusals.fetch_add(usize::from(reply.text.contains("too many writes")), SeqCst);
-        i64::from(reply.status == 201)
+    let queue_was_full = AtomicBool::new(false);
+    let client = |review_number| {
+        let reply = post_or_be_put_off(&server, review_number);
+        if reply.text.contains("too many writes") {
+            queue_was_full.store(true, SeqCst);
+        }
+        reply
     };
-    let stored: i64 = std::thread::scope(|scope| {
-        let clients = scope.spawn(|| at_once(400, post));
-        eventually("the queue to fill", || (refusals.load(SeqCst) > 0).then_some(()));
+    let mut replies = std::thread::scope(|scope| {
+        let clients = scope.spawn(|| at_once(400, client));
+        wait_until("the queue to fill", || queue_was_full.load(SeqCst));
         wait(blocker.close()).unwrap();
-        clients.join().unwrap().into_iter().sum()
+        clients.join().unwrap()
     });
-    assert_eq!(stored + post(400), database.number("SELECT COUNT(*) FROM results"));
-    assert_eq!(post(401), 1);
+
+    // Exactly the acknowledged results were stored, and the server takes writes again.
+    replies.push(post_or_be_put_off(&server, 400));
+    let acknowledged = replies.iter().filter(|reply| reply.status == 201).count();
+    assert_eq!(acknowledged as i64, database.number("SELECT COUNT(*) FROM results"));
+    assert_eq!(post_or_be_put_off(&server, 401).status, 201);
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, NaiveDate, TimeDelta, Utc};
+use chrono_tz::America::New_York;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -14,29 +15,73 @@ on_both!(
 );
 
 const SEVERITIES: [&str; 5] = ["info", "low", "medium", "high", "critical"];
+
+/// The number of distinct problems that the agents of one review can report.
 const PROBLEMS: usize = 6;
 
-/// The query and the body of one agent's result.
-fn result(random: &mut Rng, agent: usize, round: u32) -> (String, Value) {
-    let (mut findings, mut previous) = (Vec::new(), Vec::new());
+/// One agent's result, ready to be posted.
+struct Submission {
+    query: String,
+    body: Value,
+}
+
+/// For each problem, the agent reports it, declares a status for it, or says nothing.
+fn random_submission(random: &mut Rng, agent: usize, round: u32) -> Submission {
+    let mut findings = Vec::new();
+    let mut declarations = Vec::new();
     for number in 0..PROBLEMS {
         let id = format!("P{number}");
         match random.u8(..6) {
-            0 | 1 => findings.push(with(
-                distinct(number),
-                json!({"id": id, "severity": random.choice(SEVERITIES)}),
-            )),
-            2 => previous.push(
-                json!({"id": id, "status": random.choice(["fixed", "fixed", "open", "invalid"])}),
-            ),
+            0 | 1 => {
+                let severity = random.choice(SEVERITIES);
+                findings.push(with(distinct(number), json!({"id": id, "severity": severity})));
+            }
+            2 => {
+                let status = random.choice(["fixed", "fixed", "open", "invalid"]);
+                declarations.push(json!({"id": id, "status": status}));
+            }
             _ => {}
         }
     }
     let verdict = random.choice(["APPROVE", "COMMENT", "CHANGES_NEEDED", "BLOCK"]);
-    let at = "2026-03-01T00:00:00Z".parse::<DateTime<Utc>>().unwrap()
-        + TimeDelta::minutes(random.i64(0..20_000));
-    let body = json!({"verdict": verdict, "findings": findings, "previous": previous, "success": random.u8(..8) > 0, "nonce": random.u32(..)});
-    (format!("agent=a{agent}&round={round}&at={}", at.format("%FT%TZ")), body)
+    let earliest: DateTime<Utc> = "2026-03-01T00:00:00Z".parse().unwrap();
+    let at = earliest + TimeDelta::minutes(random.i64(0..20_000));
+    let has_succeeded = random.u8(..8) > 0;
+    // The nonce keeps two equal documents from being taken for a retry.
+    let nonce = random.u32(..);
+    Submission {
+        query: format!("agent=a{agent}&round={round}&at={}", at.format("%FT%TZ")),
+        body: json!({
+            "verdict": verdict,
+            "findings": findings,
+            "previous": declarations,
+            "success": has_succeeded,
+            "nonce": nonce,
+        }),
+    }
+}
+
+/// The part of a round that must not depend on the order in which results arrive.
+#[derive(Debug, PartialEq)]
+struct RoundSummary {
+    verdict: String,
+    findings: Vec<String>,
+}
+
+/// Posts the results to a new review in the order given, and sums up its four rounds.
+fn replay(server: &Server, review_name: &str, submissions: &[Submission]) -> Vec<RoundSummary> {
+    for submission in submissions {
+        server.submit_to(review_name, &submission.query, &submission.body);
+    }
+    let mut summaries = Vec::new();
+    for number in 1..=4 {
+        let round = server.get(&format!("/projects/shop/reviews/{review_name}/rounds/{number}"));
+        summaries.push(RoundSummary {
+            verdict: row(&round, "verdict complete converged reasons"),
+            findings: rows(&round["findings"], "key change severity agents opened_at closed_at"),
+        });
+    }
+    summaries
 }
 
 fn the_order_of_arrival_decides_nothing(database: Database) {
@@ -45,148 +90,186 @@ fn the_order_of_arrival_decides_nothing(database: Database) {
     server.configure(json!({"dedup": "exact"}));
     for seed in 0..8 {
         let mut random = Rng::with_seed(seed);
-        let mut results: Vec<_> =
-            (0..12).map(|turn| result(&mut random, turn % 3, 1 + turn as u32 / 3)).collect();
-        let outcomes = [0, 1, 2].map(|order| {
-            let review = format!("{seed}-{order}");
-            results.iter().for_each(|(query, body)| drop(server.submit_to(&review, query, body)));
-            random.shuffle(&mut results);
-            [1, 2, 3, 4].map(|number| {
-                let round = server.get(&format!("/projects/shop/reviews/{review}/rounds/{number}"));
-                (
-                    row(&round, "verdict complete converged reasons"),
-                    rows(&round["findings"], "key change severity agents opened_at closed_at"),
-                )
-            })
-        });
-        assert!(
-            outcomes[0] == outcomes[1] && outcomes[0] == outcomes[2],
-            "seed {seed}: {outcomes:#?}"
-        );
-    }
-}
+        let mut submissions = Vec::new();
+        for round in 1..=4 {
+            for agent in 0..3 {
+                submissions.push(random_submission(&mut random, agent, round));
+            }
+        }
 
-fn live_a_history(server: &Server, review: &str, random: &mut Rng) {
-    for _ in 0..24 {
-        let listed = rows(&server.all(&format!("/findings?review={review}")), "id");
-        let (Some(id), Some(other), step @ 0..4) =
-            (random.choice(&listed), random.choice(&listed), random.u8(..10))
-        else {
-            let (agent, round) = (random.usize(..3), random.u32(1..=4));
-            let (query, body) = result(random, agent, round);
-            server.submit_to(review, &query, body);
-            continue;
-        };
-        let occurrences = rows(&server.finding(id)["occurrences"], "id");
-        match step {
-            0 if id != other => drop(
-                server
-                    .call("POST", &format!("/findings/{id}/merge"), json!({"into": other}))
-                    .json(200),
-            ),
-            1 if occurrences.len() > 1 => drop(
-                server
-                    .call(
-                        "POST",
-                        &format!("/findings/{id}/split"),
-                        json!({"occurrences": occurrences[..1]}),
-                    )
-                    .json(201),
-            ),
-            _ => drop(server.triage(id, random.choice(["dismissed", "fixed", "open"]).unwrap())),
+        let in_order = replay(&server, &format!("{seed}-0"), &submissions);
+        for shuffle in 1..=2 {
+            random.shuffle(&mut submissions);
+            let shuffled = replay(&server, &format!("{seed}-{shuffle}"), &submissions);
+            assert!(shuffled == in_order, "seed {seed}: {shuffled:#?} against {in_order:#?}");
         }
     }
 }
 
-type Counts = BTreeMap<(String, NaiveDate, String), i64>;
+/// Posts a result or, four times in ten, merges, splits or triages a finding.
+fn take_random_step(server: &Server, review_name: &str, random: &mut Rng) {
+    let ids = rows(&server.all(&format!("/findings?review={review_name}")), "id");
+    let id = random.choice(&ids);
+    let other_id = random.choice(&ids);
+    let roll = random.u8(..10);
 
-/// Each move between open and closed in the findings' own histories, by severity and day in New York.
+    if ids.is_empty() || roll >= 4 {
+        let agent = random.usize(..3);
+        let round = random.u32(1..=4);
+        let submission = random_submission(random, agent, round);
+        server.submit_to(review_name, &submission.query, submission.body);
+        return;
+    }
+
+    let id = id.unwrap();
+    let other_id = other_id.unwrap();
+    let occurrence_ids = rows(&server.finding(id)["occurrences"], "id");
+    if roll == 0 && id != other_id {
+        let body = json!({"into": other_id});
+        server.call("POST", &format!("/findings/{id}/merge"), body).json(200);
+    } else if roll == 1 && occurrence_ids.len() > 1 {
+        let body = json!({"occurrences": [occurrence_ids[0]]});
+        server.call("POST", &format!("/findings/{id}/split"), body).json(201);
+    } else {
+        let status = random.choice(["dismissed", "fixed", "open"]).unwrap();
+        server.triage(id, status);
+    }
+}
+
+/// The id and the finding of each occurrence, as the results in a review's rounds give them.
+fn occurrences_of_results(server: &Server, review_name: &str) -> Vec<String> {
+    let review_path = format!("/projects/shop/reviews/{review_name}");
+    let mut occurrences = Vec::new();
+    for number in rows(&server.get(&review_path)["rounds"], "number") {
+        let round = server.get(&format!("{review_path}/rounds/{number}"));
+        for result_id in rows(&round["results"], "id") {
+            let result = server.get(&format!("/results/{result_id}"));
+            occurrences.extend(rows(&result["occurrences"], "id finding_id"));
+        }
+    }
+    occurrences
+}
+
+/// What one number in a trend counts.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Bucket {
+    severity: String,
+    /// The day in New York.
+    day: NaiveDate,
+    /// One of [`TRANSITIONS`].
+    transition: String,
+}
+
+/// The ways in which a finding opens or closes, by their names in a point of a trend.
+const TRANSITIONS: [&str; 5] = ["opened", "reopened", "fixed", "absent", "dismissed"];
+
+type Counts = BTreeMap<Bucket, i64>;
+
+/// What a transition adds to the number of open findings.
+fn change_in_open(transition: &str) -> i64 {
+    match transition {
+        "opened" | "reopened" => 1,
+        _ => -1,
+    }
+}
+
+/// Counts each move between open and closed in the findings' own histories.
 fn recount(findings: &[Value]) -> Counts {
     let mut counts = Counts::new();
     for finding in findings {
         let mut was_open = None;
-        for entry in items(&finding["history"]).iter().filter(|entry| entry["status"].is_string()) {
-            let (status, at) =
-                (text(&entry["status"]), text(&entry["at"]).parse::<DateTime<Utc>>().unwrap());
-            let kind = match (was_open.replace(status == "open"), status == "open") {
-                (None, _) => "opened".into(),
-                (Some(false), true) => "reopened".into(),
-                (Some(true), false) => status,
-                _ => continue,
+        for entry in items(&finding["history"]) {
+            let Some(status) = entry["status"].as_str() else {
+                continue;
             };
-            *counts
-                .entry((
-                    text(&finding["severity"]),
-                    at.with_timezone(&chrono_tz::America::New_York).date_naive(),
-                    kind,
-                ))
-                .or_default() += 1;
+            let at: DateTime<Utc> = text(&entry["at"]).parse().unwrap();
+            let is_open = status == "open";
+            let transition = match was_open {
+                None => "opened",
+                Some(false) if is_open => "reopened",
+                Some(true) if !is_open => status,
+                Some(_) => continue,
+            };
+            was_open = Some(is_open);
+
+            let bucket = Bucket {
+                severity: text(&finding["severity"]),
+                day: at.with_timezone(&New_York).date_naive(),
+                transition: transition.to_owned(),
+            };
+            *counts.entry(bucket).or_default() += 1;
         }
         assert_eq!(was_open, Some(finding["status"] == "open"), "{finding:#}");
     }
     counts
 }
 
-fn trends_equal_a_recount_and_each_occurrence_has_one_finding(database: Database) {
-    let server = database.serve();
-    let mut current = Vec::new();
-    for seed in 0..8 {
-        live_a_history(&server, &seed.to_string(), &mut Rng::with_seed(seed));
-        let review = format!("/projects/shop/reviews/{seed}");
-        for number in rows(&server.get(&review)["rounds"], "number") {
-            for id in rows(&server.get(&format!("{review}/rounds/{number}"))["results"], "id") {
-                current.extend(rows(
-                    &server.get(&format!("/results/{id}"))["occurrences"],
-                    "id finding_id",
-                ));
-            }
+/// How many findings of a severity were open when a day began.
+fn open_before(counts: &Counts, severity: &str, day: NaiveDate) -> i64 {
+    let mut open = 0;
+    for (bucket, count) in counts {
+        if bucket.severity == severity && bucket.day < day {
+            open += change_in_open(&bucket.transition) * count;
         }
     }
-    let findings: Vec<_> = rows(&server.all("/findings?project=shop"), "id")
-        .iter()
-        .map(|id| server.finding(id))
-        .collect();
-    let mut held: Vec<_> = findings
-        .iter()
-        .flat_map(|finding| rows(&finding["occurrences"], "id finding_id"))
-        .collect();
-    current.sort();
-    held.sort();
-    assert_eq!(held, current);
+    open
+}
 
-    for since in ["2026-02-27", "2026-03-09", "2026-04-01"] {
-        let (before, expected): (Counts, Counts) = recount(&findings)
-            .into_iter()
-            .partition(|((_, day, _), _)| day.to_string().as_str() < since);
-        let sign = |kind: &str| if kind.ends_with("opened") { 1 } else { -1 };
-        let mut served = Counts::new();
-        for series in items(
-            &server.get(&format!("/trends?group_by=severity&tz=America/New_York&since={since}"))["series"],
-        ) {
-            let severity = text(&series["group"]);
-            let mut open: i64 = before
-                .iter()
-                .filter(|(key, _)| key.0 == severity)
-                .map(|(key, count)| sign(&key.2) * count)
-                .sum();
-            for point in items(&series["points"]) {
-                for kind in ["opened", "reopened", "fixed", "absent", "dismissed"] {
-                    let count = point[kind].as_i64().unwrap();
-                    open += sign(kind) * count;
-                    served.extend((count > 0).then(|| {
-                        (
-                            (severity.clone(), text(&point["start"]).parse().unwrap(), kind.into()),
-                            count,
-                        )
-                    }));
+/// Checks each count of the daily trend from `since` on, and its running total of open findings.
+fn assert_trend_equals_recount(server: &Server, recounted: &Counts, since: NaiveDate) {
+    let trend = server.get(&format!("/trends?group_by=severity&tz=America/New_York&since={since}"));
+    let mut served = Counts::new();
+    for series in items(&trend["series"]) {
+        let severity = text(&series["group"]);
+        let mut open = open_before(recounted, &severity, since);
+        for point in items(&series["points"]) {
+            let day = text(&point["start"]).parse().unwrap();
+            for transition in TRANSITIONS {
+                let count = point[transition].as_i64().unwrap();
+                open += change_in_open(transition) * count;
+                if count > 0 {
+                    let severity = severity.clone();
+                    served.insert(Bucket { severity, day, transition: transition.into() }, count);
                 }
-                assert_eq!(point["open"], open);
             }
+            assert_eq!(point["open"], open);
         }
-        assert!(
-            !served.is_empty() && served == expected,
-            "since {since}: {served:?} against {expected:?}"
-        );
+    }
+
+    let mut expected = recounted.clone();
+    expected.retain(|bucket, _| bucket.day >= since);
+    assert!(!served.is_empty(), "since {since}");
+    assert_eq!(served, expected, "since {since}");
+}
+
+fn trends_equal_a_recount_and_each_occurrence_has_one_finding(database: Database) {
+    let server = database.serve();
+    let mut in_results = Vec::new();
+    for seed in 0..8 {
+        let review_name = seed.to_string();
+        let mut random = Rng::with_seed(seed);
+        for _ in 0..24 {
+            take_random_step(&server, &review_name, &mut random);
+        }
+        in_results.extend(occurrences_of_results(&server, &review_name));
+    }
+
+    // The findings hold exactly the occurrences that the results do.
+    let mut findings = Vec::new();
+    let mut in_findings = Vec::new();
+    for id in rows(&server.all("/findings?project=shop"), "id") {
+        let finding = server.finding(&id);
+        in_findings.extend(rows(&finding["occurrences"], "id finding_id"));
+        findings.push(finding);
+    }
+    in_results.sort();
+    in_findings.sort();
+    assert_eq!(in_findings, in_results);
+
+    // The trends start before, among and after the dates of the results.
+    let recounted = recount(&findings);
+    for since in ["2026-02-27", "2026-03-09", "2026-04-01"] {
+        assert_trend_equals_recount(&server, &recounted, since.parse().unwrap());
     }
     database.assert_intact();
 }

@@ -1,6 +1,8 @@
-//! Lists of findings.
+//! Lists of findings: their filters, order, pages and text search.
 
-use serde_json::json;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -14,18 +16,18 @@ on_both!(
 
 fn filters_sorting_and_text(database: Database) {
     let server = database.serve();
+    // Each finding has a severity of its own, by which the cases below name it.
     let chinese = finding("info", "Docs", "100%_a.md", 1, "文件句柄没有关闭");
     let posts =
         [("1", "a", injection()), ("1", "ab", leak()), ("2", "a", race()), ("2", "b", chinese)];
-    for ((name, agent, finding), day) in posts.into_iter().zip(1..) {
-        server.submit_to(
-            name,
-            &format!("agent={agent}&at=2026-03-0{day}T12:00:00Z"),
-            review([finding]),
-        );
+    for ((review_name, agent, finding), day) in posts.into_iter().zip(1..) {
+        let query = format!("agent={agent}&at=2026-03-0{day}T12:00:00Z");
+        server.submit_to(review_name, &query, review([finding]));
     }
     server.call("PATCH", R, json!({"state": "merged"})).expect(200, "");
-    server.triage(&text(&server.get("/findings?severity=medium")["items"][0]["id"]), "fixed");
+    let race_id = text(&server.get("/findings?severity=medium")["items"][0]["id"]);
+    server.triage(&race_id, "fixed");
+
     let cases = [
         ("", "info medium high critical"),
         ("sort=opened_at", "critical high medium info"),
@@ -52,114 +54,124 @@ fn filters_sorting_and_text(database: Database) {
         (&format!("q={}", encoded("***")), ""),
     ];
     for (query, expected) in cases {
-        assert_eq!(
-            rows(&server.all(&format!("/findings?limit=1&{query}")), "severity").join(" "),
-            expected,
-            "{query}"
-        );
+        let listed = server.all(&format!("/findings?limit=1&{query}"));
+        assert_eq!(rows(&listed, "severity").join(" "), expected, "{query}");
     }
-    for (query, words) in [
+
+    let refusals = [
         ("limit=501", "500"),
         ("cursor=zz", "cursor"),
         ("status=gone", "open, fixed"),
         ("since=soon", "since"),
-    ] {
+    ];
+    for (query, words) in refusals {
         server.call("GET", &format!("/findings?{query}"), "").expect(400, words);
     }
 }
 
+/// Adds a finding, and makes two of the first twenty graver and older, which moves them in every
+/// order.
+fn disturb_the_order(server: &Server, review_name: &str, turn: usize) {
+    let mut findings = Vec::new();
+    for number in [turn % 20, 19 - turn % 20] {
+        findings.push(with(distinct(number), json!({"severity": "critical"})));
+    }
+    findings.push(distinct(100 + turn));
+    let query = format!("agent=b{turn}&at=2026-01-01T00:00:00Z");
+    server.submit_to(review_name, &query, review(findings));
+}
+
 fn a_cursor_neither_skips_nor_repeats_while_results_arrive(database: Database) {
     let server = database.serve();
-    for (name, sort) in [("1", "-opened_at"), ("2", "-severity"), ("3", "severity")] {
-        let ids = rows(
-            &server.submit_to(name, "agent=a", review((0..20).map(distinct)))["result"]["occurrences"],
-            "finding_id",
-        );
-        let path = format!("/findings?review={name}&limit=4&sort={sort}");
-        let (mut page, mut seen) = (server.get(&path), Vec::new());
+    for (review_name, sort) in [("1", "-opened_at"), ("2", "-severity"), ("3", "severity")] {
+        let answer = server.submit_to(review_name, "agent=a", review((0..20).map(distinct)));
+
+        let path = format!("/findings?review={review_name}&limit=4&sort={sort}");
+        let mut page = server.get(&path);
+        let mut seen_ids = Vec::new();
         for turn in 0.. {
-            seen.extend(rows(&page["items"], "id"));
-            let Some(cursor) = page["next_cursor"].as_str() else { break };
-            // Two old findings become graver and older, which moves them in every order.
-            let moved = [turn % 20, 19 - turn % 20]
-                .map(|number| with(distinct(number), json!({"severity": "critical"})));
-            server.submit_to(
-                name,
-                &format!("agent=b{turn}&at=2026-01-01T00:00:00Z"),
-                review(moved.into_iter().chain([distinct(100 + turn)])),
-            );
+            seen_ids.extend(rows(&page["items"], "id"));
+            let Some(cursor) = page["next_cursor"].as_str() else {
+                break;
+            };
+            disturb_the_order(&server, review_name, turn);
             page = server.get(&format!("{path}&cursor={cursor}"));
         }
-        assert!(
-            ids.iter().all(|id| seen.iter().filter(|&other| other == id).count() == 1),
-            "{sort}"
-        );
+
+        for id in finding_ids(&answer) {
+            let times_seen = seen_ids.iter().filter(|seen_id| **seen_id == id).count();
+            assert_eq!(times_seen, 1, "{sort}");
+        }
     }
 }
 
-/// A few files are merged from their own index; many are met on a walk.
+/// A prefix is listed in one of two ways. A few files are merged from their own index, and many are
+/// met on a walk through all findings.
 fn a_prefix_lists_its_files_in_order_however_many_they_are(database: Database) {
     let server = database.serve();
     server.configure(json!({"dedup": "exact"}));
-    let files = (0..120).map(|number| format!("src/{}/{number}.rs", ["a", "ab", "b"][number % 3]));
-    for (name, day) in [("1", 2), ("2", 3), ("3", 1)] {
-        let findings =
-            files.clone().chain(["src.rs".into()]).map(|file| finding("low", "", &file, 1, "Typo"));
-        server.submit_to(name, &format!("agent=a&at=2026-03-0{day}T12:00:00Z"), review(findings));
+    let mut findings = Vec::new();
+    for number in 0..120 {
+        let folder = ["a", "ab", "b"][number % 3];
+        findings.push(finding("low", "", &format!("src/{folder}/{number}.rs"), 1, "Typo"));
+    }
+    findings.push(finding("low", "", "src.rs", 1, "Typo"));
+    let document = review(findings);
+    for (review_name, day) in [("1", 2), ("2", 3), ("3", 1)] {
+        server.submit_to(review_name, &format!("agent=a&at=2026-03-0{day}T12:00:00Z"), &document);
     }
     let elsewhere = review([finding("low", "", "src/a/0.rs", 1, "Typo")]);
     server.call("POST", "/projects/other/reviews/1/results?agent=a", elsewhere).expect(201, "");
+
+    let cases = [("src/a/0.rs", 3), ("src/a/", 120), ("src/a", 240), ("src/", 360), ("src/c", 0)];
     for sort in ["-opened_at", "opened_at", "-severity"] {
-        let list = |filter: &str| {
-            rows(&server.all(&format!("/findings?project=shop&sort={sort}&{filter}")), "file id")
-        };
-        let all = list("limit=500");
-        for (prefix, count) in
-            [("src/a/0.rs", 3), ("src/a/", 120), ("src/a", 240), ("src/", 360), ("src/c", 0)]
-        {
-            let expected: Vec<_> =
-                all.iter().filter(|row| row.starts_with(prefix)).cloned().collect();
+        let path = format!("/findings?project=shop&sort={sort}");
+        let unfiltered = rows(&server.all(&format!("{path}&limit=500")), "file id");
+        for (prefix, count) in cases {
+            let mut expected = unfiltered.clone();
+            expected.retain(|row| row.starts_with(prefix));
             assert_eq!(expected.len(), count);
-            assert_eq!(list(&format!("limit=50&file={prefix}")), expected, "{prefix} by {sort}");
+
+            let listed = server.all(&format!("{path}&limit=50&file={prefix}"));
+            assert_eq!(rows(&listed, "file id"), expected, "{prefix} by {sort}");
         }
     }
 }
 
 fn csv_has_every_row(database: Database) {
     let server = database.serve();
-    server.submit(
-        "agent=a",
-        review(
-            (0..1_100)
-                .map(distinct)
-                .chain([with(typo(), json!({"title": "=1+1, \"sum\"\nof it"}))]),
-        ),
-    );
+    let mut findings: Vec<_> = (0..1_100).map(distinct).collect();
+    findings.push(with(typo(), json!({"title": "=1+1, \"sum\"\nof it"})));
+    server.submit("agent=a", review(findings));
+
     let body = server.get_text("/findings?format=csv");
-    let records: Vec<std::collections::BTreeMap<String, String>> =
-        csv::Reader::from_reader(body.as_bytes()).deserialize().map(Result::unwrap).collect();
-    assert_eq!(
-        records.iter().map(|record| &record["id"]).collect::<std::collections::BTreeSet<_>>().len(),
-        1_101
-    );
-    assert_eq!((records.len(), records[0]["title"].as_str()), (1_101, "'=1+1, \"sum\"\nof it"));
+    let mut reader = csv::Reader::from_reader(body.as_bytes());
+    let records: Vec<BTreeMap<String, String>> = reader.deserialize().map(Result::unwrap).collect();
+    let ids: BTreeSet<_> = records.iter().map(|record| &record["id"]).collect();
+    assert_eq!(ids.len(), 1_101);
+    assert_eq!(records.len(), 1_101);
+    // The apostrophe keeps a spreadsheet from running the title as a formula.
+    assert_eq!(records[0]["title"], "'=1+1, \"sum\"\nof it");
 }
 
-/// SQLite's index lags behind the writes, and is used in one of three ways by the number of matches.
+/// A document that says the same words about each of the first `count` lines of a file.
+fn repeating(words: &str, count: u32) -> Value {
+    review((1..=count).map(|line| finding("low", "", "a.rs", line, words)))
+}
+
+/// SQLite's index lags behind the writes, and the number of matches decides in which of three ways
+/// it is used.
 fn a_word_is_found_however_common_it_is(database: Database) {
     let server = database.serve();
     server.configure(json!({"dedup": "exact"}));
-    let said = |words: &str, count: u32| {
-        review((1..=count).map(|line| finding("low", "", "a.rs", line, words)))
-    };
-    for (name, words, count) in
-        [("1", "Overflow", 6_000), ("2", "Overflow", 6_000), ("3", "Overflow leak", 3_100)]
-    {
-        server.submit_to(name, "agent=a", said(words, count));
-    }
-    server.submit_to("4", "agent=a&round=1", said("Overflow race", 2_001));
-    server.submit_to("4", "agent=a&round=1", said("Overflow leak deadlock", 2));
-    server.submit_to("5", "agent=a", said("Typo", 2));
+    server.submit_to("1", "agent=a", repeating("Overflow", 6_000));
+    server.submit_to("2", "agent=a", repeating("Overflow", 6_000));
+    server.submit_to("3", "agent=a", repeating("Overflow leak", 3_100));
+    // The second result of review 4 supersedes the first, so "race" must not be found.
+    server.submit_to("4", "agent=a&round=1", repeating("Overflow race", 2_001));
+    server.submit_to("4", "agent=a&round=1", repeating("Overflow leak deadlock", 2));
+    server.submit_to("5", "agent=a", repeating("Typo", 2));
+
     let cases = [
         ("overflow", "4 4 3"),
         ("leak", "4 4 3"),
@@ -168,10 +180,7 @@ fn a_word_is_found_however_common_it_is(database: Database) {
         ("leak&review=3", "3 3 3"),
     ];
     for (words, reviews) in cases {
-        assert_eq!(
-            rows(&server.get(&format!("/findings?limit=3&q={words}"))["items"], "review").join(" "),
-            reviews,
-            "{words}"
-        );
+        let page = server.get(&format!("/findings?limit=3&q={words}"));
+        assert_eq!(rows(&page["items"], "review").join(" "), reviews, "{words}");
     }
 }
