@@ -1,33 +1,72 @@
-//! Times, summed up.
+//! Sums up measurements, and prints them as rows of a Markdown table.
 
 use std::time::Duration;
 
-use crate::workload::FINDINGS_A_RESULT;
+use anyhow::Result;
 
+use crate::process::Memory;
+use crate::subject::Subject;
+use crate::workload::FINDINGS_PER_RESULT;
+
+/// How many results were stored, and in what time.
 #[derive(Default, Clone)]
-pub struct Pace {
+pub struct Throughput {
     results: usize,
     spent: Duration,
 }
 
-impl Pace {
+impl Throughput {
     pub fn add(&mut self, results: usize, spent: Duration) {
-        (self.results, self.spent) = (self.results + results, self.spent + spent);
+        self.results += results;
+        self.spent += spent;
     }
 
-    pub fn findings_a_second(&self) -> f64 {
-        (self.results * FINDINGS_A_RESULT) as f64 / self.spent.as_secs_f64()
+    pub fn findings_per_second(&self) -> f64 {
+        let findings = self.results * FINDINGS_PER_RESULT;
+        findings as f64 / self.spent.as_secs_f64()
     }
 }
 
-/// p50, p95 and p99, in milliseconds.
-pub fn spread(mut times: Vec<Duration>) -> String {
-    times.sort_unstable();
-    let at = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64() * 1e3;
-    format!("{:.1} / {:.1} / {:.1}", at(50), at(95), at(99))
+/// A cell with p50, p95 and p99, in milliseconds.
+pub fn percentiles(times: &[Duration]) -> String {
+    let mut sorted = times.to_vec();
+    sorted.sort_unstable();
+    let p50 = percentile_in_milliseconds(&sorted, 50);
+    let p95 = percentile_in_milliseconds(&sorted, 95);
+    let p99 = percentile_in_milliseconds(&sorted, 99);
+    format!("{p50:.1} / {p95:.1} / {p99:.1}")
 }
 
-/// One line of a Markdown table.
-pub fn line(measure: &str, cells: impl IntoIterator<Item = String>) {
-    println!("| {measure} | {} |", cells.into_iter().collect::<Vec<_>>().join(" | "));
+fn percentile_in_milliseconds(sorted: &[Duration], percent: usize) -> f64 {
+    let rank = (sorted.len() * percent).div_ceil(100);
+    sorted[rank - 1].as_secs_f64() * 1e3
+}
+
+pub fn print_row(label: &str, cells: impl IntoIterator<Item = String>) {
+    let cells: Vec<_> = cells.into_iter().collect();
+    println!("| {label} | {} |", cells.join(" | "));
+}
+
+/// Measures one subject after another, and prints their cells as one row.
+pub async fn print_measured_row(
+    label: &str,
+    subjects: &[Subject],
+    measure: impl AsyncFn(&Subject) -> Result<String>,
+) -> Result<()> {
+    let mut cells = Vec::new();
+    for subject in subjects {
+        cells.push(measure(subject).await?);
+    }
+    print_row(label, cells);
+    Ok(())
+}
+
+/// Prints the memory of each subject's server.
+pub fn print_memory_row(label: &str, subjects: &[Subject], memory: Memory) {
+    let mut cells = Vec::new();
+    for subject in subjects {
+        let megabytes = subject.server.process.megabytes(memory);
+        cells.push(format!("{megabytes:.0} MB"));
+    }
+    print_row(label, cells);
 }

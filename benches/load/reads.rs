@@ -1,107 +1,75 @@
-//! The reads that are timed. Each is a name, and the addresses that are asked for in turn.
+//! Measures how fast a newly started server answers reads, and what it takes in disk and memory.
 
-use anyhow::{Context, Result};
-use chrono::{TimeDelta, Utc};
-use fastrand::Rng;
-use serde_json::Value;
+use anyhow::Result;
+use futures_util::future::try_join_all;
 
-use crate::server::Server;
-use crate::workload::{self, AGENTS, PROJECT};
+use crate::figures::{percentiles, print_measured_row, print_memory_row, print_row};
+use crate::process::Memory;
+use crate::read_plans::{self, TimedRead};
+use crate::subject::Subject;
 
-pub type Read = (&'static str, Vec<String>);
+pub async fn measure(subjects: &[Subject]) -> Result<()> {
+    print_measured_row("Bytes a finding", subjects, bytes_per_finding).await?;
+    print_row("Start", subjects.iter().map(startup_time));
+    print_memory_row("Idle memory", subjects, Memory::Current);
 
-/// Reads of one record or one page. Each review is asked for once, so that the server has to load it.
-/// Each `pass` draws its reviews anew, and asks for other files.
-pub async fn lookups(server: &Server, reviews: u64, pass: usize) -> Result<Vec<Read>> {
-    let mut numbers: Vec<_> = (0..reviews).collect();
-    Rng::with_seed(1 + pass as u64).shuffle(&mut numbers);
-    let findings = format!("/api/v1/findings?project={PROJECT}");
-    let page = async |query: String| -> Result<Value> {
-        Ok(server.send(&format!("{findings}&{query}"), None).await?.json().await?)
-    };
-    let mut ids = Vec::new();
-    for review in numbers.iter().rev().take(200) {
-        let id = page(format!("review={review}&limit=1")).await?["items"][0]["id"]
-            .as_str()
-            .context("every review has findings")?
-            .to_owned();
-        ids.push(format!("/api/v1/findings/{id}"));
+    let cold_lookups = plan_lookups(subjects, 0).await?;
+    time_in_turns(subjects, &cold_lookups, ", before warming").await?;
+    for subject in subjects {
+        subject.warm().await?;
     }
-    // The cursor that lies some 50 rows before the end of the list, reached from its oldest end.
-    let oldest = page("status=open&sort=opened_at&limit=60".into()).await?;
-    let until = oldest["items"][59]["opened_at"].as_str().context("there are open findings")?;
-    let last = page(format!("status=open&until={until}&limit=1")).await?;
-    let cursor = last["next_cursor"].as_str().context("the list goes on")?;
-    let filters = |turn: usize| match turn % 6 {
-        0 => "status=open&severity=critical".into(),
-        1 => "status=fixed&category=security".into(),
-        2 => format!("agent={}&severity=high,critical", AGENTS[turn % 5]),
-        3 => format!("file={}", workload::file(turn * 17 + pass * 50)),
-        4 => format!("file=src/{}/", workload::word(turn % 150 + pass * 3)),
-        _ => "status=open&sort=-severity".into(),
-    };
-    Ok(vec![
-        (
-            "A round",
-            numbers
-                .iter()
-                .take(200)
-                .map(|review| format!("/api/v1/projects/{PROJECT}/reviews/{review}/rounds/latest"))
-                .collect(),
-        ),
-        ("A finding", ids),
-        (
-            "A filtered page of 50",
-            (0..200).map(|turn| format!("{findings}&{}", filters(turn))).collect(),
-        ),
-        ("The last page", vec![format!("{findings}&status=open&cursor={cursor}"); 200]),
-    ])
+    let warm_lookups = plan_lookups(subjects, 1).await?;
+    time_in_turns(subjects, &warm_lookups, "").await?;
+
+    let reports = vec![read_plans::reports(); subjects.len()];
+    time_in_turns(subjects, &reports, "").await?;
+    for report in read_plans::reports() {
+        let mut cells = Vec::new();
+        for subject in subjects {
+            let times = subject.time_reads_under_load(&report.paths).await?;
+            cells.push(percentiles(&times));
+        }
+        print_row(&format!("{}, while results arrive", report.name), cells);
+    }
+
+    print_measured_row("CSV of all rows", subjects, time_csv_export).await?;
+    print_memory_row("Peak memory, reading and exporting", subjects, Memory::Peak);
+    Ok(())
 }
 
-/// Reads that span the database.
-pub fn reports() -> Vec<Read> {
-    const TURNS: usize = 24;
-    let since = (Utc::now() - TimeDelta::days(365)).date_naive();
-    let cycle = |paths: &[String]| paths.iter().cycle().take(TURNS).cloned().collect();
-    let trend = |more: &str| {
-        format!("/api/v1/trends?project={PROJECT}&since={since}&tz=America/New_York{more}")
-    };
-    let search = |ranks: &[usize]| {
-        format!(
-            "/api/v1/findings?project={PROJECT}&q={}",
-            ranks.iter().map(|&rank| workload::word(rank)).collect::<Vec<_>>().join("+")
-        )
-    };
-    let pages = [
-        "/reviews",
-        "/reviews/7",
-        "/findings?status=open",
-        "/agents",
-        "/hotspots",
-        "/reviews/7/audit",
-    ];
-    vec![
-        (
-            "A year's daily trend",
-            cycle(
-                &["", "&group_by=severity", "&group_by=agent", "&group_by=category&severity=high"]
-                    .map(trend),
-            ),
-        ),
-        ("Scorecards", cycle(&[format!("/api/v1/stats/agents?project={PROJECT}")])),
-        ("Hotspots", cycle(&[format!("/api/v1/stats/hotspots?project={PROJECT}")])),
-        (
-            "Search",
-            cycle(&[
-                search(&[5_000]),
-                search(&[500]),
-                search(&[50]),
-                search(&[3]),
-                search(&[20, 900]),
-                search(&[4, 9]),
-            ]),
-        ),
-        ("The dashboard's overview", cycle(&[format!("/projects/{PROJECT}")])),
-        ("Other dashboard pages", cycle(&pages.map(|page| format!("/projects/{PROJECT}{page}")))),
-    ]
+async fn bytes_per_finding(subject: &Subject) -> Result<String> {
+    Ok(subject.bytes_per_finding().await?.to_string())
+}
+
+fn startup_time(subject: &Subject) -> String {
+    format!("{} ms", subject.server.startup_time.as_millis())
+}
+
+async fn time_csv_export(subject: &Subject) -> Result<String> {
+    let time = subject.server.time_get("/api/v1/findings?format=csv").await?;
+    Ok(format!("{:.0} s", time.as_secs_f64()))
+}
+
+/// Gives each subject a plan of its own, as their ids and cursors differ.
+async fn plan_lookups(subjects: &[Subject], pass: usize) -> Result<Vec<Vec<TimedRead>>> {
+    let plans = subjects
+        .iter()
+        .map(|subject| read_plans::lookups(&subject.server, subject.review_count.get(), pass));
+    try_join_all(plans).await
+}
+
+/// Prints a row for each read, with `remark` after its name. There is one plan for each subject,
+/// and the subjects take turns at every request because a shared machine's speed drifts.
+async fn time_in_turns(subjects: &[Subject], plans: &[Vec<TimedRead>], remark: &str) -> Result<()> {
+    for (read_index, read) in plans[0].iter().enumerate() {
+        let mut times = vec![Vec::new(); subjects.len()];
+        for turn in 0..read.paths.len() {
+            for (subject_index, subject) in subjects.iter().enumerate() {
+                let path = &plans[subject_index][read_index].paths[turn];
+                times[subject_index].push(subject.server.time_get(path).await?);
+            }
+        }
+        print_row(&format!("{}{remark}", read.name), times.iter().map(|times| percentiles(times)));
+    }
+    Ok(())
 }
