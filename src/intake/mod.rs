@@ -87,5 +87,6 @@ pub fn read(body: &[u8], options: &Options) -> Result<Reading> {
     let mut reader = Reader::new(*options);
     reader.note_encoding(&decoded);
     reader.read_text(&decoded.text, 0)?;
+    reader.distrust_if_garbled(body);
     reader.finish()
 }

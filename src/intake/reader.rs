@@ -6,7 +6,7 @@ use super::decode::Decoded;
 use super::notes::Notes;
 use super::{Options, Reading};
 use crate::error::{Error, Result};
-use crate::model::{Entry, Limits, WarningCode};
+use crate::model::{Entry, Limits, Verdict, WarningCode};
 
 const KEPT_AS_FAILED: &str = "kept as a failed result";
 
@@ -53,6 +53,22 @@ impl<'a> Reader<'a> {
     /// This is where a text is given to the reader of its syntax.
     pub fn read_text(&mut self, text: &str, depth: usize) -> Result<()> {
         self.read_json_text(text, depth)
+    }
+
+    /// One stray byte makes UTF-8 read as another encoding. An objection in Chinese, or a ❌, is then
+    /// garbled wherever it stands, so such a body never lets a review pass.
+    pub fn distrust_if_garbled(&mut self, body: &[u8]) {
+        const FIRST_SYMBOL: char = '\u{2600}';
+        if !self.is_encoding_guessed || self.reading.verdict > Some(Verdict::Approved) {
+            return;
+        }
+        let mut characters = body.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
+        if characters.any(|character| character >= FIRST_SYMBOL) {
+            let message =
+                "the body mixes UTF-8 with other bytes, so it is garbled; save it as UTF-8";
+            self.notes.fault(WarningCode::Encoding, "", message, "read as CHANGES_NEEDED");
+            self.reading.verdict = Some(Verdict::ChangesNeeded);
+        }
     }
 
     /// Marks the run as failed. The first reason is the one that is kept.

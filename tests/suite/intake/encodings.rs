@@ -126,6 +126,7 @@ fn a_rejection_that_one_invalid_byte_garbles_does_not_pass() {
     let rejections = [
         r#"{"findings":[],"verdict":"can’t approve"}"#,
         r#"{"findings":[],"status":"不通过"}"#,
+        r#"{"findings":[],"security_verdict":"不通过"}"#,
         "Verdict: 不通过\n```json\n[]\n```",
     ];
     for rejection in rejections {
