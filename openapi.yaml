@@ -115,7 +115,9 @@ paths:
           type: string
       - name: q
         in: query
-        description: Words that must all occur, in any form, in what agents wrote or in the path. Punctuation means nothing.
+        description: |-
+          Words that must all occur, in any form, in what agents wrote or in the path. Punctuation
+          means nothing.
         required: false
         schema:
           type: string
@@ -190,7 +192,9 @@ paths:
           format: uuid
       - name: as_of
         in: query
-        description: A timestamp. Answers with the statuses, severities and verdicts recorded then, by the server's clock.
+        description: |-
+          A timestamp. Answers with the statuses, severities and verdicts recorded then, by the
+          server's clock.
         required: false
         schema:
           type: string
@@ -480,7 +484,9 @@ paths:
         example: '38'
       - name: as_of
         in: query
-        description: A timestamp. Answers with the statuses, severities and verdicts recorded then, by the server's clock.
+        description: |-
+          A timestamp. Answers with the statuses, severities and verdicts recorded then, by the
+          server's clock.
         required: false
         schema:
           type: string
@@ -608,7 +614,9 @@ paths:
         example: security
       - name: round
         in: query
-        description: Else that of `commit`, else the document's, else the latest that this agent has not reviewed.
+        description: |-
+          Else that of `commit`, else the document's, else the latest that this agent has not
+          reviewed.
         required: false
         schema:
           type: integer
@@ -659,7 +667,9 @@ paths:
           type: string
       - name: error
         in: query
-        description: The agent failed, with this message. The body, which may be empty, is kept as its raw output.
+        description: |-
+          The agent failed, with this message. The body, which may be empty, is kept as its raw
+          output.
         required: false
         schema:
           type: string
@@ -756,7 +766,9 @@ paths:
         example: latest
       - name: as_of
         in: query
-        description: A timestamp. Answers with the statuses, severities and verdicts recorded then, by the server's clock.
+        description: |-
+          A timestamp. Answers with the statuses, severities and verdicts recorded then, by the
+          server's clock.
         required: false
         schema:
           type: string
@@ -1842,7 +1854,9 @@ components:
           type:
           - string
           - 'null'
-          description: A dismissal needs `false_positive`, `wont_fix` or `deferred`. With another status, any words.
+          description: |-
+            A dismissal needs `false_positive`, `wont_fix` or `deferred`. With another status, any
+            words.
         comment:
           type:
           - string
@@ -2187,7 +2201,9 @@ components:
           - type: 'null'
         reason:
           type: string
-          description: '`false_positive`, `wont_fix` or `deferred`. Other words are taken as the comment of a `wont_fix`.'
+          description: |-
+            `false_positive`, `wont_fix` or `deferred`. Other words are taken as the comment of a
+            `wont_fix`.
         comment:
           type:
           - string

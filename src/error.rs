@@ -1,4 +1,4 @@
-//! The one error type. `api::problem` maps it to HTTP statuses.
+//! The one error type. `http::problem` maps it to HTTP statuses.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -20,29 +20,36 @@ impl Fault {
     }
 }
 
+/// Each message is written for the caller, except that of `Internal`.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
+    /// The request could not be read: a parameter or the body is malformed.
     #[error("{0}")]
     BadRequest(String),
+    /// A token is needed, and no valid one was given.
     #[error("{0}")]
     Unauthenticated(String),
+    /// The caller may not do this.
     #[error("{0}")]
     Forbidden(String),
+    /// There is no such thing, or none that the caller may see.
     #[error("{0}")]
     NotFound(String),
+    /// The request contradicts what is stored.
     #[error("{0}")]
     Conflict(String),
-    /// `If-Match` named a version that has since changed.
+    /// The caller expected a version that has since changed.
     #[error("{0}")]
     Stale(String),
     #[error("{0}")]
     TooLarge(String),
+    /// The request was read, and what it says is not acceptable.
     #[error("{}", summarise(.0))]
     Invalid(Vec<Fault>),
     /// The same request may succeed later.
     #[error("{0}")]
     Unavailable(String),
-    /// Logged, and never sent to a client.
+    /// The message is logged, and never sent to a client.
     #[error("{0}")]
     Internal(String),
 }
@@ -56,18 +63,23 @@ impl Error {
         Self::Internal(cause.to_string())
     }
 
-    /// Fails with every fault, where there is one.
+    /// Fails with all these faults, unless there are none.
     pub fn unless_empty(faults: Vec<Fault>) -> Result<()> {
         if faults.is_empty() { Ok(()) } else { Err(Self::Invalid(faults)) }
     }
 }
 
+/// Gives the first fault, and counts the others.
 fn summarise(faults: &[Fault]) -> String {
-    let Some(first) = faults.first() else { return "the request is not valid".into() };
-    let place =
-        if first.pointer.is_empty() { String::new() } else { format!("{}: ", first.pointer) };
-    match faults.len() - 1 {
-        0 => format!("{place}{}", first.message),
-        more => format!("{place}{} (and {more} more)", first.message),
+    let Some((first, others)) = faults.split_first() else {
+        return "the request is not valid".into();
+    };
+    let mut summary = first.message.clone();
+    if !first.pointer.is_empty() {
+        summary = format!("{}: {summary}", first.pointer);
     }
+    if !others.is_empty() {
+        summary = format!("{summary} (and {} more)", others.len());
+    }
+    summary
 }

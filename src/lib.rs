@@ -1,20 +1,39 @@
 //! The inside of the `reviewdb` binary, public only for its own tests and benchmarks.
 //!
-//! This library is no API, and may change in any release. The supported interfaces are HTTP and the command line.
+//! This library is no API, and may change in any release. The supported interfaces are HTTP and
+//! the command line.
+//!
+//! The modules are listed as layers: each may use only those before it.
 
-mod analytics;
-pub mod api;
-mod audit;
-pub mod cli;
-mod demo;
-pub mod error;
-pub mod intake;
-mod ledger;
-mod lifecycle;
-mod matching;
-pub mod model;
-mod render;
-pub mod store;
+// Words, terms and safe printing.
 mod text;
+// The one error type.
+pub mod error;
+// The domain's types, and a review's state as plain data.
+pub mod model;
+// From an agent's bytes to entries.
+pub mod intake;
+// Which finding an entry belongs to.
+pub mod matching;
+// The rules that give statuses and verdicts.
+pub mod lifecycle;
+// Trends and statistics.
+mod analytics;
+// A review and a command give a change.
+pub mod commands;
+// Events, seals and their verification.
+pub mod audit;
+// The shapes of replies.
 mod view;
-mod web;
+// Export formats.
+mod render;
+// All SQL: the sealed record, and what is derived from it.
+pub mod store;
+// One function for each operation, which checks who may call it.
+mod service;
+// Made-up reviews to look around in.
+mod demo;
+// The API and the dashboard.
+mod http;
+// The command line.
+pub mod cli;

@@ -9,53 +9,20 @@ use crate::model::time::parse_rfc3339;
 use crate::model::words::words;
 use crate::text::quote;
 
-const MOST_BUCKETS: usize = 5_000;
+const MAX_BUCKETS: usize = 5_000;
+
+/// The smallest step between two stored times.
+const TICK: TimeDelta = TimeDelta::microseconds(1);
 
 words! {
     /// Weeks begin on Monday.
     Interval { Day = "day", Week = "week", Month = "month" }
 }
 
-pub fn zone(name: Option<&str>) -> Result<Tz> {
-    let unknown = |name| {
-        Error::BadRequest(format!(
-            "tz: {} is not an IANA time zone, such as Europe/Paris",
-            quote(name)
-        ))
-    };
-    name.map_or(Ok(Tz::UTC), |name| {
-        name.trim().replace(' ', "+").parse().map_err(|_| unknown(name))
-    })
-}
-
-/// A timestamp, or a date as the instant at which it begins in the zone.
-pub fn instant(parameter: &str, text: Option<&str>, zone: Tz) -> Result<Option<Time>> {
-    let Some(text) = text else { return Ok(None) };
-    let date =
-        || text.trim().parse::<NaiveDate>().ok().filter(|date| (0..=9999).contains(&date.year()));
-    let wrong = || {
-        format!(
-            "{parameter}: {} is neither a date (2026-03-01) nor an RFC 3339 timestamp",
-            quote(text)
-        )
-    };
-    parse_rfc3339(text)
-        .or_else(|| date().map(|date| start_of(date, zone)))
-        .map(Some)
-        .ok_or_else(|| Error::BadRequest(wrong()))
-}
-
-/// Where daylight saving skips midnight, the day begins with the first time that exists.
-fn start_of(date: NaiveDate, zone: Tz) -> Time {
-    let midnight = date.and_time(NaiveTime::MIN);
-    let mut times = (0..=100).map(|quarters| midnight + TimeDelta::minutes(15 * quarters));
-    times
-        .find_map(|local| zone.from_local_datetime(&local).earliest())
-        .map_or(midnight.and_utc(), |time| time.to_utc())
-}
-
 impl Interval {
-    fn floor(self, date: NaiveDate) -> NaiveDate {
+    /// The first day of the bucket that holds a time.
+    fn first_day(self, time: Time, zone: Tz) -> NaiveDate {
+        let date = time.with_timezone(&zone).date_naive();
         match self {
             Self::Day => date,
             Self::Week => date - Days::new(date.weekday().num_days_from_monday().into()),
@@ -63,27 +30,75 @@ impl Interval {
         }
     }
 
-    fn next(self, date: NaiveDate) -> NaiveDate {
+    fn next_first_day(self, first_day: NaiveDate) -> NaiveDate {
         match self {
-            Self::Day => date + Days::new(1),
-            Self::Week => date + Days::new(7),
-            Self::Month => date + Months::new(1),
+            Self::Day => first_day + Days::new(1),
+            Self::Week => first_day + Days::new(7),
+            Self::Month => first_day + Months::new(1),
         }
     }
 }
 
+/// Reads the parameter `tz`, which is UTC by default.
+pub fn zone(name: Option<&str>) -> Result<Tz> {
+    let Some(name) = name else { return Ok(Tz::UTC) };
+    // The `+` of `Etc/GMT+5` reaches us as a space where the client did not escape it.
+    match name.trim().replace(' ', "+").parse() {
+        Ok(zone) => Ok(zone),
+        Err(_) => Err(Error::BadRequest(format!(
+            "tz: {} is not an IANA time zone, such as Europe/Paris",
+            quote(name)
+        ))),
+    }
+}
+
+/// Reads a timestamp, or a date as the instant at which it begins in the zone.
+pub fn instant(parameter: &str, text: Option<&str>, zone: Tz) -> Result<Option<Time>> {
+    let Some(text) = text else { return Ok(None) };
+    if let Some(time) = parse_rfc3339(text) {
+        return Ok(Some(time));
+    }
+    if let Ok(date) = text.trim().parse::<NaiveDate>()
+        && (0..=9999).contains(&date.year())
+    {
+        return Ok(Some(start_of_day(date, zone)));
+    }
+    Err(Error::BadRequest(format!(
+        "{parameter}: {} is neither a date (2026-03-01) nor an RFC 3339 timestamp",
+        quote(text)
+    )))
+}
+
+/// Where daylight saving skips midnight, the day begins with the first time that exists.
+fn start_of_day(date: NaiveDate, zone: Tz) -> Time {
+    // A zone that moves across the date line skips a whole day, so the search covers 25 hours.
+    const MAX_QUARTER_HOURS: i64 = 100;
+    let midnight = date.and_time(NaiveTime::MIN);
+    for quarter_hours in 0..=MAX_QUARTER_HOURS {
+        let local = midnight + TimeDelta::minutes(15 * quarter_hours);
+        if let Some(time) = zone.from_local_datetime(&local).earliest() {
+            return time.to_utc();
+        }
+    }
+    midnight.and_utc()
+}
+
+/// A range of time, divided into buckets of one interval each.
 #[derive(Clone)]
 pub struct Calendar {
+    /// The first day of each bucket.
     pub starts: Vec<NaiveDate>,
     /// When each bucket ends, in microseconds.
-    ends: Vec<i64>,
+    end_micros: Vec<i64>,
     pub since: Time,
+    /// The first instant that is outside the range.
     pub until: Time,
 }
 
-pub enum Place {
+/// Where a time lies in relation to a calendar's range.
+pub enum RangePosition {
     Before,
-    In(usize),
+    InBucket(usize),
     After,
 }
 
@@ -97,36 +112,55 @@ impl Calendar {
         earliest: Option<Time>,
         now: Time,
     ) -> Result<Self> {
-        let tick = TimeDelta::microseconds(1);
-        let until = until.unwrap_or(since.unwrap_or(now).max(now) + tick);
-        let bucket_of = |time: Time| interval.floor(time.with_timezone(&zone).date_naive());
-        let reach = until - TimeDelta::days(MOST_BUCKETS as i64 - 2);
-        let since = since.unwrap_or_else(|| {
-            start_of(bucket_of(earliest.unwrap_or(now).clamp(reach, until - tick)), zone)
-        });
+        let until = match (until, since) {
+            (Some(until), _) => until,
+            (None, Some(since)) => since.max(now) + TICK,
+            (None, None) => now + TICK,
+        };
+        let since = match since {
+            Some(since) => since,
+            None => default_since(interval, zone, earliest.unwrap_or(now), until),
+        };
         if since >= until {
             return Err(Error::BadRequest("since must be before until".into()));
         }
-        let (mut starts, mut ends, mut start) = (Vec::new(), Vec::new(), bucket_of(since));
-        while ends.last().is_none_or(|&end| end < until.timestamp_micros()) {
-            if starts.len() == MOST_BUCKETS {
-                let message = format!(
-                    "the range is over the limit of {MOST_BUCKETS} points; shorten it or use a longer interval"
-                );
-                return Err(Error::invalid("", message));
+
+        let mut calendar = Self { starts: Vec::new(), end_micros: Vec::new(), since, until };
+        let mut first_day = interval.first_day(since, zone);
+        while calendar.starts.len() < MAX_BUCKETS {
+            let next_first_day = interval.next_first_day(first_day);
+            let end = start_of_day(next_first_day, zone).min(until);
+            calendar.starts.push(first_day);
+            calendar.end_micros.push(end.timestamp_micros());
+            if end.timestamp_micros() >= until.timestamp_micros() {
+                return Ok(calendar);
             }
-            starts.push(start);
-            start = interval.next(start);
-            ends.push(start_of(start, zone).min(until).timestamp_micros());
+            first_day = next_first_day;
         }
-        Ok(Self { starts, ends, since, until })
+        let message = format!(
+            "the range is over the limit of {MAX_BUCKETS} points; \
+             shorten it or use a longer interval"
+        );
+        Err(Error::invalid("", message))
     }
 
-    pub fn place(&self, micros: i64) -> Place {
-        match self.ends.partition_point(|&end| end <= micros) {
-            _ if micros < self.since.timestamp_micros() => Place::Before,
-            bucket if bucket < self.ends.len() => Place::In(bucket),
-            _ => Place::After,
+    pub fn locate(&self, micros: i64) -> RangePosition {
+        if micros < self.since.timestamp_micros() {
+            return RangePosition::Before;
+        }
+        let bucket = self.end_micros.partition_point(|&end| end <= micros);
+        if bucket < self.end_micros.len() {
+            RangePosition::InBucket(bucket)
+        } else {
+            RangePosition::After
         }
     }
+}
+
+/// The start of the bucket that holds the earliest data, or of the earliest within the limit.
+fn default_since(interval: Interval, zone: Tz, earliest: Time, until: Time) -> Time {
+    // Two buckets are kept spare, as the range can begin and end with a part of a day.
+    let earliest_allowed = until - TimeDelta::days(MAX_BUCKETS as i64 - 2);
+    let first_time = earliest.clamp(earliest_allowed, until - TICK);
+    start_of_day(interval.first_day(first_time, zone), zone)
 }

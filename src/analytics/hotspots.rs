@@ -1,40 +1,15 @@
 //! The files, folders and categories that keep coming back.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{slot, unpack};
+use super::by_name::ByName;
+use super::digest::decode;
 use crate::error::Result;
-use crate::ledger::Ledger;
-use crate::model::{Dismissal, Finding, Severity, Status, path};
-
-/// For files, folders and categories: each name with its findings, the open ones and the severe ones.
-type Counts<'a> = [Vec<(&'a str, [u32; 3])>; 3];
-
-pub fn digest(ledger: &Ledger) -> Counts<'_> {
-    let real = ledger
-        .findings
-        .iter()
-        .filter(|finding| finding.listed && finding.dismissal != Some(Dismissal::FalsePositive));
-    let names: [fn(&Finding) -> &str; 3] = [
-        |finding| &finding.file,
-        |finding| path::folder(&finding.file),
-        |finding| &finding.category,
-    ];
-    names.map(|name_of| {
-        let mut counts: BTreeMap<&str, [u32; 3]> = BTreeMap::new();
-        for finding in real.clone().filter(|finding| !name_of(finding).is_empty()) {
-            let [all, open, severe] = counts.entry(name_of(finding)).or_default();
-            *all += 1;
-            *open += u32::from(finding.status == Status::Open);
-            *severe += u32::from(finding.severity >= Severity::High);
-        }
-        counts.into_iter().collect()
-    })
-}
+use crate::model::{Dismissal, Finding, Review, Severity, Status, path};
 
 /// Each list is sorted by reviews, then findings. False positives are left out.
 #[derive(Debug, Serialize, ToSchema)]
@@ -55,33 +30,104 @@ pub struct Hotspot {
     pub severe: u32,
 }
 
-#[derive(Default)]
-pub struct Fold([FxHashMap<String, Hotspot>; 3]);
+/// One review's findings, counted under each name. It is stored, so its fields must not change.
+#[derive(Serialize, Deserialize)]
+pub(super) struct HotspotsDigest<'a> {
+    #[serde(borrow)]
+    files: Vec<(&'a str, FindingCounts)>,
+    #[serde(borrow)]
+    folders: Vec<(&'a str, FindingCounts)>,
+    #[serde(borrow)]
+    categories: Vec<(&'a str, FindingCounts)>,
+}
 
-impl Fold {
-    pub fn add(&mut self, body: &[u8]) -> Result<()> {
-        for (counts, by_name) in unpack::<Counts>(body)?.into_iter().zip(&mut self.0) {
-            for (name, [findings, open, severe]) in counts {
-                let spot = slot(by_name, name);
-                spot.reviews += 1;
-                spot.findings += findings;
-                spot.open += open;
-                spot.severe += severe;
-            }
+#[derive(Default, Serialize, Deserialize)]
+struct FindingCounts {
+    findings: u32,
+    open: u32,
+    severe: u32,
+}
+
+impl<'a> HotspotsDigest<'a> {
+    pub fn of(review: &'a Review) -> Self {
+        Self {
+            files: count_findings(review, |finding| &finding.file),
+            folders: count_findings(review, |finding| path::folder(&finding.file)),
+            categories: count_findings(review, |finding| &finding.category),
         }
+    }
+}
+
+fn count_findings(review: &Review, name_of: fn(&Finding) -> &str) -> Vec<(&str, FindingCounts)> {
+    let mut by_name: BTreeMap<&str, FindingCounts> = BTreeMap::new();
+    for finding in review.findings.iter() {
+        let name = name_of(finding);
+        let is_false_positive = finding.dismissal == Some(Dismissal::FalsePositive);
+        if !finding.listed || is_false_positive || name.is_empty() {
+            continue;
+        }
+        let counts = by_name.entry(name).or_default();
+        counts.findings += 1;
+        if finding.status == Status::Open {
+            counts.open += 1;
+        }
+        if finding.severity >= Severity::High {
+            counts.severe += 1;
+        }
+    }
+    by_name.into_iter().collect()
+}
+
+/// Adds up the digests of the kind `Hotspots`.
+#[derive(Default)]
+pub struct HotspotsBuilder {
+    files: Ranking,
+    folders: Ranking,
+    categories: Ranking,
+}
+
+impl HotspotsBuilder {
+    pub fn add(&mut self, body: &[u8]) -> Result<()> {
+        let digest: HotspotsDigest = decode(body)?;
+        self.files.add_review(&digest.files);
+        self.folders.add_review(&digest.folders);
+        self.categories.add_review(&digest.categories);
         Ok(())
     }
 
+    /// Keeps the first `limit` of each list.
     pub fn finish(self, limit: usize) -> Hotspots {
-        let [files, folders, categories] = self.0.map(|by_name| {
-            let mut spots: Vec<_> =
-                by_name.into_iter().map(|(name, spot)| Hotspot { name, ..spot }).collect();
-            spots.sort_unstable_by(|a, b| {
-                (b.reviews, b.findings, &a.name).cmp(&(a.reviews, a.findings, &b.name))
-            });
-            spots.truncate(limit);
-            spots
-        });
-        Hotspots { files, folders, categories }
+        Hotspots {
+            files: self.files.into_top(limit),
+            folders: self.folders.into_top(limit),
+            categories: self.categories.into_top(limit),
+        }
+    }
+}
+
+/// One of the three lists while it is added up. Its hotspots get their names at the end.
+#[derive(Default)]
+struct Ranking(ByName<Hotspot>);
+
+impl Ranking {
+    fn add_review(&mut self, counts_by_name: &[(&str, FindingCounts)]) {
+        for (name, counts) in counts_by_name {
+            let hotspot = self.0.get_or_default(name);
+            hotspot.reviews += 1;
+            hotspot.findings += counts.findings;
+            hotspot.open += counts.open;
+            hotspot.severe += counts.severe;
+        }
+    }
+
+    fn into_top(self, limit: usize) -> Vec<Hotspot> {
+        let mut hotspots = Vec::new();
+        for (name, hotspot) in self.0.into_entries() {
+            hotspots.push(Hotspot { name, ..hotspot });
+        }
+        let rank = |hotspot: &Hotspot| Reverse((hotspot.reviews, hotspot.findings));
+        hotspots.sort_unstable_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| a.name.cmp(&b.name)));
+        hotspots.truncate(limit);
+        hotspots
     }
 }

@@ -1,55 +1,16 @@
 //! How reviews end, and how long that takes.
 
+use std::collections::BTreeMap;
+
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::calendar::{Calendar, Place};
-use super::{Rate, Spread, tally, unpack};
+use super::calendar::{Calendar, RangePosition};
+use super::digest::decode;
+use super::figures::{Rate, Samples, Spread};
 use crate::error::Result;
-use crate::ledger::Ledger;
-use crate::model::{ReviewState, Status, Verdict};
-
-#[derive(Serialize, Deserialize)]
-pub struct Outcome {
-    started_at: i64,
-    verdict: u8,
-    /// `None` until the first round is complete.
-    first_round_approved: Option<bool>,
-    /// The first approved round, in a review that is approved now.
-    approved_in: Option<u32>,
-    is_merged: bool,
-    has_open_findings: bool,
-    /// When findings were fixed, after how many seconds, and how many.
-    fixes: Vec<((i64, u64), u32)>,
-}
-
-pub fn digest(ledger: &Ledger) -> Outcome {
-    let (review, rounds) = (ledger.review(), ledger.rounds_in_order());
-    let mut approved = rounds
-        .iter()
-        .map(|(_, round)| round)
-        .filter(|round| round.outcome.verdict == Verdict::Approved);
-    let first = rounds.first().map(|(_, round)| &round.outcome).filter(|outcome| outcome.complete);
-    let fixed = ledger.findings.iter().filter(|finding| finding.status == Status::Fixed);
-    let fixes = fixed.filter_map(|finding| {
-        finding
-            .closed_at
-            .map(|at| (at.timestamp_micros(), (at - finding.opened_at).num_seconds() as u64))
-    });
-    Outcome {
-        started_at: review.started_at.timestamp_micros(),
-        verdict: review.verdict as u8,
-        first_round_approved: first.map(|outcome| outcome.verdict == Verdict::Approved),
-        approved_in: approved
-            .next()
-            .map(|round| round.number)
-            .filter(|_| review.verdict == Verdict::Approved),
-        is_merged: review.state == ReviewState::Merged,
-        has_open_findings: review.open_findings > 0,
-        fixes: tally(fixes.collect()),
-    }
-}
+use crate::model::{Review, ReviewState, Status, Verdict, Word};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct ReviewStats {
@@ -77,7 +38,7 @@ pub struct ReviewFigures {
     pub merged_with_open_findings: Rate,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Clone, Default, Serialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub struct VerdictCounts {
     pub approved: u64,
@@ -85,77 +46,158 @@ pub struct VerdictCounts {
     pub blocking: u64,
 }
 
-#[derive(Default, Clone)]
-struct Sums {
-    verdicts: [u64; 3],
-    /// No and yes.
-    first_rounds: [u64; 2],
-    merged_open: [u64; 2],
-    rounds: Vec<(u64, u64)>,
-    fixes: Vec<(u64, u64)>,
+/// How one review stands. It is stored, so its fields must not change.
+#[derive(Serialize, Deserialize)]
+pub(super) struct OutcomeDigest {
+    started_at_micros: i64,
+    /// The verdict's position in `Verdict::ALL`.
+    verdict: u8,
+    /// `None` until the first round is complete.
+    first_round_approved: Option<bool>,
+    /// The first round that was approved. `None` unless the review's own verdict is approval.
+    approved_in_round: Option<u32>,
+    is_merged: bool,
+    has_open_findings: bool,
+    /// Each distinct fix, in order, with the number of findings that share it.
+    fixes: Vec<(Fix, u32)>,
 }
 
-impl Sums {
-    fn figures(mut self) -> ReviewFigures {
-        let rate = |[no, yes]: [u64; 2]| Rate::new(yes, no + yes);
-        let [approved, changes_needed, blocking] = self.verdicts;
-        ReviewFigures {
-            reviews: self.verdicts.iter().sum(),
-            verdicts: VerdictCounts { approved, changes_needed, blocking },
-            first_round_approval: rate(self.first_rounds),
-            rounds_to_approval: Spread::of(&mut self.rounds),
-            seconds_to_fix: Spread::of(&mut self.fixes),
-            merged_with_open_findings: rate(self.merged_open),
-        }
-    }
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Fix {
+    at_micros: i64,
+    seconds_open: u64,
 }
 
-pub struct Fold {
-    calendar: Calendar,
-    total: Sums,
-    buckets: Vec<Sums>,
-}
-
-impl Fold {
-    pub fn new(calendar: Calendar) -> Self {
+impl OutcomeDigest {
+    pub fn of(review: &Review) -> Self {
+        let header = &review.header;
         Self {
-            total: Sums::default(),
-            buckets: vec![Sums::default(); calendar.starts.len()],
-            calendar,
+            started_at_micros: header.started_at.timestamp_micros(),
+            verdict: header.verdict as u8,
+            first_round_approved: first_round_approved(review),
+            approved_in_round: approved_in_round(review),
+            is_merged: header.state == ReviewState::Merged,
+            has_open_findings: header.open_findings > 0,
+            fixes: count_fixes(review),
         }
     }
+}
 
-    fn count_at(&mut self, micros: i64, count: impl Fn(&mut Sums)) {
-        if let Place::In(bucket) = self.calendar.place(micros) {
-            count(&mut self.total);
-            count(&mut self.buckets[bucket]);
+fn first_round_approved(review: &Review) -> Option<bool> {
+    let outcome = &review.rounds.iter().min_by_key(|round| round.number)?.outcome;
+    if outcome.complete { Some(outcome.verdict == Verdict::Approved) } else { None }
+}
+
+fn approved_in_round(review: &Review) -> Option<u32> {
+    if review.header.verdict != Verdict::Approved {
+        return None;
+    }
+    let approved = review.rounds.iter().filter(|round| round.outcome.verdict == Verdict::Approved);
+    approved.map(|round| round.number).min()
+}
+
+fn count_fixes(review: &Review) -> Vec<(Fix, u32)> {
+    let mut counts: BTreeMap<Fix, u32> = BTreeMap::new();
+    for finding in review.findings.iter() {
+        if finding.status == Status::Fixed
+            && let Some(closed_at) = finding.closed_at
+        {
+            let fix = Fix {
+                at_micros: closed_at.timestamp_micros(),
+                seconds_open: (closed_at - finding.opened_at).num_seconds() as u64,
+            };
+            *counts.entry(fix).or_default() += 1;
         }
+    }
+    counts.into_iter().collect()
+}
+
+/// Adds up the digests of the kind `Outcome`.
+pub struct ReviewStatsBuilder {
+    calendar: Calendar,
+    whole_range: ReviewTotals,
+    buckets: Vec<ReviewTotals>,
+}
+
+impl ReviewStatsBuilder {
+    pub fn new(calendar: Calendar) -> Self {
+        let buckets = vec![ReviewTotals::default(); calendar.starts.len()];
+        Self { calendar, whole_range: ReviewTotals::default(), buckets }
     }
 
     pub fn add(&mut self, body: &[u8]) -> Result<()> {
-        let review: Outcome = unpack(body)?;
-        self.count_at(review.started_at, |sums| {
-            sums.verdicts[review.verdict as usize] += 1;
-            review
-                .first_round_approved
-                .into_iter()
-                .for_each(|approved| sums.first_rounds[usize::from(approved)] += 1);
-            sums.merged_open[usize::from(review.has_open_findings)] += u64::from(review.is_merged);
-            sums.rounds.extend(review.approved_in.map(|round| (round.into(), 1)));
-        });
-        for ((at, seconds), times) in review.fixes {
-            self.count_at(at, |sums| sums.fixes.push((seconds, times.into())));
+        let digest: OutcomeDigest = decode(body)?;
+        if let RangePosition::InBucket(bucket) = self.calendar.locate(digest.started_at_micros) {
+            self.whole_range.add_review(&digest);
+            self.buckets[bucket].add_review(&digest);
+        }
+        for (fix, findings) in &digest.fixes {
+            if let RangePosition::InBucket(bucket) = self.calendar.locate(fix.at_micros) {
+                self.whole_range.add_fix(fix, *findings);
+                self.buckets[bucket].add_fix(fix, *findings);
+            }
         }
         Ok(())
     }
 
     pub fn finish(self) -> ReviewStats {
-        let points = self
-            .calendar
-            .starts
-            .into_iter()
-            .zip(self.buckets)
-            .map(|(start, sums)| ReviewPoint { start, figures: sums.figures() });
-        ReviewStats { total: self.total.figures(), points: points.collect() }
+        let mut points = Vec::with_capacity(self.buckets.len());
+        for (start, totals) in self.calendar.starts.into_iter().zip(self.buckets) {
+            points.push(ReviewPoint { start, figures: totals.into_figures() });
+        }
+        ReviewStats { total: self.whole_range.into_figures(), points }
+    }
+}
+
+#[derive(Clone, Default)]
+struct ReviewTotals {
+    reviews: u64,
+    verdicts: VerdictCounts,
+    complete_first_rounds: u64,
+    approved_first_rounds: u64,
+    merged: u64,
+    merged_with_open_findings: u64,
+    rounds_to_approval: Samples,
+    seconds_to_fix: Samples,
+}
+
+impl ReviewTotals {
+    fn add_review(&mut self, digest: &OutcomeDigest) {
+        self.reviews += 1;
+        match Verdict::ALL[usize::from(digest.verdict)] {
+            Verdict::Approved => self.verdicts.approved += 1,
+            Verdict::ChangesNeeded => self.verdicts.changes_needed += 1,
+            Verdict::Blocking => self.verdicts.blocking += 1,
+        }
+        if let Some(is_approved) = digest.first_round_approved {
+            self.complete_first_rounds += 1;
+            if is_approved {
+                self.approved_first_rounds += 1;
+            }
+        }
+        if digest.is_merged {
+            self.merged += 1;
+            if digest.has_open_findings {
+                self.merged_with_open_findings += 1;
+            }
+        }
+        if let Some(round) = digest.approved_in_round {
+            self.rounds_to_approval.add(round.into());
+        }
+    }
+
+    fn add_fix(&mut self, fix: &Fix, findings: u32) {
+        self.seconds_to_fix.add_repeated(fix.seconds_open, findings.into());
+    }
+
+    fn into_figures(self) -> ReviewFigures {
+        ReviewFigures {
+            reviews: self.reviews,
+            verdicts: self.verdicts,
+            first_round_approval: Rate::new(self.approved_first_rounds, self.complete_first_rounds),
+            rounds_to_approval: self.rounds_to_approval.into_spread(),
+            seconds_to_fix: self.seconds_to_fix.into_spread(),
+            merged_with_open_findings: Rate::new(self.merged_with_open_findings, self.merged),
+        }
     }
 }

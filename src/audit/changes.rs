@@ -1,12 +1,16 @@
-//! What a write decided, as the record keeps it.
+//! What a write to a review decided, as its event keeps it. `past` reads this back.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{EventType, Note};
-use crate::ledger::Ledger;
-use crate::model::*;
+use crate::model::{
+    Change, DeclarationId, Dismissal, EventType, Finding, FindingId, NewEvent, Note, OccurrenceId,
+    ReasonCode, RecordChange, Review, ReviewState, Round, Severity, Status, Step, Time, Transition,
+    Verdict,
+};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,13 +52,13 @@ pub struct FindingChange {
     pub dismissal: Option<Dismissal>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub closed_at: Option<Time>,
-    /// Empty once it is no longer listed.
+    /// This is empty once the finding is no longer listed.
     pub steps: Vec<RecordedStep>,
 }
 
-/// Round, change, severity and lead occurrence.
+/// A [`Step`] that is written as a list, which takes less room than an object.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct RecordedStep(u32, Change, Severity, Seq);
+pub struct RecordedStep(u32, Change, Severity, OccurrenceId);
 
 impl From<RecordedStep> for Step {
     fn from(RecordedStep(round, change, severity, lead): RecordedStep) -> Self {
@@ -62,65 +66,131 @@ impl From<RecordedStep> for Step {
     }
 }
 
-/// Reads a write's changes off the ledger, and adds their words to its note.
-pub fn describe(ledger: &Ledger, kind: EventType, note: &mut Note) -> Changes {
-    let Ledger { rounds, results, findings, actions, .. } = ledger;
+/// The histories of findings as a write found them, where it changed them.
+pub type PreviousTimelines = BTreeMap<FindingId, PreviousTimeline>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PreviousTimeline {
+    pub transitions: PreviousList<Transition>,
+    pub declarations: PreviousList<DeclarationId>,
+}
+
+/// A list as it was: so many items from the start of the new list, and then these. Most writes
+/// only add to a history, so this stays small however long the history grows.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PreviousList<T>(usize, Vec<T>);
+
+impl<T: Clone + PartialEq> PreviousList<T> {
+    fn new(before: &[T], after: &[T]) -> Self {
+        let shared = before.iter().zip(after).take_while(|(old, new)| old == new).count();
+        Self(shared, before[shared..].to_vec())
+    }
+
+    pub fn restore(&self, list: &mut Vec<T>) {
+        list.truncate(self.0);
+        list.extend_from_slice(&self.1);
+    }
+}
+
+/// Compares a review before and after a write. What is words goes into the event's note.
+pub fn describe(
+    before: &Review,
+    after: &Review,
+    event: &mut NewEvent,
+) -> (Changes, PreviousTimelines) {
     let sizes = Sizes {
-        rounds: rounds.len(),
-        results: results.len(),
-        findings: findings.len(),
-        actions: actions.len(),
+        rounds: after.rounds.len(),
+        results: after.results.len(),
+        findings: after.findings.len(),
+        actions: after.actions.len(),
     };
     let mut changes = Changes { sizes: Some(sizes), ..Changes::default() };
-    let mut detail = |name: &str, before: Option<serde_json::Value>, after: serde_json::Value| {
-        if before.unwrap_or_default() != after && kind != EventType::TextRedacted {
-            note.details.insert(name.to_owned(), after);
-        }
-    };
-    for (_, before, after) in ledger.header.changes() {
-        changes.state =
-            Some(after.state).filter(|&state| before.is_none_or(|before| before.state != state));
-        changes.verdict = Some(after.verdict)
-            .filter(|&verdict| before.is_none_or(|before| before.verdict != verdict));
-        detail("title", before.map(|review| json!(review.title)), json!(after.title));
-        detail("url", before.map(|review| json!(review.url)), json!(after.url));
-        detail("author", before.map(|review| json!(review.author)), json!(after.author));
+    if !before.is_stored() || before.header.state != after.header.state {
+        changes.state = Some(after.header.state);
     }
-    for (_, before, after) in rounds.changes() {
-        detail("commit", before.map(|round| json!(round.commit)), json!(after.commit));
-        detail("agents", before.map(|round| json!(round.plan.agents)), json!(after.plan.agents));
+    if !before.is_stored() || before.header.verdict != after.header.verdict {
+        changes.verdict = Some(after.header.verdict);
+    }
+    // A redaction rewrites the notes of earlier events. Its own must not keep what was erased.
+    if event.event_type != EventType::TextRedacted {
+        note_texts(before, after, &mut event.note);
+    }
+    for RecordChange { before, after, .. } in after.rounds.changes_since(&before.rounds) {
         if before.is_none_or(|before| before.outcome != after.outcome) {
-            let Outcome { verdict, complete, converged, ref reasons } = after.outcome;
-            note.reasons.insert(after.number, reasons.clone());
-            let reasons = reasons.iter().map(|reason| reason.code).collect();
-            changes.rounds.push(RoundChange {
-                number: after.number,
-                verdict,
-                complete,
-                converged,
-                reasons,
-            });
+            changes.rounds.push(round_change(after));
+            event.note.reasons.insert(after.number, after.outcome.reasons.clone());
         }
     }
-    let mut touched: Vec<_> = findings.changes().map(|(at, ..)| at).collect();
-    touched.extend(ledger.occurrences.changes().map(|(_, _, occurrence)| occurrence.finding));
-    touched.sort_unstable();
-    touched.dedup();
-    for finding in touched.into_iter().map(|at| &findings[at]) {
-        let Finding { uuid: id, status, severity, dismissal, closed_at, .. } = *finding;
-        let steps = finding
-            .timeline
-            .steps
-            .iter()
-            .map(|step| RecordedStep(step.round, step.change, step.severity, step.lead));
-        changes.findings.push(FindingChange {
-            id,
-            status,
-            severity,
-            dismissal,
-            closed_at,
-            steps: steps.collect(),
-        });
+
+    let mut touched = BTreeSet::new();
+    let mut previous = PreviousTimelines::new();
+    for change in after.findings.changes_since(&before.findings) {
+        touched.insert(change.id);
+        let Some(Finding { timeline: old, .. }) = change.before else { continue };
+        let new = &change.after.timeline;
+        if old.transitions != new.transitions || old.declarations != new.declarations {
+            let transitions = PreviousList::new(&old.transitions, &new.transitions);
+            let declarations = PreviousList::new(&old.declarations, &new.declarations);
+            previous.insert(change.id, PreviousTimeline { transitions, declarations });
+        }
     }
-    changes
+    for change in after.occurrences.changes_since(&before.occurrences) {
+        touched.insert(change.after.finding);
+    }
+    changes.findings = touched.into_iter().map(|id| finding_change(&after.findings[id])).collect();
+    (changes, previous)
+}
+
+/// Notes the new titles, commits and expected agents, and the plan or diff that was replaced.
+fn note_texts(before: &Review, after: &Review, note: &mut Note) {
+    note_detail(note, "title", before.header.title.as_ref(), after.header.title.as_ref());
+    note_detail(note, "url", before.header.url.as_ref(), after.header.url.as_ref());
+    note_detail(note, "author", before.header.author.as_ref(), after.header.author.as_ref());
+    for RecordChange { before, after, .. } in after.rounds.changes_since(&before.rounds) {
+        let old_commit = before.and_then(|round| round.commit.as_ref());
+        let old_agents = before.and_then(|round| round.plan.agents.as_ref());
+        note_detail(note, "commit", old_commit, after.commit.as_ref());
+        note_detail(note, "agents", old_agents, after.plan.agents.as_ref());
+        let Some(before) = before else { continue };
+        if before.plan != after.plan {
+            note.previous_plan = Some(before.plan.clone());
+        }
+        if before.diff != after.diff {
+            note.previous_diff = before.diff.clone();
+        }
+    }
+}
+
+fn note_detail<T: Serialize + PartialEq>(
+    note: &mut Note,
+    name: &str,
+    before: Option<&T>,
+    after: Option<&T>,
+) {
+    if before != after {
+        note.details.insert(name.to_owned(), json!(after));
+    }
+}
+
+fn round_change(round: &Round) -> RoundChange {
+    let outcome = &round.outcome;
+    RoundChange {
+        number: round.number,
+        verdict: outcome.verdict,
+        complete: outcome.complete,
+        converged: outcome.converged,
+        reasons: outcome.reasons.iter().map(|reason| reason.code).collect(),
+    }
+}
+
+fn finding_change(finding: &Finding) -> FindingChange {
+    let record = |step: &Step| RecordedStep(step.round, step.change, step.severity, step.lead);
+    FindingChange {
+        id: finding.uuid,
+        status: finding.status,
+        severity: finding.severity,
+        dismissal: finding.dismissal,
+        closed_at: finding.closed_at,
+        steps: finding.timeline.steps.iter().map(record).collect(),
+    }
 }

@@ -1,27 +1,32 @@
+//! `reviewdb export`: prints a round in another tool's format.
+
 use std::process::ExitCode;
 
 use clap::Args;
-use reqwest::{Method, StatusCode};
+use reqwest::Method;
 
-use super::client::{Server, Target};
-use super::{Outcome, terminal, word};
-use crate::ledger::Ledger;
+use super::client::{ReviewArgs, ServerArgs};
+use super::{CommandResult, terminal, word};
 use crate::render::{ExportFormat, GithubEvent};
+
+const AFTER_HELP: &str = "\
+Examples:
+  reviewdb export --project shop --review 38 --format summary
+  reviewdb export --project shop --review 38 --format sarif > review.sarif
+  reviewdb export --project shop --review 38 --format github \
+    | gh api repos/acme/shop/pulls/38/reviews --input -";
 
 /// Print a round in another tool's format
 #[derive(Args)]
-#[command(after_help = "Examples:
-  reviewdb export --project shop --review 38 --format summary
-  reviewdb export --project shop --review 38 --format sarif > review.sarif
-  reviewdb export --project shop --review 38 --format github | gh api repos/acme/shop/pulls/38/reviews --input -")]
+#[command(after_help = AFTER_HELP)]
 pub struct Export {
     #[command(flatten)]
-    target: Target,
+    target: ReviewArgs,
     /// What to print
     #[arg(long, value_parser = word::<ExportFormat>())]
     format: ExportFormat,
     /// A round's number
-    #[arg(long, default_value = "latest", value_parser = round)]
+    #[arg(long, default_value = "latest", value_parser = parse_round)]
     round: String,
     /// For panel and panel-md: one agent's review, in place of the whole round's
     #[arg(long)]
@@ -30,64 +35,28 @@ pub struct Export {
     #[arg(long, ignore_case = true, value_parser = word::<GithubEvent>())]
     event: Option<GithubEvent>,
     #[command(flatten)]
-    server: Server,
+    server: ServerArgs,
 }
 
-fn round(text: &str) -> Result<String, &'static str> {
-    (text == "latest" || text.parse::<u32>().is_ok())
-        .then(|| text.to_owned())
-        .ok_or("give a number, or latest")
+fn parse_round(text: &str) -> Result<String, &'static str> {
+    if text == "latest" || text.parse::<u32>().is_ok() {
+        Ok(text.to_owned())
+    } else {
+        Err("give a number, or latest")
+    }
 }
 
 impl Export {
-    pub async fn run(self) -> Outcome {
+    pub async fn run(self) -> CommandResult {
+        let client = self.server.client()?;
+        let path = format!("{}/rounds/{}/export", self.target.path(), self.round);
         let parameters = [
             ("format", Some(self.format.to_string())),
             ("agent", self.agent),
             ("event", self.event.map(|event| event.to_string())),
         ];
-        let path = format!("{}/rounds/{}/export", self.target.path(), self.round);
-        terminal::print(
-            &self
-                .server
-                .connect()?
-                .call(Method::GET, &path, &parameters, &[])
-                .await?
-                .accepted()?
-                .text,
-        )?;
-        Ok(ExitCode::SUCCESS)
-    }
-}
-
-/// Print Markdown for the next round's prompt
-#[derive(Args)]
-#[command(
-    after_help = "A review that does not exist yet has a brief too, which only says how to answer.
-
-Example:
-  { cat prompt.md; reviewdb brief --project shop --review 38; } | my-agent"
-)]
-pub struct Brief {
-    #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    server: Server,
-}
-
-impl Brief {
-    pub async fn run(self) -> Outcome {
-        let reply = self
-            .server
-            .connect()?
-            .call(Method::GET, &format!("{}/brief", self.target.path()), &[], &[])
-            .await?;
-        let is_first = reply.status == StatusCode::NOT_FOUND && reply.problem().is_some();
-        terminal::print(&if is_first {
-            crate::render::brief::brief(&Ledger::default())
-        } else {
-            reply.accepted()?.text
-        })?;
+        let reply = client.call(Method::GET, &path, &parameters, &[]).await?;
+        terminal::print(&reply.require_success()?.text)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,166 +1,225 @@
+//! `reviewdb gate`: says, by its exit code, whether a change may merge.
+
+use std::io;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use clap::Args;
 
-use super::client::{self, Client, Server, Target};
-use super::{COULD_NOT_TELL, NO, Outcome, terminal};
-use crate::model::names::{self, same_commit};
-use crate::model::{Limits, ReasonCode, Settings, Verdict};
+use super::client::{self, Client, ReviewArgs, ServerArgs};
+use super::{COULD_NOT_TELL, CommandResult, EXIT_NO, terminal};
+use crate::model::{Limits, ReasonCode, Settings, Verdict, names};
 use crate::text::{count, cut};
-use crate::view::{ReviewView, RoundView};
+use crate::view::{FindingView, ReviewView, RoundSummary, RoundView};
 
-const POLL: Duration = Duration::from_millis(500);
-const MOST_SHOWN: usize = 50;
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+const MAX_RETRIES: u32 = 3;
+const MAX_FINDINGS_SHOWN: usize = 50;
 
-/// Say whether a change may merge
-#[derive(Args)]
-#[command(
-    after_help = "Exits with 0 if it is approved; 1 if it is not; and 2 if it could not tell: the round is incomplete, the \
-commit is unreviewed, or there is no server.
+const NOBODY_TO_WAIT_FOR: &str =
+    "--wait needs expected agents; pass --agents, or declare them on the round or the project";
+
+const AFTER_HELP: &str = "\
+Exits with 0 if it is approved; 1 if it is not; and 2 if it could not tell: the round is \
+incomplete, the commit is unreviewed, or there is no server.
 
 Examples:
   reviewdb gate --project shop --review 38
-  reviewdb gate --project shop --review 38 --commit \"$(git rev-parse HEAD)\" --agents security,correctness --wait 600"
-)]
+  reviewdb gate --project shop --review 38 --commit \"$(git rev-parse HEAD)\" \
+    --agents security,correctness --wait 600";
+
+/// Say whether a change may merge
+#[derive(Args)]
+#[command(after_help = AFTER_HELP)]
 pub struct Gate {
     #[command(flatten)]
-    target: Target,
+    target: ReviewArgs,
     /// Agents that must have a successful result, besides those that the round expects
-    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = |name: &str| names::agent(name, &Limits::DEFAULT))]
+    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = parse_agent)]
     agents: Vec<String>,
     /// Judge the highest round of this commit, in place of the latest
-    #[arg(long, value_name = "SHA", value_parser = client::name)]
+    #[arg(long, value_name = "SHA", value_parser = client::parse_name)]
     commit: Option<String>,
     /// Wait this long for the expected agents
     #[arg(long, value_name = "SECONDS")]
     wait: Option<u32>,
     #[command(flatten)]
-    server: Server,
+    server: ServerArgs,
 }
 
-const NOBODY_TO_WAIT_FOR: &str =
-    "--wait needs expected agents; pass --agents, or declare them on the round or the project";
+fn parse_agent(name: &str) -> Result<String, String> {
+    names::agent(name, &Limits::DEFAULT)
+}
 
 impl Gate {
-    pub async fn run(self) -> Outcome {
-        let mut client = self.server.connect()?;
-        client.retries = client.retries.min(3);
-        let deadline = Instant::now() + Duration::from_secs(self.wait.unwrap_or(0).into());
-        let round = loop {
-            let round = self.round(&client).await;
-            let is_pending = match &round {
-                Ok(found)
-                    if self.wait.is_some()
-                        && !self.expects_anyone(&client, found.as_ref()).await? =>
-                {
-                    bail!(NOBODY_TO_WAIT_FOR)
-                }
-                Ok(Some(round)) => self.unheard(round, true).next().is_some(),
-                _ => true,
+    pub async fn run(self) -> CommandResult {
+        let mut client = self.server.client()?;
+        client.limit_retries(MAX_RETRIES);
+        let round = match self.wait {
+            Some(seconds) => self.wait_for_round(&client, seconds).await?,
+            None => self.fetch_round(&client).await?,
+        };
+        let Some(round) = round else {
+            let subject = match &self.commit {
+                Some(commit) => format!("commit {commit}"),
+                None => "it".to_owned(),
             };
-            if !is_pending || Instant::now() >= deadline {
-                break round?;
+            let ReviewArgs { project, review } = &self.target;
+            bail!("review {review} of {project}: {subject} has not been reviewed");
+        };
+        self.judge(&round)
+    }
+
+    /// Polls until every expected agent has reported, or the time is up. An error counts only if
+    /// it is the last answer, as the server may be back before then.
+    async fn wait_for_round(
+        &self,
+        client: &Client,
+        seconds: u32,
+    ) -> anyhow::Result<Option<RoundView>> {
+        let deadline = Instant::now() + Duration::from_secs(seconds.into());
+        loop {
+            let answer = self.fetch_round(client).await;
+            if let Ok(round) = &answer {
+                if !self.expects_any_agent(client, round.as_ref()).await? {
+                    bail!(NOBODY_TO_WAIT_FOR);
+                }
+                if round.as_ref().is_some_and(|round| self.all_have_reported(round)) {
+                    return answer;
+                }
             }
-            tokio::time::sleep(POLL).await;
-        };
-        let subject = self.commit.as_ref().map_or("it".into(), |commit| format!("commit {commit}"));
-        let Target { project, review } = &self.target;
-        self.report(&round.with_context(|| {
-            format!("review {review} of {project}: {subject} has not been reviewed")
-        })?)
+            if Instant::now() >= deadline {
+                return answer;
+            }
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
     }
 
-    async fn round(&self, client: &Client) -> anyhow::Result<Option<RoundView>> {
-        let Some(review) = client.get::<ReviewView>(&self.target.path(), &[]).await? else {
+    /// The round to judge, or `None` where there is none yet.
+    async fn fetch_round(&self, client: &Client) -> anyhow::Result<Option<RoundView>> {
+        let review_path = self.target.path();
+        let Some(review) = client.get::<ReviewView>(&review_path, &[]).await? else {
             return Ok(None);
         };
-        let is_wanted = |own: &Option<String>| {
-            self.commit
-                .as_ref()
-                .is_none_or(|wanted| own.as_ref().is_some_and(|own| same_commit(own, wanted)))
-        };
-        let Some(round) = review.rounds.iter().rfind(|round| is_wanted(&round.commit)) else {
+        let Some(round) = review.rounds.iter().rfind(|round| self.matches_commit(round)) else {
             return Ok(None);
         };
-        client.get(&format!("{}/rounds/{}", self.target.path(), round.number), &[]).await
+        client.get(&format!("{review_path}/rounds/{}", round.number), &[]).await
     }
 
-    async fn expects_anyone(
+    fn matches_commit(&self, round: &RoundSummary) -> bool {
+        match (&self.commit, &round.commit) {
+            (None, _) => true,
+            (Some(_), None) => false,
+            (Some(wanted), Some(reviewed)) => names::same_commit(reviewed, wanted),
+        }
+    }
+
+    async fn expects_any_agent(
         &self,
         client: &Client,
         round: Option<&RoundView>,
     ) -> anyhow::Result<bool> {
-        match round {
-            _ if !self.agents.is_empty() => Ok(true),
-            Some(round) => Ok(!round.agents.is_empty()),
-            None => Ok(client
-                .get::<Settings>(&client::project_path(&self.target.project), &[])
-                .await?
-                .is_some_and(|project| !project.agents.is_empty())),
+        if !self.agents.is_empty() {
+            return Ok(true);
         }
+        if let Some(round) = round {
+            return Ok(!round.agents.is_empty());
+        }
+        // A round that has yet to open will expect the project's agents.
+        let project_path = client::project_path(&self.target.project);
+        let settings = client.get::<Settings>(&project_path, &[]).await?;
+        Ok(settings.is_some_and(|settings| !settings.agents.is_empty()))
     }
 
-    /// The expected agents without a result. A person's override stands in for all of them.
-    fn unheard<'a>(
-        &'a self,
-        round: &'a RoundView,
-        failure_counts: bool,
-    ) -> impl Iterator<Item = &'a String> {
-        let is_overridden =
-            round.summary.outcome.reasons.iter().any(|reason| reason.code == ReasonCode::Override);
-        let is_heard = move |agent: &String| {
-            round
-                .results
-                .iter()
-                .any(|result| &result.agent == agent && (failure_counts || !result.failed))
-        };
-        self.agents
-            .iter()
-            .chain(&round.agents)
-            .filter(move |agent| !is_overridden && !is_heard(agent))
+    /// An agent that failed has reported too, so there is no point in waiting for it.
+    fn all_have_reported(&self, round: &RoundView) -> bool {
+        if is_overridden(round) {
+            return true;
+        }
+        let mut expected = self.agents.iter().chain(&round.agents);
+        expected.all(|agent| round.results.iter().any(|result| &result.agent == agent))
     }
 
-    fn report(&self, round: &RoundView) -> Outcome {
+    /// Those of `--agents` that have no successful result. The agents that the round itself
+    /// expects are left out, as the server's verdict accounts for them.
+    fn missing_agents(&self, round: &RoundView) -> Vec<&String> {
+        if is_overridden(round) {
+            return Vec::new();
+        }
+        let mut missing = Vec::new();
+        for agent in &self.agents {
+            let has_succeeded =
+                round.results.iter().any(|result| &result.agent == agent && !result.failed);
+            if !has_succeeded && !round.agents.contains(agent) {
+                missing.push(agent);
+            }
+        }
+        missing
+    }
+
+    /// Prints the verdict with what stands in the way of approval, and gives the exit code.
+    fn judge(&self, round: &RoundView) -> CommandResult {
         let mut summary = round.summary.clone();
-        let missing: Vec<_> =
-            self.unheard(round, false).filter(|agent| !round.agents.contains(agent)).collect();
-        if !missing.is_empty() {
-            (summary.outcome.complete, summary.outcome.verdict) =
-                (false, summary.outcome.verdict.max(Verdict::ChangesNeeded));
+        let missing_agents = self.missing_agents(round);
+        if !missing_agents.is_empty() {
+            summary.outcome.complete = false;
+            summary.outcome.verdict = summary.outcome.verdict.max(Verdict::ChangesNeeded);
         }
         terminal::say_verdict(&summary)?;
-        missing.iter().try_for_each(|agent| {
-            terminal::say(&format!(
-                "  - {agent} has no successful result in round {}",
-                summary.number
-            ))
-        })?;
-        if summary.outcome.verdict == Verdict::Approved && summary.outcome.complete {
+        for agent in missing_agents {
+            let number = summary.number;
+            terminal::say(&format!("  - {agent} has no successful result in round {number}"))?;
+        }
+        if summary.outcome.complete && summary.outcome.verdict == Verdict::Approved {
             return Ok(ExitCode::SUCCESS);
         }
-        let objectors = summary.outcome.reasons.iter().filter(|reason| {
-            reason.code == ReasonCode::AgentVerdict && reason.verdict > Verdict::Approved
-        });
-        let objectors: Vec<_> = objectors.filter_map(|reason| reason.agent.as_ref()).collect();
-        let holding = round.open_findings().filter(|finding| {
-            round.settings.verdict_for(finding.severity) > Verdict::Approved
-                || finding.agents.iter().any(|agent| objectors.contains(&agent))
-        });
-        if let number @ 1.. = holding.clone().count() {
-            let at_least = if round.next_cursor.is_some() { "at least " } else { "" };
-            terminal::say(&format!("Held back by {at_least}{}:", count(number, "open finding")))?;
-        }
-        for finding in holding.take(MOST_SHOWN) {
-            let (title, agents) = (cut(&finding.title, 160, "…"), finding.agents.join(", "));
-            terminal::say(&format!(
-                "  {:8} {} {title} ({agents}) {}",
-                finding.severity,
-                finding.place(),
-                finding.id
-            ))?;
-        }
-        Ok(if summary.outcome.complete { NO } else { ExitCode::from(COULD_NOT_TELL) })
+        say_blocking_findings(round)?;
+        if summary.outcome.complete { Ok(EXIT_NO) } else { Ok(ExitCode::from(COULD_NOT_TELL)) }
     }
+}
+
+/// A person's override stands in for the results of all expected agents.
+fn is_overridden(round: &RoundView) -> bool {
+    round.summary.outcome.reasons.iter().any(|reason| reason.code == ReasonCode::Override)
+}
+
+/// The open findings that are too severe to approve, or that come from an agent that objects.
+fn blocking_findings(round: &RoundView) -> Vec<&FindingView> {
+    let mut objecting_agents = Vec::new();
+    for reason in &round.summary.outcome.reasons {
+        if reason.code == ReasonCode::AgentVerdict
+            && reason.verdict > Verdict::Approved
+            && let Some(agent) = &reason.agent
+        {
+            objecting_agents.push(agent);
+        }
+    }
+    let mut blocking = Vec::new();
+    for finding in round.open_findings() {
+        let is_too_severe = round.settings.verdict_for(finding.severity) > Verdict::Approved;
+        if is_too_severe || finding.agents.iter().any(|agent| objecting_agents.contains(&agent)) {
+            blocking.push(finding);
+        }
+    }
+    blocking
+}
+
+fn say_blocking_findings(round: &RoundView) -> io::Result<()> {
+    let findings = blocking_findings(round);
+    if findings.is_empty() {
+        return Ok(());
+    }
+    // Only the first page of the round's findings was fetched.
+    let at_least = if round.next_cursor.is_some() { "at least " } else { "" };
+    terminal::say(&format!("Held back by {at_least}{}:", count(findings.len(), "open finding")))?;
+    for finding in findings.iter().take(MAX_FINDINGS_SHOWN) {
+        let place = finding.place();
+        let title = cut(&finding.title, terminal::MAX_TITLE_CHARS, "…");
+        let agents = finding.agents.join(", ");
+        let FindingView { severity, id, .. } = finding;
+        terminal::say(&format!("  {severity:8} {place} {title} ({agents}) {id}"))?;
+    }
+    Ok(())
 }

@@ -1,20 +1,25 @@
+//! `reviewdb import`: posts a tree of past reviews, and reports what became of each file.
+
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use clap::Args;
+use indicatif::ProgressBar;
 use reqwest::{Method, StatusCode};
 use serde_json::json;
+use uuid::Uuid;
 
-use super::archive::{Archive, Planned};
-use super::client::{self, Client, Server, Target};
-use super::{Outcome, terminal, word};
+use super::archive::{Archive, FileNote, FilesByRound, ResultFile};
+use super::client::{self, Client, ServerArgs};
+use super::{CommandResult, terminal, word};
 use crate::model::{ReviewState, time};
 use crate::text::count;
 use crate::view::{RoundView, Submitted};
 
-/// Warnings that mean that a file was mended or guessed at, not just read under other names.
-const REPAIRS: &[&str] = &[
+/// These warnings mean that a file was mended or guessed at, and not just read under other names.
+const REPAIR_WARNINGS: &[&str] = &[
     "json_repaired",
     "nul_replaced",
     "unknown_severity",
@@ -23,21 +28,30 @@ const REPAIRS: &[&str] = &[
     "name_cut",
 ];
 
-/// Post a tree of past reviews
-#[derive(Args)]
-#[command(
-    after_help = "Review, round and agent come from paths such as PR-38/ada_r2.json, else from the documents. It can be run \
-again, and never replaces a stored result.
+/// These statuses refuse one file, which is then skipped. Any other error ends the import.
+const FILE_REFUSALS: &[StatusCode] = &[
+    StatusCode::BAD_REQUEST,
+    StatusCode::CONFLICT,
+    StatusCode::PAYLOAD_TOO_LARGE,
+    StatusCode::UNPROCESSABLE_ENTITY,
+];
+
+const AFTER_HELP: &str = "\
+Review, round and agent come from paths such as PR-38/ada_r2.json, else from the documents. It can \
+be run again, and never replaces a stored result.
 
 Examples:
   reviewdb import .claude/reviews --project shop --dry-run
-  reviewdb import .claude/reviews --project shop --state merged"
-)]
+  reviewdb import .claude/reviews --project shop --state merged";
+
+/// Post a tree of past reviews
+#[derive(Args)]
+#[command(after_help = AFTER_HELP)]
 pub struct Import {
     /// The archive's top folder
     dir: PathBuf,
     /// The repository, such as shop or acme/shop
-    #[arg(long, value_parser = client::name)]
+    #[arg(long, value_parser = client::parse_name)]
     project: String,
     /// The checkout directory, to strip from absolute paths
     #[arg(long, value_name = "DIR")]
@@ -49,170 +63,208 @@ pub struct Import {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    server: Server,
-}
-
-#[derive(Default)]
-struct Tally {
-    stored: usize,
-    unchanged: usize,
-    findings: usize,
-    verbose: usize,
-    repaired: Vec<(PathBuf, String)>,
-    failed: Vec<(PathBuf, String)>,
-    skipped: Vec<(PathBuf, String)>,
+    server: ServerArgs,
 }
 
 impl Import {
-    pub async fn run(self) -> Outcome {
-        ensure!(
-            self.dir.is_dir(),
-            "{} is not a folder; for one file, use `reviewdb submit`",
-            self.dir.display()
-        );
-        let (client, Archive { reviews, skipped }) =
-            (self.server.connect()?, Archive::scan(&self.dir)?);
-        let (mut tally, bar) =
-            (Tally { skipped, ..Tally::default() }, terminal::progress("Importing"));
-        bar.set_length(
-            reviews
-                .values()
-                .flat_map(|rounds| rounds.values())
-                .map(|files| files.len() as u64)
-                .sum(),
-        );
-        let mut reviews_held = 0;
-        for (review, rounds) in &reviews {
-            let (path, mut is_held) =
-                (Target { project: self.project.clone(), review: review.clone() }.path(), false);
-            for (&round, files) in rounds {
-                let mut agents = Vec::new();
-                for file in files {
-                    if self.post(&client, &path, round, file, &mut tally).await? {
-                        agents.push(file.agent.clone());
-                    }
-                    bar.inc(1);
-                }
-                is_held |= !agents.is_empty();
-                if !agents.is_empty() && !self.dry_run {
-                    expect(&client, &format!("{path}/rounds/{round}"), agents).await?;
-                }
-            }
-            if let Some(state) = self.state.filter(|_| is_held && !self.dry_run) {
-                client
-                    .call(Method::PATCH, &path, &[], json!({"state": state}).to_string().as_bytes())
-                    .await?
-                    .accepted()?;
-            }
-            reviews_held += usize::from(is_held);
+    pub async fn run(self) -> CommandResult {
+        let folder = self.dir.display();
+        ensure!(self.dir.is_dir(), "{folder} is not a folder; for one file, use `reviewdb submit`");
+        let client = self.server.client()?;
+        let archive = Archive::scan(&self.dir)?;
+
+        let progress = terminal::progress("Importing");
+        progress.set_length(archive.count_files() as u64);
+        let report = ImportReport { skipped: archive.skipped, ..ImportReport::default() };
+        let mut importer = Importer { options: &self, client, progress, report };
+        for (review, rounds) in &archive.reviews {
+            importer.import_review(review, rounds).await?;
         }
-        bar.finish_and_clear();
-        self.report(tally, reviews_held)?;
-        ensure!(reviews_held > 0, "{} holds no result that could be imported", self.dir.display());
+        importer.progress.finish_and_clear();
+
+        importer.report.print(&self)?;
+        ensure!(importer.report.reviews > 0, "{folder} holds no result that could be imported");
         Ok(ExitCode::SUCCESS)
     }
+}
 
-    /// Says whether the server holds the file's result now.
-    async fn post(
-        &self,
-        client: &Client,
-        review: &str,
+/// An import while it runs.
+struct Importer<'a> {
+    options: &'a Import,
+    client: Client,
+    progress: ProgressBar,
+    report: ImportReport,
+}
+
+impl Importer<'_> {
+    async fn import_review(&mut self, review: &str, rounds: &FilesByRound) -> anyhow::Result<()> {
+        let review_path = client::review_path(&self.options.project, review);
+        let mut has_results = false;
+        for (&round, files) in rounds {
+            let mut agents = Vec::new();
+            for file in files {
+                if self.import_file(&review_path, round, file).await? {
+                    agents.push(file.agent.clone());
+                }
+                self.progress.inc(1);
+            }
+            if agents.is_empty() {
+                continue;
+            }
+            has_results = true;
+            if !self.options.dry_run {
+                self.declare_agents(&format!("{review_path}/rounds/{round}"), agents).await?;
+            }
+        }
+        if !has_results {
+            return Ok(());
+        }
+        self.report.reviews += 1;
+        if let Some(state) = self.options.state
+            && !self.options.dry_run
+        {
+            let body = json!({"state": state}).to_string();
+            let reply = self.client.call(Method::PATCH, &review_path, &[], body.as_bytes()).await?;
+            reply.require_success()?;
+        }
+        Ok(())
+    }
+
+    /// Says whether the server accepted the file's result, or had it already.
+    async fn import_file(
+        &mut self,
+        review_path: &str,
         round: u32,
-        file: &Planned,
-        tally: &mut Tally,
+        file: &ResultFile,
     ) -> anyhow::Result<bool> {
-        let read = |path: &Path| {
-            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
-        };
+        let path = format!("{review_path}/results");
         let parameters = [
             ("agent", Some(file.agent.clone())),
             ("round", Some(round.to_string())),
-            ("at", file.at.map(time::rfc3339)),
-            ("root", self.root.clone()),
+            ("at", file.assumed_at.map(time::rfc3339)),
+            ("root", self.options.root.clone()),
             ("validation", Some("salvage".into())),
             ("supersede", Some("false".into())),
-            ("dry_run", Some(self.dry_run.to_string())),
+            ("dry_run", Some(self.options.dry_run.to_string())),
         ];
-        let reply = client
-            .call(Method::POST, &format!("{review}/results"), &parameters, &read(&file.path)?)
-            .await?;
-        if [
-            StatusCode::BAD_REQUEST,
-            StatusCode::CONFLICT,
-            StatusCode::PAYLOAD_TOO_LARGE,
-            StatusCode::UNPROCESSABLE_ENTITY,
-        ]
-        .contains(&reply.status)
-        {
-            tally.skipped.push((file.path.clone(), reply.why()));
+        let body = read_file(&file.path)?;
+        let reply = self.client.call(Method::POST, &path, &parameters, &body).await?;
+        if FILE_REFUSALS.contains(&reply.status) {
+            self.report.skipped.push(FileNote::new(&file.path, reply.error_message()));
             return Ok(false);
         }
-        let Submitted { result, warnings, retry, .. } = reply.accepted()?.json()?;
-        if let Some(markdown) = file.verbose.as_ref().filter(|_| !result.about.has_verbose) {
-            let (path, body) = (format!("/results/{}/verbose", result.about.id), read(markdown)?);
-            let reply = if self.dry_run {
-                None
-            } else {
-                Some(client.call(Method::PUT, &path, &[], &body).await?)
-            };
-            match reply.filter(|reply| !reply.status.is_success()) {
-                Some(refusal) => tally.skipped.push((markdown.clone(), refusal.why())),
-                None => tally.verbose += 1,
-            }
+        let submitted: Submitted = reply.require_success()?.json()?;
+        let result = &submitted.result.about;
+        if let Some(verbose_file) = &file.verbose_file
+            && !result.has_verbose
+        {
+            self.attach_verbose(result.id, verbose_file).await?;
         }
-        if retry {
-            tally.unchanged += 1;
-            return Ok(true);
-        }
-        (tally.stored, tally.findings) =
-            (tally.stored + 1, tally.findings + result.occurrences.len());
-        tally.failed.extend(result.about.error.map(|error| (file.path.clone(), error)));
-        let repair = warnings.into_iter().find(|warning| REPAIRS.contains(&warning.code.as_str()));
-        tally.repaired.extend(repair.map(|warning| (file.path.clone(), warning.message)));
+        self.report.add_result(&file.path, &submitted);
         Ok(true)
     }
 
-    fn report(&self, tally: Tally, reviews: usize) -> std::io::Result<()> {
-        for (heading, files) in [
-            ("Repaired", &tally.repaired),
-            ("Kept as failed runs", &tally.failed),
-            ("Skipped", &tally.skipped),
-        ] {
-            if !files.is_empty() {
-                terminal::say(&format!("{heading}:"))?;
+    async fn attach_verbose(&mut self, result: Uuid, file: &Path) -> anyhow::Result<()> {
+        let body = read_file(file)?;
+        if !self.options.dry_run {
+            let path = format!("/results/{result}/verbose");
+            let reply = self.client.call(Method::PUT, &path, &[], &body).await?;
+            if !reply.status.is_success() {
+                self.report.skipped.push(FileNote::new(file, reply.error_message()));
+                return Ok(());
             }
-            files.iter().try_for_each(|(path, why)| {
-                terminal::say(&format!(
-                    "  {}: {why}",
-                    path.strip_prefix(&self.dir).unwrap_or(path).display()
-                ))
-            })?;
         }
+        self.report.verbose_texts += 1;
+        Ok(())
+    }
+
+    /// Has a round expect the agents found in it, besides any that were declared for it.
+    async fn declare_agents(
+        &self,
+        round_path: &str,
+        mut agents: Vec<String>,
+    ) -> anyhow::Result<()> {
+        // The round's findings are not needed, so as few as possible are asked for.
+        let parameters = [("limit", Some("1".into()))];
+        if let Some(round) = self.client.get::<RoundView>(round_path, &parameters).await? {
+            // A round that declares no agents shows those of the project's settings.
+            let are_declared = round.agents != round.settings.agents;
+            if are_declared {
+                agents.extend(round.agents);
+            }
+        }
+        agents.sort();
+        agents.dedup();
+        let body = json!({"agents": agents}).to_string();
+        let reply = self.client.call(Method::PUT, round_path, &[], body.as_bytes()).await?;
+        reply.require_success()?;
+        Ok(())
+    }
+}
+
+fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+#[derive(Default)]
+struct ImportReport {
+    /// The reviews for which the server accepted at least one result.
+    reviews: usize,
+    new_results: usize,
+    already_stored: usize,
+    findings: usize,
+    verbose_texts: usize,
+    repaired: Vec<FileNote>,
+    failed_runs: Vec<FileNote>,
+    skipped: Vec<FileNote>,
+}
+
+impl ImportReport {
+    fn add_result(&mut self, path: &Path, submitted: &Submitted) {
+        if submitted.retry {
+            self.already_stored += 1;
+            return;
+        }
+        self.new_results += 1;
+        self.findings += submitted.result.occurrences.len();
+        if let Some(error) = &submitted.result.about.error {
+            self.failed_runs.push(FileNote::new(path, error));
+        }
+        for warning in &submitted.warnings {
+            if REPAIR_WARNINGS.contains(&warning.code.as_str()) {
+                self.repaired.push(FileNote::new(path, &warning.message));
+                break;
+            }
+        }
+    }
+
+    fn print(&self, options: &Import) -> io::Result<()> {
+        print_notes("Repaired", &self.repaired, &options.dir)?;
+        print_notes("Kept as failed runs", &self.failed_runs, &options.dir)?;
+        print_notes("Skipped", &self.skipped, &options.dir)?;
         terminal::say(&format!(
-            "{}: {} {} with {} and {}; {} already stored, {} repaired, {} skipped.",
-            count(reviews, "review"),
-            if self.dry_run { "would store" } else { "stored" },
-            count(tally.stored, "result"),
-            count(tally.findings, "finding"),
-            count(tally.verbose, "verbose text"),
-            tally.unchanged,
-            tally.repaired.len(),
-            tally.skipped.len(),
+            "{reviews}: {verb} {results} with {findings} and {verbose_texts}; \
+             {already_stored} already stored, {repaired} repaired, {skipped} skipped.",
+            reviews = count(self.reviews, "review"),
+            verb = if options.dry_run { "would store" } else { "stored" },
+            results = count(self.new_results, "result"),
+            findings = count(self.findings, "finding"),
+            verbose_texts = count(self.verbose_texts, "verbose text"),
+            already_stored = self.already_stored,
+            repaired = self.repaired.len(),
+            skipped = self.skipped.len(),
         ))
     }
 }
 
-/// Has a round expect the agents found in it, besides any that were declared for it.
-async fn expect(client: &Client, round: &str, mut agents: Vec<String>) -> anyhow::Result<()> {
-    if let Some(stored) = client.get::<RoundView>(round, &[("limit", Some("1".into()))]).await? {
-        let is_declared = stored.agents != stored.settings.agents;
-        agents.extend(stored.agents.into_iter().filter(|_| is_declared));
+fn print_notes(heading: &str, notes: &[FileNote], top_folder: &Path) -> io::Result<()> {
+    if notes.is_empty() {
+        return Ok(());
     }
-    agents.sort();
-    agents.dedup();
-    client
-        .call(Method::PUT, round, &[], json!({"agents": agents}).to_string().as_bytes())
-        .await?
-        .accepted()
-        .map(drop)
+    terminal::say(&format!("{heading}:"))?;
+    for note in notes {
+        let path = note.path.strip_prefix(top_folder).unwrap_or(&note.path);
+        terminal::say(&format!("  {}: {}", path.display(), note.message))?;
+    }
+    Ok(())
 }

@@ -1,25 +1,42 @@
-//! The command line. Every command exits with 2 where it could not do its work.
+//! The command line, with one file for each command.
+//!
+//! Some commands open the database themselves, and the others are clients of a server. Every
+//! command exits with 2 where it could not do its work.
 
 mod archive;
-mod audit;
+mod backup;
+mod brief;
+mod checkpoint;
 mod client;
+mod copy;
+mod database;
 mod export;
 mod gate;
 mod import;
+mod rebuild;
+mod redact;
 mod serve;
 mod submit;
 mod terminal;
 mod token;
-mod transfer;
+mod verify;
 
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use tokio::runtime::{Builder, Runtime};
 
 pub use self::client::plain_http;
-use crate::model::{Limits, Word};
-use crate::store::{Missing, Store};
+use crate::model::Word;
+
+type CommandResult = anyhow::Result<ExitCode>;
+
+/// The answer is no: not approved, refused, or altered.
+const EXIT_NO: ExitCode = ExitCode::FAILURE;
+/// The command could not do its work, so it has no answer.
+const COULD_NOT_TELL: u8 = 2;
 
 /// A system of record for code review by AI agents.
 #[derive(Parser)]
@@ -42,76 +59,46 @@ enum Command {
     Import(import::Import),
     Gate(gate::Gate),
     Export(export::Export),
-    Brief(export::Brief),
+    Brief(brief::Brief),
     #[command(subcommand)]
-    Token(token::Token),
-    Verify(audit::Verify),
-    Checkpoint(audit::Checkpoint),
-    Redact(audit::Redact),
-    Backup(transfer::Backup),
-    Copy(transfer::Copy),
+    Token(token::TokenCommand),
+    Verify(verify::Verify),
+    Checkpoint(checkpoint::TakeCheckpoint),
+    Redact(redact::Redact),
+    Backup(backup::Backup),
+    Copy(copy::CopyDatabase),
+    Rebuild(rebuild::Rebuild),
     /// Print a shell's completion script
-    #[command(
-        after_help = "Example:\n  reviewdb completions bash > ~/.local/share/bash-completion/completions/reviewdb"
-    )]
+    #[command(after_help = "Example:
+  reviewdb completions bash > ~/.local/share/bash-completion/completions/reviewdb")]
     Completions {
-        shell: clap_complete::Shell,
+        shell: Shell,
     },
-}
-
-type Outcome = anyhow::Result<ExitCode>;
-
-/// The answer is no: not approved, refused, or altered.
-const NO: ExitCode = ExitCode::FAILURE;
-const COULD_NOT_TELL: u8 = 2;
-
-#[derive(Args)]
-struct DatabaseUrl {
-    /// sqlite://FILE or postgres://…
-    #[arg(
-        long,
-        env = "REVIEWDB_DATABASE",
-        hide_env_values = true,
-        default_value = "sqlite://reviewdb.db",
-        value_name = "URL"
-    )]
-    database: String,
-}
-
-impl DatabaseUrl {
-    /// Runs `work` on the database, and closes it whatever the outcome.
-    async fn with<T>(
-        &self,
-        missing: Missing,
-        work: impl AsyncFnOnce(&Store) -> anyhow::Result<T>,
-    ) -> anyhow::Result<T> {
-        let store = Store::open(&self.database, missing, Limits::DEFAULT).await?;
-        let outcome = work(&store).await;
-        store.close().await;
-        outcome
-    }
-}
-
-/// Lets clap list, complete and check a closed vocabulary.
-fn word<W: Word + Send + Sync>() -> impl TypedValueParser<Value = W> {
-    PossibleValuesParser::new(W::ALL.iter().map(|word| word.as_str()))
-        .try_map(|text| W::parse(&text))
 }
 
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    // One processor is left to the database and its writer, for which every write waits.
-    let workers = std::thread::available_parallelism().map_or(1, |all| all.get().max(2) - 1);
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build();
-    let outcome = runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(run(command)));
-    outcome.unwrap_or_else(|error| {
-        terminal::warn(&format!("error: {}", terminal::causes(&error)));
-        ExitCode::from(COULD_NOT_TELL)
-    })
+    let result = match start_runtime() {
+        Ok(runtime) => runtime.block_on(run(command)),
+        Err(error) => Err(error.into()),
+    };
+    match result {
+        Ok(code) => code,
+        Err(error) => {
+            terminal::warn(&format!("error: {}", terminal::causes(&error)));
+            ExitCode::from(COULD_NOT_TELL)
+        }
+    }
 }
 
-async fn run(command: Command) -> Outcome {
+fn start_runtime() -> std::io::Result<Runtime> {
+    let processors = std::thread::available_parallelism().map_or(1, usize::from);
+    // One processor is left to the database and its writer, for which every write waits.
+    let workers = (processors - 1).max(1);
+    Builder::new_multi_thread().worker_threads(workers).enable_all().build()
+}
+
+async fn run(command: Command) -> CommandResult {
     match command {
         Command::Serve(command) => command.run().await,
         Command::Submit(command) => command.run().await,
@@ -125,11 +112,20 @@ async fn run(command: Command) -> Outcome {
         Command::Redact(command) => command.run().await,
         Command::Backup(command) => command.run().await,
         Command::Copy(command) => command.run().await,
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "reviewdb", &mut script);
-            terminal::print(&String::from_utf8(script)?)?;
-            Ok(ExitCode::SUCCESS)
-        }
+        Command::Rebuild(command) => command.run().await,
+        Command::Completions { shell } => print_completions(shell),
     }
+}
+
+fn print_completions(shell: Shell) -> CommandResult {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "reviewdb", &mut script);
+    terminal::print(&String::from_utf8(script)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Lets clap list, complete and check a closed vocabulary.
+fn word<W: Word + Send + Sync>() -> impl TypedValueParser<Value = W> {
+    let spellings = W::ALL.iter().map(|word| word.as_str());
+    PossibleValuesParser::new(spellings).try_map(|text| W::parse(&text))
 }

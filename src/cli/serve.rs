@@ -1,43 +1,51 @@
+//! `reviewdb serve` runs the HTTP server until a signal stops it.
+
 use std::io::IsTerminal;
+use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use axum::Router;
 use axum::serve::ListenerExt;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use tokio::net::TcpListener;
+use tokio::sync::oneshot;
 use tracing_subscriber::EnvFilter;
 
-use super::{DatabaseUrl, Outcome};
-use crate::api::{self, Config};
+use super::CommandResult;
+use super::database::Database;
+use crate::demo;
+use crate::http::{self, Config};
 use crate::model::Limits;
-use crate::store::{Missing, Store};
+use crate::service::{OpenMode, Service};
 
 /// How long requests in flight get to finish after a signal.
-const GRACE: Duration = Duration::from_secs(20);
+const SHUTDOWN_DEADLINE: Duration = Duration::from_secs(20);
 
 /// Run the service, creating and migrating its database
 #[derive(Args)]
-#[command(
-    after_help = "Logs go to standard error, as JSON unless that is a terminal. REVIEWDB_LOG sets the level.
+#[command(after_help = "\
+Logs go to standard error, as JSON unless that is a terminal. REVIEWDB_LOG sets the level.
 
 Examples:
   reviewdb serve
   reviewdb serve --demo
-  reviewdb serve --listen 0.0.0.0:7878 --database 'postgres://reviewdb@db/reviewdb?sslmode=verify-full'"
-)]
+  reviewdb serve --listen 0.0.0.0:7878 \
+    --database 'postgres://reviewdb@db/reviewdb?sslmode=verify-full'")]
 pub struct Serve {
     /// Anything but loopback needs a token first
     #[arg(long, env = "REVIEWDB_LISTEN", default_value = "127.0.0.1:7878", value_name = "ADDR")]
     listen: String,
     #[command(flatten)]
-    database: DatabaseUrl,
+    database: Database,
     /// Serve months of made-up reviews from a scratch database, and leave --database alone
     #[arg(long)]
     demo: bool,
     /// Let pages of this origin call the API; may be repeated
-    #[arg(long, env = "REVIEWDB_CORS_ORIGIN", value_delimiter = ',', value_name = "ORIGIN", value_parser = origin)]
+    #[arg(long, env = "REVIEWDB_CORS_ORIGIN", value_name = "ORIGIN")]
+    #[arg(value_delimiter = ',', value_parser = parse_origin)]
     cors_origin: Vec<String>,
     #[command(flatten)]
     limits: LimitFlags,
@@ -47,103 +55,135 @@ pub struct Serve {
 #[command(next_help_heading = "Limits")]
 struct LimitFlags {
     /// Bytes a body, after decompression
-    #[arg(long, env = "REVIEWDB_MAX_BODY_BYTES", default_value_t = Limits::DEFAULT.body_bytes, value_parser = up_to(256 << 20))]
+    #[arg(long, env = "REVIEWDB_MAX_BODY_BYTES", value_parser = up_to(256 << 20))]
+    #[arg(default_value_t = Limits::DEFAULT.body_bytes)]
     max_body_bytes: usize,
     /// Findings a result
-    #[arg(long, env = "REVIEWDB_MAX_FINDINGS", default_value_t = Limits::DEFAULT.findings, value_parser = up_to(1_000_000))]
+    #[arg(long, env = "REVIEWDB_MAX_FINDINGS", value_parser = up_to(1_000_000))]
+    #[arg(default_value_t = Limits::DEFAULT.findings)]
     max_findings: usize,
     /// Levels of JSON nesting
-    #[arg(long, env = "REVIEWDB_MAX_NESTING", default_value_t = Limits::DEFAULT.nesting, value_parser = up_to(100))]
+    #[arg(long, env = "REVIEWDB_MAX_NESTING", value_parser = up_to(100))]
+    #[arg(default_value_t = Limits::DEFAULT.nesting)]
     max_nesting: usize,
     /// Bytes a name
-    #[arg(long, env = "REVIEWDB_MAX_NAME_BYTES", default_value_t = Limits::DEFAULT.name_bytes, value_parser = up_to(1_024))]
+    #[arg(long, env = "REVIEWDB_MAX_NAME_BYTES", value_parser = up_to(1_024))]
+    #[arg(default_value_t = Limits::DEFAULT.name_bytes)]
     max_name_bytes: usize,
     /// Rounds a review
-    #[arg(long, env = "REVIEWDB_MAX_ROUNDS", default_value_t = Limits::DEFAULT.rounds, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, env = "REVIEWDB_MAX_ROUNDS")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(default_value_t = Limits::DEFAULT.rounds)]
     max_rounds: u32,
     /// Occurrences a review
-    #[arg(long, env = "REVIEWDB_MAX_OCCURRENCES", default_value_t = Limits::DEFAULT.occurrences, value_parser = up_to(4_000_000))]
+    #[arg(long, env = "REVIEWDB_MAX_OCCURRENCES", value_parser = up_to(4_000_000))]
+    #[arg(default_value_t = Limits::DEFAULT.occurrences)]
     max_occurrences: usize,
 }
 
-fn up_to(most: u64) -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=most)
+impl From<LimitFlags> for Limits {
+    fn from(flags: LimitFlags) -> Self {
+        Self {
+            body_bytes: flags.max_body_bytes,
+            findings: flags.max_findings,
+            nesting: flags.max_nesting,
+            name_bytes: flags.max_name_bytes,
+            rounds: flags.max_rounds,
+            occurrences: flags.max_occurrences,
+        }
+    }
 }
 
-fn origin(text: &str) -> Result<String, String> {
-    let parsed =
-        reqwest::Url::parse(text).ok().map(|url| url.origin()).filter(|origin| origin.is_tuple());
-    let wildcard = (text == "*").then(|| text.to_owned());
-    wildcard
-        .or(parsed.map(|origin| origin.ascii_serialization()))
-        .ok_or("give an origin such as https://grafana.example.com, or *".into())
+fn up_to(max: u64) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=max)
+}
+
+/// Spells an origin as browsers send it, so that the two can be compared as text.
+fn parse_origin(text: &str) -> Result<String, String> {
+    if text == "*" {
+        return Ok(text.to_owned());
+    }
+    match reqwest::Url::parse(text) {
+        Ok(url) if url.origin().is_tuple() => Ok(url.origin().ascii_serialization()),
+        _ => Err("give an origin such as https://grafana.example.com, or *".into()),
+    }
 }
 
 impl Serve {
-    pub async fn run(self) -> Outcome {
+    pub async fn run(self) -> CommandResult {
         start_logging();
-        let LimitFlags {
-            max_body_bytes: body_bytes,
-            max_findings: findings,
-            max_nesting: nesting,
-            max_name_bytes: name_bytes,
-            max_rounds: rounds,
-            max_occurrences: occurrences,
-        } = self.limits;
-        let limits = Limits { body_bytes, findings, nesting, name_bytes, rounds, occurrences };
-        let addresses: Vec<_> = tokio::net::lookup_host(&self.listen)
+        let addresses: Vec<SocketAddr> = tokio::net::lookup_host(&self.listen)
             .await
             .context("--listen must be a host and a port, such as 127.0.0.1:7878")?
             .collect();
-        let scratch = self
-            .demo
-            .then(|| tempfile::Builder::new().prefix("reviewdb-demo-").tempdir())
-            .transpose()?;
-        let url = scratch.as_ref().map_or(self.database.database, |folder| {
-            format!("sqlite://{}/demo.db", folder.path().display())
-        });
-        let store = Store::open(&url, Missing::Create, limits).await?;
-        if !addresses.iter().all(|address| address.ip().is_loopback())
-            && !store.needs_tokens().await?
-        {
+
+        // The demo's folder is deleted when this is dropped, so it must outlive the service.
+        let demo_folder;
+        let url = if self.demo {
+            demo_folder = tempfile::Builder::new().prefix("reviewdb-demo-").tempdir()?;
+            format!("sqlite://{}/demo.db", demo_folder.path().display())
+        } else {
+            self.database.url
+        };
+        let service = Service::open(&url, OpenMode::Create, self.limits.into()).await?;
+
+        let is_loopback = addresses.iter().all(|address| address.ip().is_loopback());
+        if !is_loopback && !service.needs_tokens().await? {
             bail!(
-                "this database has no tokens, so only loopback is served; to listen on {}, run `reviewdb token create` first",
+                "this database has no tokens, so only loopback is served; to listen on {}, run \
+                 `reviewdb token create` first",
                 self.listen
             );
         }
         let stop = stop_signal()?;
-        let listener = TcpListener::bind(&*addresses)
+        let listener = TcpListener::bind(addresses.as_slice())
             .await
             .with_context(|| format!("cannot listen on {}", self.listen))?;
         if self.demo {
             tracing::info!("filling a scratch database with demo data");
-            crate::demo::fill(&store).await?;
+            demo::fill(&service).await?;
         }
         tracing::info!(
             url = format!("http://{}", listener.local_addr()?),
             version = env!("CARGO_PKG_VERSION"),
             "listening"
         );
-        let router = api::router(
-            store.clone(),
-            Config { cors_origins: self.cors_origin, is_demo: self.demo },
-        );
-        // Without this, a reply written in two parts waits for the client's delayed acknowledgement.
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let (stopping, told_to_stop) = tokio::sync::oneshot::channel::<()>();
-        let serving = axum::serve(listener, router)
-            .with_graceful_shutdown(async { drop(told_to_stop.await) });
-        let serving = tokio::spawn(serving.into_future());
-        stop.await;
-        drop(stopping);
-        if tokio::time::timeout(GRACE, async { (serving.await, store.close().await) })
-            .await
-            .is_err()
-        {
-            tracing::warn!("some requests did not finish in time");
-        }
+        let config = Config { cors_origins: self.cors_origin, is_demo: self.demo };
+        let router = http::router(service.clone(), config);
+        serve_until(stop, listener, router, &service).await;
         tracing::info!("stopped");
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Serves until `stop` ends. Then it lets requests finish and closes the service, in bounded time.
+async fn serve_until(
+    stop: impl Future<Output = ()>,
+    listener: TcpListener,
+    router: Router,
+    service: &Service,
+) {
+    let listener = listener.tap_io(|stream| {
+        // Without this, a reply written in two parts waits for the client's delayed
+        // acknowledgement. A connection on which it fails still works.
+        let _ = stream.set_nodelay(true);
+    });
+    // Nothing is ever sent. Dropping the sender tells the server to shut down.
+    let (keep_serving, shutdown) = oneshot::channel::<()>();
+    let server = axum::serve(listener, router).with_graceful_shutdown(async {
+        let _ = shutdown.await;
+    });
+    let server = tokio::spawn(server.into_future());
+    stop.await;
+    drop(keep_serving);
+
+    let finish = async {
+        // However the server ended, the database must still be closed.
+        let _ = server.await;
+        service.close().await;
+    };
+    if tokio::time::timeout(SHUTDOWN_DEADLINE, finish).await.is_err() {
+        tracing::warn!("some requests did not finish in time");
     }
 }
 
@@ -157,20 +197,22 @@ fn start_logging() {
         .with_target(false)
         .with_writer(std::io::stderr);
     if std::io::stderr().is_terminal() {
-        logs.init()
+        logs.init();
     } else {
-        logs.json().flatten_event(true).init()
+        logs.json().flatten_event(true).init();
     }
 }
 
-/// Listens from now on, so that a signal during start-up also ends cleanly.
+/// Listens from the moment of the call, so that a signal during start-up also ends cleanly.
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    // A file size limit then fails the write, where it would have ended the process.
-    drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
+
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    // With a handler for this signal, a file size limit fails the write and does not end the
+    // process. The handler stays after its stream is dropped.
+    let _file_too_large = signal(SignalKind::from_raw(libc::SIGXFSZ))?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -181,5 +223,7 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 
 #[cfg(not(unix))]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
+    Ok(async {
+        let _ = tokio::signal::ctrl_c().await;
+    })
 }

@@ -1,4 +1,6 @@
-use std::io::Read;
+//! `reviewdb submit`: posts one agent's output.
+
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -6,32 +8,40 @@ use anyhow::Context;
 use clap::Args;
 use reqwest::{Method, StatusCode};
 
-use super::client::{Client, Parameters, Reply, Server, Target};
-use super::{NO, Outcome, terminal, word};
+use super::client::{Client, Reply, ReviewArgs, ServerArgs};
+use super::{CommandResult, EXIT_NO, terminal, word};
 use crate::model::{Format, Validation};
 use crate::text::{count, cut, one_line};
-use crate::view::Submitted;
+use crate::view::{self, Submitted};
 
-/// Post one agent's output
-#[derive(Args)]
-#[command(
-    after_help = "Exits with 0 if the output is stored, whatever the verdict; 1 if it is refused, in which case the agent is \
-recorded as failed; and 2 on any other error.
+/// The message travels in the URL, whose length servers and proxies limit.
+const MAX_ERROR_CHARS: usize = 2_000;
+/// How much is kept of an output that the server will not take whole.
+const MAX_EXCERPT_BYTES: usize = 64 << 10;
+
+const AFTER_HELP: &str = "\
+Exits with 0 if the output is stored, whatever the verdict; 1 if it is refused, in which case the \
+agent is recorded as failed; and 2 on any other error.
 
 Examples:
   reviewdb submit review.json --project shop --review 38 --agent security
-  my-agent | reviewdb submit - --project shop --review 38 --agent my-agent --commit \"$(git rev-parse HEAD)\"
-  reviewdb submit agent.log --project shop --review 38 --agent security --error 'timed out'"
-)]
+  my-agent | reviewdb submit - --project shop --review 38 --agent my-agent \
+    --commit \"$(git rev-parse HEAD)\"
+  reviewdb submit agent.log --project shop --review 38 --agent security --error 'timed out'";
+
+/// Post one agent's output
+#[derive(Args)]
+#[command(after_help = AFTER_HELP)]
 pub struct Submit {
     /// The output, or - for standard input
     file: PathBuf,
     #[command(flatten)]
-    target: Target,
+    target: ReviewArgs,
     /// The agent's name [default: the document's]
     #[arg(long)]
     agent: Option<String>,
-    /// The round [default: that of --commit, else the document's, else the latest that this agent has not reviewed]
+    /// The round [default: that of --commit, else the document's, else the latest that this
+    /// agent has not reviewed]
     #[arg(long)]
     round: Option<u32>,
     /// The commit reviewed; a new one opens the next round
@@ -74,143 +84,157 @@ pub struct Submit {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    server: Server,
+    server: ServerArgs,
 }
 
 impl Submit {
-    pub async fn run(self) -> Outcome {
-        let (client, output) = (self.server.connect()?, self.read()?);
-        let reply = self.post(&client, self.error.clone(), &output).await?;
-        if let Some(answer) = reply.json().ok().filter(|_| self.json) {
+    pub async fn run(self) -> CommandResult {
+        let client = self.server.client()?;
+        let output = self.read_output()?;
+        let reply = self.post(&client, self.error.as_deref(), &output).await?;
+        if self.json
+            && let Ok(answer) = reply.json()
+        {
             terminal::print(&crate::render::json(&answer))?;
         }
-        if [StatusCode::UNPROCESSABLE_ENTITY, StatusCode::PAYLOAD_TOO_LARGE].contains(&reply.status)
+        if matches!(reply.status, StatusCode::UNPROCESSABLE_ENTITY | StatusCode::PAYLOAD_TOO_LARGE)
         {
-            return self.record_refusal(&client, &reply, &output).await;
+            warn_of_refusal(&reply);
+            if !self.dry_run {
+                self.record_failure(&client, &reply, &output).await?;
+            }
+            return Ok(EXIT_NO);
         }
-        let submitted: Submitted = reply.accepted()?.json()?;
+        let submitted: Submitted = reply.require_success()?.json()?;
         if !self.json {
             self.report(&submitted)?;
         }
         Ok(ExitCode::SUCCESS)
     }
 
-    fn read(&self) -> anyhow::Result<Vec<u8>> {
-        if self.file.as_os_str() != "-" {
-            return std::fs::read(&self.file)
-                .with_context(|| format!("cannot read {}", self.file.display()));
+    fn read_output(&self) -> anyhow::Result<Vec<u8>> {
+        if self.file.as_os_str() == "-" {
+            let mut output = Vec::new();
+            io::stdin().read_to_end(&mut output).context("cannot read standard input")?;
+            return Ok(output);
         }
-        let mut output = Vec::new();
-        std::io::stdin().read_to_end(&mut output).context("cannot read standard input")?;
-        Ok(output)
+        std::fs::read(&self.file).with_context(|| format!("cannot read {}", self.file.display()))
     }
 
+    /// With an `error`, the result is stored as a failed run.
     async fn post(
         &self,
         client: &Client,
-        error: Option<String>,
+        error: Option<&str>,
         body: &[u8],
     ) -> anyhow::Result<Reply> {
-        fn shown(value: &Option<impl ToString>) -> Option<String> {
-            value.as_ref().map(ToString::to_string)
-        }
-        let parameters: &Parameters = &[
-            ("agent", shown(&self.agent)),
-            ("round", shown(&self.round)),
-            ("commit", shown(&self.commit)),
-            ("title", shown(&self.title)),
-            ("model", shown(&self.model)),
-            ("duration_ms", shown(&self.duration_ms)),
-            ("cost_usd", shown(&self.cost_usd)),
-            ("at", shown(&self.at)),
-            ("root", shown(&self.root)),
-            ("error", error.map(|error| cut(&error, 2_000, "…").into_owned())),
-            ("format", shown(&self.format)),
-            ("validation", shown(&self.validation)),
-            ("dry_run", self.dry_run.then(|| "true".into())),
-            ("supersede", self.no_supersede.then(|| "false".into())),
+        let mut parameters = vec![
+            ("agent", self.agent.clone()),
+            ("round", self.round.map(|round| round.to_string())),
+            ("commit", self.commit.clone()),
+            ("title", self.title.clone()),
+            ("model", self.model.clone()),
+            ("duration_ms", self.duration_ms.map(|duration| duration.to_string())),
+            ("cost_usd", self.cost_usd.map(|cost| cost.to_string())),
+            ("at", self.at.clone()),
+            ("root", self.root.clone()),
+            ("error", error.map(|error| cut(error, MAX_ERROR_CHARS, "…").into_owned())),
+            ("format", self.format.map(|format| format.to_string())),
+            ("validation", self.validation.map(|validation| validation.to_string())),
         ];
-        client
-            .call(Method::POST, &format!("{}/results", self.target.path()), parameters, body)
-            .await
+        if self.dry_run {
+            parameters.push(("dry_run", Some("true".into())));
+        }
+        if self.no_supersede {
+            parameters.push(("supersede", Some("false".into())));
+        }
+        let path = format!("{}/results", self.target.path());
+        client.call(Method::POST, &path, &parameters, body).await
     }
 
     /// An agent whose output was refused must not look like one that was never run.
-    async fn record_refusal(&self, client: &Client, refusal: &Reply, output: &[u8]) -> Outcome {
-        terminal::warn("The output was refused:");
-        for fault in refusal.problem().into_iter().flat_map(|problem| problem.errors) {
-            terminal::warn(&format!(
-                "  - {}",
-                one_line(&format!("{} {}", fault.pointer, fault.message))
-            ));
-        }
-        if self.dry_run {
-            return Ok(NO);
-        }
-        let mut why = String::new();
-        // The output may be refused again as a body: too large, or broken gzip.
-        for kept in [output, &output[..output.len().min(64 << 10)], &[]] {
-            let reply = self
-                .post(client, Some(format!("its output was refused: {}", refusal.why())), kept)
-                .await?;
+    async fn record_failure(
+        &self,
+        client: &Client,
+        refusal: &Reply,
+        output: &[u8],
+    ) -> anyhow::Result<()> {
+        let error = format!("its output was refused: {}", refusal.error_message());
+        // The output may be refused again as a body, for being too large or broken gzip. So less of
+        // it is sent each time.
+        let excerpt = &output[..output.len().min(MAX_EXCERPT_BYTES)];
+        let mut last_refusal = String::new();
+        for body in [output, excerpt, &[]] {
+            let reply = self.post(client, Some(&error), body).await?;
             if reply.status.is_success() {
-                let cut_short = if kept.len() < output.len() {
-                    format!("the first {} bytes of ", kept.len())
-                } else {
-                    String::new()
-                };
-                terminal::warn(&format!(
-                    "The agent is recorded as failed, with {cut_short}its raw output."
-                ));
-                let warnings = reply.json::<Submitted>()?.warnings;
-                for standing in warnings.iter().filter(|warning| warning.code == "not_superseded") {
-                    terminal::warn(&format!("warning [{}] {}", standing.code, standing.message));
-                }
-                return Ok(NO);
+                return warn_of_recorded_failure(&reply, body.len(), output.len());
             }
-            why = reply.why();
+            last_refusal = reply.error_message();
         }
-        terminal::warn(&format!("The failure could not be recorded: {why}"));
-        Ok(NO)
+        terminal::warn(&format!("The failure could not be recorded: {last_refusal}"));
+        Ok(())
     }
 
-    fn report(
-        &self,
-        Submitted { result, round, warnings, retry }: &Submitted,
-    ) -> std::io::Result<()> {
-        let did = match (retry, self.dry_run) {
-            (true, _) => "Already stored",
-            (_, true) => "Would store",
-            _ => "Stored",
+    fn report(&self, submitted: &Submitted) -> io::Result<()> {
+        terminal::say(&self.headline(submitted))?;
+        for occurrence in &submitted.result.occurrences {
+            let place = view::place(&occurrence.file, occurrence.line);
+            let title = cut(&occurrence.title, terminal::MAX_TITLE_CHARS, "…");
+            terminal::say(&format!("  {:8} {place} {title}", occurrence.severity))?;
+        }
+        for warning in &submitted.warnings {
+            let detail = format!("{} {}", warning.pointer, warning.message);
+            terminal::say(&format!("warning [{}] {}", warning.code, detail.trim()))?;
+        }
+        terminal::say_verdict(&submitted.round)
+    }
+
+    fn headline(&self, submitted: &Submitted) -> String {
+        let verb = if submitted.retry {
+            "Already stored"
+        } else if self.dry_run {
+            "Would store"
+        } else {
+            "Stored"
         };
+        let result = &submitted.result;
+        let agent = &result.about.agent;
+        let findings = count(result.occurrences.len(), "finding");
         let new =
             result.occurrences.iter().filter(|occurrence| occurrence.matched_by.is_none()).count();
-        let failed = result
-            .about
-            .error
-            .as_ref()
-            .map(|error| format!(" The run failed: {error}"))
-            .unwrap_or_default();
-        terminal::say(&format!(
-            "{did} {}'s result: {}, {new} new.{failed}",
-            result.about.agent,
-            count(result.occurrences.len(), "finding")
-        ))?;
-        for found in &result.occurrences {
-            let place = crate::view::place(&found.file, found.line);
-            terminal::say(&format!(
-                "  {:8} {place} {}",
-                found.severity,
-                cut(&found.title, 160, "…")
-            ))?;
+        let mut headline = format!("{verb} {agent}'s result: {findings}, {new} new.");
+        if let Some(error) = &result.about.error {
+            headline += &format!(" The run failed: {error}");
         }
-        for warning in warnings {
-            terminal::say(&format!(
-                "warning [{}] {}",
-                warning.code,
-                format!("{} {}", warning.pointer, warning.message).trim()
-            ))?;
-        }
-        terminal::say_verdict(round)
+        headline
     }
+}
+
+fn warn_of_refusal(refusal: &Reply) {
+    terminal::warn("The output was refused:");
+    let Some(problem) = refusal.problem() else { return };
+    for fault in problem.errors {
+        let detail = one_line(&format!("{} {}", fault.pointer, fault.message));
+        terminal::warn(&format!("  - {detail}"));
+    }
+}
+
+fn warn_of_recorded_failure(
+    reply: &Reply,
+    kept_bytes: usize,
+    output_bytes: usize,
+) -> anyhow::Result<()> {
+    let kept = if kept_bytes < output_bytes {
+        format!("the first {kept_bytes} bytes of its raw output")
+    } else {
+        "its raw output".to_owned()
+    };
+    terminal::warn(&format!("The agent is recorded as failed, with {kept}."));
+    // This warning says that an earlier result of the agent still stands.
+    for warning in reply.json::<Submitted>()?.warnings {
+        if warning.code == "not_superseded" {
+            terminal::warn(&format!("warning [{}] {}", warning.code, warning.message));
+        }
+    }
+    Ok(())
 }

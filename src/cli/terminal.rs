@@ -1,62 +1,77 @@
-//! Output. Agents' text passes through here, so no escape code reaches a terminal.
+//! Output. Agents' text passes through here, so that no escape code reaches a terminal.
 
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::text::{one_line, printable};
 use crate::view::RoundSummary;
 
-/// Prints text that is already safe, as it is. A reader that has left, as `head` does, is no error.
-pub fn print(text: &str) -> std::io::Result<()> {
-    let mut out = std::io::stdout().lock();
-    out.write_all(text.as_bytes())
-        .and_then(|()| out.flush())
-        .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+/// How much of a finding's title a list shows.
+pub const MAX_TITLE_CHARS: usize = 160;
+
+/// Prints text that is already safe, as it is.
+pub fn print(text: &str) -> io::Result<()> {
+    match write_to_stdout(text) {
+        // A reader that has left, as `head` does, is no error.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
-/// Prints one line. Line breaks in it become spaces, so that it cannot forge another.
-pub fn say(line: &str) -> std::io::Result<()> {
-    print(&format!(
-        "{}{}\n",
-        &line[..line.len() - line.trim_start_matches(' ').len()],
-        one_line(line)
-    ))
+fn write_to_stdout(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(text.as_bytes())?;
+    stdout.flush()
 }
 
+/// Prints one line, and keeps its indentation. Line breaks in it become spaces, so that it cannot
+/// forge another line.
+pub fn say(line: &str) -> io::Result<()> {
+    let unindented = line.trim_start_matches(' ');
+    let indentation = &line[..line.len() - unindented.len()];
+    print(&format!("{indentation}{}\n", one_line(unindented)))
+}
+
+/// Prints to standard error.
 pub fn warn(text: &str) {
     // There is nowhere left to report a failure to.
-    drop(writeln!(std::io::stderr(), "{}", printable(text)));
+    let _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
-/// An error and its causes, without those that only repeat the one before.
+/// An error and its causes, without those that only repeat what came before.
 pub fn causes(error: &anyhow::Error) -> String {
-    let mut told = error.to_string();
-    for cause in error.chain().skip(1).map(ToString::to_string) {
-        if !told.contains(&cause) {
-            told = format!("{told}: {cause}");
+    let mut message = error.to_string();
+    for cause in error.chain().skip(1) {
+        let cause = cause.to_string();
+        if !message.contains(&cause) {
+            message += ": ";
+            message += &cause;
         }
     }
-    told
+    message
 }
 
-pub fn say_verdict(round: &RoundSummary) -> std::io::Result<()> {
-    let incomplete = if round.outcome.complete { "" } else { " (incomplete)" };
-    say(&format!("Round {}: {}{incomplete}", round.number, round.outcome.verdict))?;
-    round.outcome.reasons.iter().try_for_each(|reason| say(&format!("  - {}", reason.message)))
+/// Prints a round's verdict, and its reasons below it.
+pub fn say_verdict(round: &RoundSummary) -> io::Result<()> {
+    let outcome = &round.outcome;
+    let incomplete = if outcome.complete { "" } else { " (incomplete)" };
+    say(&format!("Round {}: {}{incomplete}", round.number, outcome.verdict))?;
+    for reason in &outcome.reasons {
+        say(&format!("  - {}", reason.message))?;
+    }
+    Ok(())
 }
 
-/// Drawn on standard error, and only where that is a terminal.
-pub fn progress(doing: &'static str) -> ProgressBar {
+/// A progress bar. It is drawn on standard error, and only where that is a terminal.
+pub fn progress(label: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{prefix} [{wide_bar}] {pos}/{len}, {eta} left")
-        .expect("a valid template");
-    ProgressBar::new(0)
-        .with_style(style.progress_chars("=> "))
-        .with_prefix(doing)
-        .with_finish(indicatif::ProgressFinish::AndClear)
+        .expect("a valid template")
+        .progress_chars("=> ");
+    ProgressBar::new(0).with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear)
 }
 
-/// Moves a bar as the store reports what is done, and of how much.
+/// A callback that moves a bar, for work that reports how much is done, and of how much.
 pub fn track(bar: ProgressBar) -> impl FnMut(usize, usize) + Send {
     move |done, total| {
         bar.set_length(total as u64);

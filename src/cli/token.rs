@@ -1,46 +1,39 @@
+//! `reviewdb token` manages access tokens, straight in the database.
+
 use std::process::ExitCode;
 
-use anyhow::anyhow;
 use chrono::TimeDelta;
 use clap::{Args, Subcommand};
 
-use super::{DatabaseUrl, Outcome, terminal, word};
+use super::database::Database;
+use super::{CommandResult, terminal, word};
 use crate::analytics::calendar;
 use crate::model::time::rfc3339;
-use crate::model::{Limits, Role, Time, names};
-use crate::store::{Missing, NewToken, now};
+use crate::model::{Role, Time, Token, Word};
+use crate::service::{Caller, NewToken, OpenMode, Service, now};
+
+const SECONDS_PER_UNIT: [(char, i64); 4] = [('d', 86_400), ('h', 3_600), ('m', 60), ('s', 1)];
 
 /// Create, list and revoke access tokens
 #[derive(Subcommand)]
-#[command(
-    after_help = "From the first token on, the server needs one for every request. Changes take effect at once.
+#[command(after_help = "\
+From the first token on, the server needs one for every request. Changes take effect at once.
 
 Example:
-  reviewdb token create --name ci --role submit --project shop"
-)]
-pub enum Token {
-    Create(Create),
-    /// List the tokens, without their secrets
-    #[command(after_help = "Example:\n  reviewdb token list")]
-    List {
-        #[command(flatten)]
-        database: DatabaseUrl,
-    },
-    /// Revoke a token
-    #[command(after_help = "Example:\n  reviewdb token revoke ci")]
-    Revoke {
-        name: String,
-        #[command(flatten)]
-        database: DatabaseUrl,
-    },
+  reviewdb token create --name ci --role submit --project shop")]
+pub enum TokenCommand {
+    Create(CreateToken),
+    List(ListTokens),
+    Revoke(RevokeToken),
 }
 
 /// Create a token, and print it; it cannot be shown again
 #[derive(Args)]
 #[command(after_help = "Examples:
   reviewdb token create --name ops --role admin
-  reviewdb token create --name security-bot --role submit --project shop --agent security --expires 90d")]
-pub struct Create {
+  reviewdb token create --name security-bot --role submit --project shop --agent security \
+    --expires 90d")]
+pub struct CreateToken {
     /// The actor in events
     #[arg(long)]
     name: String,
@@ -54,87 +47,112 @@ pub struct Create {
     #[arg(long)]
     agent: Option<String>,
     /// A date, a timestamp, or a span such as 90d, 12h, 30m or 45s
-    #[arg(long, value_name = "WHEN", value_parser = expiry)]
+    #[arg(long, value_name = "WHEN", value_parser = parse_expiry)]
     expires: Option<Time>,
     #[command(flatten)]
-    database: DatabaseUrl,
+    database: Database,
 }
 
-fn expiry(text: &str) -> Result<Time, String> {
-    let units = [('d', 86_400), ('h', 3_600), ('m', 60), ('s', 1)];
-    let span = units.iter().find_map(|&(unit, seconds)| {
-        Some(i64::from(text.strip_suffix(unit)?.parse::<u16>().ok()?) * seconds)
-    });
-    let instant = || calendar::instant("expires", Some(text), chrono_tz::UTC).ok().flatten();
-    let end = span.map(|seconds| now() + TimeDelta::seconds(seconds)).or_else(instant);
-    end.filter(|&end| end > now())
-        .ok_or("give a date, a timestamp or a span such as 90d, in the future".into())
+/// List the tokens, without their secrets
+#[derive(Args)]
+#[command(after_help = "Example:\n  reviewdb token list")]
+pub struct ListTokens {
+    #[command(flatten)]
+    database: Database,
 }
 
-impl Token {
-    pub async fn run(self) -> Outcome {
+/// Revoke a token
+#[derive(Args)]
+#[command(after_help = "Example:\n  reviewdb token revoke ci")]
+pub struct RevokeToken {
+    name: String,
+    #[command(flatten)]
+    database: Database,
+}
+
+impl TokenCommand {
+    pub async fn run(self) -> CommandResult {
         match self {
-            Self::Create(create) => create.run().await?,
-            Self::Revoke { name, database } => {
-                database
-                    .with(Missing::Refuse, async |store| Ok(store.revoke_token(&name).await?))
-                    .await?;
-                terminal::say(&format!("Revoked {name}."))?;
-            }
-            Self::List { database } => {
-                let tokens =
-                    database.with(Missing::Refuse, async |store| Ok(store.tokens().await?)).await?;
-                terminal::say(&format!(
-                    "{:20} {:7} {:16} {:16} STATE",
-                    "NAME", "ROLE", "PROJECT", "AGENT"
-                ))?;
-                for token in tokens {
-                    let state = match (token.revoked_at, token.expires_at) {
-                        (Some(at), _) => format!("revoked {}", rfc3339(at)),
-                        (_, Some(at)) => format!(
-                            "{} {}",
-                            if at > now() { "expires" } else { "expired" },
-                            rfc3339(at)
-                        ),
-                        _ => "active".into(),
-                    };
-                    let (project, agent) = (
-                        token.project.as_deref().unwrap_or("-"),
-                        token.agent.as_deref().unwrap_or("-"),
-                    );
-                    terminal::say(&format!(
-                        "{:20} {:7} {project:16} {agent:16} {state}",
-                        token.name, token.role
-                    ))?;
-                }
-            }
+            Self::Create(command) => command.run().await,
+            Self::List(command) => command.run().await,
+            Self::Revoke(command) => command.run().await,
+        }
+    }
+}
+
+impl CreateToken {
+    async fn run(self) -> CommandResult {
+        let token = NewToken {
+            name: self.name,
+            role: self.role,
+            project: self.project,
+            agent: self.agent,
+            expires_at: self.expires,
+        };
+        let work = async |service: &Service| service.create_token(&Caller::local(), token).await;
+        let secret = self.database.with_service(OpenMode::Create, work).await?;
+        terminal::say(&secret)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl ListTokens {
+    async fn run(self) -> CommandResult {
+        let work = async |service: &Service| service.list_tokens(&Caller::local()).await;
+        let tokens = self.database.with_service(OpenMode::ReadOnly, work).await?;
+        say_row("NAME", "ROLE", "PROJECT", "AGENT", "STATE")?;
+        for token in &tokens {
+            let project = token.project.as_deref().unwrap_or("-");
+            let agent = token.agent.as_deref().unwrap_or("-");
+            say_row(&token.name, token.role.as_str(), project, agent, &state_of(token))?;
         }
         Ok(ExitCode::SUCCESS)
     }
 }
 
-impl Create {
-    async fn run(self) -> anyhow::Result<()> {
-        let limits = &Limits::DEFAULT;
-        let token = NewToken {
-            name: names::plain("token", &self.name, limits).map_err(|why| anyhow!(why))?,
-            role: self.role,
-            project: self
-                .project
-                .map(|name| names::project(&name, limits))
-                .transpose()
-                .map_err(|why| anyhow!(why))?,
-            agent: self
-                .agent
-                .map(|name| names::agent(&name, limits))
-                .transpose()
-                .map_err(|why| anyhow!(why))?,
-            expires_at: self.expires,
-        };
-        let secret = self
-            .database
-            .with(Missing::Create, async |store| Ok(store.create_token(token).await?))
-            .await?;
-        Ok(terminal::say(&secret)?)
+impl RevokeToken {
+    async fn run(self) -> CommandResult {
+        let name = &self.name;
+        let work = async |service: &Service| service.revoke_token(&Caller::local(), name).await;
+        self.database.with_service(OpenMode::Existing, work).await?;
+        terminal::say(&format!("Revoked {name}."))?;
+        Ok(ExitCode::SUCCESS)
     }
+}
+
+fn say_row(name: &str, role: &str, project: &str, agent: &str, state: &str) -> std::io::Result<()> {
+    terminal::say(&format!("{name:20} {role:7} {project:16} {agent:16} {state}"))
+}
+
+fn state_of(token: &Token) -> String {
+    if let Some(at) = token.revoked_at {
+        return format!("revoked {}", rfc3339(at));
+    }
+    match token.expires_at {
+        Some(at) if at > now() => format!("expires {}", rfc3339(at)),
+        Some(at) => format!("expired {}", rfc3339(at)),
+        None => "active".into(),
+    }
+}
+
+fn parse_expiry(text: &str) -> Result<Time, String> {
+    let expiry = match parse_span(text) {
+        Some(span) => Some(now() + span),
+        None => calendar::instant("expires", Some(text), chrono_tz::UTC).unwrap_or(None),
+    };
+    match expiry {
+        Some(at) if at > now() => Ok(at),
+        _ => Err("give a date, a timestamp or a span such as 90d, in the future".into()),
+    }
+}
+
+fn parse_span(text: &str) -> Option<TimeDelta> {
+    for (unit, seconds) in SECONDS_PER_UNIT {
+        if let Some(digits) = text.strip_suffix(unit) {
+            // So small a number cannot overflow a time, whatever its unit.
+            let number: u16 = digits.parse().ok()?;
+            return Some(TimeDelta::seconds(i64::from(number) * seconds));
+        }
+    }
+    None
 }

@@ -1,20 +1,25 @@
-//! The made-up problems of the demo. `@` stands for the thing that a change is about.
+//! The made-up problems of the demo. `@` stands for the subject of a change.
 
-use crate::model::Severity::{self, Critical, High, Info, Low, Medium};
+use crate::model::Severity;
 
 pub struct Problem {
     pub category: &'static str,
     pub severity: Severity,
     pub file: &'static str,
-    /// Two agents' title and description.
-    pub wordings: [(&'static str, &'static str); 2],
+    /// Agents word one problem differently, which gives matching something to do.
+    pub wordings: [Wording; 2],
     pub fix: &'static str,
+}
+
+pub struct Wording {
+    pub title: &'static str,
+    pub description: &'static str,
 }
 
 pub const SUBJECTS: &[&str] =
     &["order", "cart", "coupon", "invoice", "refund", "shipment", "product", "customer"];
 
-pub const CHANGES: &[&str] = &[
+pub const REVIEW_TITLES: &[&str] = &[
     "Add bulk @ export",
     "Search @s by date",
     "Cache the @ list",
@@ -23,246 +28,263 @@ pub const CHANGES: &[&str] = &[
     "Archive old @s",
 ];
 
-const fn problem(
-    category: &'static str,
-    severity: Severity,
-    file: &'static str,
-    wordings: [(&'static str, &'static str); 2],
-    fix: &'static str,
-) -> Problem {
-    Problem { category, severity, file, wordings, fix }
-}
-
 pub const PROBLEMS: &[Problem] = &[
-    problem(
-        "security",
-        Critical,
-        "src/db/@s.py",
-        [
-            (
-                "SQL injection through the sort parameter",
-                "`find_@s` pastes `sort` into the ORDER BY clause, so a caller can run any SQL.",
-            ),
-            (
-                "Unescaped sort value reaches the SQL query",
-                "The `sort` parameter is concatenated into the query in `find_@s`, which allows injection.",
-            ),
+    Problem {
+        category: "security",
+        severity: Severity::Critical,
+        file: "src/db/@s.py",
+        wordings: [
+            Wording {
+                title: "SQL injection through the sort parameter",
+                description: "`find_@s` pastes `sort` into the ORDER BY clause, so a caller can \
+                              run any SQL.",
+            },
+            Wording {
+                title: "Unescaped sort value reaches the SQL query",
+                description: "The `sort` parameter is concatenated into the query in `find_@s`, \
+                              which allows injection.",
+            },
         ],
-        "Map `sort` to a fixed set of column names.",
-    ),
-    problem(
-        "security",
-        High,
-        "src/api/@s.py",
-        [
-            (
-                "Any signed-in user can read another's @",
-                "`get_@` loads by id and never compares the owner with the session's account.",
-            ),
-            (
-                "No ownership check in get_@",
-                "The handler trusts the id in the URL. An account that is not the owner can read the @.",
-            ),
+        fix: "Map `sort` to a fixed set of column names.",
+    },
+    Problem {
+        category: "security",
+        severity: Severity::High,
+        file: "src/api/@s.py",
+        wordings: [
+            Wording {
+                title: "Any signed-in user can read another's @",
+                description: "`get_@` loads by id and never compares the owner with the session's \
+                              account.",
+            },
+            Wording {
+                title: "No ownership check in get_@",
+                description: "The handler trusts the id in the URL. An account that is not the \
+                              owner can read the @.",
+            },
         ],
-        "Filter the query by the account of the session.",
-    ),
-    problem(
-        "security",
-        Medium,
-        "src/jobs/webhooks.py",
-        [
-            (
-                "Webhook secret is written to the log",
-                "On failure the whole request is logged, with its `Authorization` header.",
-            ),
-            (
-                "Logged request leaks the Authorization header",
-                "The failure path logs all headers, so the webhook secret lands in the log.",
-            ),
+        fix: "Filter the query by the account of the session.",
+    },
+    Problem {
+        category: "security",
+        severity: Severity::Medium,
+        file: "src/jobs/webhooks.py",
+        wordings: [
+            Wording {
+                title: "Webhook secret is written to the log",
+                description: "On failure the whole request is logged, with its `Authorization` \
+                              header.",
+            },
+            Wording {
+                title: "Logged request leaks the Authorization header",
+                description: "The failure path logs all headers, so the webhook secret lands in \
+                              the log.",
+            },
         ],
-        "Log the status and the host only.",
-    ),
-    problem(
-        "correctness",
-        High,
-        "src/services/@s.py",
-        [
-            (
-                "Two requests can apply the same @ twice",
-                "The status is read and then updated without a lock, so concurrent requests both pass.",
-            ),
-            (
-                "Race between status read and update",
-                "Nothing locks the row between the read of `status` and the update; concurrent requests apply it twice.",
-            ),
+        fix: "Log the status and the host only.",
+    },
+    Problem {
+        category: "correctness",
+        severity: Severity::High,
+        file: "src/services/@s.py",
+        wordings: [
+            Wording {
+                title: "Two requests can apply the same @ twice",
+                description: "The status is read and then updated without a lock, so concurrent \
+                              requests both pass.",
+            },
+            Wording {
+                title: "Race between status read and update",
+                description: "Nothing locks the row between the read of `status` and the update; \
+                              concurrent requests apply it twice.",
+            },
         ],
-        "Update with `WHERE status = 'pending'`, and check the row count.",
-    ),
-    problem(
-        "correctness",
-        Medium,
-        "src/services/pricing.py",
-        [
-            (
-                "Totals are summed as floats",
-                "`@_total` adds prices as floats, so rounding drifts by a cent on long lists.",
-            ),
-            (
-                "Float rounding in @_total",
-                "Prices are floats here. The rounded total can be one cent off.",
-            ),
+        fix: "Update with `WHERE status = 'pending'`, and check the row count.",
+    },
+    Problem {
+        category: "correctness",
+        severity: Severity::Medium,
+        file: "src/services/pricing.py",
+        wordings: [
+            Wording {
+                title: "Totals are summed as floats",
+                description: "`@_total` adds prices as floats, so rounding drifts by a cent on \
+                              long lists.",
+            },
+            Wording {
+                title: "Float rounding in @_total",
+                description: "Prices are floats here. The rounded total can be one cent off.",
+            },
         ],
-        "Keep amounts in integer cents.",
-    ),
-    problem(
-        "correctness",
-        Medium,
-        "src/api/@s.py",
-        [
-            (
-                "The last page is never returned",
-                "`page_count` uses floor division, which drops a partial last page.",
-            ),
-            (
-                "Off by one in page_count",
-                "Floor division leaves out the final page when it is partial.",
-            ),
+        fix: "Keep amounts in integer cents.",
+    },
+    Problem {
+        category: "correctness",
+        severity: Severity::Medium,
+        file: "src/api/@s.py",
+        wordings: [
+            Wording {
+                title: "The last page is never returned",
+                description: "`page_count` uses floor division, which drops a partial last page.",
+            },
+            Wording {
+                title: "Off by one in page_count",
+                description: "Floor division leaves out the final page when it is partial.",
+            },
         ],
-        "Round the division up.",
-    ),
-    problem(
-        "correctness",
-        Low,
-        "src/services/reports.py",
-        [
-            (
-                "Day boundary uses the server's time zone",
-                "`datetime.now()` is naive, so the daily cut-off moves with the host's zone.",
-            ),
-            (
-                "Naive datetime in the daily cut-off",
-                "The cut-off is built from `datetime.now()` with no time zone.",
-            ),
+        fix: "Round the division up.",
+    },
+    Problem {
+        category: "correctness",
+        severity: Severity::Low,
+        file: "src/services/reports.py",
+        wordings: [
+            Wording {
+                title: "Day boundary uses the server's time zone",
+                description: "`datetime.now()` is naive, so the daily cut-off moves with the \
+                              host's zone.",
+            },
+            Wording {
+                title: "Naive datetime in the daily cut-off",
+                description: "The cut-off is built from `datetime.now()` with no time zone.",
+            },
         ],
-        "Use the shop's own zone.",
-    ),
-    problem(
-        "reliability",
-        Medium,
-        "src/jobs/webhooks.py",
-        [
-            (
-                "Outgoing call has no timeout",
-                "One slow receiver holds a worker for ever, as `requests.post` has no timeout.",
-            ),
-            (
-                "requests.post can hang the worker",
-                "Without a timeout, a slow receiver blocks the worker and the queue behind it.",
-            ),
+        fix: "Use the shop's own zone.",
+    },
+    Problem {
+        category: "reliability",
+        severity: Severity::Medium,
+        file: "src/jobs/webhooks.py",
+        wordings: [
+            Wording {
+                title: "Outgoing call has no timeout",
+                description: "One slow receiver holds a worker for ever, as `requests.post` has no \
+                              timeout.",
+            },
+            Wording {
+                title: "requests.post can hang the worker",
+                description: "Without a timeout, a slow receiver blocks the worker and the queue \
+                              behind it.",
+            },
         ],
-        "Pass `timeout=10`, and retry with back-off.",
-    ),
-    problem(
-        "reliability",
-        Medium,
-        "src/jobs/@_export.py",
-        [
-            (
-                "Bare except hides failed exports",
-                "Every exception is swallowed, and the job reports success with an empty file.",
-            ),
-            (
-                "Export swallows exceptions",
-                "The bare `except` lets the job finish with success after a failure.",
-            ),
+        fix: "Pass `timeout=10`, and retry with back-off.",
+    },
+    Problem {
+        category: "reliability",
+        severity: Severity::Medium,
+        file: "src/jobs/@_export.py",
+        wordings: [
+            Wording {
+                title: "Bare except hides failed exports",
+                description: "Every exception is swallowed, and the job reports success with an \
+                              empty file.",
+            },
+            Wording {
+                title: "Export swallows exceptions",
+                description: "The bare `except` lets the job finish with success after a failure.",
+            },
         ],
-        "Catch `OSError` only, and fail the job.",
-    ),
-    problem(
-        "performance",
-        High,
-        "src/db/@s.py",
-        [
-            (
-                "One query for each row in the list",
-                "The loop loads line items separately: 500 @s make 501 queries.",
-            ),
-            (
-                "N+1 queries when loading line items",
-                "Line items are fetched inside the loop, one query for each row.",
-            ),
+        fix: "Catch `OSError` only, and fail the job.",
+    },
+    Problem {
+        category: "performance",
+        severity: Severity::High,
+        file: "src/db/@s.py",
+        wordings: [
+            Wording {
+                title: "One query for each row in the list",
+                description: "The loop loads line items separately: 500 @s make 501 queries.",
+            },
+            Wording {
+                title: "N+1 queries when loading line items",
+                description: "Line items are fetched inside the loop, one query for each row.",
+            },
         ],
-        "Load the items with one join.",
-    ),
-    problem(
-        "performance",
-        Medium,
-        "migrations/@s.sql",
-        [
-            ("No index on created_at", "The new date filter scans the whole table."),
-            (
-                "Date filter needs an index",
-                "Filtering on `created_at` is a full table scan without an index.",
-            ),
+        fix: "Load the items with one join.",
+    },
+    Problem {
+        category: "performance",
+        severity: Severity::Medium,
+        file: "migrations/@s.sql",
+        wordings: [
+            Wording {
+                title: "No index on created_at",
+                description: "The new date filter scans the whole table.",
+            },
+            Wording {
+                title: "Date filter needs an index",
+                description: "Filtering on `created_at` is a full table scan without an index.",
+            },
         ],
-        "Add an index on `(account_id, created_at)`.",
-    ),
-    problem(
-        "performance",
-        Low,
-        "web/src/@s/List.tsx",
-        [
-            (
-                "Rows re-render on every keystroke",
-                "The `onSelect` callback is recreated on each render, which defeats `memo`.",
-            ),
-            (
-                "Unstable onSelect callback",
-                "A new `onSelect` on each render makes every memoised row render again.",
-            ),
+        fix: "Add an index on `(account_id, created_at)`.",
+    },
+    Problem {
+        category: "performance",
+        severity: Severity::Low,
+        file: "web/src/@s/List.tsx",
+        wordings: [
+            Wording {
+                title: "Rows re-render on every keystroke",
+                description: "The `onSelect` callback is recreated on each render, which defeats \
+                              `memo`.",
+            },
+            Wording {
+                title: "Unstable onSelect callback",
+                description: "A new `onSelect` on each render makes every memoised row render \
+                              again.",
+            },
         ],
-        "Wrap it in `useCallback`.",
-    ),
-    problem(
-        "clarity",
-        Low,
-        "src/services/@s.py",
-        [
-            ("Magic number 86400", "The cache lifetime is a bare 86400 in two places."),
-            (
-                "Name the 86400 cache lifetime",
-                "86400 appears twice with nothing to say that it is the cache lifetime.",
-            ),
+        fix: "Wrap it in `useCallback`.",
+    },
+    Problem {
+        category: "clarity",
+        severity: Severity::Low,
+        file: "src/services/@s.py",
+        wordings: [
+            Wording {
+                title: "Magic number 86400",
+                description: "The cache lifetime is a bare 86400 in two places.",
+            },
+            Wording {
+                title: "Name the 86400 cache lifetime",
+                description: "86400 appears twice with nothing to say that it is the cache \
+                              lifetime.",
+            },
         ],
-        "Name the constant.",
-    ),
-    problem(
-        "clarity",
-        Info,
-        "web/src/@s/Form.tsx",
-        [
-            (
-                "Prop legacyMode is unused",
-                "Nothing reads `legacyMode` since the old form was removed.",
-            ),
-            ("Dead legacyMode prop", "`legacyMode` is passed down and never read."),
+        fix: "Name the constant.",
+    },
+    Problem {
+        category: "clarity",
+        severity: Severity::Info,
+        file: "web/src/@s/Form.tsx",
+        wordings: [
+            Wording {
+                title: "Prop legacyMode is unused",
+                description: "Nothing reads `legacyMode` since the old form was removed.",
+            },
+            Wording {
+                title: "Dead legacyMode prop",
+                description: "`legacyMode` is passed down and never read.",
+            },
         ],
-        "Delete it.",
-    ),
-    problem(
-        "testing",
-        Low,
-        "tests/test_@s.py",
-        [
-            (
-                "The empty case is untested",
-                "No test covers an account with no @s, where the average divides by zero.",
-            ),
-            (
-                "No test for an empty account",
-                "The average divides by zero for an empty account, and no test would notice.",
-            ),
+        fix: "Delete it.",
+    },
+    Problem {
+        category: "testing",
+        severity: Severity::Low,
+        file: "tests/test_@s.py",
+        wordings: [
+            Wording {
+                title: "The empty case is untested",
+                description: "No test covers an account with no @s, where the average divides by \
+                              zero.",
+            },
+            Wording {
+                title: "No test for an empty account",
+                description: "The average divides by zero for an empty account, and no test would \
+                              notice.",
+            },
         ],
-        "Add a test with an empty account.",
-    ),
+        fix: "Add a test with an empty account.",
+    },
 ];

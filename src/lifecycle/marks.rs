@@ -1,83 +1,53 @@
-//! What a project's patterns say of a finding: suppression rules, `extensions` and `risk_patterns`.
+//! A finding's marks: `in_diff`, `out_of_scope` and `high_risk`. They inform, and decide nothing.
 
-use globset::GlobSet;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use crate::ledger::Ledger;
-use crate::model::names::fold_category;
-use crate::model::{Diff, Round, Settings, Severity, Suppression};
-
-pub struct Rules<'a>(Vec<(&'a Suppression, Option<GlobSet>)>);
-
-impl<'a> Rules<'a> {
-    pub fn of(round: &'a Round) -> Self {
-        let glob = |rule: &Suppression| {
-            rule.path
-                .as_deref()
-                .map(|path| Suppression::glob(path).unwrap_or_else(|_| GlobSet::empty()))
-        };
-        Self(round.suppressions.iter().map(|rule| (rule, glob(rule))).collect())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// The first rule that covers one agent's report.
-    pub fn matching(
-        &self,
-        file: &str,
-        category: &str,
-        agent: &str,
-        severity: Severity,
-    ) -> Option<&'a Suppression> {
-        let matches = |(rule, glob): &&(&Suppression, Option<GlobSet>)| {
-            glob.as_ref().is_none_or(|glob| glob.is_match(file))
-                && rule
-                    .category
-                    .as_deref()
-                    .is_none_or(|own| fold_category(own) == fold_category(category))
-                && rule.agent.as_deref().is_none_or(|own| own == agent)
-                && rule.max_severity.is_none_or(|highest| severity <= highest)
-        };
-        self.0.iter().find(matches).map(|(rule, _)| *rule)
-    }
-}
+use crate::model::{Diff, Entry, Finding, Review, Settings};
 
 pub struct Marks<'a> {
-    settings: FxHashMap<u32, &'a Settings>,
+    settings_by_round: FxHashMap<u32, &'a Settings>,
+    /// Each pattern is compiled once, however many rounds have it. One that is invalid is `None`.
     patterns: FxHashMap<&'a str, Option<Regex>>,
-    /// That of the highest round that has one.
-    pub diff: Option<&'a Diff>,
+    /// The diff of the highest round that has one.
+    diff: Option<&'a Diff>,
 }
 
 impl<'a> Marks<'a> {
-    pub fn of(ledger: &'a Ledger) -> Self {
-        let mut marks =
-            Self { settings: FxHashMap::default(), patterns: FxHashMap::default(), diff: None };
-        for (_, round) in ledger.rounds_in_order() {
-            marks.settings.insert(round.number, &round.settings);
-            marks.diff = round.diff.as_ref().or(marks.diff);
-            for text in [&round.settings.extensions, &round.settings.risk_patterns]
-                .into_iter()
-                .filter(|text| !text.is_empty())
-            {
-                marks.patterns.entry(text).or_insert_with(|| Settings::pattern(text).ok());
+    pub fn of(review: &'a Review) -> Self {
+        let mut settings_by_round = FxHashMap::default();
+        let mut patterns = FxHashMap::default();
+        let mut diff = None;
+        for (_, round) in review.rounds_by_number() {
+            settings_by_round.insert(round.number, &round.settings);
+            diff = round.diff.as_ref().or(diff);
+            for pattern in [&round.settings.extensions, &round.settings.risk_patterns] {
+                if !pattern.is_empty() {
+                    let compile = || Settings::pattern(pattern).ok();
+                    patterns.entry(pattern.as_str()).or_insert_with(compile);
+                }
             }
         }
-        marks
+        Self { settings_by_round, patterns, diff }
     }
 
-    /// Whether a file is out of scope, and whether it is high risk, under a round's settings.
-    pub fn of_file(&self, file: &str, round: u32) -> (bool, bool) {
-        let Some(settings) = self.settings.get(&round).filter(|_| !file.is_empty()) else {
-            return (false, false);
-        };
-        let matches = |text: &str| Some(self.patterns.get(text)?.as_ref()?.is_match(file));
-        (
-            matches(&settings.extensions) == Some(false),
-            matches(&settings.risk_patterns) == Some(true),
-        )
+    /// Marks a finding by its file, under the settings of the last round that reported it.
+    pub fn apply(&self, finding: &mut Finding, lead: &Entry) {
+        let file = &finding.file;
+        finding.in_diff = self.diff.map(|diff| diff.contains(file, lead.line, lead.end_line));
+        finding.out_of_scope = false;
+        finding.high_risk = false;
+        if !file.is_empty()
+            && let Some(settings) = self.settings_by_round.get(&finding.last_round)
+        {
+            finding.out_of_scope = self.matches(&settings.extensions, file) == Some(false);
+            finding.high_risk = self.matches(&settings.risk_patterns, file) == Some(true);
+        }
+    }
+
+    /// `None` where the pattern is not set.
+    fn matches(&self, pattern: &str, file: &str) -> Option<bool> {
+        let regex = self.patterns.get(pattern)?.as_ref()?;
+        Some(regex.is_match(file))
     }
 }

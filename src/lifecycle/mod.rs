@@ -1,91 +1,63 @@
 //! Statuses and verdicts, as a function of results, grouping, triage and settings.
 //!
-//! Rounds are replayed by number on every write, so the order in which results arrived leaves no trace.
+//! The rounds are replayed by number on every write, so the order in which results arrived leaves
+//! no trace. `docs/lifecycle.md` states the rules.
 
-mod claims;
+mod counted;
 mod coverage;
+mod declarations;
 mod marks;
+mod replay;
+mod suppression;
 mod track;
 mod verdict;
 
-use std::collections::BTreeMap;
+pub use self::counted::CountedOccurrences;
+pub use self::marks::Marks;
+use crate::model::{Outcome, Review, Status, Time};
 
-use self::claims::Claims;
-use self::coverage::Coverage;
-pub use self::coverage::Renames;
-use self::marks::{Marks, Rules};
-use self::track::{Happenings, Track};
-use crate::ledger::Ledger;
-use crate::model::{Finding, Outcome, Round, Seq};
-
-pub struct Settled {
-    pub findings: Vec<Finding>,
-    pub outcomes: Vec<(Seq, Outcome)>,
+/// Runs the rules, and brings the findings, the rounds' outcomes and the header up to date.
+pub fn settle(review: &mut Review) {
+    let settled = replay::replay(review);
+    for (id, finding) in settled.findings.into_iter_enumerated() {
+        review.findings.replace(id, finding);
+    }
+    for (id, outcome) in settled.outcomes {
+        if review.rounds[id].outcome != outcome {
+            review.rounds.edit(id).outcome = outcome;
+        }
+    }
+    summarise(review);
 }
 
-/// One round, with what the rules need to know about it.
-struct Pass<'a> {
-    ledger: &'a Ledger,
-    round: &'a Round,
-    /// The current results, by agent.
-    results: Vec<Seq>,
-    coverage: Coverage<'a>,
-    renames: &'a Renames<'a>,
-    rules: Rules<'a>,
-}
-
-pub fn settle(ledger: &Ledger) -> Settled {
-    let renames = ledger.renames();
-    let counted = ledger.counted();
-    let (mut reports, mut results, mut actions) =
-        (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
-    let file_under = |by_round: &mut BTreeMap<u32, Vec<Seq>>, round, at| {
-        by_round.entry(round).or_default().push(at)
+/// Sets the fields of the header that sum up the rest of the review.
+pub fn summarise(review: &mut Review) {
+    let mut starts: Vec<Time> = Vec::new();
+    let mut ends: Vec<Time> = Vec::new();
+    for result in review.results.iter().filter(|result| result.is_current()) {
+        starts.push(result.at);
+        ends.push(result.at);
+    }
+    let mut total_findings = 0;
+    let mut open_findings = 0;
+    for finding in review.findings.iter().filter(|finding| finding.listed) {
+        total_findings += 1;
+        if finding.status == Status::Open {
+            open_findings += 1;
+        }
+        starts.push(finding.opened_at);
+        if let Some(last) = finding.timeline.transitions.last() {
+            ends.push(last.at);
+        }
+    }
+    let verdict = match review.latest_round() {
+        Some(round) => round.outcome.verdict,
+        None => Outcome::UNDECIDED.verdict,
     };
-    (0..counted.len())
-        .filter(|&at| counted[at])
-        .for_each(|at| file_under(&mut reports, ledger.result_of(at).round, at));
-    let current = ledger.results.iter().enumerate().filter(|(_, result)| result.is_current());
-    current.for_each(|(at, result)| file_under(&mut results, result.round, at));
-    ledger
-        .actions
-        .iter()
-        .enumerate()
-        .for_each(|(at, action)| file_under(&mut actions, action.round, at));
-
-    let mut tracks: Vec<Track> = ledger.findings.iter().map(|_| Track::default()).collect();
-    let mut claims = Claims::new(ledger);
-    let (mut stances, mut outcomes, mut in_diffs) =
-        (verdict::Stances::default(), Vec::new(), Default::default());
-    for (seq, round) in ledger.rounds_in_order() {
-        let mut results = results.remove(&round.number).unwrap_or_default();
-        results.sort_by_key(|&at| &ledger.results[at].agent);
-        let coverage = Coverage::of(round, &mut in_diffs);
-        let pass =
-            Pass { ledger, round, results, coverage, renames: &renames, rules: Rules::of(round) };
-        let reports = reports.remove(&round.number).unwrap_or_default();
-        let mut happenings = vec![Happenings::default(); tracks.len()];
-        reports.iter().for_each(|&at| happenings[ledger.occurrences[at].finding].reports.push(at));
-        for (finding, declaration) in claims.resolve(round.number, &tracks) {
-            happenings[finding].declarations.push(declaration);
-        }
-        for at in actions.remove(&round.number).unwrap_or_default() {
-            happenings[ledger.actions[at].finding].actions.push(at);
-        }
-        tracks
-            .iter_mut()
-            .zip(&happenings)
-            .for_each(|(track, happenings)| track.advance(&pass, happenings));
-        claims.learn_ids(&reports);
-        stances.update(&pass, &reports);
-        outcomes.push((seq, verdict::outcome(&pass, &stances, &tracks, outcomes.is_empty())));
-    }
-    let marks = Marks::of(ledger);
-    let findings = tracks.into_iter().zip(ledger.findings.iter());
-    Settled {
-        findings: findings
-            .map(|(track, before)| track.finish(before, ledger, &renames, &marks))
-            .collect(),
-        outcomes,
-    }
+    let header = &mut review.header;
+    header.verdict = verdict;
+    header.total_findings = total_findings;
+    header.open_findings = open_findings;
+    header.started_at = starts.into_iter().min().unwrap_or(header.created_at);
+    header.active_at = ends.into_iter().max().unwrap_or(header.created_at);
 }

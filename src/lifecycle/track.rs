@@ -3,47 +3,54 @@
 use std::cmp::Reverse;
 
 use super::marks::Marks;
-use super::{Pass, Renames};
-use crate::ledger::Ledger;
+use super::replay::RoundContext;
 use crate::model::names::{fold_category, same_commit};
 use crate::model::{
-    Cause, Change, Claim, Dismissal, Finding, Move, Seq, Severity, Status, Step, Suppression, Time,
-    Timeline, Triage,
+    ActionId, Cause, Change, Claim, DeclarationId, Dismissal, Finding, OccurrenceId, Position,
+    Renames, Review, Severity, Status, Step, Suppression, Time, Timeline, Transition, Triage,
 };
 
 /// What one round holds about one finding.
 #[derive(Default, Clone)]
-pub struct Happenings {
-    pub reports: Vec<Seq>,
-    pub declarations: Vec<Seq>,
-    pub actions: Vec<Seq>,
+pub struct RoundActivity {
+    pub reports: Vec<OccurrenceId>,
+    pub declarations: Vec<DeclarationId>,
+    pub actions: Vec<ActionId>,
 }
 
-/// An agent that has reported the finding, or called it open.
-struct Holder<'a> {
+/// An agent that has reported the finding, or has called it open.
+struct Reporter<'a> {
     agent: &'a str,
-    /// Its most severe occurrence in the last round that it reported it in.
-    report: Option<Seq>,
-    /// The last round in which it stood by the finding, and that round's commit.
+    /// Its most severe occurrence in the last round in which it reported the finding.
+    report: Option<OccurrenceId>,
+    /// The last round in which it stood by the finding.
     round: u32,
+    /// That round's commit.
     commit: Option<&'a str>,
-    /// When it reviewed again without repeating it.
+    /// When it reviewed again without repeating the finding.
     lapsed_at: Option<Time>,
+}
+
+/// When and why a status changes.
+#[derive(Clone, Copy)]
+struct Trigger {
+    at: Time,
+    cause: Cause,
 }
 
 #[derive(Default)]
 pub struct Track<'a> {
-    /// `None` until it is first reported.
+    /// `None` until the finding is first reported.
     pub status: Option<Status>,
     severity: Option<Severity>,
-    lead: Seq,
-    holders: Vec<Holder<'a>>,
-    /// The highest severity that a person's dismissal covers.
+    lead: Option<OccurrenceId>,
+    reporters: Vec<Reporter<'a>>,
+    /// The highest severity that a person's dismissal covers. A rule's dismissal leaves it `None`.
     dismissed_up_to: Option<Severity>,
-    /// The severity that a merge left it with.
-    held_at: Option<Severity>,
-    /// A person reopened it, which no rule undoes.
-    is_insisted_on: bool,
+    /// The severity that a merge left the finding with.
+    held_severity: Option<Severity>,
+    /// No suppression rule dismisses a finding that a person has reopened.
+    was_reopened_by_person: bool,
     timeline: Timeline,
 }
 
@@ -52,34 +59,35 @@ impl<'a> Track<'a> {
         self.severity.unwrap_or(Severity::Info)
     }
 
+    /// What the round that was replayed last did to the finding, if anything.
     pub fn change_in(&self, round: u32) -> Option<Change> {
-        self.timeline.steps.last().filter(|step| step.round == round).map(|step| step.change)
+        let step = self.timeline.steps.last()?;
+        if step.round == round { Some(step.change) } else { None }
     }
 
-    pub fn advance(&mut self, pass: &Pass<'a>, happenings: &Happenings) {
-        let before = (self.status, self.severity);
-        if self.status.is_none() && happenings.reports.is_empty() {
+    /// Replays one round: first what the agents said, then the suppression rules, then triage.
+    pub fn advance(&mut self, context: &RoundContext<'a>, activity: &RoundActivity) {
+        let is_upheld = self.record_reports(context, activity);
+        let Some(lead) = self.lead else { return };
+        let status_before = self.status;
+        let severity_before = self.severity;
+        let transitions_before = self.timeline.transitions.len();
+
+        self.record_silence(context, activity, lead);
+        self.update_severity(context.review, activity);
+        self.follow_agents(context, activity, is_upheld);
+        self.apply_suppression_rules(context, lead);
+        for &action in &activity.actions {
+            self.apply_action(context, action, activity);
+        }
+        self.timeline.declarations.extend(&activity.declarations);
+
+        let has_changed = self.timeline.transitions.len() > transitions_before
+            || self.severity != severity_before;
+        if !is_upheld && !has_changed {
             return;
         }
-        let moves_before = self.timeline.moves.len();
-        let is_upheld = self.hear(pass, happenings);
-        self.notice_silence(pass, happenings);
-        let held = self
-            .standing()
-            .filter_map(|holder| holder.report)
-            .map(|at| pass.ledger.occurrences[at].entry.severity);
-        let held = held.max();
-        self.held_at.take_if(|_| !happenings.reports.is_empty());
-        self.severity = held.or(self.severity).max(self.held_at);
-        self.follow_agents(pass, happenings, is_upheld);
-        self.apply_rules(pass);
-        happenings.actions.iter().for_each(|&action| self.apply_action(pass, action, happenings));
-        self.timeline.declarations.extend(&happenings.declarations);
-        let has_moved = self.timeline.moves.len() > moves_before;
-        if !is_upheld && !has_moved && before == (self.status, self.severity) {
-            return;
-        }
-        let change = match (self.status, before.0) {
+        let change = match (self.status, status_before) {
             (Some(Status::Fixed), _) => Change::Fixed,
             (Some(Status::Absent), _) => Change::Absent,
             (Some(Status::Dismissed), _) => Change::Dismissed,
@@ -88,301 +96,327 @@ impl<'a> Track<'a> {
             (_, Some(Status::Open)) => Change::Carried,
             _ => Change::Reopened,
         };
-        self.timeline.steps.push(Step {
-            round: pass.round.number,
-            change,
-            severity: self.severity(),
-            lead: self.lead,
-        });
+        let round = context.round.number;
+        self.timeline.steps.push(Step { round, change, severity: self.severity(), lead });
     }
 
-    fn standing(&self) -> impl Iterator<Item = &Holder<'a>> {
-        self.holders.iter().filter(|holder| holder.lapsed_at.is_none())
+    /// The reports of the agents that still stand by the finding.
+    fn standing_reports(&self) -> impl Iterator<Item = OccurrenceId> {
+        let standing = self.reporters.iter().filter(|reporter| reporter.lapsed_at.is_none());
+        standing.filter_map(|reporter| reporter.report)
     }
 
-    /// Records who reports the finding or calls it open, and says whether anybody does.
-    fn hear(&mut self, pass: &Pass<'a>, happenings: &Happenings) -> bool {
-        let ledger = pass.ledger;
-        let mut reports = happenings.reports.clone();
-        // The best comes last: most severe, then with a place, then by agent, so that arrival decides nothing.
-        reports.sort_by_key(|&at| {
-            let entry = &ledger.occurrences[at].entry;
-            (
-                entry.severity,
-                !entry.file.is_empty(),
-                entry.line > 0,
-                Reverse((&ledger.result_of(at).agent, at)),
-            )
-        });
-        self.lead = reports.last().copied().unwrap_or(self.lead);
-        let reporters = reports.iter().map(|&at| (ledger.result_of(at), Some(at)));
-        let callers = claims(ledger, happenings, Claim::Open)
-            .map(|at| (&ledger.results[ledger.declarations[at].result], None));
+    /// Records who reports the finding or calls it open in this round, and says whether anyone does.
+    fn record_reports(&mut self, context: &RoundContext<'a>, activity: &RoundActivity) -> bool {
+        let review = context.review;
         let mut is_upheld = false;
-        for (result, report) in reporters.chain(callers) {
-            let (agent, round, commit) =
-                (result.agent.as_str(), pass.round.number, pass.round.commit.as_deref());
-            match self.holders.iter_mut().find(|holder| holder.agent == agent) {
-                Some(holder) => {
-                    *holder = Holder {
-                        agent,
-                        report: report.or(holder.report),
-                        round,
-                        commit,
-                        lapsed_at: None,
-                    }
-                }
-                None => self.holders.push(Holder { agent, report, round, commit, lapsed_at: None }),
-            }
+        // The best report comes last, and becomes the lead: the most severe, then one with a place.
+        // Names break ties, so that the order of arrival decides nothing.
+        let mut reports = activity.reports.clone();
+        reports.sort_by_key(|&id| {
+            let entry = &review.occurrences[id].entry;
+            let tie_break = Reverse((&review.result_of(id).agent, id));
+            (entry.severity, !entry.file.is_empty(), entry.line > 0, tie_break)
+        });
+        for report in reports {
+            self.uphold(context, &review.result_of(report).agent, Some(report));
+            self.lead = Some(report);
+            is_upheld = true;
+        }
+        for declaration in declarations_claiming(review, activity, Claim::Open) {
+            self.uphold(context, &review.result_of_declaration(declaration).agent, None);
             is_upheld = true;
         }
         is_upheld
     }
 
-    fn notice_silence(&mut self, pass: &Pass, happenings: &Happenings) {
-        let (ledger, round) = (pass.ledger, pass.round);
-        for holder in self
-            .holders
-            .iter_mut()
-            .filter(|holder| holder.lapsed_at.is_none() && holder.round < round.number)
-        {
-            let own = pass.results.iter().find(|&&at| {
-                ledger.results[at].agent == holder.agent && !ledger.results[at].failed()
+    fn uphold(&mut self, context: &RoundContext<'a>, agent: &'a str, report: Option<OccurrenceId>) {
+        let upheld = Reporter {
+            agent,
+            report,
+            round: context.round.number,
+            commit: context.round.commit.as_deref(),
+            lapsed_at: None,
+        };
+        match self.reporters.iter_mut().find(|reporter| reporter.agent == agent) {
+            Some(known) => *known = Reporter { report: report.or(known.report), ..upheld },
+            None => self.reporters.push(upheld),
+        }
+    }
+
+    /// Lets go of the agents that have reviewed again, and no longer stand by the finding.
+    fn record_silence(
+        &mut self,
+        context: &RoundContext,
+        activity: &RoundActivity,
+        lead: OccurrenceId,
+    ) {
+        let review = context.review;
+        let round = context.round;
+        for reporter in &mut self.reporters {
+            if reporter.lapsed_at.is_some() || reporter.round >= round.number {
+                continue;
+            }
+            let success = context.results.iter().find(|&&id| {
+                review.results[id].agent == reporter.agent && !review.results[id].failed()
             });
-            let Some(&result) = own else { continue };
-            let report = holder.report.unwrap_or(self.lead);
-            let entry = &ledger.occurrences[report].entry;
-            let file =
-                pass.renames.follow(&entry.file, ledger.result_of(report).round, round.number);
-            let is_same_code = holder
-                .commit
-                .zip(round.commit.as_deref())
-                .is_some_and(|(then, now)| same_commit(then, now));
-            let is_silent = !is_same_code
-                && pass.coverage.covers(holder.agent, file)
-                && !round.settings.needs_confirming(entry.severity);
-            let lets_go =
-                happenings.declarations.iter().any(|&at| ledger.declarations[at].result == result);
-            if is_silent || lets_go {
-                holder.lapsed_at = Some(ledger.results[result].at);
+            let Some(&result) = success else { continue };
+            let report = reporter.report.unwrap_or(lead);
+            let is_same_code = match (reporter.commit, &round.commit) {
+                (Some(then), Some(now)) => same_commit(then, now),
+                _ => false,
+            };
+            let silence_counts = !is_same_code
+                && context.coverage.covers(reporter.agent, context.file_of(report))
+                && !round.settings.needs_confirming(review.occurrences[report].entry.severity);
+            let has_declared =
+                activity.declarations.iter().any(|&id| review.declarations[id].result == result);
+            if silence_counts || has_declared {
+                reporter.lapsed_at = Some(review.results[result].at);
             }
         }
     }
 
-    fn follow_agents(&mut self, pass: &Pass, happenings: &Happenings, is_upheld: bool) {
-        let ledger = pass.ledger;
-        let earliest = |claim| {
-            let said = claims(ledger, happenings, claim)
-                .map(|at| (&ledger.results[ledger.declarations[at].result], at));
-            said.min_by_key(|(result, _)| (result.at, &result.agent))
-                .map(|(result, at)| (result.at, Cause::Declaration(at)))
-        };
-        let reported = happenings
-            .reports
-            .iter()
-            .map(|&at| ledger.result_of(at).at)
-            .min()
-            .map(|at| (at, Cause::Report));
-        let may_go_absent = !pass.round.settings.needs_confirming(self.severity());
-        let next = match self.status {
-            Some(Status::Dismissed)
-                if self.dismissed_up_to.is_none_or(|covered| self.severity() <= covered) =>
-            {
-                None
-            }
-            _ if is_upheld => {
-                reported.or_else(|| earliest(Claim::Open)).map(|why| (Status::Open, why))
-            }
-            Some(Status::Open | Status::Absent) => {
-                earliest(Claim::Fixed).map(|why| (Status::Fixed, why)).or_else(|| {
-                    let fell_silent = self
-                        .holders
-                        .iter()
-                        .map(|holder| holder.lapsed_at)
-                        .collect::<Option<Vec<_>>>();
-                    let silence = fell_silent
-                        .and_then(|times| times.into_iter().max())
-                        .map(|at| (at, Cause::Silence));
-                    earliest(Claim::Withdrawn)
-                        .or(silence)
-                        .filter(|_| may_go_absent)
-                        .map(|why| (Status::Absent, why))
-                })
-            }
-            _ => None,
-        };
-        if let Some((status, (at, cause))) = next {
-            self.go(pass, status, at, cause, None);
+    /// The severity is the highest among the agents that still stand by the finding.
+    fn update_severity(&mut self, review: &Review, activity: &RoundActivity) {
+        if !activity.reports.is_empty() {
+            self.held_severity = None;
         }
+        let reported =
+            self.standing_reports().map(|id| review.occurrences[id].entry.severity).max();
+        self.severity = reported.or(self.severity).max(self.held_severity);
     }
 
-    /// A rule dismisses the finding while it covers every agent that stands by it.
-    fn apply_rules(&mut self, pass: &Pass) {
-        let is_suppressed =
-            self.status == Some(Status::Dismissed) && self.dismissed_up_to.is_none();
-        let may_suppress =
-            self.status == Some(Status::Open) && !self.is_insisted_on && !pass.rules.is_empty();
-        if !is_suppressed && !may_suppress {
+    /// Changes the status as the agents' reports, declarations and silence call for.
+    fn follow_agents(&mut self, context: &RoundContext, activity: &RoundActivity, is_upheld: bool) {
+        let review = context.review;
+        let outgrew_dismissal = self.dismissed_up_to.is_some_and(|up_to| self.severity() > up_to);
+        if self.status == Some(Status::Dismissed) && !outgrew_dismissal {
             return;
         }
-        let mut reports: Vec<_> = self.standing().filter_map(|holder| holder.report).collect();
-        let is_held = !reports.is_empty();
-        reports.extend((!is_held).then_some(self.lead));
-        reports.sort_by_key(|&at| &pass.ledger.result_of(at).agent);
-        let rule_for = |&at: &Seq| {
-            let (entry, result) = (&pass.ledger.occurrences[at].entry, pass.ledger.result_of(at));
-            let file = pass.renames.follow(&entry.file, result.round, pass.round.number);
-            pass.rules.matching(file, &entry.category, &result.agent, entry.severity)
-        };
-        let rules: Option<Vec<&Suppression>> = reports.iter().map(rule_for).collect();
-        let at = pass
-            .results
-            .iter()
-            .map(|&at| pass.ledger.results[at].at)
-            .min()
-            .unwrap_or(pass.round.opened_at);
-        match rules {
-            Some(rules) if !is_suppressed => self.go(
-                pass,
-                Status::Dismissed,
-                at,
-                Cause::Rule(rules[0].id),
-                Some(rules[0].reason),
-            ),
-            None if is_suppressed => self.go(
-                pass,
-                if is_held { Status::Open } else { Status::Absent },
-                at,
-                Cause::RuleEnded,
-                None,
-            ),
+        if is_upheld {
+            let reported_at = activity.reports.iter().map(|&id| review.result_of(id).at).min();
+            let trigger = match reported_at {
+                Some(at) => Some(Trigger { at, cause: Cause::Report }),
+                None => earliest_declaration(review, activity, Claim::Open),
+            };
+            if let Some(trigger) = trigger {
+                self.set_status(context, Status::Open, trigger, None);
+            }
+            return;
+        }
+        if !matches!(self.status, Some(Status::Open | Status::Absent)) {
+            return;
+        }
+        if let Some(trigger) = earliest_declaration(review, activity, Claim::Fixed) {
+            self.set_status(context, Status::Fixed, trigger, None);
+            return;
+        }
+        if context.round.settings.needs_confirming(self.severity()) {
+            return;
+        }
+        let withdrawal = earliest_declaration(review, activity, Claim::Withdrawn);
+        if let Some(trigger) = withdrawal.or_else(|| self.silence_of_all()) {
+            self.set_status(context, Status::Absent, trigger, None);
+        }
+    }
+
+    /// When the last agent let go of the finding, if all have.
+    fn silence_of_all(&self) -> Option<Trigger> {
+        let mut latest = None;
+        for reporter in &self.reporters {
+            latest = latest.max(Some(reporter.lapsed_at?));
+        }
+        Some(Trigger { at: latest?, cause: Cause::Silence })
+    }
+
+    /// The rules dismiss a finding for as long as they cover every report that still stands.
+    fn apply_suppression_rules(&mut self, context: &RoundContext, lead: OccurrenceId) {
+        let is_suppressed =
+            self.status == Some(Status::Dismissed) && self.dismissed_up_to.is_none();
+        let may_be_suppressed = self.status == Some(Status::Open)
+            && !self.was_reopened_by_person
+            && !context.rules.is_empty();
+        if !is_suppressed && !may_be_suppressed {
+            return;
+        }
+        let mut reports: Vec<_> = self.standing_reports().collect();
+        let is_still_reported = !reports.is_empty();
+        if !is_still_reported {
+            reports.push(lead);
+        }
+        let earliest_result = context.current_results().map(|result| result.at).min();
+        let at = earliest_result.unwrap_or(context.round.opened_at);
+        match rule_covering_all(context, reports) {
+            Some(rule) if !is_suppressed => {
+                let trigger = Trigger { at, cause: Cause::Rule(rule.id) };
+                self.set_status(context, Status::Dismissed, trigger, Some(rule.reason));
+            }
+            None if is_suppressed => {
+                let status = if is_still_reported { Status::Open } else { Status::Absent };
+                self.set_status(context, status, Trigger { at, cause: Cause::RuleEnded }, None);
+            }
             _ => {}
         }
     }
 
-    fn apply_action(&mut self, pass: &Pass<'a>, seq: Seq, happenings: &Happenings) {
-        let (action, cause) = (&pass.ledger.actions[seq], Cause::Action(seq));
-        let later = happenings
+    fn apply_action(&mut self, context: &RoundContext<'a>, id: ActionId, activity: &RoundActivity) {
+        let review = context.review;
+        let action = &review.actions[id];
+        let by_person = Trigger { at: action.at, cause: Cause::Action(id) };
+        // A round's actions are replayed after all its reports, though some of those came later.
+        let reported_again_at = activity
             .reports
             .iter()
-            .filter(|&&at| pass.ledger.occurrences[at].result >= action.results_seen);
-        let reported_again = later.map(|&at| pass.ledger.result_of(at).at).min();
+            .filter(|&&report| review.occurrences[report].result.index() >= action.results_seen)
+            .map(|&report| review.result_of(report).at)
+            .min();
         match action.triage {
             Triage::Dismiss { reason, up_to } => {
-                self.go(pass, Status::Dismissed, action.at, cause, Some(reason));
+                self.set_status(context, Status::Dismissed, by_person, Some(reason));
                 self.dismissed_up_to = Some(up_to);
                 if self.severity() > up_to {
-                    self.go(
-                        pass,
-                        Status::Open,
-                        reported_again.unwrap_or(action.at),
-                        Cause::Report,
-                        None,
-                    );
+                    self.reopen_as_reported(context, reported_again_at.unwrap_or(action.at));
                 }
             }
             Triage::Fix => {
-                self.go(pass, Status::Fixed, action.at, cause, None);
-                reported_again
-                    .into_iter()
-                    .for_each(|at| self.go(pass, Status::Open, at, Cause::Report, None));
+                self.set_status(context, Status::Fixed, by_person, None);
+                if let Some(at) = reported_again_at {
+                    self.reopen_as_reported(context, at);
+                }
             }
             Triage::Reopen => {
-                self.go(pass, Status::Open, action.at, cause, None);
-                self.is_insisted_on = true;
-                for holder in &mut self.holders {
-                    (holder.round, holder.commit, holder.lapsed_at) =
-                        (pass.round.number, pass.round.commit.as_deref(), None);
+                self.set_status(context, Status::Open, by_person, None);
+                self.was_reopened_by_person = true;
+                // What the agents left unsaid before this no longer closes the finding.
+                for reporter in &mut self.reporters {
+                    reporter.round = context.round.number;
+                    reporter.commit = context.round.commit.as_deref();
+                    reporter.lapsed_at = None;
                 }
             }
             Triage::Hold { severity } => {
-                (self.held_at, self.severity) = (Some(severity), self.severity.max(Some(severity)))
+                self.held_severity = Some(severity);
+                self.severity = self.severity.max(Some(severity));
             }
             Triage::Comment | Triage::Merge { .. } | Triage::Split { .. } => {}
         }
     }
 
-    fn go(
+    fn reopen_as_reported(&mut self, context: &RoundContext, at: Time) {
+        self.set_status(context, Status::Open, Trigger { at, cause: Cause::Report }, None);
+    }
+
+    fn set_status(
         &mut self,
-        pass: &Pass,
-        to: Status,
-        at: Time,
-        cause: Cause,
+        context: &RoundContext,
+        status: Status,
+        trigger: Trigger,
         dismissal: Option<Dismissal>,
     ) {
-        if self.status == Some(to) && dismissal.is_none() {
+        if self.status == Some(status) && dismissal.is_none() {
             return;
         }
         // Agents invent dates, and nothing may close before it opened.
-        let at = self.timeline.moves.last().map_or(at, |last| at.max(last.at));
-        self.timeline.moves.push(Move { at, round: pass.round.number, to, cause, dismissal });
-        (self.status, self.dismissed_up_to) = (Some(to), None);
+        let previous = self.timeline.transitions.last();
+        let at = previous.map_or(trigger.at, |previous| trigger.at.max(previous.at));
+        let round = context.round.number;
+        let transition = Transition { at, round, to: status, cause: trigger.cause, dismissal };
+        self.timeline.transitions.push(transition);
+        self.status = Some(status);
+        self.dismissed_up_to = None;
     }
 
-    pub fn finish(
+    /// The finding as it stands after the last round. `stored` is how it stood before this replay.
+    pub fn into_finding(
         self,
-        before: &Finding,
-        ledger: &Ledger,
+        stored: &Finding,
+        review: &Review,
         renames: &Renames,
         marks: &Marks,
     ) -> Finding {
-        let (Some(status), Some(first), Some(last)) =
-            (self.status, self.timeline.moves.first(), self.timeline.moves.last())
+        let transitions = &self.timeline.transitions;
+        let (Some(lead), Some(first), Some(last)) =
+            (self.lead, transitions.first(), transitions.last())
         else {
-            let timeline = Timeline::default();
-            return Finding {
-                listed: false,
-                status: Status::Absent,
-                dismissal: None,
-                closed_at: None,
-                timeline,
-                ..before.clone()
-            };
+            return unlisted(stored);
         };
-        let (entry, last_round) =
-            (&ledger.occurrences[self.lead].entry, ledger.result_of(self.lead).round);
-        let file = renames.latest(&entry.file, last_round);
-        let mut agents: Vec<_> = self
-            .holders
-            .iter()
-            .filter(|holder| holder.report.is_some())
-            .map(|holder| holder.agent.to_owned())
-            .collect();
+        let mut agents = Vec::new();
+        for reporter in &self.reporters {
+            if reporter.report.is_some() {
+                agents.push(reporter.agent.to_owned());
+            }
+        }
         agents.sort_unstable();
-        let (out_of_scope, high_risk) = marks.of_file(file, last_round);
-        let closing =
-            self.timeline.moves.iter().rev().take_while(|change| change.to != Status::Open).last();
-        Finding {
-            uuid: before.uuid,
-            merged_into: None,
+        let entry = &review.occurrences[lead].entry;
+        let last_round = review.result_of(lead).round;
+        let mut finding = Finding {
             listed: true,
-            status,
+            status: last.to,
             dismissal: last.dismissal,
             severity: self.severity(),
             category: fold_category(&entry.category),
-            file: file.to_owned(),
-            lead: self.lead,
+            file: renames.latest(&entry.file, last_round).to_owned(),
             agents,
             first_round: first.round,
             last_round,
             opened_at: first.at,
-            closed_at: closing.map(|change| change.at),
-            in_diff: marks.diff.map(|diff| diff.contains(file, entry.line, entry.end_line)),
-            out_of_scope,
-            high_risk,
+            closed_at: self.timeline.closed_at(u32::MAX),
             timeline: self.timeline,
-        }
+            ..Finding::unsettled(stored.uuid, lead)
+        };
+        marks.apply(&mut finding, entry);
+        finding
     }
 }
 
-fn claims<'l>(
-    ledger: &'l Ledger,
-    happenings: &'l Happenings,
+/// A finding with no report that counts keeps its words and its place, and leaves every list.
+fn unlisted(stored: &Finding) -> Finding {
+    Finding {
+        listed: false,
+        status: Status::Absent,
+        dismissal: None,
+        closed_at: None,
+        timeline: Timeline::default(),
+        ..stored.clone()
+    }
+}
+
+/// If each of the reports is covered by some rule, gives the rule that covers the first agent's.
+fn rule_covering_all<'a>(
+    context: &RoundContext<'a>,
+    mut reports: Vec<OccurrenceId>,
+) -> Option<&'a Suppression> {
+    let review = context.review;
+    reports.sort_by_key(|&id| &review.result_of(id).agent);
+    let mut first_rule = None;
+    for report in reports {
+        let entry = &review.occurrences[report].entry;
+        let agent = &review.result_of(report).agent;
+        let rule = context.rules.covering(entry, context.file_of(report), agent)?;
+        first_rule.get_or_insert(rule);
+    }
+    first_rule
+}
+
+fn declarations_claiming(
+    review: &Review,
+    activity: &RoundActivity,
     claim: Claim,
-) -> impl Iterator<Item = Seq> + 'l {
-    happenings
-        .declarations
-        .iter()
-        .copied()
-        .filter(move |&at| ledger.declarations[at].statement.claim == claim)
+) -> impl Iterator<Item = DeclarationId> {
+    let declarations = activity.declarations.iter().copied();
+    declarations.filter(move |&id| review.declarations[id].statement.claim == claim)
+}
+
+fn earliest_declaration(
+    review: &Review,
+    activity: &RoundActivity,
+    claim: Claim,
+) -> Option<Trigger> {
+    let earliest = declarations_claiming(review, activity, claim).min_by_key(|&id| {
+        let result = review.result_of_declaration(id);
+        (result.at, &result.agent)
+    })?;
+    let at = review.result_of_declaration(earliest).at;
+    Some(Trigger { at, cause: Cause::Declaration(earliest) })
 }

@@ -1,83 +1,106 @@
 //! The terms of a review's occurrences, numbered once and kept while the review is in memory.
+//!
+//! This is only a cache. An empty lexicon gives the same matches, and fills itself on first use.
 
 use std::sync::LazyLock;
 
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::TiVec;
 
-use crate::model::{Entry, Occurrence};
+use crate::model::{Entry, OccurrenceId, Review};
 use crate::text::prefix;
 use crate::text::terms::{self, TermKind};
 
 const TITLE_WEIGHT: f32 = 2.0;
-/// A long text says what it is about early on.
-const FIELD_BYTES: usize = 4_096;
+/// A long text says what it is about early on, so only its start is read.
+const MAX_FIELD_BYTES: usize = 4_096;
 
-/// What any review of anything says. A small review has too few findings to learn that these are common.
-const REVIEW_WORDS: &str = "issue problem bug finding code line file function method missing add use check fix consider \
-    potential possible cause lead make ensure need new";
-const REVIEW_WORD_WEIGHT: f32 = 0.5;
+/// Any review of anything uses these words, and a small one has too few findings to learn that.
+const COMMON_WORDS: &str = "issue problem bug finding code line file function method missing add \
+    use check fix consider potential possible cause lead make ensure need new";
+const COMMON_WORD_WEIGHT: f32 = 0.5;
 
-/// Term numbers with their weights, by number.
-pub type Bag = Vec<(u32, f32)>;
+/// A term's number within one lexicon.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TermId(u32);
+
+impl From<usize> for TermId {
+    fn from(index: usize) -> Self {
+        Self(index as u32)
+    }
+}
+
+impl From<TermId> for usize {
+    fn from(id: TermId) -> usize {
+        id.0 as usize
+    }
+}
+
+/// The distinct terms of one entry with their weights, in the order of their ids.
+pub type Bag = Vec<(TermId, f32)>;
+
+#[derive(Debug, Clone, Copy)]
+struct Term {
+    id: TermId,
+    is_common: bool,
+}
 
 #[derive(Debug, Clone, Default)]
 pub struct Lexicon {
-    /// Each term's number, and whether it is one of `REVIEW_WORDS`.
-    numbers: FxHashMap<CompactString, (u32, bool)>,
-    /// One for each occurrence, in order; then one for each entry that is being matched.
-    pub bags: Vec<Bag>,
+    terms: FxHashMap<CompactString, Term>,
+    /// An arriving entry's bag is under the id that its occurrence is about to get.
+    pub(super) bags: TiVec<OccurrenceId, Bag>,
 }
 
 impl Lexicon {
-    pub fn terms(&self) -> usize {
-        self.numbers.len()
+    pub(super) fn term_count(&self) -> usize {
+        self.terms.len()
     }
 
-    /// Adds the stored occurrences that it lacks, then the entries that will follow them.
-    pub fn extend(&mut self, stored: &[Occurrence], entries: &[Entry]) {
-        self.bags.truncate(stored.len());
-        for entry in
-            stored[self.bags.len()..].iter().map(|occurrence| &occurrence.entry).chain(entries)
-        {
-            let bag = self.bag(entry);
+    /// Adds the stored occurrences that it lacks, and then the entries that will follow them.
+    pub(super) fn extend(&mut self, review: &Review, arriving: &[Entry]) {
+        self.bags.truncate(review.occurrences.len());
+        let lacking = review.occurrences.iter().skip(self.bags.len());
+        for entry in lacking.map(|occurrence| &occurrence.entry).chain(arriving) {
+            let bag = self.bag_of(entry);
             self.bags.push(bag);
         }
     }
 
-    fn bag(&mut self, entry: &Entry) -> Bag {
-        static COMMON: LazyLock<FxHashSet<String>> =
-            LazyLock::new(|| terms::of_query(REVIEW_WORDS).into_iter().collect());
-        // Before `terms::each`, which cannot call itself.
-        let common = &*COMMON;
-        let impact =
-            entry.extra.get("impact").and_then(|impact| impact.as_str()).unwrap_or_default();
-        let mut bag = Bag::with_capacity(64);
-        for (text, weight) in [
-            (&*entry.title, TITLE_WEIGHT),
+    fn bag_of(&mut self, entry: &Entry) -> Bag {
+        static COMMON_TERMS: LazyLock<FxHashSet<String>> =
+            LazyLock::new(|| terms::of_query(COMMON_WORDS).into_iter().collect());
+        // The set is built here, as building it inside `terms::each` would enter that twice.
+        let common_terms = &*COMMON_TERMS;
+        let impact = entry.extra.get("impact").and_then(|impact| impact.as_str());
+        let fields = [
+            (entry.title.as_str(), TITLE_WEIGHT),
             (&entry.description, 1.0),
-            (impact, 1.0),
+            (impact.unwrap_or_default(), 1.0),
             (&entry.suggestion, 1.0),
-        ] {
-            terms::each(prefix(text, FIELD_BYTES), |term, kind| {
+        ];
+        let mut uses = Vec::with_capacity(64);
+        for (text, field_weight) in fields {
+            terms::each(prefix(text, MAX_FIELD_BYTES), |word, kind| {
                 if kind == TermKind::Character {
                     return;
                 }
-                let next = self.numbers.len() as u32;
-                let (number, is_common) = *self
-                    .numbers
-                    .entry(term.into())
-                    .or_insert_with(|| (next, common.contains(term)));
-                bag.push((
-                    number,
-                    if is_common { weight * REVIEW_WORD_WEIGHT.powi(2) } else { weight },
-                ));
+                let next_id = TermId::from(self.terms.len());
+                let new_term = || Term { id: next_id, is_common: common_terms.contains(word) };
+                let term = *self.terms.entry(word.into()).or_insert_with(new_term);
+                // The factor is squared here, as the root of the sum is taken below.
+                let factor = if term.is_common { COMMON_WORD_WEIGHT.powi(2) } else { 1.0 };
+                uses.push((term.id, field_weight * factor));
             });
         }
-        bag.sort_by_key(|&(number, _)| number);
-        // The square root keeps one repeated word from drowning the rest.
-        bag.chunk_by(|a, b| a.0 == b.0)
-            .map(|run| (run[0].0, run.iter().map(|term| term.1).sum::<f32>().sqrt()))
-            .collect()
+        uses.sort_by_key(|&(term, _)| term);
+        let mut bag = Bag::with_capacity(uses.len());
+        for of_term in uses.chunk_by(|a, b| a.0 == b.0) {
+            // The square root keeps one repeated word from drowning the rest.
+            let sum: f32 = of_term.iter().map(|&(_, weight)| weight).sum();
+            bag.push((of_term[0].0, sum.sqrt()));
+        }
+        bag
     }
 }

@@ -12,38 +12,45 @@ pub struct Diff {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct DiffFile {
-    /// The new path; the old one for a deleted file.
+    /// The new path, or the old one for a deleted file.
     pub path: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub renamed_from: Option<String>,
-    /// First and last line of each hunk, on the new side.
+    /// The first and last line of each hunk, on the new side.
     pub hunks: Vec<(u32, u32)>,
 }
 
 impl Diff {
     /// Finds a file under its own path, or under the only one that it can be a spelling of.
     pub fn file(&self, path: &str) -> Option<&DiffFile> {
-        if let Ok(at) = self.files.binary_search_by(|file| file.path.as_str().cmp(path)) {
-            return Some(&self.files[at]);
+        if let Ok(index) = self.files.binary_search_by(|file| file.path.as_str().cmp(path)) {
+            return Some(&self.files[index]);
         }
         // The diff's paths are whole, so its `index.ts` is not `src/index.ts`.
         let mut spellings =
             self.files.iter().filter(|file| file.path.contains('/') && same_file(&file.path, path));
-        spellings.next().filter(|_| spellings.next().is_none())
+        match (spellings.next(), spellings.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
     }
 
-    /// Line 0, the whole file, is in the diff when the file is.
+    /// Line 0 means the whole file, which is in the diff when any part of it is.
     pub fn contains(&self, path: &str, line: u32, end_line: u32) -> bool {
         self.file(path).is_some_and(|file| line == 0 || file.overlap(line, end_line).is_some())
     }
 }
 
 impl DiffFile {
-    /// The part of a range that lies in the first hunk it touches.
+    /// The part of a range of lines that lies in the first hunk that it touches.
     pub fn overlap(&self, line: u32, end_line: u32) -> Option<(u32, u32)> {
-        self.hunks
-            .iter()
-            .map(|&(first, last)| (first.max(line), last.min(end_line)))
-            .find(|(from, to)| from <= to)
+        for &(first, last) in &self.hunks {
+            let from = first.max(line);
+            let to = last.min(end_line);
+            if from <= to {
+                return Some((from, to));
+            }
+        }
+        None
     }
 }

@@ -1,31 +1,36 @@
-//! One problem in a review, and what people did about it.
+//! One problem in a review, its history, and what people did about it.
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Change, Dismissal, Seq, Severity, Status, Time};
+use super::{
+    ActionId, Change, DeclarationId, Dismissal, FindingId, OccurrenceId, Severity, Status, Time,
+};
 
-/// Apart from `uuid` and `merged_into`, every field is the lifecycle's answer as of the highest round.
+/// Apart from `uuid` and `merged_into`, every field is what `lifecycle` decided, as of the
+/// highest round.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Finding {
     pub uuid: Uuid,
-    pub merged_into: Option<Seq>,
+    pub merged_into: Option<FindingId>,
     /// False once it is merged away, or rests only on superseded results.
     pub listed: bool,
     pub status: Status,
     pub dismissal: Option<Dismissal>,
     pub severity: Severity,
-    /// Folded, for filters.
+    /// In lower case, for filters.
     pub category: String,
-    /// Follows renames.
+    /// The file's latest name, after any renames.
     pub file: String,
     /// The occurrence whose words stand for the finding.
-    pub lead: Seq,
+    pub lead: OccurrenceId,
     pub agents: Vec<String>,
     pub first_round: u32,
+    /// The last round in which it was reported.
     pub last_round: u32,
     pub opened_at: Time,
     pub closed_at: Option<Time>,
+    /// `None` where the review has no diff.
     pub in_diff: Option<bool>,
     pub out_of_scope: bool,
     pub high_risk: bool,
@@ -33,8 +38,8 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// A finding that the lifecycle has yet to see.
-    pub fn unsettled(uuid: Uuid, lead: Seq) -> Self {
+    /// A new finding, whose other fields `lifecycle` has yet to fill in.
+    pub fn unsettled(uuid: Uuid, lead: OccurrenceId) -> Self {
         Self {
             uuid,
             merged_into: None,
@@ -63,31 +68,55 @@ pub struct Timeline {
     /// One for each round in which something happened to the finding.
     pub steps: Vec<Step>,
     /// Every change of status, oldest first.
-    pub moves: Vec<Move>,
-    /// The declarations that name it.
+    #[serde(rename = "moves")]
+    pub transitions: Vec<Transition>,
+    /// The declarations that name the finding.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub declarations: Vec<Seq>,
+    pub declarations: Vec<DeclarationId>,
 }
 
 impl Timeline {
     /// How the finding stood at the end of a round. `None` before it was first reported.
     pub fn in_round(&self, round: u32) -> Option<Step> {
-        let step = *self.steps[..self.steps.partition_point(|step| step.round <= round)].last()?;
-        let carried = step.round < round && step.change.status() == Status::Open;
-        Some(if carried { Step { change: Change::Carried, ..step } } else { step })
+        let count = self.steps.partition_point(|step| step.round <= round);
+        let mut step = *self.steps[..count].last()?;
+        if step.round < round && step.change.status() == Status::Open {
+            step.change = Change::Carried;
+        }
+        Some(step)
+    }
+
+    /// The changes of status up to the end of a round.
+    pub fn transitions_until(&self, round: u32) -> &[Transition] {
+        let count = self.transitions.partition_point(|transition| transition.round <= round);
+        &self.transitions[..count]
+    }
+
+    /// When the finding last stopped being open, if it was closed at the end of a round.
+    pub fn closed_at(&self, round: u32) -> Option<Time> {
+        let mut closed_at = None;
+        for transition in self.transitions_until(round).iter().rev() {
+            if transition.to == Status::Open {
+                break;
+            }
+            closed_at = Some(transition.at);
+        }
+        closed_at
     }
 }
 
+/// How a finding stood at the end of one round.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub round: u32,
     pub change: Change,
     pub severity: Severity,
-    pub lead: Seq,
+    pub lead: OccurrenceId,
 }
 
+/// One change of a finding's status.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Move {
+pub struct Transition {
     #[serde(with = "chrono::serde::ts_microseconds")]
     pub at: Time,
     pub round: u32,
@@ -97,13 +126,16 @@ pub struct Move {
     pub dismissal: Option<Dismissal>,
 }
 
+/// Why a finding's status changed.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
     Report,
-    Declaration(Seq),
+    Declaration(DeclarationId),
+    /// Its agents reviewed again, and did not repeat it.
     Silence,
-    Action(Seq),
+    Action(ActionId),
+    /// The suppression rule with this id covers it.
     Rule(Uuid),
     RuleEnded,
 }
@@ -111,7 +143,7 @@ pub enum Cause {
 /// One thing that a person did to a finding.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Action {
-    pub finding: Seq,
+    pub finding: FindingId,
     pub triage: Triage,
     /// The highest round at the time, from which the action applies.
     pub round: u32,
@@ -125,7 +157,7 @@ pub struct Action {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Triage {
-    /// Holds while the finding is no more severe than `up_to`.
+    /// The dismissal holds while the finding is no more severe than `up_to`.
     Dismiss {
         reason: Dismissal,
         up_to: Severity,
@@ -138,18 +170,18 @@ pub enum Triage {
     },
     Comment,
     Merge {
-        into: Seq,
-        occurrences: Vec<Seq>,
+        into: FindingId,
+        occurrences: Vec<OccurrenceId>,
     },
     Split {
-        into: Seq,
-        occurrences: Vec<Seq>,
+        into: FindingId,
+        occurrences: Vec<OccurrenceId>,
     },
 }
 
 impl Triage {
-    /// The finding that received occurrences, and which ones.
-    pub fn regrouping(&self) -> Option<(Seq, &[Seq])> {
+    /// For a merge or a split: the finding that received occurrences, and which ones.
+    pub fn regrouping(&self) -> Option<(FindingId, &[OccurrenceId])> {
         match self {
             Self::Merge { into, occurrences } | Self::Split { into, occurrences } => {
                 Some((*into, occurrences))

@@ -2,13 +2,15 @@
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
-    /// After decompression.
+    /// The size of a body, after decompression.
     pub body_bytes: usize,
+    /// The entries of one result.
     pub findings: usize,
+    /// The levels of nesting in JSON.
     pub nesting: usize,
     pub name_bytes: usize,
     pub rounds: u32,
-    /// Also bounds a review's results, declarations and triage actions.
+    /// The occurrences of one review. It also bounds its results, declarations and actions.
     pub occurrences: usize,
 }
 

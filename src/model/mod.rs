@@ -1,28 +1,43 @@
-//! The words of the domain, as types.
+//! The domain's types. They hold data and answer lookups, and know no rule.
 
-pub mod diff;
-pub mod finding;
-pub mod limits;
+mod diff;
+mod event;
+mod finding;
+mod ids;
+mod limits;
 pub mod names;
 pub mod path;
-pub mod project;
-pub mod result;
-pub mod review;
+mod project;
+mod records;
+mod renames;
+mod result;
+mod review;
+mod round;
 pub mod time;
-pub mod token;
-pub mod warning;
+mod token;
+mod warning;
 pub mod words;
 
-pub use diff::{Diff, DiffFile};
-pub use finding::{Action, Cause, Finding, Move, Step, Timeline, Triage};
-pub use limits::Limits;
-pub use project::{Project, Settings, Suppression};
-pub use result::{AgentResult, Declaration, Entry, Occurrence, Statement, Warning};
-pub use review::{Outcome, Override, Plan, Reason, Review, ReviewKey, Round};
-pub use time::Time;
-pub use token::{Caller, Token};
-pub use warning::WarningCode;
-pub use words::*;
-
-/// A record's position among those of its kind in one review. Records refer to each other by it.
-pub type Seq = usize;
+pub use self::diff::{Diff, DiffFile};
+pub use self::event::{EventType, NewEvent, Note};
+pub use self::finding::{Action, Cause, Finding, Step, Timeline, Transition, Triage};
+pub use self::ids::{
+    ActionId, DeclarationId, DocumentId, EventId, FindingId, OccurrenceId, Position, ProjectId,
+    ResultId, ReviewId, RoundId,
+};
+pub use self::limits::Limits;
+pub use self::project::{Project, Settings, Suppression};
+pub use self::records::{RecordChange, Records};
+pub use self::renames::Renames;
+pub use self::result::{
+    AgentResult, Declaration, Entry, Occurrence, Statement, Warning, finding_key,
+};
+pub use self::review::{Review, ReviewHeader, ReviewKey};
+pub use self::round::{Outcome, Override, Plan, Reason, Round};
+pub use self::time::Time;
+pub use self::token::Token;
+pub use self::warning::WarningCode;
+pub use self::words::{
+    Change, Claim, Confidence, Dedup, Dismissal, Format, MatchedBy, Mode, ReasonCode, ReviewState,
+    Role, Severity, Status, Validation, Verdict, Word,
+};

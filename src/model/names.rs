@@ -1,6 +1,10 @@
 //! The one spelling of each kind of name.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
+use uuid::Uuid;
 
 use super::Limits;
 use crate::text::quote;
@@ -27,14 +31,18 @@ pub fn project(text: &str, limits: &Limits) -> Result<String, String> {
 pub fn review(text: &str, limits: &Limits) -> Result<String, String> {
     let name = plain("review", text, limits)?;
     let lower = name.to_ascii_lowercase();
-    let number = lower.strip_prefix("pr-").or_else(|| lower.strip_prefix('#'));
-    Ok(number.filter(|digits| is_number(digits)).map_or(name, str::to_owned))
+    match lower.strip_prefix("pr-").or_else(|| lower.strip_prefix('#')) {
+        Some(digits) if is_number(digits) => Ok(digits.to_owned()),
+        _ => Ok(name),
+    }
 }
 
 /// `Ada (Security)` is `ada`.
 pub fn agent(text: &str, limits: &Limits) -> Result<String, String> {
     let mut name = text.trim();
-    while let Some((before, _)) = name.strip_suffix(')').and_then(|open| open.rsplit_once('(')) {
+    while let Some(unclosed) = name.strip_suffix(')')
+        && let Some((before, _)) = unclosed.rsplit_once('(')
+    {
         if before.trim().is_empty() {
             break;
         }
@@ -68,7 +76,7 @@ pub fn fold_local_id(id: &str) -> String {
     let mut separated = false;
     for c in id.chars() {
         if c.is_alphanumeric() {
-            // R2-1 is not R21.
+            // A separator between two digits is kept, as `R2-1` is not `R21`.
             if separated
                 && c.is_ascii_digit()
                 && folded.ends_with(|last: char| last.is_ascii_digit())
@@ -85,4 +93,11 @@ pub fn fold_local_id(id: &str) -> String {
 /// The ids in `R1/Q1` or `S1, S2 and S3`.
 pub fn ids_in(reference: &str) -> impl Iterator<Item = &str> {
     reference.split([' ', ',', '/', '+', '&']).filter(|id| !id.is_empty() && *id != "and")
+}
+
+/// The UUIDs that a text mentions.
+pub fn uuids_in(text: &str) -> impl Iterator<Item = Uuid> {
+    const PATTERN: &str = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
+    static UUID: LazyLock<Regex> = LazyLock::new(|| Regex::new(PATTERN).expect("a valid pattern"));
+    UUID.find_iter(text).filter_map(|found| found.as_str().parse().ok())
 }

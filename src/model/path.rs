@@ -13,24 +13,26 @@ pub struct Normalised {
     pub unrooted: bool,
 }
 
+/// Brings a path into its one spelling. `root` is the checkout's folder, which is cut off the
+/// front of an absolute path.
 pub fn normalise(text: &str, root: Option<&str>) -> Result<Normalised, String> {
     if text.len() > Limits::PATH_BYTES {
         return Err(too_long());
     }
-    let climbs = || {
-        format!(
-            "the path {} climbs out of the repository; give it from the repository's root",
-            quote(text)
-        )
-    };
     let unified = unify(text);
-    let (absolute, rest) = split_root(&unified);
-    let below_root = root.filter(|_| absolute).and_then(|root| strip_root(rest, &unify(root)));
+    let (is_absolute, rest) = split_root(&unified);
+    let below_root = match root {
+        Some(root) if is_absolute => strip_root(rest, &unify(root)),
+        _ => None,
+    };
     let mut segments = Vec::new();
     for segment in below_root.unwrap_or(rest).split('/') {
         match segment.trim() {
             "" | "." => {}
-            ".." => drop(segments.pop().ok_or_else(climbs)?),
+            ".." if segments.is_empty() => return Err(climbs_out(text)),
+            ".." => {
+                segments.pop();
+            }
             _ => segments.push(segment),
         }
     }
@@ -40,13 +42,19 @@ pub fn normalise(text: &str, root: Option<&str>) -> Result<Normalised, String> {
     if path.len() > Limits::PATH_BYTES {
         return Err(too_long());
     }
-    Ok(Normalised { path, unrooted: absolute && below_root.is_none() })
+    Ok(Normalised { path, unrooted: is_absolute && below_root.is_none() })
 }
 
 fn too_long() -> String {
     format!("the path is over the limit of {} bytes", Limits::PATH_BYTES)
 }
 
+fn climbs_out(path: &str) -> String {
+    let path = quote(path);
+    format!("the path {path} climbs out of the repository; give it from the repository's root")
+}
+
+/// Decodes a `file:` URI, and gives the path forward slashes and composed characters.
 fn unify(text: &str) -> String {
     let text = text.trim().trim_matches('`');
     let decoded = match text.get(..5) {
@@ -91,23 +99,24 @@ fn split_root(path: &str) -> (bool, &str) {
 fn strip_root<'a>(path: &'a str, root: &str) -> Option<&'a str> {
     let root = split_root(root).1.trim_end_matches('/');
     let (head, tail) = path.split_at_checked(root.len())?;
-    (head.eq_ignore_ascii_case(root)
-        && (root.is_empty() || tail.is_empty() || tail.starts_with('/')))
-    .then_some(tail)
+    let ends_at_folder = root.is_empty() || tail.is_empty() || tail.starts_with('/');
+    if head.eq_ignore_ascii_case(root) && ends_at_folder { Some(tail) } else { None }
 }
 
 /// Whether two paths can be spellings of one file: `ci/work/src/a.rs`, `src/a.rs` and `a.rs` can.
 pub fn same_file(a: &str, b: &str) -> bool {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    long.strip_suffix(short)
-        .is_some_and(|rest| rest.is_empty() || (rest.ends_with('/') && !short.is_empty()))
+    match long.strip_suffix(short) {
+        Some(folders) => folders.is_empty() || (folders.ends_with('/') && !short.is_empty()),
+        None => false,
+    }
 }
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-/// The folder that holds the file, with its trailing slash; empty at the top.
+/// The folder that holds the file, with its trailing slash. It is empty at the top.
 pub fn folder(path: &str) -> &str {
     &path[..path.len() - file_name(path).len()]
 }

@@ -1,5 +1,6 @@
 //! A project, with the settings and suppression rules that its rounds open with.
 
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -25,6 +26,8 @@ impl Project {
     }
 }
 
+// Projects and rounds keep their settings as JSON, and what was stored before a setting existed
+// lacks it. So a new field needs `#[serde(default)]`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Settings {
     pub dedup: Dedup,
@@ -66,17 +69,19 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Whether a finding this severe stays open until somebody says that it is fixed.
     pub fn needs_confirming(&self, severity: Severity) -> bool {
         self.confirm_fixes_at.is_some_and(|floor| severity >= floor)
     }
 
     /// The verdict that an open finding of this severity gives.
     pub fn verdict_for(&self, severity: Severity) -> Verdict {
-        let reaches = |floor: Option<Severity>| floor.is_some_and(|floor| severity >= floor);
-        match (reaches(self.block_at), reaches(self.changes_at)) {
-            (true, _) => Verdict::Blocking,
-            (_, true) => Verdict::ChangesNeeded,
-            _ => Verdict::Approved,
+        if self.block_at.is_some_and(|floor| severity >= floor) {
+            Verdict::Blocking
+        } else if self.changes_at.is_some_and(|floor| severity >= floor) {
+            Verdict::ChangesNeeded
+        } else {
+            Verdict::Approved
         }
     }
 
@@ -107,16 +112,14 @@ pub struct Suppression {
 }
 
 impl Suppression {
-    /// As in `.gitignore`, a glob without a slash matches in any folder, and one that ends in a slash matches all below.
-    pub fn glob(pattern: &str) -> Result<globset::GlobSet, globset::Error> {
+    /// Compiles a rule's `path`. As in `.gitignore`, a glob without a slash matches in any folder,
+    /// and one that ends in a slash matches everything below that folder.
+    pub fn glob(pattern: &str) -> Result<GlobSet, globset::Error> {
         let anywhere = if pattern.contains('/') { "" } else { "**/" };
         let below = if pattern.ends_with('/') { "**" } else { "" };
-        let pattern = format!(
-            "{anywhere}{}{below}",
-            pattern.trim_start_matches("./").trim_start_matches('/')
-        );
-        globset::GlobSetBuilder::new()
-            .add(globset::GlobBuilder::new(&pattern).literal_separator(true).build()?)
-            .build()
+        let relative = pattern.trim_start_matches("./").trim_start_matches('/');
+        let pattern = format!("{anywhere}{relative}{below}");
+        let glob = GlobBuilder::new(&pattern).literal_separator(true).build()?;
+        GlobSetBuilder::new().add(glob).build()
     }
 }

@@ -8,7 +8,9 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::names::fold_category;
-use super::{Claim, Confidence, Format, MatchedBy, Seq, Severity, Time, Verdict};
+use super::{
+    Claim, Confidence, DocumentId, FindingId, Format, MatchedBy, ResultId, Severity, Time, Verdict,
+};
 use crate::text::headline;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -25,14 +27,17 @@ pub struct AgentResult {
     pub model: Option<String>,
     pub duration_ms: Option<u64>,
     pub cost_usd: Option<f64>,
+    /// When the review happened, by the agent's word.
     pub at: Time,
+    /// When it was stored, by the server's clock.
     pub received_at: Time,
     pub submitted_by: String,
     pub sha256: String,
-    /// The documents that hold its bytes and its verbose Markdown.
-    pub raw: Seq,
-    pub verbose: Option<Seq>,
-    pub superseded_by: Option<Seq>,
+    /// The document that holds the bytes as they were sent.
+    pub raw: DocumentId,
+    /// The document that holds the Markdown which explains the result.
+    pub verbose: Option<DocumentId>,
+    pub superseded_by: Option<ResultId>,
     pub warnings: Vec<Warning>,
 }
 
@@ -45,7 +50,8 @@ impl AgentResult {
         self.superseded_by.is_none()
     }
 
-    /// Only such a result can close a finding or take a stance.
+    /// Whether it is current and succeeded. Only such a result can close a finding or take a
+    /// stance.
     pub fn stands(&self) -> bool {
         self.is_current() && !self.failed()
     }
@@ -64,7 +70,9 @@ pub struct Warning {
 /// One problem, in an agent's own words.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
+    /// Where the entry is in the agent's document.
     pub pointer: String,
+    /// The agent's own name for it, such as `S1`.
     pub local_id: Option<String>,
     pub severity: Severity,
     pub category: String,
@@ -109,10 +117,11 @@ impl Entry {
 
     /// The key, as it is compared.
     pub fn folded_key(&self) -> String {
-        key(&self.file, self.line, &fold_category(&self.category))
+        finding_key(&self.file, self.line, &fold_category(&self.category))
     }
 
-    /// The title, else the start of the description. Never stored, so that redaction leaves no half of a secret.
+    /// The title, or else the start of the description. It is never stored, as a cut could leave
+    /// half of a secret that redaction would not find.
     pub fn headline(&self) -> Cow<'_, str> {
         if self.title.is_empty() { headline(&self.description) } else { Cow::Borrowed(&self.title) }
     }
@@ -122,15 +131,18 @@ impl Entry {
     }
 }
 
-pub fn key(file: &str, line: u32, category: &str) -> String {
+/// The Raven format's name for a problem, by which equal reports are first grouped.
+pub fn finding_key(file: &str, line: u32, category: &str) -> String {
     format!("{file}:{line}:{category}")
 }
 
+/// An entry, once it is stored and belongs to a finding.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Occurrence {
     pub uuid: Uuid,
-    pub result: Seq,
-    pub finding: Seq,
+    pub result: ResultId,
+    pub finding: FindingId,
+    /// `None` where it opened a new finding.
     pub matched_by: Option<MatchedBy>,
     pub match_score: Option<f64>,
     pub entry: Entry,
@@ -148,9 +160,10 @@ pub struct Statement {
     pub note: String,
 }
 
-/// A statement is stored unresolved, as the finding that it names may arrive later.
+/// A statement, once it is stored. It does not say which finding it names, as that finding may
+/// arrive later.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Declaration {
-    pub result: Seq,
+    pub result: ResultId,
     pub statement: Statement,
 }

@@ -1,34 +1,55 @@
-//! A review and its rounds.
+//! One change under review, with everything that is recorded about it, as plain data.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
+use typed_index_collections::{TiVec, ti_vec};
+use uuid::Uuid;
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use super::{
+    Action, ActionId, AgentResult, Declaration, DeclarationId, Dedup, Finding, FindingId,
+    Occurrence, OccurrenceId, Outcome, Project, Records, Renames, ResultId, ReviewState, Round,
+    RoundId, Time, Verdict,
+};
+use crate::error::{Error, Result};
 
-use super::{Dedup, Diff, Mode, ReasonCode, ReviewState, Settings, Suppression, Time, Verdict};
-
-/// Both names, in their one spelling.
+/// Names a review. Both names are in their one spelling, as `names` gives it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ReviewKey {
     pub project: String,
     pub review: String,
 }
 
+/// Raw bodies and verbose texts are not part of this, as they are large and no rule reads them.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Review {
+    /// The name of its project.
+    pub project: String,
+    pub header: ReviewHeader,
+    pub rounds: Records<RoundId, Round>,
+    pub results: Records<ResultId, AgentResult>,
+    /// A result's occurrences lie together, in the order of its entries.
+    pub occurrences: Records<OccurrenceId, Occurrence>,
+    /// A result's declarations lie together too.
+    pub declarations: Records<DeclarationId, Declaration>,
+    pub findings: Records<FindingId, Finding>,
+    pub actions: Records<ActionId, Action>,
+}
+
+/// The review's own row, which is all that a list of reviews needs.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ReviewHeader {
     pub name: String,
     pub title: Option<String>,
     pub url: Option<String>,
     pub author: Option<String>,
     pub state: ReviewState,
     pub dedup: Dedup,
-    /// That of the highest round.
+    /// The verdict of the highest round.
     pub verdict: Verdict,
     pub open_findings: usize,
     pub total_findings: usize,
     /// How many raw bodies and verbose texts are stored.
     pub documents: usize,
-    /// Goes up by one with every write.
+    /// Goes up by one with every write, so it is 0 for a review that has never been stored.
     pub version: usize,
     pub created_at: Time,
     /// When the earliest result says it happened.
@@ -37,81 +58,129 @@ pub struct Review {
     pub active_at: Time,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Round {
-    pub number: u32,
-    pub commit: Option<String>,
-    pub plan: Plan,
-    pub diff: Option<Diff>,
-    /// The project's settings when the round opened.
-    pub settings: Settings,
-    pub suppressions: Vec<Suppression>,
-    pub overridden: Option<Override>,
-    pub outcome: Outcome,
-    pub opened_at: Time,
-}
-
-/// What a pipeline declared about a round.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
-    pub agents: Option<Vec<String>>,
-    pub base_branch: Option<String>,
-    pub mode: Option<Mode>,
-    pub concurrency: Option<u32>,
-    pub files: Option<Vec<String>>,
-    pub assignments: BTreeMap<String, Vec<String>>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Override {
-    pub verdict: Verdict,
-    pub reason: String,
-    pub actor: String,
-    pub at: Time,
-    /// How many results the review held. A later one, for this round or an earlier, ends the override.
-    pub results_seen: usize,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Outcome {
-    pub verdict: Verdict,
-    /// Every expected agent has a successful result, and no agent failed.
-    pub complete: bool,
-    /// A complete round after the first, with no new or reopened finding.
-    pub converged: bool,
-    pub reasons: Vec<Reason>,
-}
-
-impl Outcome {
-    /// Stands until the rules have run, and approves nothing.
-    pub const UNDECIDED: Self = Self {
-        verdict: Verdict::ChangesNeeded,
-        complete: false,
-        converged: false,
-        reasons: Vec::new(),
-    };
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Reason {
-    pub code: ReasonCode,
-    /// The verdict that this reason gives.
-    pub verdict: Verdict,
-    pub agent: Option<String>,
-    #[schema(example = "ada said BLOCKING in round 1")]
-    pub message: String,
-}
-
-impl Round {
-    pub fn expected_agents(&self) -> &[String] {
-        self.plan.agents.as_deref().unwrap_or(&self.settings.agents)
+impl Review {
+    /// A review that holds nothing yet.
+    pub fn new(project: &Project, name: &str, now: Time) -> Self {
+        let header = ReviewHeader {
+            name: name.to_owned(),
+            title: None,
+            url: None,
+            author: None,
+            state: ReviewState::Open,
+            dedup: project.settings.dedup,
+            verdict: Outcome::UNDECIDED.verdict,
+            open_findings: 0,
+            total_findings: 0,
+            documents: 0,
+            version: 0,
+            created_at: now,
+            started_at: now,
+            active_at: now,
+        };
+        Self {
+            project: project.name.clone(),
+            header,
+            rounds: Records::default(),
+            results: Records::default(),
+            occurrences: Records::default(),
+            declarations: Records::default(),
+            findings: Records::default(),
+            actions: Records::default(),
+        }
     }
 
-    /// The declared files, else the diff's.
-    pub fn files_reviewed(&self) -> Option<Vec<String>> {
-        let from_diff = || {
-            self.diff.as_ref().map(|diff| diff.files.iter().map(|file| file.path.clone()).collect())
+    pub fn is_stored(&self) -> bool {
+        self.header.version > 0
+    }
+
+    /// Whether work on all of it takes long enough to hold up other requests.
+    pub fn is_large(&self) -> bool {
+        self.occurrences.len() > 1_000
+    }
+
+    pub fn rounds_by_number(&self) -> Vec<(RoundId, &Round)> {
+        let mut rounds: Vec<_> = self.rounds.iter_enumerated().collect();
+        rounds.sort_by_key(|(_, round)| round.number);
+        rounds
+    }
+
+    pub fn latest_round(&self) -> Option<&Round> {
+        self.rounds.iter().max_by_key(|round| round.number)
+    }
+
+    pub fn find_round(&self, number: u32) -> Option<RoundId> {
+        self.rounds.ids().find(|&id| self.rounds[id].number == number)
+    }
+
+    /// The round with this number, or the highest for `None`.
+    pub fn round(&self, number: Option<u32>) -> Result<&Round> {
+        let name = &self.header.name;
+        let Some(number) = number else {
+            let missing = || Error::NotFound(format!("the review {name} has no rounds"));
+            return self.latest_round().ok_or_else(missing);
         };
-        self.plan.files.clone().or_else(from_diff)
+        match self.find_round(number) {
+            Some(id) => Ok(&self.rounds[id]),
+            None => Err(Error::NotFound(format!("the review {name} has no round {number}"))),
+        }
+    }
+
+    pub fn renames(&self) -> Renames<'_> {
+        Renames::of(self.rounds_by_number().into_iter().map(|(_, round)| round))
+    }
+
+    pub fn result_of(&self, occurrence: OccurrenceId) -> &AgentResult {
+        &self.results[self.occurrences[occurrence].result]
+    }
+
+    pub fn result_of_declaration(&self, declaration: DeclarationId) -> &AgentResult {
+        &self.results[self.declarations[declaration].result]
+    }
+
+    pub fn occurrences_of(
+        &self,
+        result: ResultId,
+    ) -> impl ExactSizeIterator<Item = OccurrenceId> + Clone + use<> {
+        let start = self.occurrences.partition_point(|occurrence| occurrence.result < result);
+        let end = self.occurrences.partition_point(|occurrence| occurrence.result <= result);
+        (start..end).map(OccurrenceId::from)
+    }
+
+    /// Each finding's occurrences, in order of arrival.
+    pub fn occurrences_by_finding(&self) -> TiVec<FindingId, Vec<OccurrenceId>> {
+        let mut by_finding = ti_vec![Vec::new(); self.findings.len()];
+        for (id, occurrence) in self.occurrences.iter_enumerated() {
+            let of_finding: &mut Vec<_> = &mut by_finding[occurrence.finding];
+            of_finding.push(id);
+        }
+        by_finding
+    }
+
+    /// One finding's occurrences, in order of arrival.
+    pub fn occurrences_of_finding(&self, finding: FindingId) -> Vec<OccurrenceId> {
+        self.occurrences.ids().filter(|&id| self.occurrences[id].finding == finding).collect()
+    }
+
+    /// The occurrence whose words stand for the finding.
+    pub fn lead(&self, finding: FindingId) -> &Occurrence {
+        &self.occurrences[self.findings[finding].lead]
+    }
+
+    /// The finding that this one has been merged into, or itself.
+    pub fn follow_merges(&self, mut finding: FindingId) -> FindingId {
+        // The bound keeps a circle of merges in a damaged database from hanging the server.
+        for _ in 0..self.findings.len() {
+            match self.findings[finding].merged_into {
+                Some(target) => finding = target,
+                None => break,
+            }
+        }
+        finding
+    }
+
+    /// The UUID of a merged finding gives the finding that it was merged into.
+    pub fn findings_by_uuid(&self) -> FxHashMap<Uuid, FindingId> {
+        let findings = self.findings.iter_enumerated();
+        findings.map(|(id, finding)| (finding.uuid, self.follow_merges(id))).collect()
     }
 }

@@ -19,9 +19,13 @@ pub fn rfc3339(time: Time) -> String {
 
 /// Reads RFC 3339, also where an unescaped `+` reached us as a space.
 pub fn parse_rfc3339(text: &str) -> Option<Time> {
-    let parse = |text: &str| DateTime::parse_from_rfc3339(text).ok();
     let text = text.trim();
-    let with_plus =
-        || text.rsplit_once(' ').and_then(|(clock, offset)| parse(&format!("{clock}+{offset}")));
-    parse(text).or_else(with_plus).map(|time| storable(time.to_utc()))
+    let time = match DateTime::parse_from_rfc3339(text) {
+        Ok(time) => time,
+        Err(_) => {
+            let (clock, offset) = text.rsplit_once(' ')?;
+            DateTime::parse_from_rfc3339(&format!("{clock}+{offset}")).ok()?
+        }
+    };
+    Some(storable(time.to_utc()))
 }

@@ -8,21 +8,25 @@ pub trait Word: Copy + PartialEq + 'static {
 
     /// Reads the word in any letter case.
     fn parse(text: &str) -> Result<Self, String> {
-        Self::ALL
-            .iter()
-            .copied()
-            .find(|word| word.as_str().eq_ignore_ascii_case(text.trim()))
-            .ok_or_else(|| {
-                let choices: Vec<_> = Self::ALL.iter().map(|word| word.as_str()).collect();
-                format!("{} is not one of {}", crate::text::quote(text), choices.join(", "))
-            })
+        for &word in Self::ALL {
+            if word.as_str().eq_ignore_ascii_case(text.trim()) {
+                return Ok(word);
+            }
+        }
+        let choices: Vec<_> = Self::ALL.iter().map(|word| word.as_str()).collect();
+        Err(format!("{} is not one of {}", crate::text::quote(text), choices.join(", ")))
     }
 }
 
+/// Declares enums that implement [`Word`], and print, serialise and parse by their spellings.
 macro_rules! words {
-    ($($(#[$doc:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $text:tt),+ $(,)? })+) => {$(
+    ($(
+        $(#[$doc:meta])*
+        $name:ident { $($(#[$note:meta])* $variant:ident = $text:tt),+ $(,)? }
+    )+) => {$(
         $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, utoipa::ToSchema)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, utoipa::ToSchema)]
         pub enum $name {
             $($(#[$note])* #[serde(rename = $text)] $variant),+
         }
@@ -121,11 +125,5 @@ impl Change {
             Self::Absent => Status::Absent,
             Self::Dismissed => Status::Dismissed,
         }
-    }
-}
-
-impl Role {
-    pub fn includes(self, other: Role) -> bool {
-        self == other || self == Role::Admin || other == Role::Read
     }
 }

@@ -1,157 +1,85 @@
-//! The code-quality format: its findings, its inline comments and its summary.
+//! Findings in the code-quality format: as JSON, and as inline comments.
 
 use serde_json::{Value, json};
 
-use super::markdown::{block, in_emphasis, inline, leading};
-use crate::model::names::is_number;
-use crate::model::{Review, Severity, Verdict};
+use super::finding_text::{CUT_MARK, has_own_description};
+use super::markdown;
+use crate::model::Severity;
 use crate::text::{cut, printable};
 use crate::view::{FindingView, RoundView};
 
-/// Room for a title, so that no heading can crowd out the rest of a comment.
-const TITLE_CHARS: usize = 500;
+/// The format has three levels in place of five severities.
+#[derive(Clone, Copy, PartialEq)]
+pub enum QualityLevel {
+    Critical,
+    Suggestion,
+    Nit,
+}
 
-pub fn level(severity: Severity) -> &'static str {
-    match severity {
-        Severity::Critical | Severity::High => "critical",
-        Severity::Medium => "suggestion",
-        Severity::Low | Severity::Info => "nit",
+impl QualityLevel {
+    pub fn of(finding: &FindingView) -> Self {
+        match finding.severity {
+            Severity::Critical | Severity::High => Self::Critical,
+            Severity::Medium => Self::Suggestion,
+            Severity::Low | Severity::Info => Self::Nit,
+        }
+    }
+
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Critical => "critical",
+            Self::Suggestion => "suggestion",
+            Self::Nit => "nit",
+        }
     }
 }
 
 pub fn findings(round: &RoundView) -> Value {
-    let entry = |finding: &FindingView| {
-        let FindingView { file, line, category, title, description, .. } = finding;
-        json!({"file": file, "line": line, "severity": level(finding.severity), "category": category, "message": title, "why": description})
-    };
-    round.open_findings().map(entry).collect()
+    round.open_findings().map(finding_json).collect()
 }
 
-/// `**[critical | security]**`
-pub fn label(level: &str, category: &str) -> String {
-    if category.is_empty() {
+fn finding_json(finding: &FindingView) -> Value {
+    json!({
+        "file": finding.file,
+        "line": finding.line,
+        "severity": QualityLevel::of(finding).as_str(),
+        "category": finding.category,
+        "message": finding.title,
+        "why": finding.description,
+    })
+}
+
+/// The comment on each open finding, at full length.
+pub fn comments(round: &RoundView) -> String {
+    let mut comments = Vec::new();
+    for finding in round.open_findings() {
+        comments.push(comment(finding, usize::MAX) + "\n");
+    }
+    comments.join("\n")
+}
+
+/// The title and the description are each cut to `max_chars`. That comes before they are escaped,
+/// so that no cut leaves a code span open.
+pub fn comment(finding: &FindingView, max_chars: usize) -> String {
+    let title = markdown::inline(&shorten(&finding.title, max_chars));
+    let mut comment = format!("{} {title}", label(finding));
+    if has_own_description(finding) {
+        comment += "\n\nWhy: ";
+        comment += &markdown::block(&shorten(&finding.description, max_chars));
+    }
+    comment
+}
+
+fn shorten(text: &str, max_chars: usize) -> String {
+    cut(&printable(text), max_chars, CUT_MARK).into_owned()
+}
+
+/// The level and the category, such as `**[critical | security]**`.
+pub fn label(finding: &FindingView) -> String {
+    let level = QualityLevel::of(finding).as_str();
+    if finding.category.is_empty() {
         format!("**[{level}]**")
     } else {
-        format!("**[{level} | {}]**", in_emphasis(category))
+        format!("**[{level} | {}]**", markdown::in_emphasis(&finding.category))
     }
-}
-
-/// `**src/a.rs:10** — `, or nothing without a file.
-pub fn place(finding: &FindingView) -> String {
-    if finding.file.is_empty() {
-        String::new()
-    } else {
-        format!("**{}** — ", in_emphasis(&finding.place()))
-    }
-}
-
-/// Title and description are each cut to `most` characters before they are escaped, so that no cut opens a code span.
-pub fn comment(finding: &FindingView, most: usize) -> String {
-    let fit = |text: &str| cut(&printable(text), most, "… (cut to fit)").into_owned();
-    let heading = format!(
-        "{} {}",
-        label(level(finding.severity), &finding.category),
-        inline(&fit(&finding.title))
-    );
-    if finding.description.is_empty() || finding.description == finding.title {
-        return heading;
-    }
-    format!("{heading}\n\nWhy: {}", block(&fit(&finding.description)))
-}
-
-pub fn comments(round: &RoundView) -> String {
-    round
-        .open_findings()
-        .map(|finding| comment(finding, usize::MAX) + "\n")
-        .collect::<Vec<_>>()
-        .join("\n")
-}
-
-/// The heading and the two lines below it.
-pub fn header(review: &Review, round: &RoundView) -> String {
-    let open = round.open_findings();
-    let named = || {
-        open.clone()
-            .map(|finding| &finding.file)
-            .filter(|file| !file.is_empty())
-            .collect::<std::collections::BTreeSet<_>>()
-            .len()
-    };
-    let files = round.files.as_ref().map_or_else(named, Vec::len);
-    let count = |wanted| open.clone().filter(|finding| level(finding.severity) == wanted).count();
-    let counts = match open.clone().next() {
-        Some(_) => {
-            format!(
-                "{} critical, {} suggestions, {} nits",
-                count("critical"),
-                count("suggestion"),
-                count("nit")
-            )
-        }
-        None => "0".into(),
-    };
-    let name =
-        if is_number(&review.name) { format!("#{}", review.name) } else { inline(&review.name) };
-    let title = review
-        .title
-        .as_ref()
-        .map(|title| format!(" — {}", inline(&cut(title, TITLE_CHARS, "…"))))
-        .unwrap_or_default();
-    format!(
-        "## Code Review Summary\n\n**PR:** {name}{title}\n**Files reviewed:** {files} | **Findings:** {counts}"
-    )
-}
-
-/// What to say where a list of findings would not tell the truth by itself.
-pub fn remark(round: &RoundView) -> Option<String> {
-    const MOST_REASONS: usize = 10;
-    let (outcome, is_empty) = (&round.summary.outcome, round.open_findings().next().is_none());
-    let reasons: Vec<_> = outcome
-        .reasons
-        .iter()
-        .take(MOST_REASONS)
-        .map(|reason| inline(&cut(&reason.message, 300, "…")))
-        .collect();
-    match (outcome.complete, is_empty, outcome.verdict) {
-        (false, ..) => Some(format!("This review is incomplete: {}.", reasons.join("; "))),
-        (true, true, Verdict::Approved) => Some("No issues found. Looks good!".into()),
-        (true, true, verdict) => Some(format!(
-            "No finding is open, but the verdict is {verdict}: {}.",
-            reasons.join("; ")
-        )),
-        (true, false, _) => None,
-    }
-}
-
-pub fn footer(round: &RoundView) -> Option<String> {
-    let footer = inline(&cut(&round.settings.footer, TITLE_CHARS, "…"));
-    (!footer.is_empty()).then(|| format!("---\n*{footer}*"))
-}
-
-pub fn summary(review: &Review, round: &RoundView) -> String {
-    let mut parts = vec![header(review, round)];
-    parts.extend(remark(round));
-    for (heading, wanted) in
-        [("Critical Issues", "critical"), ("Key Suggestions", "suggestion"), ("Nits", "nit")]
-    {
-        let item = |finding: &FindingView| {
-            let place = if wanted == "suggestion" { String::new() } else { place(finding) };
-            let message =
-                if place.is_empty() { leading(&finding.title) } else { inline(&finding.title) };
-            let category = if finding.category.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", inline(&finding.category))
-            };
-            format!("\n- {place}{message}{category}")
-        };
-        let items: String = round
-            .open_findings()
-            .filter(|finding| level(finding.severity) == wanted)
-            .map(item)
-            .collect();
-        parts.extend((!items.is_empty()).then(|| format!("### {heading}{items}")));
-    }
-    parts.extend(footer(round));
-    parts.join("\n\n") + "\n"
 }

@@ -1,10 +1,15 @@
 //! CSV that a spreadsheet shows and never runs.
 
-use crate::analytics::trends::Trends;
+use std::iter;
+
+use ::csv::{Terminator, WriterBuilder};
+
+use crate::analytics::trends::{Point, Trends};
 use crate::model::time::rfc3339;
 use crate::text::printable;
-use crate::view::{FindingView, RoundView};
+use crate::view::{FindingView, RoundFinding, RoundView};
 
+/// The names of the cells that [`finding`] gives, in the same order.
 pub const FINDING_COLUMNS: [&str; 19] = [
     "id",
     "project",
@@ -27,102 +32,95 @@ pub const FINDING_COLUMNS: [&str; 19] = [
     "closed_at",
 ];
 
-pub fn finding(finding: &FindingView) -> Vec<String> {
-    let FindingView {
-        id,
-        project,
-        review,
-        key,
-        status,
-        severity,
-        category,
-        file,
-        line,
-        end_line,
-        ..
-    } = finding;
-    let FindingView { title, description, suggestion, first_round, last_round, .. } = finding;
-    let reason = finding.reason.map(|reason| reason.to_string()).unwrap_or_default();
-    let (agents, opened_at) = (finding.agents.join(", "), rfc3339(finding.opened_at));
-    let closed_at = finding.closed_at.map(rfc3339).unwrap_or_default();
-    let cells: [&dyn ToString; 19] = [
-        id,
-        project,
-        review,
-        key,
-        status,
-        &reason,
-        severity,
-        category,
-        file,
-        line,
-        end_line,
-        title,
-        description,
-        suggestion,
-        &agents,
-        first_round,
-        last_round,
-        &opened_at,
-        &closed_at,
-    ];
-    cells.iter().map(|cell| cell.to_string()).collect()
-}
+const TREND_COLUMNS: [&str; 8] =
+    ["group", "start", "opened", "reopened", "fixed", "absent", "dismissed", "open"];
 
+/// A spreadsheet takes a cell that starts with one of these, in either width, as a formula.
+const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+/// The row that names the columns.
 pub fn header(names: &[&str]) -> Vec<String> {
     names.iter().map(ToString::to_string).collect()
 }
 
+/// The row of one finding.
+pub fn finding(finding: &FindingView) -> Vec<String> {
+    vec![
+        finding.id.to_string(),
+        finding.project.clone(),
+        finding.review.clone(),
+        finding.key.clone(),
+        finding.status.to_string(),
+        finding.reason.map(|reason| reason.to_string()).unwrap_or_default(),
+        finding.severity.to_string(),
+        finding.category.clone(),
+        finding.file.clone(),
+        finding.line.to_string(),
+        finding.end_line.to_string(),
+        finding.title.clone(),
+        finding.description.clone(),
+        finding.suggestion.clone(),
+        finding.agents.join(", "),
+        finding.first_round.to_string(),
+        finding.last_round.to_string(),
+        rfc3339(finding.opened_at),
+        finding.closed_at.map(rfc3339).unwrap_or_default(),
+    ]
+}
+
+/// Writes rows, which must all have the same number of cells.
 pub fn rows(rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut writer =
-        ::csv::WriterBuilder::new().terminator(::csv::Terminator::CRLF).from_writer(Vec::new());
+    let mut writer = WriterBuilder::new().terminator(Terminator::CRLF).from_writer(Vec::new());
     for row in rows {
-        writer
-            .write_record(row.iter().map(|cell| inert(cell)))
-            .expect("rows of one width, written to memory");
+        let cells = row.iter().map(|cell| escape_formula(cell));
+        writer.write_record(cells).expect("rows of one width, written to memory");
     }
-    String::from_utf8(writer.into_inner().expect("memory takes every write")).expect("text went in")
+    let bytes = writer.into_inner().expect("memory takes every write");
+    String::from_utf8(bytes).expect("only text was written")
 }
 
 /// A leading apostrophe makes a spreadsheet take a would-be formula as text.
-fn inert(cell: &str) -> String {
-    let is_formula = cell.starts_with(['\t', '\r'])
-        || cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    format!("{}{}", if is_formula { "'" } else { "" }, printable(cell))
+fn escape_formula(cell: &str) -> String {
+    let text = printable(cell);
+    if cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(FORMULA_SIGNS) {
+        format!("'{text}")
+    } else {
+        text.into_owned()
+    }
 }
 
+/// A round's findings, with one more column for what the round did to each.
 pub fn round(round: &RoundView) -> String {
-    let with_change = |mut row: Vec<String>, change: String| {
-        row.push(change);
-        row
-    };
-    let findings = round
-        .findings
-        .iter()
-        .map(|listed| with_change(finding(&listed.finding), listed.change.to_string()));
-    rows([with_change(header(&FINDING_COLUMNS), "change".into())].into_iter().chain(findings))
+    let mut names = header(&FINDING_COLUMNS);
+    names.push("change".into());
+    rows(iter::once(names).chain(round.findings.iter().map(round_finding)))
 }
 
+fn round_finding(listed: &RoundFinding) -> Vec<String> {
+    let mut row = finding(&listed.finding);
+    row.push(listed.change.to_string());
+    row
+}
+
+/// One row for each point of each series.
 pub fn trends(trends: &Trends) -> String {
-    let points = trends.series.iter().flat_map(|series| {
-        series.points.iter().map(|point| {
-            let counts = [
-                point.opened,
-                point.reopened,
-                point.fixed,
-                point.absent,
-                point.dismissed,
-                point.open,
-            ];
-            [series.group.clone().unwrap_or_default(), point.start.to_string()]
-                .into_iter()
-                .chain(counts.map(|count| count.to_string()))
-                .collect()
-        })
-    });
-    rows(
-        [header(&["group", "start", "opened", "reopened", "fixed", "absent", "dismissed", "open"])]
-            .into_iter()
-            .chain(points),
-    )
+    let mut text = rows([header(&TREND_COLUMNS)]);
+    for series in &trends.series {
+        let group = series.group.as_deref().unwrap_or_default();
+        text += &rows(series.points.iter().map(|point| trend_point(group, point)));
+    }
+    text
+}
+
+fn trend_point(group: &str, point: &Point) -> Vec<String> {
+    vec![
+        group.to_owned(),
+        point.start.to_string(),
+        point.opened.to_string(),
+        point.reopened.to_string(),
+        point.fixed.to_string(),
+        point.absent.to_string(),
+        point.dismissed.to_string(),
+        point.open.to_string(),
+    ]
 }

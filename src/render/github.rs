@@ -2,105 +2,172 @@
 
 use serde_json::{Value, json};
 
-use super::markdown::inline;
-use super::{GithubEvent, code_quality};
+use super::finding_text::{CUT_MARK, place_prefix};
+use super::{GithubEvent, code_quality, markdown, summary};
 use crate::intake::REVIEW_MARKER;
-use crate::model::{Change, Diff, Review, Status, Verdict};
+use crate::model::{Change, Diff, ReviewHeader, Status, Verdict};
 use crate::text::{count, cut};
 use crate::view::{FindingView, RoundFinding, RoundView};
 
 /// More at once trips GitHub's abuse detection.
-const MOST_INLINE: usize = 30;
-/// The limit is in characters. Counting bytes stays inside it however GitHub counts them.
-const BODY_BYTES: usize = 65_536;
-const LISTED_TITLE_CHARS: usize = 300;
+const MAX_INLINE_COMMENTS: usize = 30;
+/// GitHub's limit is in characters. Counting bytes stays inside it however GitHub counts them.
+const MAX_BODY_BYTES: usize = 65_536;
+const MAX_LISTED_TITLE_CHARS: usize = 300;
+const PARAGRAPH_BREAK: &str = "\n\n";
 
+/// A finding that is new or reopened gets an inline comment where it can. Every other open finding
+/// is listed in the body.
 pub fn review(
-    review: &Review,
+    review: &ReviewHeader,
     round: &RoundView,
     diff: Option<&Diff>,
     event: Option<GithubEvent>,
 ) -> Value {
-    let (mut comments, mut listed) = (Vec::new(), Vec::new());
-    for RoundFinding { finding, change } in
-        round.findings.iter().filter(|listed| listed.finding.status == Status::Open)
-    {
-        let is_news =
-            matches!(change, Change::New | Change::Reopened) && comments.len() < MOST_INLINE;
-        match is_news.then(|| inline_comment(finding, diff)).flatten() {
-            Some(comment) => comments.push(comment),
-            None => listed.push(finding),
+    let mut comments = Vec::new();
+    let mut listed = Vec::new();
+    for RoundFinding { finding, change } in &round.findings {
+        if finding.status != Status::Open {
+            continue;
+        }
+        if matches!(change, Change::New | Change::Reopened)
+            && comments.len() < MAX_INLINE_COMMENTS
+            && let Some(comment) = inline_comment(finding, diff)
+        {
+            comments.push(comment);
+        } else {
+            listed.push(finding);
         }
     }
-    let approves = round.summary.outcome.verdict == Verdict::Approved;
-    let event =
-        event.unwrap_or(if approves { GithubEvent::Approve } else { GithubEvent::RequestChanges });
-    let mut call =
-        json!({"event": event, "body": body(review, round, &listed), "comments": comments});
-    // A label that is no hash would fail the call; without one GitHub reviews the latest commit.
-    if let Some(commit) =
-        round.summary.commit.as_ref().filter(|commit| {
-            commit.len() >= 7 && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
-        })
+    let mut call = json!({
+        "event": event.unwrap_or(event_for(round.summary.outcome.verdict)),
+        "body": review_body(review, round, &listed),
+        "comments": comments,
+    });
+    // A label that is no hash would fail the call. Without one, GitHub reviews the latest commit.
+    if let Some(commit) = &round.summary.commit
+        && is_commit_hash(commit)
     {
-        call["commit_id"] = commit.as_str().into();
+        call["commit_id"] = json!(commit);
     }
     call
 }
 
-/// `None` where GitHub would refuse the place, which would fail the whole review.
-fn inline_comment(finding: &FindingView, diff: Option<&Diff>) -> Option<Value> {
-    if finding.file.is_empty() || finding.line == 0 {
-        return None;
+fn event_for(verdict: Verdict) -> GithubEvent {
+    match verdict {
+        Verdict::Approved => GithubEvent::Approve,
+        Verdict::ChangesNeeded | Verdict::Blocking => GithubEvent::RequestChanges,
     }
-    let (path, (first, last)) = match diff {
-        Some(diff) => diff
-            .file(&finding.file)
-            .and_then(|file| Some((&file.path, file.overlap(finding.line, finding.end_line)?)))?,
-        None => (&finding.file, (finding.line, finding.end_line)),
-    };
-    let mut bodies = (0..8).map(|halvings| code_quality::comment(finding, 60_000 >> halvings));
-    let mut comment = json!({"path": path, "body": bodies.find(|body| body.len() <= BODY_BYTES)?, "line": last, "side": "RIGHT"});
-    if first < last {
-        (comment["start_line"], comment["start_side"]) = (first.into(), "RIGHT".into());
+}
+
+fn is_commit_hash(commit: &str) -> bool {
+    commit.len() >= 7 && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// `None` where GitHub would refuse the comment, which would fail the whole review.
+fn inline_comment(finding: &FindingView, diff: Option<&Diff>) -> Option<Value> {
+    let anchor = CommentAnchor::of(finding, diff)?;
+    let body = comment_body(finding)?;
+    let mut comment = json!({
+        "path": anchor.path,
+        "body": body,
+        "line": anchor.last_line,
+        "side": "RIGHT",
+    });
+    if anchor.first_line < anchor.last_line {
+        comment["start_line"] = json!(anchor.first_line);
+        comment["start_side"] = json!("RIGHT");
     }
     Some(comment)
 }
 
-fn body(review: &Review, round: &RoundView, listed: &[&FindingView]) -> String {
-    const LAST_LINE_BYTES: usize = 200;
-    let marker = format!("{REVIEW_MARKER} round={} -->", round.summary.number);
-    let mut parts = vec![
-        marker,
-        code_quality::header(review, round),
+/// The lines that an inline comment is attached to.
+struct CommentAnchor<'a> {
+    path: &'a str,
+    first_line: u32,
+    last_line: u32,
+}
+
+impl<'a> CommentAnchor<'a> {
+    /// GitHub takes only lines within one hunk of the diff. Without a diff, the finding's own
+    /// lines are trusted.
+    fn of(finding: &'a FindingView, diff: Option<&'a Diff>) -> Option<Self> {
+        if finding.file.is_empty() || finding.line == 0 {
+            return None;
+        }
+        let Some(diff) = diff else {
+            let path = &finding.file;
+            return Some(Self { path, first_line: finding.line, last_line: finding.end_line });
+        };
+        let file = diff.file(&finding.file)?;
+        let (first_line, last_line) = file.overlap(finding.line, finding.end_line)?;
+        Some(Self { path: &file.path, first_line, last_line })
+    }
+}
+
+/// Escaping makes a text longer by an amount that cannot be told beforehand. So the text is cut to
+/// half its length until the comment fits.
+fn comment_body(finding: &FindingView) -> Option<String> {
+    const MAX_ATTEMPTS: usize = 8;
+    let mut max_chars = 60_000;
+    for _ in 0..MAX_ATTEMPTS {
+        let body = code_quality::comment(finding, max_chars);
+        if body.len() <= MAX_BODY_BYTES {
+            return Some(body);
+        }
+        max_chars /= 2;
+    }
+    None
+}
+
+fn review_body(review: &ReviewHeader, round: &RoundView, listed: &[&FindingView]) -> String {
+    // This leaves room for the list's heading, and for the line on what was left out.
+    const RESERVED_BYTES: usize = 200;
+
+    let mut paragraphs = vec![
+        format!("{REVIEW_MARKER} round={} -->", round.summary.number),
+        summary::header(review, round),
         format!("**Verdict:** {}", round.summary.outcome.verdict),
     ];
-    parts.extend(code_quality::remark(round));
-    let footer = code_quality::footer(round);
-    let mut room = BODY_BYTES.saturating_sub(
-        parts.iter().chain(&footer).map(|part| part.len() + 2).sum::<usize>() + LAST_LINE_BYTES,
-    );
-    let items = listed.iter().map(|finding| {
-        let label = code_quality::label(code_quality::level(finding.severity), &finding.category);
-        format!(
-            "\n- {label} {}{}",
-            code_quality::place(finding),
-            inline(&cut(&finding.title, LISTED_TITLE_CHARS, "… (cut to fit)"))
-        )
-    });
-    let items: Vec<_> = items
-        .take_while(|item| room.checked_sub(item.len()).map(|left| room = left).is_some())
-        .collect();
-    parts.extend(
-        (!items.is_empty())
-            .then(|| format!("### Open findings without an inline comment{}", items.concat())),
-    );
-    let left_out = listed.len() - items.len();
-    parts.extend(
-        (left_out > 0).then(|| {
-            format!("{} left out to fit GitHub's limit.", count(left_out, "more finding"))
-        }),
-    );
-    parts.extend(footer);
-    parts.join("\n\n") + "\n"
+    if let Some(remark) = summary::remark(round) {
+        paragraphs.push(remark);
+    }
+    let footer = summary::footer(round);
+
+    let mut used_bytes = RESERVED_BYTES;
+    for paragraph in &paragraphs {
+        used_bytes += paragraph.len() + PARAGRAPH_BREAK.len();
+    }
+    if let Some(footer) = &footer {
+        used_bytes += footer.len() + PARAGRAPH_BREAK.len();
+    }
+    let mut items = Vec::new();
+    for finding in listed {
+        let item = list_item(finding);
+        used_bytes += item.len();
+        if used_bytes > MAX_BODY_BYTES {
+            break;
+        }
+        items.push(item);
+    }
+
+    if !items.is_empty() {
+        paragraphs.push(format!("### Open findings without an inline comment{}", items.concat()));
+    }
+    if items.len() < listed.len() {
+        let left_out = count(listed.len() - items.len(), "more finding");
+        paragraphs.push(format!("{left_out} left out to fit GitHub's limit."));
+    }
+    if let Some(footer) = footer {
+        paragraphs.push(footer);
+    }
+    paragraphs.join(PARAGRAPH_BREAK) + "\n"
+}
+
+/// One item of the list, with the line break before it.
+fn list_item(finding: &FindingView) -> String {
+    let label = code_quality::label(finding);
+    let place = place_prefix(finding);
+    let title = markdown::inline(&cut(&finding.title, MAX_LISTED_TITLE_CHARS, CUT_MARK));
+    format!("\n- {label} {place}{title}")
 }

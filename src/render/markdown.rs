@@ -1,4 +1,5 @@
-//! Puts someone else's text into Markdown, where it can be no heading, list, link, HTML, marker or mention.
+//! Puts someone else's text into Markdown, where it can be no heading, list, link, HTML, marker or
+//! mention.
 //!
 //! Ordinary words, emphasis and code come out as they went in.
 
@@ -6,133 +7,218 @@ use rustc_hash::FxHashMap;
 
 use crate::text::{one_line, printable};
 
+/// It breaks up a mention or a marker, and a reader does not see it.
 const ZERO_WIDTH_SPACE: char = '\u{200b}';
+const FENCE: &str = "```";
 
-/// On one line, for a place after other text.
+/// Escapes text for a place after other text, and puts it on one line.
 pub fn inline(text: &str) -> String {
-    escape(&one_line(text))
+    escape_line(&one_line(text))
 }
 
-/// On one line, for a place inside `**…**` or `*…*`.
+/// Escapes text for a place inside `**…**` or `*…*`, and puts it on one line.
 pub fn in_emphasis(text: &str) -> String {
     let mut escaped = String::new();
     for c in one_line(text).chars() {
-        match c {
-            '*' | '`' | '\\' | '<' | '[' | ']' | '&' => escaped.extend(['\\', c]),
-            '@' => escaped.extend([c, ZERO_WIDTH_SPACE]),
-            _ => escaped.push(c),
+        if matches!(c, '*' | '`' | '\\' | '<' | '[' | ']' | '&') {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+        if c == '@' {
+            escaped.push(ZERO_WIDTH_SPACE);
         }
     }
     hide_marker(&escaped)
 }
 
-/// On one line, for the start of a line or of a list item.
+/// Escapes text for the start of a line or of a list item, and puts it on one line.
 pub fn leading(text: &str) -> String {
     let mut line = inline(text);
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
-    let rest = &line[digits..];
-    let opens_block = match rest.as_bytes() {
-        [b'.' | b')'] | [b'.' | b')', b' ' | b'\t', ..] => digits > 0,
-        _ if digits > 0 => false,
-        [b'#' | b'>' | b'=' | b'~' | b'|' | b':', ..] => true,
-        [b'[', ..] => rest.contains("]:") || rest.starts_with("[ ]") || rest.starts_with("[x]"),
-        [b'-' | b'+' | b'*', b' ' | b'\t', ..] => true,
-        [b'-' | b'+' | b'*' | b'_', ..] => rest.chars().all(|c| "-+*_|: \t".contains(c)),
-        _ => false,
-    };
-    if opens_block {
+    let needs_escape =
+        if digits > 0 { ends_list_number(&line[digits..]) } else { opens_block(&line) };
+    if needs_escape {
         line.insert(digits, '\\');
     }
     line
 }
 
-/// Keeps paragraphs and whole fenced code blocks. It may follow other text on its first line.
-pub fn block(text: &str) -> String {
-    let text = printable(text);
-    let lines: Vec<_> = text.trim().lines().collect();
-    let (mut out, mut at) = (Vec::new(), 0);
-    while let Some(line) = lines.get(at) {
-        let opens = line
-            .strip_prefix("```")
-            .is_some_and(|language| language.chars().all(|c| c.is_ascii_alphanumeric()));
-        let next_fence =
-            || lines[at + 1..].iter().position(|line| line.trim_start().starts_with("```"));
-        match opens
-            .then(next_fence)
-            .flatten()
-            .map(|length| at + 1 + length)
-            .filter(|&end| lines[end] == "```")
-        {
-            Some(end) => {
-                out.extend((at == 0).then(String::new));
-                out.extend(lines[at..=end].iter().map(|line| hide_marker(line)));
-                at = end + 1;
-            }
-            None => {
-                out.push(leading(line));
-                at += 1;
-            }
-        }
-    }
-    out.join("\n")
+/// Whether this text, after a number, would make an item of a numbered list.
+fn ends_list_number(after_digits: &str) -> bool {
+    matches!(after_digits.as_bytes(), [b'.' | b')'] | [b'.' | b')', b' ' | b'\t', ..])
 }
 
-/// Tools look for the marker in the raw text, so it must not stand even in code.
+/// Whether a line would be something other than a paragraph.
+fn opens_block(line: &str) -> bool {
+    match line.as_bytes() {
+        // These start a heading, a quote, a heading's underline, a fence or a row of a table.
+        [b'#' | b'>' | b'=' | b'~' | b'|' | b':', ..] => true,
+        // A bracket can start the definition of a link, or a checkbox.
+        [b'[', ..] => line.contains("]:") || line.starts_with("[ ]") || line.starts_with("[x]"),
+        // A sign and a space start an item of a list.
+        [b'-' | b'+' | b'*', b' ' | b'\t', ..] => true,
+        // A line of nothing but signs is a rule, or the line below a table's header.
+        [b'-' | b'+' | b'*' | b'_', ..] => line.chars().all(|c| "-+*_|: \t".contains(c)),
+        _ => false,
+    }
+}
+
+/// Escapes text of many lines, and keeps its paragraphs and whole fenced code blocks. The result
+/// may follow other text on its first line.
+pub fn block(text: &str) -> String {
+    let text = printable(text);
+    let lines: Vec<&str> = text.trim().lines().collect();
+    let mut escaped = Vec::new();
+    let mut index = 0;
+    while index < lines.len() {
+        let Some(code_block) = leading_code_block(&lines[index..]) else {
+            escaped.push(leading(lines[index]));
+            index += 1;
+            continue;
+        };
+        // A fence works only at the start of a line.
+        if index == 0 {
+            escaped.push(String::new());
+        }
+        for line in code_block {
+            escaped.push(hide_marker(line));
+        }
+        index += code_block.len();
+    }
+    escaped.join("\n")
+}
+
+/// The fenced code block that these lines start with, both fences included. Only the plainest
+/// fences count, as a block that a renderer ends elsewhere would let its text out unescaped.
+fn leading_code_block<'a>(lines: &'a [&'a str]) -> Option<&'a [&'a str]> {
+    let language = lines.first()?.strip_prefix(FENCE)?;
+    if !language.chars().all(|c| c.is_ascii_alphanumeric()) {
+        return None;
+    }
+    let closing = 1 + lines[1..].iter().position(|line| line.trim_start().starts_with(FENCE))?;
+    if lines[closing] == FENCE { Some(&lines[..=closing]) } else { None }
+}
+
+/// Tools look for reviewdb's marker, an HTML comment, in the raw text. So none may stand there,
+/// even in code.
 fn hide_marker(text: &str) -> String {
     text.replace("<!--", &format!("<!{ZERO_WIDTH_SPACE}--"))
 }
 
-fn escape(line: &str) -> String {
-    let mut last_run_of: FxHashMap<usize, usize> = FxHashMap::default();
-    last_run_of.extend(backtick_runs(line).map(|(start, length)| (length, start)));
-    let (mut out, mut at, mut in_address) = (String::with_capacity(line.len()), 0, false);
-    while let Some(c) = line[at..].chars().next() {
-        let (before, after) = (line[..at].chars().next_back(), &line[at + c.len_utf8()..]);
-        // GitHub links a bare address up to the next space, backticks and all.
-        in_address = (in_address && !c.is_whitespace())
-            || after.starts_with("://")
-            || (c == 'w' && after.starts_with("ww."));
+/// Escapes what would be a link, HTML or a mention, and copies code spans as they are.
+fn escape_line(line: &str) -> String {
+    let code_spans = CodeSpans::of(line);
+    let mut escaped = String::with_capacity(line.len());
+    let mut offset = 0;
+    let mut in_address = false;
+    while let Some(c) = line[offset..].chars().next() {
+        let previous = line[..offset].chars().next_back();
+        let rest = &line[offset + c.len_utf8()..];
+
+        // GitHub links a bare address up to the next space, backticks and all. So no code span can
+        // start inside one.
+        if rest.starts_with("://") || (c == 'w' && rest.starts_with("ww.")) {
+            in_address = true;
+        } else if c.is_whitespace() {
+            in_address = false;
+        }
+
         if c == '`' {
-            let length = 1 + after.bytes().take_while(|&byte| byte == b'`').count();
-            let is_closed = !in_address && last_run_of.get(&length).is_some_and(|&last| last > at);
-            let close = is_closed
-                .then(|| backtick_runs(&line[at + length..]).find(|&(_, other)| other == length))
-                .flatten();
-            let end = at + length + close.map_or(0, |(start, _)| start + length);
-            out += &if close.is_some() { line[at..end].to_owned() } else { "\\`".repeat(length) };
-            at = end;
+            let opening = BacktickRun::starting_from(line, offset);
+            if !in_address && let Some(closing) = code_spans.closing_run(opening) {
+                escaped.push_str(&line[opening.start..closing.end()]);
+                offset = closing.end();
+            } else {
+                escaped.push_str(&"\\`".repeat(opening.length));
+                offset = opening.end();
+            }
             continue;
         }
-        let is_entity = || {
-            after
-                .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#')
-                .starts_with(';')
-        };
-        let needs_escape = match c {
-            '\\' => after.is_empty() || after.starts_with(|next: char| next.is_ascii_punctuation()),
-            '<' => {
-                after.starts_with(|next: char| next.is_ascii_alphabetic() || "/!?".contains(next))
-            }
-            '&' => is_entity(),
-            '(' => before == Some(']'),
-            _ => false,
-        };
-        out.extend(needs_escape.then_some('\\').into_iter().chain([c]));
-        let mentions = c == '@'
-            && !before.is_some_and(|c| c.is_ascii_alphanumeric())
-            && after.starts_with(|next: char| !next.is_whitespace());
-        out.extend(mentions.then_some(ZERO_WIDTH_SPACE));
-        at += c.len_utf8();
+
+        if needs_backslash(previous, c, rest) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+        if starts_mention(previous, c, rest) {
+            escaped.push(ZERO_WIDTH_SPACE);
+        }
+        offset += c.len_utf8();
     }
-    hide_marker(&out)
+    hide_marker(&escaped)
 }
 
-/// The start and length of each run of backticks.
-fn backtick_runs(text: &str) -> impl Iterator<Item = (usize, usize)> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = at + text[at..].find('`')?;
-        at = start + text[start..].bytes().take_while(|&byte| byte == b'`').count();
-        Some((start, at - start))
-    })
+/// Whether a character would start an escape, an HTML tag, an entity or a link's target.
+fn needs_backslash(previous: Option<char>, c: char, rest: &str) -> bool {
+    match c {
+        '\\' => rest.is_empty() || rest.starts_with(|next: char| next.is_ascii_punctuation()),
+        '<' => rest.starts_with(|next: char| next.is_ascii_alphabetic() || "/!?".contains(next)),
+        '&' => {
+            let after_name =
+                rest.trim_start_matches(|next: char| next.is_ascii_alphanumeric() || next == '#');
+            after_name.starts_with(';')
+        }
+        '(' => previous == Some(']'),
+        _ => false,
+    }
+}
+
+/// The `@` of an email address follows a letter or a digit, and mentions nobody.
+fn starts_mention(previous: Option<char>, c: char, rest: &str) -> bool {
+    c == '@'
+        && !previous.is_some_and(|previous| previous.is_ascii_alphanumeric())
+        && rest.starts_with(|next: char| !next.is_whitespace())
+}
+
+/// Backticks in a row. Its positions are byte offsets in the line.
+#[derive(Clone, Copy)]
+struct BacktickRun {
+    start: usize,
+    length: usize,
+}
+
+impl BacktickRun {
+    fn starting_from(line: &str, start: usize) -> Self {
+        let length = line[start..].bytes().take_while(|&byte| byte == b'`').count();
+        Self { start, length }
+    }
+
+    fn find(line: &str, from: usize) -> Option<Self> {
+        let start = from + line[from..].find('`')?;
+        Some(Self::starting_from(line, start))
+    }
+
+    fn end(self) -> usize {
+        self.start + self.length
+    }
+}
+
+/// Finds the ends of a line's code spans. A span ends at the next run of as many backticks.
+struct CodeSpans<'a> {
+    line: &'a str,
+    /// Without this, each run that nothing closes would search the rest of the line.
+    last_start_by_length: FxHashMap<usize, usize>,
+}
+
+impl<'a> CodeSpans<'a> {
+    fn of(line: &'a str) -> Self {
+        let mut last_start_by_length = FxHashMap::default();
+        let mut offset = 0;
+        while let Some(run) = BacktickRun::find(line, offset) {
+            last_start_by_length.insert(run.length, run.start);
+            offset = run.end();
+        }
+        Self { line, last_start_by_length }
+    }
+
+    fn closing_run(&self, opening: BacktickRun) -> Option<BacktickRun> {
+        let last_start = *self.last_start_by_length.get(&opening.length)?;
+        if last_start <= opening.start {
+            return None;
+        }
+        let mut run = BacktickRun::find(self.line, opening.end())?;
+        while run.length != opening.length {
+            run = BacktickRun::find(self.line, run.end())?;
+        }
+        Some(run)
+    }
 }

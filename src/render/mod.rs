@@ -1,25 +1,39 @@
-//! A round, in the formats that other tools read. Agents' text stays text in each.
+//! A round, in the formats that other tools read.
+//!
+//! To add an export format:
+//!
+//! 1. Write a module here, with a function from a [`RoundView`] to text or JSON. `rdjson.rs` is a
+//!    short one to start from.
+//! 2. Name the format in [`ExportFormat`]. The API and the command line both take their choices
+//!    from that list.
+//! 3. Give it an arm in [`export`].
+//!
+//! What agents wrote must stay text in every format, and never become markup or a formula. So put
+//! it into Markdown through `markdown`, into CSV through [`csv::rows`], and print JSON by [`json`].
 
 pub mod brief;
 mod code_quality;
 pub mod csv;
+mod finding_text;
 mod github;
 mod markdown;
 mod panel;
 mod raven;
 mod rdjson;
 mod sarif;
+mod summary;
 
+use self::panel::PanelReview;
 use crate::error::{Error, Result};
-use crate::ledger::Ledger;
-use crate::model::Round;
 use crate::model::words::words;
+use crate::model::{Review, Round};
 use crate::text::is_unprintable;
 use crate::view::RoundView;
 
-pub const JSON: &str = "application/json";
 pub const MARKDOWN: &str = "text/markdown; charset=utf-8";
 pub const CSV: &str = "text/csv; charset=utf-8";
+const JSON: &str = "application/json";
+const SARIF: &str = "application/sarif+json";
 
 words! {
     ExportFormat {
@@ -38,46 +52,66 @@ words! {
     GithubEvent { Approve = "APPROVE", RequestChanges = "REQUEST_CHANGES", Comment = "COMMENT" }
 }
 
+/// A format, with the options that only some formats take.
 pub struct Export<'a> {
     pub format: ExportFormat,
+    /// For the panel formats: one agent's review, in place of the whole round's.
     pub agent: Option<&'a str>,
+    /// For GitHub: in place of the event that follows from the verdict.
     pub event: Option<GithubEvent>,
 }
 
-/// The content type and the text.
-pub fn export(
-    ledger: &Ledger,
-    round: &Round,
-    Export { format, agent, event }: Export,
-) -> Result<(&'static str, String)> {
-    if agent.is_some() && !matches!(format, ExportFormat::Panel | ExportFormat::PanelMd) {
-        return Err(Error::BadRequest("agent goes with the formats panel and panel-md".into()));
-    }
-    if event.is_some() && format != ExportFormat::Github {
-        return Err(Error::BadRequest("event goes with the format github".into()));
-    }
-    let (view, review) = (RoundView::of(ledger, round), ledger.review());
-    Ok(match format {
-        ExportFormat::Summary => (MARKDOWN, code_quality::summary(review, &view)),
-        ExportFormat::Comments => (MARKDOWN, code_quality::comments(&view)),
-        ExportFormat::CodeQuality => (JSON, json(&code_quality::findings(&view))),
-        ExportFormat::Github => {
-            (JSON, json(&github::review(review, &view, round.diff.as_ref(), event)))
+impl Export<'_> {
+    fn check_options(&self) -> Result<()> {
+        let is_panel = matches!(self.format, ExportFormat::Panel | ExportFormat::PanelMd);
+        if self.agent.is_some() && !is_panel {
+            return Err(Error::BadRequest("agent goes with the formats panel and panel-md".into()));
         }
-        ExportFormat::Raven => (JSON, json(&raven::consolidated(ledger, &view))),
-        ExportFormat::Panel => (JSON, json(&panel::Sheet::of(ledger, &view, agent)?.json())),
-        ExportFormat::PanelMd => (MARKDOWN, panel::Sheet::of(ledger, &view, agent)?.markdown()),
-        ExportFormat::Sarif => ("application/sarif+json", json(&sarif::log(&view))),
+        if self.event.is_some() && self.format != ExportFormat::Github {
+            return Err(Error::BadRequest("event goes with the format github".into()));
+        }
+        Ok(())
+    }
+}
+
+/// Renders a round, and gives the content type and the text.
+pub fn export(review: &Review, round: &Round, request: Export) -> Result<(&'static str, String)> {
+    request.check_options()?;
+    let view = RoundView::of(review, round);
+    let exported = match request.format {
+        ExportFormat::Summary => (MARKDOWN, summary::summary(&review.header, &view)),
+        ExportFormat::Comments => (MARKDOWN, code_quality::comments(&view)),
+        ExportFormat::Github => {
+            let body = github::review(&review.header, &view, round.diff.as_ref(), request.event);
+            (JSON, json(&body))
+        }
+        ExportFormat::Raven => (JSON, json(&raven::consolidated(review, &view))),
+        ExportFormat::Panel => {
+            let panel = PanelReview::of(review, &view, request.agent)?;
+            (JSON, json(&panel.to_json()))
+        }
+        ExportFormat::PanelMd => {
+            let panel = PanelReview::of(review, &view, request.agent)?;
+            (MARKDOWN, panel.to_markdown())
+        }
+        ExportFormat::CodeQuality => (JSON, json(&code_quality::findings(&view))),
+        ExportFormat::Sarif => (SARIF, json(&sarif::log(&view))),
         ExportFormat::Rdjson => (JSON, json(&rdjson::diagnostics(&view))),
         ExportFormat::Csv => (CSV, csv::round(&view)),
-    })
+    };
+    Ok(exported)
 }
 
 /// Indented JSON that is safe to print: serde leaves some control characters unescaped.
 pub fn json(value: &serde_json::Value) -> String {
-    let mut text = String::new();
-    for c in format!("{value:#}\n").chars() {
-        if is_unprintable(c) { text += &format!("\\u{:04x}", u32::from(c)) } else { text.push(c) }
+    let indented = format!("{value:#}\n");
+    let mut text = String::with_capacity(indented.len());
+    for c in indented.chars() {
+        if is_unprintable(c) {
+            text += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            text.push(c);
+        }
     }
     text
 }

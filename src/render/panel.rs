@@ -2,184 +2,233 @@
 
 use serde_json::{Value, json};
 
-use super::markdown::{block, inline};
+use super::markdown;
 use crate::error::{Error, Result};
-use crate::ledger::Ledger;
-use crate::model::*;
+use crate::model::time::rfc3339;
+use crate::model::{Confidence, Entry, ResultId, Review, Severity, Time, Verdict, Word};
 use crate::text::{count, one_line};
 use crate::view::RoundView;
 
 /// One agent's review, or the whole round's as that of the reviewer `reviewdb`.
-pub struct Sheet<'a> {
+pub struct PanelReview<'a> {
     round: &'a RoundView,
     reviewer: &'a str,
     at: Time,
     verdict: &'static str,
     summary: String,
+    /// The format calls a finding an issue.
     issues: Vec<Entry>,
 }
 
-impl<'a> Sheet<'a> {
-    pub fn of(ledger: &Ledger, round: &'a RoundView, agent: Option<&'a str>) -> Result<Self> {
-        let Some(agent) = agent else { return Ok(Self::consolidated(ledger, round)) };
-        let is_own = |result: &AgentResult| {
-            result.agent == agent && result.round == round.summary.number && result.is_current()
+impl<'a> PanelReview<'a> {
+    pub fn of(review: &Review, round: &'a RoundView, agent: Option<&'a str>) -> Result<Self> {
+        match agent {
+            Some(agent) => Self::of_agent(review, round, agent),
+            None => Ok(Self::of_whole_round(review, round)),
+        }
+    }
+
+    fn of_agent(review: &Review, round: &'a RoundView, agent: &'a str) -> Result<Self> {
+        let number = round.summary.number;
+        let Some(result_id) = find_result(review, number, agent) else {
+            return Err(Error::NotFound(format!("{agent} has no result in round {number}")));
         };
-        let own = ledger
-            .results
-            .iter()
-            .enumerate()
-            .filter(|(_, result)| is_own(result))
-            .min_by_key(|(_, result)| result.failed());
-        let (at, result) = own.ok_or_else(|| {
-            Error::NotFound(format!("{agent} has no result in round {}", round.summary.number))
-        })?;
-        let issues: Vec<_> =
-            ledger.occurrences_of(at).map(|at| ledger.occurrences[at].entry.clone()).collect();
-        let failure = result.error.as_ref().map(|error| format!("The run failed: {error}"));
-        let verdict = if result.failed() { "BLOCK" } else { verdict(result.stated_verdict) };
-        let summary =
-            failure.or(result.summary.clone()).unwrap_or_else(|| count(issues.len(), "issue"));
+        let result = &review.results[result_id];
+        let mut issues = Vec::new();
+        for id in review.occurrences_of(result_id) {
+            issues.push(review.occurrences[id].entry.clone());
+        }
+        let verdict = if result.failed() { "BLOCK" } else { verdict_name(result.stated_verdict) };
+        let summary = match (&result.error, &result.summary) {
+            (Some(error), _) => format!("The run failed: {error}"),
+            (None, Some(summary)) => summary.clone(),
+            (None, None) => count(issues.len(), "issue"),
+        };
         Ok(Self { round, reviewer: agent, at: result.at, verdict, summary, issues })
     }
 
-    fn consolidated(ledger: &Ledger, round: &'a RoundView) -> Self {
-        let positions = ledger.findings_by_uuid();
-        let issues = round.open_findings().filter_map(|finding| {
-            let step =
-                ledger.findings[positions[&finding.id]].timeline.in_round(round.summary.number)?;
-            Some(Entry {
+    fn of_whole_round(review: &Review, round: &'a RoundView) -> Self {
+        let findings_by_uuid = review.findings_by_uuid();
+        let mut issues = Vec::new();
+        for finding in round.open_findings() {
+            let timeline = &review.findings[findings_by_uuid[&finding.id]].timeline;
+            let Some(step) = timeline.in_round(round.summary.number) else { continue };
+            issues.push(Entry {
+                // Two agents may have used the same id, so the issues are numbered afresh.
                 local_id: None,
                 severity: finding.severity,
                 file: finding.file.clone(),
-                ..ledger.occurrences[step.lead].entry.clone()
-            })
-        });
-        let issues: Vec<_> = issues.collect();
-        let at = round.results.iter().map(|result| result.at).max().unwrap_or(round.opened_at);
+                ..review.occurrences[step.lead].entry.clone()
+            });
+        }
+        let latest_result_at = round.results.iter().map(|result| result.at).max();
         Self {
             round,
             reviewer: "reviewdb",
-            at,
-            verdict: verdict(Some(round.summary.outcome.verdict)),
+            at: latest_result_at.unwrap_or(round.opened_at),
+            verdict: verdict_name(Some(round.summary.outcome.verdict)),
             summary: count(issues.len(), "open issue"),
             issues,
         }
     }
 
-    /// Each issue with its own id, else the reviewer's initial and its number.
-    fn numbered(&self) -> impl Iterator<Item = (String, &Entry)> {
-        let initial = self
-            .reviewer
-            .chars()
-            .find(char::is_ascii_alphabetic)
-            .unwrap_or('F')
-            .to_ascii_uppercase();
-        self.issues.iter().zip(1..).map(move |(issue, number)| {
-            (issue.local_id.clone().unwrap_or_else(|| format!("{initial}{number}")), issue)
-        })
-    }
-
-    /// The format has a number where a review has a name.
-    fn pr_number(&self) -> u32 {
-        self.round
-            .review
-            .rsplit(|c: char| !c.is_ascii_digit())
-            .next()
-            .and_then(|digits| digits.parse::<i32>().ok())
-            .unwrap_or(0) as u32
-    }
-
-    pub fn json(&self) -> Value {
-        let issue = |(id, issue): (String, &Entry)| {
-            let lines = if issue.end_line > issue.line {
-                vec![issue.line, issue.end_line]
-            } else {
-                vec![issue.line]
-            };
-            json!({
-                "id": id, "severity": severity(issue), "confidence": confidence(issue), "category": issue.category,
-                "file": issue.file, "lines": lines, "title": issue.headline(), "why": issue.description,
-                "fix": issue.suggestion, "verify": issue.verify, "scope": scope(issue),
-                "see_verbose": issue.see_verbose.unwrap_or(false),
-            })
-        };
-        json!({
-            "reviewer": self.reviewer, "pr_number": self.pr_number(), "review_round": self.round.summary.number,
-            "timestamp": time::rfc3339(self.at), "verdict": self.verdict, "summary": one_line(&self.summary),
-            "issues": self.numbered().map(issue).collect::<Value>(),
-        })
-    }
-
-    pub fn markdown(&self) -> String {
-        let (reviewer, review, round) = (
-            inline(&capitalised(self.reviewer)),
-            inline(&self.round.review),
-            self.round.summary.number,
-        );
-        let mut parts = vec![format!(
-            "# {reviewer} Code Review - PR #{review} Round {round}\n\n**Verdict**: {}\n**Date**: {}\n\n## Summary\n\n{}",
-            self.verdict,
-            self.at.date_naive(),
-            block(&self.summary)
-        )];
-        for (id, issue) in self.numbered() {
-            let (confidence, scope) = (capitalised(confidence(issue)), capitalised(scope(issue)));
-            let mut part = format!("## {}: {}\n\n", inline(&id), inline(&issue.headline()));
-            part += &format!(
-                "**Severity**: {} | **Confidence**: {confidence} | **Scope**: {scope}",
-                severity(issue)
-            );
-            if !issue.file.is_empty() {
-                let lines = match (issue.line, issue.end_line) {
-                    (0, _) => String::new(),
-                    (line, end) if end > line => format!(":{line}-{end}"),
-                    (line, _) => format!(":{line}"),
-                };
-                part += &format!("\n\n**File**: {}", inline(&format!("`{}{lines}`", issue.file)));
-            }
-            let verify = issue.verify.clone().unwrap_or_default();
-            for (heading, text) in [
-                ("The Problem", &issue.description),
-                ("Suggested Fix", &issue.suggestion),
-                ("Verify", &verify),
-            ] {
-                part.extend(
-                    (!text.is_empty())
-                        .then(|| format!("\n\n### {heading}\n\n{}", block(text).trim_start())),
-                );
-            }
-            parts.push(part);
+    pub fn to_json(&self) -> Value {
+        let mut issues = Vec::new();
+        for (index, issue) in self.issues.iter().enumerate() {
+            issues.push(issue_json(&self.issue_id(index), issue));
         }
-        parts.join("\n\n---\n\n") + "\n"
+        json!({
+            "reviewer": self.reviewer,
+            "pr_number": pr_number(&self.round.review),
+            "review_round": self.round.summary.number,
+            "timestamp": rfc3339(self.at),
+            "verdict": self.verdict,
+            "summary": one_line(&self.summary),
+            "issues": issues,
+        })
+    }
+
+    pub fn to_markdown(&self) -> String {
+        let mut sections = vec![format!(
+            "# {reviewer} Code Review - PR #{review} Round {round}\n\n\
+             **Verdict**: {verdict}\n\
+             **Date**: {date}\n\n\
+             ## Summary\n\n\
+             {summary}",
+            reviewer = markdown::inline(&capitalise(self.reviewer)),
+            review = markdown::inline(&self.round.review),
+            round = self.round.summary.number,
+            verdict = self.verdict,
+            date = self.at.date_naive(),
+            summary = markdown::block(&self.summary),
+        )];
+        for (index, issue) in self.issues.iter().enumerate() {
+            sections.push(issue_markdown(&self.issue_id(index), issue));
+        }
+        sections.join("\n\n---\n\n") + "\n"
+    }
+
+    /// The issue's own id, or else the reviewer's initial and the issue's number.
+    fn issue_id(&self, index: usize) -> String {
+        if let Some(id) = &self.issues[index].local_id {
+            return id.clone();
+        }
+        let initial = self.reviewer.chars().find(char::is_ascii_alphabetic).unwrap_or('F');
+        format!("{}{}", initial.to_ascii_uppercase(), index + 1)
     }
 }
 
-fn verdict(stated: Option<Verdict>) -> &'static str {
-    match stated {
+/// An agent's current result in a round. One that succeeded is preferred to one that failed.
+fn find_result(review: &Review, round: u32, agent: &str) -> Option<ResultId> {
+    let mut first_failure = None;
+    for (id, result) in review.results.iter_enumerated() {
+        if result.agent != agent || result.round != round || !result.is_current() {
+            continue;
+        }
+        if !result.failed() {
+            return Some(id);
+        }
+        if first_failure.is_none() {
+            first_failure = Some(id);
+        }
+    }
+    first_failure
+}
+
+/// The format has a number where a review has a name. It gets the digits that the name ends in, or
+/// 0 where there are none or too many.
+fn pr_number(review_name: &str) -> i32 {
+    let before_digits = review_name.trim_end_matches(|c: char| c.is_ascii_digit());
+    review_name[before_digits.len()..].parse().unwrap_or(0)
+}
+
+fn issue_json(id: &str, issue: &Entry) -> Value {
+    let mut lines = vec![issue.line];
+    if issue.end_line > issue.line {
+        lines.push(issue.end_line);
+    }
+    json!({
+        "id": id,
+        "severity": severity_name(issue),
+        "confidence": confidence_name(issue),
+        "category": issue.category,
+        "file": issue.file,
+        "lines": lines,
+        "title": issue.headline(),
+        "why": issue.description,
+        "fix": issue.suggestion,
+        "verify": issue.verify,
+        "scope": scope_name(issue),
+        "see_verbose": issue.see_verbose.unwrap_or(false),
+    })
+}
+
+fn issue_markdown(id: &str, issue: &Entry) -> String {
+    let mut paragraphs = vec![
+        format!("## {}: {}", markdown::inline(id), markdown::inline(&issue.headline())),
+        format!(
+            "**Severity**: {} | **Confidence**: {} | **Scope**: {}",
+            severity_name(issue),
+            capitalise(confidence_name(issue)),
+            capitalise(scope_name(issue)),
+        ),
+    ];
+    if !issue.file.is_empty() {
+        let as_code = format!("`{}`", file_and_lines(issue));
+        paragraphs.push(format!("**File**: {}", markdown::inline(&as_code)));
+    }
+    let subsections = [
+        ("The Problem", issue.description.as_str()),
+        ("Suggested Fix", issue.suggestion.as_str()),
+        ("Verify", issue.verify.as_deref().unwrap_or_default()),
+    ];
+    for (heading, text) in subsections {
+        if !text.is_empty() {
+            paragraphs.push(format!("### {heading}\n\n{}", markdown::block(text).trim_start()));
+        }
+    }
+    paragraphs.join("\n\n")
+}
+
+fn file_and_lines(issue: &Entry) -> String {
+    let Entry { file, line, end_line, .. } = issue;
+    if *line == 0 {
+        file.clone()
+    } else if end_line > line {
+        format!("{file}:{line}-{end_line}")
+    } else {
+        format!("{file}:{line}")
+    }
+}
+
+fn verdict_name(verdict: Option<Verdict>) -> &'static str {
+    match verdict {
         None => "COMMENT",
         Some(Verdict::Approved) => "APPROVE",
-        Some(_) => "BLOCK",
+        Some(Verdict::ChangesNeeded | Verdict::Blocking) => "BLOCK",
     }
 }
 
-fn severity(issue: &Entry) -> String {
+/// The format has no severity below `LOW`.
+fn severity_name(issue: &Entry) -> String {
     issue.severity.max(Severity::Low).as_str().to_uppercase()
 }
 
-fn confidence(issue: &Entry) -> &'static str {
+fn confidence_name(issue: &Entry) -> &'static str {
     issue.confidence.unwrap_or(Confidence::Medium).as_str()
 }
 
-fn scope(issue: &Entry) -> &'static str {
-    if issue.scope.as_ref().is_some_and(|scope| scope.to_lowercase().starts_with("systemic")) {
-        "systemic"
-    } else {
-        "isolated"
+fn scope_name(issue: &Entry) -> &'static str {
+    match &issue.scope {
+        Some(scope) if scope.to_lowercase().starts_with("systemic") => "systemic",
+        _ => "isolated",
     }
 }
 
-fn capitalised(word: &str) -> String {
+fn capitalise(word: &str) -> String {
     let mut chars = word.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+    match chars.next() {
+        Some(first) => format!("{}{}", first.to_uppercase(), chars.as_str()),
+        None => String::new(),
+    }
 }

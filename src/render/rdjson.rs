@@ -2,36 +2,51 @@
 
 use serde_json::{Value, json};
 
-use super::{markdown, sarif};
+use super::finding_text::plain_message;
+use super::markdown;
 use crate::model::Severity;
 use crate::view::{FindingView, RoundView};
 
 pub fn diagnostics(round: &RoundView) -> Value {
-    json!({"source": {"name": "reviewdb"}, "diagnostics": round.open_findings().map(diagnostic).collect::<Value>()})
+    let diagnostics: Value = round.open_findings().map(diagnostic).collect();
+    json!({
+        "source": {"name": "reviewdb"},
+        "diagnostics": diagnostics,
+    })
 }
 
 fn diagnostic(finding: &FindingView) -> Value {
-    let FindingView { id, severity, category, title, description, suggestion, .. } = finding;
-    let level = match severity {
+    // reviewdog posts the message as Markdown.
+    let message = markdown::block(&plain_message(finding));
+    let level = match finding.severity {
         Severity::Critical | Severity::High => "ERROR",
         Severity::Medium => "WARNING",
         Severity::Low | Severity::Info => "INFO",
     };
-    let mut location = json!({"path": finding.file});
-    if finding.line > 0 {
-        location["range"] =
-            json!({"start": {"line": finding.line}, "end": {"line": finding.end_line}});
-    }
     let original = json!({
-        "reviewdb": id, "severity": severity, "category": category, "title": title, "description": description,
-        "suggestion": suggestion,
+        "reviewdb": finding.id,
+        "severity": finding.severity,
+        "category": finding.category,
+        "title": finding.title,
+        "description": finding.description,
+        "suggestion": finding.suggestion,
     });
     json!({
-        // reviewdog posts the message as Markdown.
-        "message": markdown::block(&sarif::message(finding)),
-        "location": location,
+        "message": message,
+        "location": location(finding),
         "severity": level,
-        "code": {"value": category},
+        "code": {"value": finding.category},
         "original_output": original.to_string(),
     })
+}
+
+fn location(finding: &FindingView) -> Value {
+    let mut location = json!({"path": finding.file});
+    if finding.line > 0 {
+        location["range"] = json!({
+            "start": {"line": finding.line},
+            "end": {"line": finding.end_line},
+        });
+    }
+    location
 }

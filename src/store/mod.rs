@@ -1,51 +1,73 @@
-//! All SQL. Each query is written once; only locks, text search and migrations have two versions.
+//! All SQL, in three folders:
+//!
+//! - `db` talks to SQLite and PostgreSQL, and knows nothing of reviews.
+//! - `record` holds what agents and people said, and what was decided from it. It is sealed, and
+//!   changes only through one kind of transaction.
+//! - `derived` holds what can be made again from the record: statistics and search.
+//!
+//! The store knows no callers and no roles. It is told which projects a query may see.
 
-mod cache;
-mod column;
-mod connection;
-mod database;
-mod events;
-mod findings;
-mod ledgers;
-mod projects;
-mod queue;
-mod redact;
-mod row;
-mod rows;
-mod search;
-mod sql;
-mod staged;
-mod statistics;
-mod tables;
-mod tokens;
-mod transfer;
-mod verify;
-mod wal;
-mod write;
-mod writer;
+mod db;
+mod derived;
+mod record;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use self::database::Database;
-pub use self::database::Missing;
-pub use self::events::{EventFilter, StoredEvent};
-pub use self::findings::{FindingCursor, FindingFilter, FindingSort, ListedFinding};
-pub use self::ledgers::Loaded;
-pub use self::projects::{ListedReview, no_project};
-pub use self::queue::crunch;
-pub use self::statistics::Window;
-pub use self::tokens::NewToken;
-pub use self::verify::{Checkpoint, Verification};
+use tokio::sync::mpsc;
+
+pub use self::db::OpenMode;
+use self::db::{Database, sql};
+pub use self::derived::statistics::Window;
+pub use self::record::events::{EventFilter, EventPage};
+pub use self::record::finding_list::{FindingCursor, FindingFilter, FindingSort, ListedFinding};
+pub use self::record::load::StoredReview;
+pub use self::record::projects::{ProjectScope, no_project};
+pub use self::record::queue::Written;
+pub use self::record::redact::Redacted;
+pub use self::record::review_list::{ListedReview, ReviewFilter};
+pub use self::record::tokens::NewToken;
+use self::record::{cache::Cache, queue::Job};
 use crate::error::{Error, Result};
 use crate::model::{Limits, Time, time};
 
+/// A handle on one database. Clones share its connections, its cache and its queue of writes.
 #[derive(Clone)]
 pub struct Store {
     database: Database,
-    cache: Arc<cache::Cache>,
-    jobs: tokio::sync::mpsc::Sender<queue::Job>,
+    cache: Arc<Cache>,
+    jobs: mpsc::Sender<Job>,
+    fixed_time: Option<Time>,
     pub limits: Limits,
+}
+
+impl Store {
+    pub async fn open(url: &str, mode: OpenMode, limits: Limits) -> anyhow::Result<Self> {
+        let database = Database::open(url, mode).await?;
+        let cache = Arc::default();
+        let jobs = record::writer::start(&database, &cache, limits)?;
+        Ok(Self { database, cache, jobs, fixed_time: None, limits })
+    }
+
+    /// A handle whose commands take this to be the time, for made-up histories. Events still
+    /// carry the server's own clock.
+    pub fn at_time(&self, time: Time) -> Self {
+        Self { fixed_time: Some(time), ..self.clone() }
+    }
+
+    pub fn now(&self) -> Time {
+        self.fixed_time.unwrap_or_else(now)
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        let mut connection = self.database.read().await?;
+        connection.scalar::<i64>(sql("SELECT last_event FROM event_counter")).await?;
+        Ok(())
+    }
+
+    pub async fn close(&self) {
+        self.database.close().await;
+    }
 }
 
 /// The server's clock.
@@ -55,26 +77,14 @@ pub fn now() -> Time {
 
 /// Gives up on a database that has not answered by the deadline.
 pub async fn within<T>(deadline: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
-    let answer = tokio::time::timeout(deadline, work).await;
-    answer.unwrap_or_else(|_| Err(Error::Unavailable("the database does not answer".into())))
+    match tokio::time::timeout(deadline, work).await {
+        Ok(answer) => answer,
+        Err(_) => Err(Error::Unavailable("the database does not answer".into())),
+    }
 }
 
-impl Store {
-    pub async fn open(url: &str, missing: Missing, limits: Limits) -> anyhow::Result<Self> {
-        let (database, cache) = (Database::open(url, missing).await?, Arc::default());
-        Ok(Self { jobs: writer::start(&database, &cache, limits)?, database, cache, limits })
-    }
-
-    pub async fn ping(&self) -> Result<()> {
-        self.database
-            .read()
-            .await?
-            .scalar::<i64>(sql::sql("SELECT last_event FROM event_counter"))
-            .await
-            .map(drop)
-    }
-
-    pub async fn close(&self) {
-        self.database.close().await;
-    }
+/// Runs work that may hold the processor for long, without holding up other requests. Leaving the
+/// runtime has a cost of its own, so light work stays in it.
+pub fn run_blocking<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {
+    if is_heavy { tokio::task::block_in_place(work) } else { work() }
 }

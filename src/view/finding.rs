@@ -1,11 +1,15 @@
+//! A finding, alone or with its occurrences and history.
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{HistoryEntry, OccurrenceView, history};
-use crate::ledger::Ledger;
-use crate::model::*;
+use crate::lifecycle::CountedOccurrences;
+use crate::model::{
+    Confidence, Dismissal, Entry, Finding, FindingId, Review, Severity, Status, finding_key,
+};
 
 /// One problem in a review. Its words are those of its most severe occurrence in the last round that reported it.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -52,7 +56,7 @@ impl FindingView {
             id: finding.uuid,
             project: project.to_owned(),
             review: review.to_owned(),
-            key: result::key(&finding.file, lead.line, &lead.category),
+            key: finding_key(&finding.file, lead.line, &lead.category),
             status: finding.status,
             reason: finding.dismissal,
             severity: finding.severity,
@@ -80,13 +84,9 @@ impl FindingView {
         }
     }
 
-    pub fn of(ledger: &Ledger, finding: Seq) -> Self {
-        Self::new(
-            &ledger.project,
-            &ledger.review().name,
-            &ledger.findings[finding],
-            &ledger.lead(finding).entry,
-        )
+    pub fn of(review: &Review, finding: FindingId) -> Self {
+        let lead = &review.lead(finding).entry;
+        Self::new(&review.project, &review.header.name, &review.findings[finding], lead)
     }
 
     pub fn place(&self) -> String {
@@ -110,16 +110,17 @@ pub struct FindingDetail {
 }
 
 impl FindingDetail {
-    pub fn of(ledger: &Ledger, finding: Seq) -> Self {
-        let (counted, is_listed) = (ledger.counted(), ledger.findings[finding].listed);
-        let mut members: Vec<_> =
-            (0..counted.len()).filter(|&at| ledger.occurrences[at].finding == finding).collect();
-        members.sort_by_key(|&at| ledger.result_of(at).round);
-        let shown = members.iter().filter(|&&at| counted[at] || !is_listed);
+    pub fn of(review: &Review, finding: FindingId) -> Self {
+        let mut members = review.occurrences_of_finding(finding);
+        members.sort_by_key(|&id| review.result_of(id).round);
+        let counted = CountedOccurrences::of(review);
+        // A finding that is no longer listed has no occurrence that counts, so it shows them all.
+        let is_listed = review.findings[finding].listed;
+        let shown = members.iter().filter(|&&id| counted.contains(id) || !is_listed);
         Self {
-            finding: FindingView::of(ledger, finding),
-            occurrences: shown.map(|&at| OccurrenceView::of(ledger, at)).collect(),
-            history: history::of(ledger, finding, &members),
+            finding: FindingView::of(review, finding),
+            occurrences: shown.map(|&id| OccurrenceView::of(review, id)).collect(),
+            history: history::of(review, finding, &members),
         }
     }
 }

@@ -5,9 +5,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::ledger::Ledger;
 use crate::model::words::words;
-use crate::model::*;
+use crate::model::{
+    Action, AgentResult, Cause, Dismissal, FindingId, OccurrenceId, Review, Severity, Status,
+    Suppression, Time, Timeline, Transition, Triage,
+};
 
 words! {
     HistoryType {
@@ -46,181 +48,186 @@ pub struct HistoryEntry {
     pub related: Option<Uuid>,
 }
 
-fn entry(
-    kind: HistoryType,
-    at: Time,
-    round: u32,
-    actor: Option<&str>,
-    message: String,
-) -> HistoryEntry {
-    let actor = actor.map(str::to_owned);
-    HistoryEntry {
-        kind,
-        at,
-        round,
-        actor,
-        message,
-        comment: None,
-        status: None,
-        reason: None,
-        severity: None,
-        related: None,
+impl HistoryEntry {
+    fn new(kind: HistoryType, at: Time, round: u32, message: String) -> Self {
+        Self {
+            kind,
+            at,
+            round,
+            actor: None,
+            message,
+            comment: None,
+            status: None,
+            reason: None,
+            severity: None,
+            related: None,
+        }
+    }
+
+    fn by_agent(kind: HistoryType, result: &AgentResult, did: &str) -> Self {
+        let mut entry = Self::new(kind, result.at, result.round, format!("{} {did}", result.agent));
+        entry.actor = Some(result.agent.clone());
+        entry.related = Some(result.uuid);
+        entry
+    }
+
+    fn by_person(kind: HistoryType, action: &Action, did: &str) -> Self {
+        let mut entry = Self::new(kind, action.at, action.round, format!("{} {did}", action.actor));
+        entry.actor = Some(action.actor.clone());
+        entry.comment = action.comment.clone();
+        entry
     }
 }
 
-fn by_result(kind: HistoryType, result: &AgentResult, did: &str) -> HistoryEntry {
-    let message = format!("{} {did}", result.agent);
-    HistoryEntry {
-        related: Some(result.uuid),
-        ..entry(kind, result.at, result.round, Some(&result.agent), message)
+/// A finding's history, oldest first. `members` are all its occurrences, superseded ones included.
+pub fn of(review: &Review, finding: FindingId, members: &[OccurrenceId]) -> Vec<HistoryEntry> {
+    let timeline = &review.findings[finding].timeline;
+    let mut history = reports(review, members);
+    history.extend(declarations(review, timeline));
+    for (index, transition) in timeline.transitions.iter().enumerate() {
+        history.push(status_change(review, transition, index == 0));
     }
+    history.extend(severity_changes(review, timeline));
+    history.extend(other_actions(review, finding));
+    history.sort_by_key(|entry| (entry.round, entry.at));
+    history
 }
 
-fn by_person(kind: HistoryType, action: &Action, did: &str) -> HistoryEntry {
-    let message = format!("{} {did}", action.actor);
-    HistoryEntry {
-        comment: action.comment.clone(),
-        ..entry(kind, action.at, action.round, Some(&action.actor), message)
-    }
-}
-
-pub fn of(ledger: &Ledger, finding: Seq, members: &[Seq]) -> Vec<HistoryEntry> {
-    let timeline = &ledger.findings[finding].timeline;
-    let mut story = Vec::new();
-    for &at in members {
-        let (said, result) = (&ledger.occurrences[at].entry, ledger.result_of(at));
-        let reported =
-            by_result(HistoryType::Reported, result, &format!("reported it as {}", said.severity));
-        story.push(HistoryEntry {
-            severity: Some(said.severity),
-            comment: Some(said.headline().into_owned()),
-            ..reported
-        });
-        story.extend(result.superseded_by.map(|later| {
-            by_result(
+fn reports(review: &Review, members: &[OccurrenceId]) -> Vec<HistoryEntry> {
+    let mut history = Vec::new();
+    for &member in members {
+        let report = &review.occurrences[member].entry;
+        let result = review.result_of(member);
+        let did = format!("reported it as {}", report.severity);
+        let mut entry = HistoryEntry::by_agent(HistoryType::Reported, result, &did);
+        entry.severity = Some(report.severity);
+        entry.comment = Some(report.headline().into_owned());
+        history.push(entry);
+        if let Some(later) = result.superseded_by {
+            let did = "replaced the result that held it";
+            history.push(HistoryEntry::by_agent(
                 HistoryType::Superseded,
-                &ledger.results[later],
-                "replaced the result that held it",
-            )
-        }));
+                &review.results[later],
+                did,
+            ));
+        }
     }
-    for Declaration { result, statement } in
-        timeline.declarations.iter().map(|&at| &ledger.declarations[at])
-    {
-        let comment = Some(statement.note.clone()).filter(|note| !note.is_empty());
-        story.push(HistoryEntry {
-            comment,
-            ..by_result(
-                HistoryType::Declared,
-                &ledger.results[*result],
-                &format!("declared it {}", statement.claim),
-            )
-        });
-    }
-    story.extend(
-        timeline
-            .moves
-            .iter()
-            .enumerate()
-            .map(|(at, change)| status_change(ledger, change, at == 0)),
-    );
-    for pair in timeline.steps.windows(2).filter(|pair| pair[0].severity != pair[1].severity) {
-        let results = ledger.results.iter().filter(|result| result.round == pair[1].round);
-        let (at, message) = (
-            results.map(|result| result.at).max(),
-            format!("its severity went from {} to {}", pair[0].severity, pair[1].severity),
-        );
-        story.extend(at.map(|at| HistoryEntry {
-            severity: Some(pair[1].severity),
-            ..entry(HistoryType::SeverityChanged, at, pair[1].round, None, message)
-        }));
-    }
-    let concerns = |action: &&Action| {
-        let receiver = action.triage.regrouping().map(|(into, _)| into);
-        [Some(action.finding), receiver]
-            .into_iter()
-            .flatten()
-            .any(|at| ledger.resolve(at) == finding)
-    };
-    let is_told = |at: Seq| timeline.moves.iter().any(|change| change.cause == Cause::Action(at));
-    let others =
-        ledger.actions.iter().enumerate().filter(|(at, action)| concerns(action) && !is_told(*at));
-    story.extend(others.map(|(_, action)| triage(ledger, action)));
-    story.sort_by_key(|entry| (entry.round, entry.at));
-    story
+    history
 }
 
-fn status_change(ledger: &Ledger, change: &Move, is_first: bool) -> HistoryEntry {
-    let kind = match change.to {
+fn declarations(review: &Review, timeline: &Timeline) -> Vec<HistoryEntry> {
+    let mut history = Vec::new();
+    for &id in &timeline.declarations {
+        let statement = &review.declarations[id].statement;
+        let result = review.result_of_declaration(id);
+        let did = format!("declared it {}", statement.claim);
+        let mut entry = HistoryEntry::by_agent(HistoryType::Declared, result, &did);
+        if !statement.note.is_empty() {
+            entry.comment = Some(statement.note.clone());
+        }
+        history.push(entry);
+    }
+    history
+}
+
+fn status_change(review: &Review, transition: &Transition, is_first: bool) -> HistoryEntry {
+    let kind = match transition.to {
         Status::Open if is_first => HistoryType::Opened,
         Status::Open => HistoryType::Reopened,
         Status::Fixed => HistoryType::Fixed,
         Status::Absent => HistoryType::Absent,
         Status::Dismissed => HistoryType::Dismissed,
     };
-    let (why, related) = match change.cause {
-        Cause::Action(at) => {
-            return HistoryEntry {
-                at: change.at,
-                status: Some(change.to),
-                ..triage(ledger, &ledger.actions[at])
-            };
-        }
-        Cause::Report => (format!("it was reported{}", if is_first { "" } else { " again" }), None),
-        Cause::Declaration(at) => {
-            (format!("{} said so", ledger.results[ledger.declarations[at].result].agent), None)
-        }
-        Cause::Silence => ("its agents reviewed again and did not repeat it".into(), None),
-        Cause::Rule(id) => ("a suppression rule covers it".into(), Some(id)),
-        Cause::RuleEnded => ("no suppression rule covers it any more".into(), None),
+    let because = |why: &str| {
+        let message = format!("{kind}: {why}");
+        let entry = HistoryEntry::new(kind, transition.at, transition.round, message);
+        HistoryEntry { reason: transition.dismissal, ..entry }
     };
-    let rule = ledger
-        .rounds
-        .iter()
-        .flat_map(|round| &round.suppressions)
-        .find(|rule| Some(rule.id) == related);
-    let told = entry(
-        kind,
-        change.at,
-        change.round,
-        rule.map(|rule| &*rule.created_by),
-        format!("{kind}: {why}"),
-    );
-    HistoryEntry {
-        status: Some(change.to),
-        reason: change.dismissal,
-        comment: rule.and_then(|rule| rule.comment.clone()),
-        related,
-        ..told
-    }
+    let mut entry = match transition.cause {
+        Cause::Action(id) => action_entry(review, &review.actions[id]),
+        Cause::Report if is_first => because("it was reported"),
+        Cause::Report => because("it was reported again"),
+        Cause::Declaration(id) => {
+            because(&format!("{} said so", review.result_of_declaration(id).agent))
+        }
+        Cause::Silence => because("its agents reviewed again and did not repeat it"),
+        Cause::RuleEnded => because("no suppression rule covers it any more"),
+        Cause::Rule(id) => {
+            let mut entry = because("a suppression rule covers it");
+            entry.related = Some(id);
+            if let Some(rule) = find_rule(review, id) {
+                entry.actor = Some(rule.created_by.clone());
+                entry.comment = rule.comment.clone();
+            }
+            entry
+        }
+    };
+    entry.at = transition.at;
+    entry.status = Some(transition.to);
+    entry
 }
 
-fn triage(ledger: &Ledger, action: &Action) -> HistoryEntry {
-    let id = |at: Seq| ledger.findings[at].uuid;
+fn find_rule(review: &Review, id: Uuid) -> Option<&Suppression> {
+    review.rounds.iter().flat_map(|round| &round.suppressions).find(|rule| rule.id == id)
+}
 
-    let with = |other, kind, did: String| HistoryEntry {
-        related: Some(id(other)),
-        ..by_person(kind, action, &did)
-    };
+/// A change of severity has no time of its own, so it gets that of its round's last result.
+fn severity_changes(review: &Review, timeline: &Timeline) -> Vec<HistoryEntry> {
+    let mut history = Vec::new();
+    for (before, after) in timeline.steps.iter().zip(timeline.steps.iter().skip(1)) {
+        if before.severity == after.severity {
+            continue;
+        }
+        let results = review.results.iter().filter(|result| result.round == after.round);
+        let Some(at) = results.map(|result| result.at).max() else { continue };
+        let message = format!("its severity went from {} to {}", before.severity, after.severity);
+        let mut entry = HistoryEntry::new(HistoryType::SeverityChanged, at, after.round, message);
+        entry.severity = Some(after.severity);
+        history.push(entry);
+    }
+    history
+}
+
+/// What people did to the finding, or to those merged into it, without changing its status.
+fn other_actions(review: &Review, finding: FindingId) -> Vec<HistoryEntry> {
+    let transitions = &review.findings[finding].timeline.transitions;
+    let is_part = |other: FindingId| review.follow_merges(other) == finding;
+    let mut history = Vec::new();
+    for (id, action) in review.actions.iter_enumerated() {
+        let is_receiver = action.triage.regrouping().is_some_and(|(into, _)| is_part(into));
+        if !is_part(action.finding) && !is_receiver {
+            continue;
+        }
+        if !transitions.iter().any(|transition| transition.cause == Cause::Action(id)) {
+            history.push(action_entry(review, action));
+        }
+    }
+    history
+}
+
+fn action_entry(review: &Review, action: &Action) -> HistoryEntry {
+    let own_uuid = review.findings[action.finding].uuid;
+    let entry = |kind, did: &str| HistoryEntry::by_person(kind, action, did);
     match action.triage {
         Triage::Dismiss { reason, .. } => HistoryEntry {
             reason: Some(reason),
-            ..by_person(HistoryType::Dismissed, action, &format!("dismissed it as {reason}"))
+            ..entry(HistoryType::Dismissed, &format!("dismissed it as {reason}"))
         },
-        Triage::Fix => by_person(HistoryType::Fixed, action, "marked it fixed"),
-        Triage::Reopen => by_person(HistoryType::Reopened, action, "reopened it"),
+        Triage::Fix => entry(HistoryType::Fixed, "marked it fixed"),
+        Triage::Reopen => entry(HistoryType::Reopened, "reopened it"),
         Triage::Hold { severity } => HistoryEntry {
             severity: Some(severity),
-            ..by_person(HistoryType::SeverityChanged, action, &format!("kept it {severity}"))
+            ..entry(HistoryType::SeverityChanged, &format!("kept it {severity}"))
         },
-        Triage::Comment => by_person(HistoryType::Commented, action, "commented"),
-        Triage::Merge { into, .. } => with(
-            action.finding,
-            HistoryType::Merged,
-            format!("merged {} into {}", id(action.finding), id(into)),
-        ),
+        Triage::Comment => entry(HistoryType::Commented, "commented"),
+        Triage::Merge { into, .. } => {
+            let did = format!("merged {own_uuid} into {}", review.findings[into].uuid);
+            HistoryEntry { related: Some(own_uuid), ..entry(HistoryType::Merged, &did) }
+        }
         Triage::Split { into, .. } => {
-            with(into, HistoryType::Split, format!("split {} off {}", id(into), id(action.finding)))
+            let new_uuid = review.findings[into].uuid;
+            let did = format!("split {new_uuid} off {own_uuid}");
+            HistoryEntry { related: Some(new_uuid), ..entry(HistoryType::Split, &did) }
         }
     }
 }

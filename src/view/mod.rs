@@ -1,13 +1,17 @@
-//! What the API serves, built from a ledger. Exports and the dashboard read the same values.
+//! What the API serves, built from a review. Exports and the dashboard read the same values.
 
+mod event;
 mod finding;
 mod history;
+mod project;
 mod result;
 mod review;
 mod round;
 
+pub use self::event::EventView;
 pub use self::finding::{FindingDetail, FindingView, place};
 pub use self::history::HistoryEntry;
+pub use self::project::ProjectView;
 pub use self::result::{OccurrenceView, ResultSummary, ResultView, Submitted};
-pub use self::review::{EventView, ProjectView, ReviewView, RoundSummary};
-pub use self::round::{RoundFinding, RoundView, findings_in};
+pub use self::review::ReviewView;
+pub use self::round::{RoundFinding, RoundSummary, RoundView, findings_in};

@@ -1,3 +1,5 @@
+//! An agent's result, its occurrences, and the answer to posting one.
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -5,8 +7,10 @@ use uuid::Uuid;
 
 use super::RoundSummary;
 use crate::error::Result;
-use crate::ledger::Ledger;
-use crate::model::*;
+use crate::model::{
+    Confidence, Format, MatchedBy, OccurrenceId, ResultId, Review, Severity, Verdict, Warning,
+    finding_key,
+};
 
 /// What one agent said about one problem, in one round.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -46,18 +50,19 @@ pub struct OccurrenceView {
 }
 
 impl OccurrenceView {
-    pub fn of(ledger: &Ledger, at: Seq) -> Self {
-        let (occurrence, result) = (&ledger.occurrences[at], ledger.result_of(at));
+    pub fn of(review: &Review, id: OccurrenceId) -> Self {
+        let occurrence = &review.occurrences[id];
+        let result = review.result_of(id);
         let entry = occurrence.entry.clone();
         Self {
             id: occurrence.uuid,
-            finding_id: ledger.findings[occurrence.finding].uuid,
+            finding_id: review.findings[occurrence.finding].uuid,
             result_id: result.uuid,
             agent: result.agent.clone(),
             round: result.round,
             matched_by: occurrence.matched_by,
             match_score: occurrence.match_score,
-            key: result::key(&entry.file, entry.line, &entry.category),
+            key: finding_key(&entry.file, entry.line, &entry.category),
             title: entry.headline().into_owned(),
             pointer: entry.pointer,
             local_id: entry.local_id,
@@ -109,12 +114,12 @@ pub struct ResultSummary {
 }
 
 impl ResultSummary {
-    pub fn of(ledger: &Ledger, at: Seq) -> Self {
-        let result = &ledger.results[at];
+    pub fn of(review: &Review, id: ResultId) -> Self {
+        let result = &review.results[id];
         Self {
             id: result.uuid,
-            project: ledger.project.clone(),
-            review: ledger.review().name.clone(),
+            project: review.project.clone(),
+            review: review.header.name.clone(),
             round: result.round,
             agent: result.agent.clone(),
             format: result.format,
@@ -122,7 +127,7 @@ impl ResultSummary {
             summary: result.summary.clone(),
             failed: result.failed(),
             error: result.error.clone(),
-            occurrence_count: ledger.occurrences_of(at).len(),
+            occurrence_count: review.occurrences_of(id).len(),
             commit: result.commit.clone(),
             model: result.model.clone(),
             duration_ms: result.duration_ms,
@@ -132,7 +137,7 @@ impl ResultSummary {
             submitted_by: result.submitted_by.clone(),
             sha256: result.sha256.clone(),
             has_verbose: result.verbose.is_some(),
-            superseded_by: result.superseded_by.map(|later| ledger.results[later].uuid),
+            superseded_by: result.superseded_by.map(|later| review.results[later].uuid),
         }
     }
 }
@@ -146,15 +151,15 @@ pub struct ResultView {
 }
 
 impl ResultView {
-    pub fn of(ledger: &Ledger, at: Seq) -> Self {
-        let occurrences = ledger
-            .occurrences_of(at)
-            .map(|occurrence| OccurrenceView::of(ledger, occurrence))
+    pub fn of(review: &Review, id: ResultId) -> Self {
+        let occurrences = review
+            .occurrences_of(id)
+            .map(|occurrence| OccurrenceView::of(review, occurrence))
             .collect();
         Self {
-            about: ResultSummary::of(ledger, at),
+            about: ResultSummary::of(review, id),
             occurrences,
-            warnings: ledger.results[at].warnings.clone(),
+            warnings: review.results[id].warnings.clone(),
         }
     }
 }
@@ -171,10 +176,10 @@ pub struct Submitted {
 }
 
 impl Submitted {
-    pub fn of(ledger: &Ledger, result: Seq, retry: bool) -> Result<Self> {
-        let result = ResultView::of(ledger, result);
+    pub fn of(review: &Review, result: ResultId, retry: bool) -> Result<Self> {
+        let result = ResultView::of(review, result);
         Ok(Self {
-            round: RoundSummary::of(ledger.round(Some(result.about.round))?),
+            round: RoundSummary::of(review.round(Some(result.about.round))?),
             warnings: result.warnings.clone(),
             result,
             retry,

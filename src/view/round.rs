@@ -1,3 +1,5 @@
+//! A round: its verdict, its results, and the findings as they stood at its end.
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -5,9 +7,26 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{FindingView, ResultSummary, RoundSummary};
-use crate::ledger::Ledger;
-use crate::model::*;
+use super::{FindingView, ResultSummary};
+use crate::lifecycle::CountedOccurrences;
+use crate::model::{
+    Change, Finding, Mode, OccurrenceId, Outcome, Renames, Review, Round, Settings, Severity,
+    Status, Step, Word, finding_key,
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct RoundSummary {
+    pub number: u32,
+    pub commit: Option<String>,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+impl RoundSummary {
+    pub fn of(round: &Round) -> Self {
+        Self { number: round.number, commit: round.commit.clone(), outcome: round.outcome.clone() }
+    }
+}
 
 /// A finding as it stood at the end of a round.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -19,53 +38,65 @@ pub struct RoundFinding {
 }
 
 impl RoundFinding {
-    /// By severity, file and line.
+    /// The order of a round's findings: by severity, file and line.
     pub fn order(&self) -> (Reverse<Severity>, &str, u32, uuid::Uuid) {
         (Reverse(self.finding.severity), &self.finding.file, self.finding.line, self.finding.id)
     }
 }
 
 /// Every finding that had been reported by the end of a round, in order.
-pub fn findings_in(ledger: &Ledger, round: &Round) -> Vec<RoundFinding> {
-    let (members, counted, renames) = (ledger.members(), ledger.counted(), ledger.renames());
-    let in_round = ledger.findings.iter().zip(members).filter_map(|(finding, members)| {
-        let step = finding.timeline.in_round(round.number)?;
-        let (lead, last_round) =
-            (&ledger.occurrences[step.lead].entry, ledger.result_of(step.lead).round);
-        let reporters =
-            members.into_iter().filter(|&at| counted[at]).map(|at| ledger.result_of(at));
-        let mut agents: Vec<_> = reporters
-            .filter(|result| result.round <= round.number)
-            .map(|result| result.agent.clone())
-            .collect();
+pub fn findings_in(review: &Review, round: &Round) -> Vec<RoundFinding> {
+    let counted = CountedOccurrences::of(review);
+    let renames = review.renames();
+    let mut findings = Vec::new();
+    for (id, members) in review.occurrences_by_finding().into_iter_enumerated() {
+        let finding = &review.findings[id];
+        let Some(step) = finding.timeline.in_round(round.number) else { continue };
+        let mut agents = Vec::new();
+        for member in members {
+            let result = review.result_of(member);
+            if counted.contains(member) && result.round <= round.number {
+                agents.push(result.agent.as_str());
+            }
+        }
         agents.sort_unstable();
         agents.dedup();
-        let (status, file) =
-            (step.change.status(), renames.follow(&lead.file, last_round, round.number).to_owned());
-        let moves = &finding.timeline.moves
-            [..finding.timeline.moves.partition_point(|change| change.round <= round.number)];
-        let closing = moves.iter().rev().take_while(|change| change.to != Status::Open).last();
-        let is_closed = status != Status::Open;
-        let then = FindingView {
-            key: result::key(&file, lead.line, &lead.category),
-            status,
-            reason: moves
-                .last()
-                .map_or(finding.dismissal, |last| last.dismissal)
-                .filter(|_| is_closed),
-            severity: step.severity,
-            closed_at: closing.map(|change| change.at).or(finding.closed_at).filter(|_| is_closed),
-            in_diff: round.diff.as_ref().map(|diff| diff.contains(&file, lead.line, lead.end_line)),
-            file,
-            agents,
-            last_round,
-            ..FindingView::new(&ledger.project, &ledger.review().name, finding, lead)
-        };
-        Some(RoundFinding { finding: then, change: step.change })
-    });
-    let mut findings: Vec<_> = in_round.collect();
+        let mut view = view_at_step(review, round, &renames, finding, step);
+        view.agents = agents.into_iter().map(str::to_owned).collect();
+        findings.push(RoundFinding { finding: view, change: step.change });
+    }
     findings.sort_by(|a, b| a.order().cmp(&b.order()));
     findings
+}
+
+/// A finding with the words, the place and the status that it had at the end of a round.
+fn view_at_step(
+    review: &Review,
+    round: &Round,
+    renames: &Renames,
+    finding: &Finding,
+    step: Step,
+) -> FindingView {
+    let lead = &review.occurrences[step.lead].entry;
+    let last_round = review.result_of(step.lead).round;
+    let file = renames.follow(&lead.file, last_round, round.number);
+    let mut view = FindingView {
+        key: finding_key(file, lead.line, &lead.category),
+        status: step.change.status(),
+        severity: step.severity,
+        file: file.to_owned(),
+        last_round,
+        in_diff: round.diff.as_ref().map(|diff| diff.contains(file, lead.line, lead.end_line)),
+        ..FindingView::new(&review.project, &review.header.name, finding, lead)
+    };
+    if view.status == Status::Open {
+        view.reason = None;
+        view.closed_at = None;
+    } else if let Some(last) = finding.timeline.transitions_until(round.number).last() {
+        view.reason = last.dismissal;
+        view.closed_at = finding.timeline.closed_at(round.number).or(finding.closed_at);
+    }
+    view
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -114,15 +145,23 @@ pub struct RoundStats {
 }
 
 impl RoundView {
-    pub fn of(ledger: &Ledger, round: &Round) -> Self {
-        let own = (0..ledger.results.len()).filter(|&at| ledger.results[at].round == round.number);
-        let (mut results, superseded_results): (Vec<_>, _) = own
-            .map(|at| ResultSummary::of(ledger, at))
-            .partition(|result| result.superseded_by.is_none());
+    pub fn of(review: &Review, round: &Round) -> Self {
+        let mut results = Vec::new();
+        let mut superseded_results = Vec::new();
+        for (id, result) in review.results.iter_enumerated() {
+            if result.round != round.number {
+                continue;
+            }
+            if result.is_current() {
+                results.push(ResultSummary::of(review, id));
+            } else {
+                superseded_results.push(ResultSummary::of(review, id));
+            }
+        }
         results.sort_by(|a, b| a.agent.cmp(&b.agent));
         Self {
-            project: ledger.project.clone(),
-            review: ledger.review().name.clone(),
+            project: review.project.clone(),
+            review: review.header.name.clone(),
             summary: RoundSummary::of(round),
             agents: round.expected_agents().to_vec(),
             base_branch: round.plan.base_branch.clone(),
@@ -133,10 +172,10 @@ impl RoundView {
             has_diff: round.diff.is_some(),
             settings: round.settings.clone(),
             opened_at: round.opened_at,
-            stats: RoundStats::of(ledger, round.number, &results),
+            stats: RoundStats::of(review, round.number, &results),
             results,
             superseded_results,
-            findings: findings_in(ledger, round),
+            findings: findings_in(review, round),
             next_cursor: None,
         }
     }
@@ -150,31 +189,39 @@ impl RoundView {
 }
 
 impl RoundStats {
-    fn of(ledger: &Ledger, round: u32, results: &[ResultSummary]) -> Self {
+    fn of(review: &Review, round: u32, results: &[ResultSummary]) -> Self {
         let mut stats = Self {
             per_agent: results.iter().map(|result| (result.agent.clone(), 0)).collect(),
             per_severity: Severity::ALL.iter().map(|severity| (severity.to_string(), 0)).collect(),
             ..Self::default()
         };
-        let counted = ledger.counted();
-        for mut reports in ledger.members() {
-            reports.retain(|&at| counted[at] && ledger.result_of(at).round == round);
-            let Some(&first) = reports.first() else { continue };
-            let mut highest = ledger.occurrences[first].entry.severity;
-            for &at in &reports {
-                stats.escalations += usize::from(ledger.occurrences[at].entry.severity > highest);
-                highest = highest.max(ledger.occurrences[at].entry.severity);
-                *stats.per_agent.entry(ledger.result_of(at).agent.clone()).or_default() += 1;
-            }
-            stats.reported += reports.len();
-            stats.unique += 1;
-            stats.overlap += usize::from(
-                reports
-                    .iter()
-                    .any(|&at| ledger.result_of(at).agent != ledger.result_of(first).agent),
-            );
-            *stats.per_severity.entry(highest.to_string()).or_default() += 1;
+        let counted = CountedOccurrences::of(review);
+        for mut reports in review.occurrences_by_finding() {
+            reports.retain(|&id| counted.contains(id) && review.result_of(id).round == round);
+            stats.add_finding(review, &reports);
         }
-        Self { duplicates: stats.reported - stats.unique, ..stats }
+        stats.duplicates = stats.reported - stats.unique;
+        stats
+    }
+
+    /// Counts the reports that one finding got in the round.
+    fn add_finding(&mut self, review: &Review, reports: &[OccurrenceId]) {
+        let Some(&first) = reports.first() else { return };
+        let mut highest = review.occurrences[first].entry.severity;
+        for &report in reports {
+            let severity = review.occurrences[report].entry.severity;
+            if severity > highest {
+                highest = severity;
+                self.escalations += 1;
+            }
+            *self.per_agent.entry(review.result_of(report).agent.clone()).or_default() += 1;
+        }
+        let first_agent = &review.result_of(first).agent;
+        if reports.iter().any(|&id| &review.result_of(id).agent != first_agent) {
+            self.overlap += 1;
+        }
+        self.reported += reports.len();
+        self.unique += 1;
+        *self.per_severity.entry(highest.to_string()).or_default() += 1;
     }
 }

@@ -1,19 +1,21 @@
-//! The record: its chains, the past that it answers for, and what `verify` catches.
+//! The hash chains, and what `verify` catches.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::support::*;
 
 on_both!(
     anyone_can_recompute_a_chain,
-    as_of_answers_what_was_recorded_then,
     verify_names_what_was_altered,
+    no_later_write_covers_an_alteration_up,
     a_checkpoint_shows_a_rewritten_history,
-    a_redacted_text_is_gone_and_the_record_holds,
+    an_event_of_a_newer_release_is_no_tampering,
 );
 
-fn history(server: &Server) -> String {
+/// Makes events 1 to 5: the project, three writes to review 1, and one to review 2. Gives the
+/// finding of review 1 that it dismisses.
+fn write_a_history(server: &Server) -> String {
     let id = server.report("agent=a", saying("BLOCK", [injection()]));
     server.triage(&id, "dismissed");
     server.submit("agent=b&round=2", review([leak()]));
@@ -21,10 +23,16 @@ fn history(server: &Server) -> String {
     id
 }
 
+fn copy_of(database: &Database) -> Database {
+    let copy = database.another();
+    database.command(&format!("copy --to {}", copy.url)).expect(0, "Intact");
+    copy
+}
+
 fn anyone_can_recompute_a_chain(database: Database) {
     let server = database.serve();
-    history(&server);
-    let (events, mut head) = (server.all("/events?project=shop&review=1&limit=2"), "0".repeat(64));
+    write_a_history(&server);
+    let events = server.all("/events?project=shop&review=1&limit=2");
     assert_eq!(
         rows(&events, "type changes/verdict"),
         [
@@ -33,168 +41,126 @@ fn anyone_can_recompute_a_chain(database: Database) {
             "result.submitted CHANGES_NEEDED"
         ]
     );
+    let mut head = "0".repeat(64);
     for event in items(&events) {
         let hashed = text(&event["hashed"]);
-        assert!(
-            event["prev_hash"] == head
-                && !["coupon", "gateway", "orders", "local"]
-                    .iter()
-                    .any(|word| hashed.contains(word)),
-            "{event:#}"
-        );
+        for word in ["coupon", "gateway", "orders", "local"] {
+            assert!(!hashed.contains(word), "{event:#}");
+        }
+        assert_eq!(event["prev_hash"], head);
         head = hex::encode(Sha256::digest(head + &hashed));
         assert_eq!(event["hash"], head);
     }
-    let resume = text(&server.get("/events")["resume_cursor"]);
-    assert_eq!(server.get(&format!("/events?cursor={resume}"))["items"], json!([]));
-    server.configure(json!({"footer": "x"}));
-    assert_eq!(
-        rows(
-            &server.get(&format!("/events?cursor={resume}"))["items"],
-            "type changes/details/footer"
-        ),
-        ["project.updated x"]
-    );
-}
 
-fn as_of_answers_what_was_recorded_then(database: Database) {
-    let server = database.serve();
-    let id = history(&server);
-    let times = rows(&server.get("/events?project=shop&review=1")["items"], "received_at");
-    let then = |path: &str, fields| {
-        times
-            .iter()
-            .map(|time| row(&server.get(&format!("{path}?as_of={time}")), fields))
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(then(R, "verdict open_findings"), ["BLOCKING 1", "APPROVED 0", "CHANGES_NEEDED 1"]);
-    assert_eq!(
-        then(&format!("{R}/rounds/latest"), "number findings/0/status"),
-        ["1 open", "1 dismissed", "2 dismissed"]
-    );
-    assert_eq!(
-        then(&format!("/findings/{id}"), "status severity"),
-        ["open critical", "dismissed critical", "dismissed critical"]
-    );
-    server.call("GET", &format!("{R}?as_of=2020-01-01T00:00:00Z"), "").expect(404, "");
+    let resume = format!("/events?cursor={}", text(&server.get("/events")["resume_cursor"]));
+    assert_eq!(server.get(&resume)["items"], json!([]));
+    server.configure(json!({"footer": "x"}));
+    let later = server.get(&resume);
+    assert_eq!(rows(&later["items"], "type changes/details/footer"), ["project.updated x"]);
 }
 
 fn verify_names_what_was_altered(database: Database) {
-    history(&database.serve());
+    write_a_history(&database.serve());
     let body = if database.is_postgres() { "'[]'::bytea" } else { "x'5b5d'" };
     let tampering = [
         ("UPDATE occurrences SET description = 'Harmless' WHERE line = 42", "of occurrences"),
         ("UPDATE findings SET status = 'fixed' WHERE status = 'open'", "of findings"),
+        ("UPDATE findings SET seal_version = NULL", "of findings"),
         ("UPDATE reviews SET verdict = 'APPROVED'", "of reviews"),
         ("UPDATE rounds SET outcome = replace(outcome, 'CHANGES_NEEDED', 'APPROVED')", "of rounds"),
         (&format!("UPDATE documents SET body = {body}"), "of documents"),
         ("DELETE FROM actions", "of actions is missing"),
+        ("DROP TABLE declarations", "declarations"),
         (
             "UPDATE events SET body = replace(body, 'BLOCKING', 'APPROVED')",
             "does not match its hash",
         ),
+        ("UPDATE events SET body = replace(body, '\"v\":2', '\"v\":9')", "does not match its hash"),
         ("UPDATE events SET note = replace(note, 'local', 'someone') WHERE id = 3", "actor"),
         ("DELETE FROM events WHERE id = 3", "removed, added or moved"),
         ("DELETE FROM events WHERE id = 4", "review 1 of project shop"),
         ("UPDATE events SET id = 9 WHERE id = 3", "removed, added or moved"),
         (
-            "INSERT INTO digests SELECT id + 99, project_id, review_id, body FROM digests",
+            "INSERT INTO documents SELECT id + 99, project_id, review_id, body, 2 FROM documents",
             "is not in the record",
         ),
     ];
     for (statement, words) in tampering {
-        let copy = database.another();
-        database.command(&format!("copy --to {}", copy.url)).expect(0, "Intact");
+        let copy = copy_of(&database);
         copy.execute(statement);
         copy.command("verify").expect(1, words);
     }
 }
 
+/// The server has the review in memory as it was, so its write puts the row right again.
+fn no_later_write_covers_an_alteration_up(database: Database) {
+    let server = database.serve();
+    let id = write_a_history(&server);
+    database.execute("UPDATE findings SET status = 'fixed' WHERE status = 'dismissed'");
+    server.triage(&id, "open");
+    database.command("verify").expect(1, "replaced a row that had been altered");
+}
+
 fn a_checkpoint_shows_a_rewritten_history(database: Database) {
     let server = database.serve();
-    history(&server);
+    write_a_history(&server);
     let checkpoint = database.file("kept.json");
     std::fs::write(&checkpoint, database.command("checkpoint").expect(0, "chains").out).unwrap();
     let verify = format!("verify --checkpoint {}", checkpoint.display());
+
     let rewritten = database.another();
-    history(&rewritten.serve());
+    write_a_history(&rewritten.serve());
     rewritten.assert_intact();
     rewritten.command(&verify).expect(1, "checkpoint");
-    for table in
-        ["digests", "findings", "occurrences", "documents", "results", "rounds", "events", "chains"]
-    {
+
+    let tables = [
+        "digests",
+        "findings",
+        "occurrences",
+        "documents",
+        "results",
+        "rounds",
+        "events",
+        "chains",
+    ];
+    for table in tables {
         database.execute(&format!("DELETE FROM {table} WHERE review_id = 2"));
     }
-    database.execute(
-        "DELETE FROM reviews WHERE id = 2; UPDATE event_counter SET last_event = last_event - 1",
-    );
+    database.execute("DELETE FROM reviews WHERE id = 2");
+    database.execute("UPDATE event_counter SET last_event = last_event - 1");
     server.submit("agent=c", "[]");
     database.assert_intact();
     database.command(&verify).expect(1, "review 2 of project shop");
 }
 
-fn a_redacted_text_is_gone_and_the_record_holds(database: Database) {
-    const SECRET: &str = "sk/zqxjkwvbnm";
-    let server = database.serve();
-    server.configure(json!({"footer": SECRET}));
-    let leaky = with(
-        injection(),
-        json!({"id": "S1", "title": format!("The key {SECRET} is committed"), "code": {"quoted": SECRET}}),
-    );
-    let body = with(review([leaky]), json!({"summary": SECRET})).to_string().replace('/', "\\/");
-    let result = server.submit(&format!("agent=a&title={SECRET}"), body)["result"].clone();
-    let (id, result) = (text(&result["occurrences"][0]["finding_id"]), text(&result["id"]));
-    server
-        .call("PUT", &format!("/results/{result}/verbose"), format!("## S1: x\n\n{SECRET}"))
-        .expect(200, "");
-    server
-        .call("PATCH", &format!("/findings/{id}"), json!({"comment": format!("Rotated {SECRET}")}))
-        .expect(200, "");
-    server.submit(&format!("agent=b&error={SECRET}"), SECRET);
-    server.submit(
-        "agent=a&round=2",
-        json!({"previous": [{"id": "S1", "status": "open", "note": SECRET}]}),
-    );
-    server
-        .call(
-            "POST",
-            &format!("{R}/rounds/2/override"),
-            json!({"verdict": "APPROVED", "reason": SECRET}),
-        )
-        .expect(200, "");
-    // Enough to bring SQLite's index up to date.
-    server.submit_to("2", "agent=a", review((0..1_001).map(distinct)));
-    std::fs::write(database.file("kept.json"), database.command("checkpoint").out).unwrap();
-    let found = || items(&server.get("/findings?q=zqxjkwvbnm")["items"]).len();
-    assert_eq!(found(), 1);
+/// Appends a well-linked event to review 1, which is its last one with these fields changed.
+fn append_event(database: &Database, changes: Value) {
+    let last = database.select("SELECT hash, body FROM events WHERE id = 4").remove(0);
+    let body = with(serde_json::from_str(last.text("body")).unwrap(), json!({"id": 6, "seq": 3}));
+    let body = with(body, changes).to_string();
+    let prev_hash = last.text("hash");
+    let hash = hex::encode(Sha256::digest(format!("{prev_hash}{body}")));
+    database.execute(&format!(
+        "INSERT INTO events VALUES (6, 1, 1, '{prev_hash}', '{hash}', '{{}}', '{body}');
+         UPDATE chains SET length = 4, head = '{hash}' WHERE review_id = 1;
+         UPDATE event_counter SET last_event = 6"
+    ));
+}
 
-    database
-        .command_with("redact --reason leaked", &format!("{SECRET}\n"))
-        .expect(0, "2 reviews and the settings of 1 project");
-    let paths = [
-        "/projects/shop".into(),
-        R.into(),
-        format!("{R}/rounds/1"),
-        format!("{R}/rounds/2"),
-        format!("/findings/{id}"),
-        format!("/results/{result}/raw"),
-        format!("/results/{result}/verbose"),
-        "/events".into(),
+fn an_event_of_a_newer_release_is_no_tampering(database: Database) {
+    write_a_history(&database.serve());
+    let novelties = [
+        json!({"v": 3, "seals": "in another shape"}),
+        json!({"type": "review.teleported"}),
+        json!({"seals": {"teleports": {"0": "00"}}}),
     ];
-    for answer in paths.map(|path| server.get_text(&path)) {
-        assert!(answer.contains("[REDACTED]") && !answer.contains("zqxjk"), "{answer}");
+    for novelty in novelties {
+        let copy = copy_of(&database);
+        append_event(&copy, novelty);
+        copy.command("verify").expect(2, "cannot tell").expect(2, "event 6 is of a newer release");
+
+        // What can still be checked is, so such an event hides nothing elsewhere.
+        copy.execute("UPDATE findings SET status = 'fixed' WHERE review_id = 2");
+        copy.command("verify").expect(1, "review 2 of project shop");
     }
-    assert_eq!(found(), 0);
-    assert_eq!(
-        rows(&server.get("/events?project=shop&review=1")["items"], "type reason").last().unwrap(),
-        "text.redacted leaked"
-    );
-    for file in std::fs::read_dir(database.folder()).unwrap().map(|entry| entry.unwrap().path()) {
-        assert!(
-            memchr::memmem::find(&std::fs::read(&file).unwrap(), b"zqxjk").is_none(),
-            "{file:?}"
-        );
-    }
-    database.command("verify --checkpoint kept.json").expect(0, "Intact");
-    server.call("POST", "/redactions", json!({"text": "a"})).expect(422, "/text");
 }

@@ -10,6 +10,7 @@ fn read(name: &str) -> String {
     std::fs::read_to_string(Path::new(ROOT).join(name)).unwrap()
 }
 
+/// Runs a script in the repository, with the binary under test on its path.
 fn shell(server: &Server, script: &str) -> Ran {
     let path = format!(
         "{}:{}",
@@ -36,22 +37,35 @@ fn openapi_yaml_is_what_the_routes_describe() {
     server.request("GET", "/openapi.yaml?colour=red", "").expect(400, "colour");
 }
 
-/// Each `$ command` of a `console` block must print the lines below it, where `…` stands for anything.
+/// Each `$ command` of the README's `console` blocks, with the lines that are shown below it.
+fn readme_steps() -> Vec<(String, String)> {
+    let readme = read("README.md").replace("\\\n", "");
+    let mut steps = Vec::new();
+    for rest in readme.split("```console").skip(1) {
+        let (block, _) = rest.split_once("```").unwrap();
+        for step in block.split("\n$ ").skip(1) {
+            let (command, shown) = step.split_once('\n').unwrap();
+            steps.push((command.to_owned(), shown.to_owned()));
+        }
+    }
+    steps
+}
+
+fn without_whitespace(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+/// In what is shown, `…` stands for anything.
 #[test]
 fn the_readme_shows_real_answers() {
-    let (server, readme) = (Database::sqlite().serve(), read("README.md").replace("\\\n", ""));
-    let blocks = readme.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let steps: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    let server = Database::sqlite().serve();
+    let steps = readme_steps();
     assert!(steps.len() >= 3);
-    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    for step in steps {
-        let (command, shown) = step.split_once('\n').unwrap();
+    for (command, shown) in steps {
         let printed = shell(&server, &command.replace("http://127.0.0.1:7878", &server.url));
-        let pattern = squeezed(shown).split('…').map(regex::escape).collect::<Vec<_>>().join(".*");
-        assert!(
-            regex::Regex::new(&format!("^{pattern}$")).unwrap().is_match(&squeezed(&printed.out)),
-            "{command}: {printed:#?}"
-        );
+        let pieces: Vec<_> = without_whitespace(&shown).split('…').map(regex::escape).collect();
+        let pattern = regex::Regex::new(&format!("^{}$", pieces.join(".*"))).unwrap();
+        assert!(pattern.is_match(&without_whitespace(&printed.out)), "{command}: {printed:#?}");
     }
 }
 

@@ -1,14 +1,10 @@
-//! Starting, stopping, backing up, moving and upgrading.
+//! Starting, stopping, backing up and moving.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
-on_both!(
-    it_reports_on_itself_and_stops_cleanly,
-    a_newer_schema_is_refused,
-    a_database_of_the_first_release_opens_whole
-);
+on_both!(it_reports_on_itself_and_stops_cleanly);
 
 fn it_reports_on_itself_and_stops_cleanly(database: Database) {
     let server = database.serve();
@@ -25,19 +21,11 @@ fn it_reports_on_itself_and_stops_cleanly(database: Database) {
         ("application/problem+json", "GET,HEAD,PATCH")
     );
     assert_eq!(server.stop("TERM"), Some(0));
-    let log =
-        eventually("the last line", || Some(server.log()).filter(|log| log.contains("stopped")));
-    assert!(
-        log.lines().all(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["level"] == "INFO"),
-        "{log}"
-    );
+    wait_until("the last line", || server.log().contains("stopped"));
+    for line in server.log().lines() {
+        assert_eq!(serde_json::from_str::<Value>(line).unwrap()["level"], "INFO", "{line}");
+    }
     assert!(!database.file("reviewdb.db-wal").exists());
-}
-
-fn a_newer_schema_is_refused(database: Database) {
-    drop(database.serve());
-    database.execute("INSERT INTO _sqlx_migrations SELECT 9999, description, installed_on, success, checksum, 0 FROM _sqlx_migrations WHERE version = 1");
-    database.command("serve --listen 127.0.0.1:0").expect(2, "upgrade reviewdb");
 }
 
 /// What a server says of everything that it holds.
@@ -50,12 +38,14 @@ fn everything(server: &Server) -> Vec<String> {
         "/stats/agents",
         "/projects/shop/suppressions",
     ];
-    let details = rows(&server.get("/findings")["items"], "id")
-        .into_iter()
-        .map(|id| format!("/findings/{id}"));
-    lists.map(str::to_owned).into_iter().chain(details).map(|path| server.get_text(&path)).collect()
+    let mut answers: Vec<_> = lists.iter().map(|path| server.get_text(path)).collect();
+    for id in rows(&server.get("/findings")["items"], "id") {
+        answers.push(server.get_text(&format!("/findings/{id}")));
+    }
+    answers
 }
 
+/// A server with a little of every kind of record, signed in as an admin.
 fn filled(database: &Database) -> Server {
     let server = database.serve();
     let id = server
@@ -68,7 +58,8 @@ fn filled(database: &Database) -> Server {
 
 #[test]
 fn a_backup_is_taken_while_serving() {
-    let (database, restored) = (Database::sqlite(), Database::sqlite());
+    let database = Database::sqlite();
+    let restored = Database::sqlite();
     let server = filled(&database);
     let backup = format!("backup {}", restored.file("reviewdb.db").display());
     database.command(&backup).expect(0, "Wrote");
@@ -103,43 +94,8 @@ fn postgres_over_tls() {
     };
     let server = with_mode("require").serve();
     server.submit("agent=a", "[]");
-    let encrypted = "SELECT COUNT(*) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE ssl AND datname = current_database()";
+    let encrypted = "SELECT COUNT(*) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)
+        WHERE ssl AND datname = current_database()";
     assert!(plain.number(encrypted) > 0);
     with_mode("verify-full").command("verify").expect(2, "certificate");
-}
-
-/// The fixtures were written by that release, and are never written again.
-fn a_database_of_the_first_release_opens_whole(database: Database) {
-    let fixture = |name: &str| format!("{ROOT}/tests/fixtures/0.1.0/{name}");
-    if database.is_postgres() {
-        database.execute(&std::fs::read_to_string(fixture("postgres.sql")).unwrap());
-    } else {
-        std::fs::copy(fixture("sqlite.db"), database.file("reviewdb.db")).unwrap();
-    }
-    let verify = format!("verify --checkpoint {}", fixture("checkpoint.json"));
-    database.command(&verify).expect(0, "Intact");
-    let server = database.serve().bearing(&database.token("--name now --role admin"));
-    let answers: serde_json::Value =
-        serde_json::from_str(&std::fs::read_to_string(fixture("answers.json")).unwrap()).unwrap();
-    for (path, then) in answers.as_object().unwrap() {
-        assert_includes(&server.get(path), then, path);
-    }
-    let open = server.get("/findings?review=1&status=open")["items"][0].clone();
-    assert_eq!(server.report("agent=later", review([open.clone()])), text(&open["id"]));
-    server.submit_to("new", "agent=later", review([typo()]));
-    database.command(&verify).expect(0, "Intact");
-}
-
-/// A later release may add fields, and change none.
-fn assert_includes(now: &serde_json::Value, then: &serde_json::Value, place: &str) {
-    match then {
-        serde_json::Value::Object(fields) => fields
-            .iter()
-            .for_each(|(name, then)| assert_includes(&now[name], then, &format!("{place}/{name}"))),
-        serde_json::Value::Array(list) => {
-            assert_eq!(items(now).len(), list.len(), "{place}");
-            items(now).iter().zip(list).for_each(|(now, then)| assert_includes(now, then, place));
-        }
-        _ => assert_eq!(now, then, "{place}"),
-    }
 }

@@ -16,6 +16,7 @@ on_both!(
     a_refused_request_leaves_no_row,
     awkward_text_comes_back_as_it_went_in,
     a_retry_changes_nothing,
+    a_retry_that_adds_the_commit_stores_it,
     other_bytes_supersede,
     a_failure_never_hides_what_was_found,
     the_round_is_chosen_by_the_rules,
@@ -220,6 +221,24 @@ fn a_retry_changes_nothing(database: Database) {
     let late_retry = post(&server, "agent=a&round=1", &document).json(200);
     assert_eq!(late_retry["result"]["id"], first["result"]["id"]);
     assert_eq!(rows(&server.round(1)["findings"], "file"), ["src/export.py"]);
+}
+
+fn a_retry_that_adds_the_commit_stores_it(database: Database) {
+    let server = database.serve();
+    let document = review([injection()]);
+    server.submit("agent=a", &document);
+    let dry_run = post(&server, "agent=a&round=1&commit=fffffff&dry_run=true", &document).json(200);
+    assert_eq!(dry_run["round"]["commit"], "fffffff");
+    assert_eq!(row(&server.round(1), "commit"), "null");
+
+    // A longer spelling of the commit is news too.
+    for commit in ["abcdef0", "abcdef0123"] {
+        let retry = post(&server, &format!("agent=a&round=1&commit={commit}"), &document).json(200);
+        assert_eq!(row(&retry, "retry round/commit"), format!("true {commit}"));
+        assert_eq!(database.serve().round(1)["commit"], commit);
+    }
+    assert_eq!(items(&server.round(1)["results"]).len(), 1);
+    database.assert_intact();
 }
 
 fn other_bytes_supersede(database: Database) {

@@ -116,18 +116,25 @@ impl Database {
     }
 
     /// Runs SQL statements on a connection of their own, behind the back of any server.
+    #[track_caller]
     pub fn execute(&self, statements: &str) {
+        self.try_execute(statements).unwrap();
+    }
+
+    /// Like [`Self::execute`], for statements that the database may refuse.
+    pub fn try_execute(&self, statements: &str) -> sqlx::Result<()> {
         let statements = sqlx::raw_sql(AssertSqlSafe(statements));
         wait(async {
             if self.is_postgres() {
-                let mut connection = PgConnection::connect(&self.url).await.unwrap();
-                statements.execute(&mut connection).await.unwrap();
+                let mut connection = PgConnection::connect(&self.url).await?;
+                statements.execute(&mut connection).await?;
             } else {
-                let mut connection = SqliteConnection::connect(&self.url).await.unwrap();
-                statements.execute(&mut connection).await.unwrap();
-                connection.close().await.unwrap();
+                let mut connection = SqliteConnection::connect(&self.url).await?;
+                statements.execute(&mut connection).await?;
+                connection.close().await?;
             }
-        });
+            Ok(())
+        })
     }
 
     /// Runs a query that selects one integer.

@@ -5,6 +5,7 @@ mod documents;
 mod programs;
 mod replies;
 mod server;
+mod stored;
 mod waiting;
 
 pub use self::database::Database;
@@ -12,6 +13,7 @@ pub use self::documents::*;
 pub use self::programs::{Ran, program, run};
 pub use self::replies::{Reply, finding_ids, items, row, rows, text};
 pub use self::server::{Server, encoded, http};
+pub use self::stored::{Cell, SEALED_TABLES, StoredRow, first_release_fixture};
 pub use self::waiting::{at_once, eventually, wait, wait_until};
 
 /// The path of the `reviewdb` binary under test.

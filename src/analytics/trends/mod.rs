@@ -1,0 +1,65 @@
+//! Findings opened and closed over time.
+
+mod builder;
+mod digest;
+
+use chrono::NaiveDate;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+pub use self::builder::TrendsBuilder;
+pub(super) use self::digest::TrendDigest;
+use crate::model::words::words;
+use crate::model::{Severity, Word};
+
+words! {
+    GroupBy { Severity = "severity", Category = "category", Agent = "agent" }
+}
+
+/// Which findings a trend counts, and how it divides them into series.
+#[derive(Debug, Default)]
+pub struct TrendFilter {
+    /// Empty for all.
+    pub severities: Vec<Severity>,
+    pub category: Option<String>,
+    pub agent: Option<String>,
+    pub group_by: Option<GroupBy>,
+}
+
+impl TrendFilter {
+    /// Whether the severity, category or agent of this name passes.
+    fn allows(&self, dimension: GroupBy, name: &str) -> bool {
+        match dimension {
+            GroupBy::Severity => {
+                self.severities.is_empty()
+                    || self.severities.iter().any(|wanted| wanted.as_str() == name)
+            }
+            GroupBy::Category => self.category.as_ref().is_none_or(|wanted| wanted == name),
+            GroupBy::Agent => self.agent.as_ref().is_none_or(|wanted| wanted == name),
+        }
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Trends {
+    pub series: Vec<Series>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Series {
+    /// Null without `group_by`.
+    pub group: Option<String>,
+    pub points: Vec<Point>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Point {
+    pub start: NaiveDate,
+    pub opened: i64,
+    pub reopened: i64,
+    pub fixed: i64,
+    pub absent: i64,
+    pub dismissed: i64,
+    /// The backlog at the bucket's end.
+    pub open: i64,
+}

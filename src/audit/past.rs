@@ -1,0 +1,242 @@
+//! A review as it was recorded at an earlier time.
+//!
+//! Later events are undone, later records are dropped, and the earlier events then say what had
+//! been decided. So statuses and verdicts are those of that time, even if the rules have changed.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::de::DeserializeOwned;
+use uuid::Uuid;
+
+use super::Body;
+use super::changes::Sizes;
+use crate::error::{Error, Result};
+use crate::lifecycle::{self, CountedOccurrences, Marks};
+use crate::model::names::fold_category;
+use crate::model::{
+    DocumentId, EventType, Finding, FindingId, Note, Outcome, Plan, Position, ResultId, Review,
+    RoundId, Step, Time,
+};
+
+/// `events` are all of the review's own, oldest first.
+pub fn review_as_of(review: &Review, events: &[(Body, Note)], time: Time) -> Result<Review> {
+    let count = events.iter().take_while(|(body, _)| body.received_at <= time).count();
+    let (earlier, later) = events.split_at(count);
+    let Some(sizes) = earlier.iter().rev().find_map(|(body, _)| body.changes.sizes) else {
+        let name = &review.header.name;
+        return Err(Error::NotFound(format!("the review {name} did not exist at that time")));
+    };
+
+    let mut past = review.clone();
+    for (body, note) in later.iter().rev() {
+        undo(&mut past, body, note);
+    }
+    drop_later_records(&mut past, sizes);
+    restore_header(&mut past, earlier);
+    restore_rounds(&mut past, earlier, time);
+    restore_verbose_texts(&mut past, earlier);
+
+    // Any other finding is the same today as it was then.
+    let changed_since: FxHashSet<Uuid> =
+        later.iter().flat_map(|(body, _)| &body.changes.findings).map(|change| change.id).collect();
+    let mut changed = FxHashMap::default();
+    for (id, finding) in past.findings.iter_enumerated() {
+        if changed_since.contains(&finding.uuid) {
+            changed.insert(finding.uuid, id);
+        }
+    }
+    restore_statuses(&mut past, earlier, &changed);
+    if later.iter().any(|(body, _)| body.v == 1) {
+        reconstruct_histories(&mut past, &changed);
+    }
+    restore_derived_fields(&mut past, &changed);
+    lifecycle::summarise(&mut past);
+    Ok(past)
+}
+
+/// Puts back what one event says that its write replaced.
+fn undo(review: &mut Review, body: &Body, note: &Note) {
+    for (&id, previous) in &body.previous {
+        let timeline = &mut review.findings.edit(id).timeline;
+        previous.transitions.restore(&mut timeline.transitions);
+        previous.declarations.restore(&mut timeline.declarations);
+    }
+    let Some(round) = round_of(review, note) else { return };
+    if let Some(plan) = &note.previous_plan {
+        review.rounds.edit(round).plan = plan.clone();
+    }
+    if let Some(diff) = &note.previous_diff {
+        review.rounds.edit(round).diff = Some(diff.clone());
+    }
+}
+
+fn round_of(review: &Review, note: &Note) -> Option<RoundId> {
+    review.find_round(note.round?)
+}
+
+fn drop_later_records(review: &mut Review, sizes: Sizes) {
+    for action in review.actions.clone().iter().skip(sizes.actions).rev() {
+        let Some((_, occurrences)) = action.triage.regrouping() else { continue };
+        for &id in occurrences {
+            review.occurrences.edit(id).finding = action.finding;
+        }
+        review.findings.edit(action.finding).merged_into = None;
+    }
+    let existed = |result: ResultId| result.index() < sizes.results;
+    let occurrences = review.occurrences.partition_point(|occurrence| existed(occurrence.result));
+    let declarations = review.declarations.partition_point(|declared| existed(declared.result));
+    review.rounds.truncate(sizes.rounds);
+    review.results.truncate(sizes.results);
+    review.occurrences.truncate(occurrences);
+    review.declarations.truncate(declarations);
+    review.findings.truncate(sizes.findings);
+    review.actions.truncate(sizes.actions);
+    for id in review.results.ids() {
+        if review.results[id].superseded_by.is_some_and(|later| !existed(later)) {
+            review.results.edit(id).superseded_by = None;
+        }
+    }
+}
+
+/// Sets a field to the value that an event gave it, if it gave it one.
+fn apply_detail<T: DeserializeOwned>(field: &mut Option<T>, note: &Note, name: &str) {
+    if let Some(value) = note.details.get(name) {
+        *field = T::deserialize(value).ok();
+    }
+}
+
+fn restore_header(review: &mut Review, events: &[(Body, Note)]) {
+    let header = &mut review.header;
+    header.version = events.len();
+    header.title = None;
+    header.url = None;
+    header.author = None;
+    for (body, note) in events {
+        header.state = body.changes.state.unwrap_or(header.state);
+        apply_detail(&mut header.title, note, "title");
+        apply_detail(&mut header.url, note, "url");
+        apply_detail(&mut header.author, note, "author");
+    }
+}
+
+fn restore_rounds(review: &mut Review, events: &[(Body, Note)], time: Time) {
+    let happened: FxHashSet<_> =
+        events.iter().map(|(body, note)| (body.event_type, note.round)).collect();
+    for id in review.rounds.ids() {
+        let round = review.rounds.edit(id);
+        if !happened.contains(&(EventType::RoundDeclared, Some(round.number))) {
+            round.plan = Plan::default();
+        }
+        if !happened.contains(&(EventType::DiffStored, Some(round.number))) {
+            round.diff = None;
+        }
+        round.commit = None;
+        round.plan.agents = None;
+        round.overridden.take_if(|decision| decision.at > time);
+    }
+    for (body, note) in events {
+        if let Some(id) = round_of(review, note) {
+            let round = review.rounds.edit(id);
+            apply_detail(&mut round.commit, note, "commit");
+            apply_detail(&mut round.plan.agents, note, "agents");
+        }
+        for change in &body.changes.rounds {
+            let Some(id) = review.find_round(change.number) else { continue };
+            review.rounds.edit(id).outcome = Outcome {
+                verdict: change.verdict,
+                complete: change.complete,
+                converged: change.converged,
+                reasons: note.reasons.get(&change.number).cloned().unwrap_or_default(),
+            };
+        }
+    }
+}
+
+/// The event that stored a verbose text sealed its document, and that seal says which one it was.
+fn restore_verbose_texts(review: &mut Review, events: &[(Body, Note)]) {
+    let mut by_result = FxHashMap::default();
+    for (body, note) in events {
+        if body.event_type == EventType::VerboseStored
+            && let Some(result) = note.result
+            && let Some(sealed) = body.seals.get("documents")
+            && let Some(&position) = sealed.keys().next()
+        {
+            by_result.insert(result, DocumentId::from(position));
+        }
+    }
+    for id in review.results.ids() {
+        let verbose = by_result.get(&review.results[id].uuid).copied();
+        if review.results[id].verbose != verbose {
+            review.results.edit(id).verbose = verbose;
+        }
+    }
+}
+
+fn restore_statuses(
+    review: &mut Review,
+    events: &[(Body, Note)],
+    findings: &FxHashMap<Uuid, FindingId>,
+) {
+    for change in events.iter().flat_map(|(body, _)| &body.changes.findings) {
+        let Some(&id) = findings.get(&change.id) else { continue };
+        let finding = review.findings.edit(id);
+        finding.listed = !change.steps.is_empty();
+        finding.status = change.status;
+        finding.severity = change.severity;
+        finding.dismissal = change.dismissal;
+        finding.closed_at = change.closed_at;
+        finding.timeline.steps = change.steps.iter().copied().map(Step::from).collect();
+        // A finding that is no longer listed keeps the words that it last had.
+        if let (Some(first), Some(last)) = (change.steps.first(), change.steps.last()) {
+            finding.first_round = Step::from(*first).round;
+            finding.lead = Step::from(*last).lead;
+        }
+    }
+}
+
+/// Events of version 1 record a finding's status in each round, but not why it changed. So the
+/// rules are run on the records of that time, and believed as far as they agree with the events.
+fn reconstruct_histories(review: &mut Review, findings: &FxHashMap<Uuid, FindingId>) {
+    let mut replayed = review.clone();
+    lifecycle::settle(&mut replayed);
+    for &id in findings.values() {
+        let guess = &replayed.findings[id].timeline;
+        let timeline = &mut review.findings.edit(id).timeline;
+        let steps = &timeline.steps;
+        let is_recorded = |round: u32| {
+            let in_round = |step: &&Step| step.round == round;
+            let status = |step: &Step| step.change.status();
+            steps.iter().find(in_round).map(status) == guess.steps.iter().find(in_round).map(status)
+        };
+        let agreed = guess.transitions.iter().filter(|transition| is_recorded(transition.round));
+        timeline.transitions = agreed.copied().collect();
+        timeline.declarations = guess.declarations.clone();
+    }
+}
+
+/// Sets the fields that follow from a finding's lead, its occurrences and its history.
+fn restore_derived_fields(review: &mut Review, findings: &FxHashMap<Uuid, FindingId>) {
+    let source = review.clone();
+    let counted = CountedOccurrences::of(&source);
+    let members = source.occurrences_by_finding();
+    let renames = source.renames();
+    let marks = Marks::of(&source);
+    for &id in findings.values() {
+        let finding: &mut Finding = review.findings.edit(id);
+        finding.agents.clear();
+        for &member in &members[id] {
+            if counted.contains(member) || !finding.listed {
+                finding.agents.push(source.result_of(member).agent.clone());
+            }
+        }
+        finding.agents.sort_unstable();
+        finding.agents.dedup();
+        let lead = &source.occurrences[finding.lead].entry;
+        finding.last_round = source.result_of(finding.lead).round;
+        finding.category = fold_category(&lead.category);
+        finding.file = renames.latest(&lead.file, finding.last_round).to_owned();
+        if let Some(first) = finding.timeline.transitions.first() {
+            finding.opened_at = first.at;
+        }
+        marks.apply(finding, lead);
+    }
+}

@@ -1,0 +1,26 @@
+//! Sets a review's title, address, author and state.
+
+use super::{Context, Draft, assign};
+use crate::model::{EventType, Note, ReviewState};
+
+/// A field that is `None` stays as it is, and `Some(None)` clears one.
+#[derive(Debug, Clone, Default)]
+pub struct Description {
+    pub title: Option<Option<String>>,
+    pub url: Option<Option<String>>,
+    pub author: Option<Option<String>>,
+    pub state: Option<ReviewState>,
+}
+
+/// This creates a review that does not exist, even with an empty description.
+pub fn describe_review(draft: &mut Draft, description: &Description, context: &Context) {
+    let before = draft.review.header.clone();
+    let header = &mut draft.review.header;
+    assign(&mut header.title, &description.title);
+    assign(&mut header.url, &description.url);
+    assign(&mut header.author, &description.author);
+    assign(&mut header.state, &description.state);
+    if draft.review.header != before || !draft.review.is_stored() {
+        draft.finish(EventType::ReviewUpdated, Note::default(), context);
+    }
+}

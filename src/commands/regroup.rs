@@ -1,0 +1,139 @@
+//! Corrects the grouping that matching chose: a person merges two findings, or splits one.
+
+use rustc_hash::FxHashMap;
+use uuid::Uuid;
+
+use super::triage::{add_action, check_listed, note_on};
+use super::{Context, Draft};
+use crate::error::{Error, Fault, Result};
+use crate::lifecycle::{self, CountedOccurrences};
+use crate::model::{EventType, Finding, FindingId, Note, OccurrenceId, Review, Status, Triage};
+
+/// The finding that a merge's `into` names.
+pub fn merge_target(review: &Review, into: Uuid) -> Result<FindingId> {
+    match review.findings_by_uuid().get(&into) {
+        Some(&target) => Ok(target),
+        None => Err(Error::invalid("/into", format!("{into} is not a finding of the same review"))),
+    }
+}
+
+/// Moves every occurrence of one finding into another.
+pub fn merge(
+    draft: &mut Draft,
+    finding: FindingId,
+    target: FindingId,
+    reason: Option<&str>,
+    context: &Context,
+) -> Result<()> {
+    if finding == target {
+        return Err(Error::invalid("/into", "a finding cannot be merged into itself"));
+    }
+    let source = draft.review.follow_merges(finding);
+    if source == target {
+        // The two have been merged already, so this is a retry.
+        return Ok(());
+    }
+    check_listed(&draft.review, source)?;
+    check_listed(&draft.review, target)?;
+    let source_before = draft.review.findings[source].clone();
+    let target_before = draft.review.findings[target].clone();
+
+    let occurrences = draft.review.occurrences_of_finding(source);
+    move_occurrences(&mut draft.review, &occurrences, target);
+    draft.review.findings.edit(source).merged_into = Some(target);
+    add_action(draft, source, Triage::Merge { into: target, occurrences }, reason, context)?;
+
+    lifecycle::settle(&mut draft.review);
+    let comment = format!("after the merge of {}", source_before.uuid);
+    for triage in corrections(&source_before, &target_before, &draft.review.findings[target]) {
+        add_action(draft, target, triage, Some(&comment), context)?;
+    }
+    let reason = reason.map(str::to_owned);
+    let note = Note { reason, ..note_on(&draft.review, &[source, target]) };
+    draft.finish(EventType::FindingMerged, note, context);
+    Ok(())
+}
+
+/// A merged finding is open if either part was, and no less severe than its open parts. Replaying
+/// their joint history can give something else, which these actions put right.
+fn corrections(source: &Finding, target: &Finding, merged: &Finding) -> Vec<Triage> {
+    let open_parts = [source, target].into_iter().filter(|part| part.status == Status::Open);
+    let gravest_open = open_parts.map(|part| part.severity).max();
+    let mut corrections = Vec::new();
+    if let Some(severity) = gravest_open {
+        if severity > merged.severity {
+            corrections.push(Triage::Hold { severity });
+        }
+        if merged.status != Status::Open {
+            corrections.push(Triage::Reopen);
+        }
+    } else if merged.status == Status::Open {
+        if let Some(reason) = target.dismissal.or(source.dismissal) {
+            corrections.push(Triage::Dismiss { reason, up_to: merged.severity });
+        } else if source.status == Status::Fixed || target.status == Status::Fixed {
+            corrections.push(Triage::Fix);
+        }
+    }
+    corrections
+}
+
+/// Makes a new finding of some of a finding's occurrences, and gives the new one.
+pub fn split(
+    draft: &mut Draft,
+    finding: FindingId,
+    occurrence_uuids: &[Uuid],
+    reason: Option<&str>,
+    context: &Context,
+) -> Result<FindingId> {
+    let source = draft.review.follow_merges(finding);
+    check_listed(&draft.review, source)?;
+    let members = draft.review.occurrences_of_finding(source);
+    let occurrences = find_among(&draft.review, &members, occurrence_uuids)?;
+
+    let counted = CountedOccurrences::of(&draft.review);
+    let leaving = occurrences.iter().filter(|&&id| counted.contains(id)).count();
+    let all = members.iter().filter(|&&id| counted.contains(id)).count();
+    if leaving == 0 || leaving == all {
+        let message = "name at least one current occurrence, and leave at least one";
+        return Err(Error::invalid("/occurrences", message));
+    }
+
+    let new = draft.review.findings.push(Finding::unsettled((context.new_uuid)(), occurrences[0]));
+    move_occurrences(&mut draft.review, &occurrences, new);
+    add_action(draft, source, Triage::Split { into: new, occurrences }, reason, context)?;
+    let reason = reason.map(str::to_owned);
+    let note = Note { reason, ..note_on(&draft.review, &[source, new]) };
+    draft.finish(EventType::FindingSplit, note, context);
+    Ok(new)
+}
+
+/// The members with these UUIDs, each once and in order of arrival.
+fn find_among(
+    review: &Review,
+    members: &[OccurrenceId],
+    uuids: &[Uuid],
+) -> Result<Vec<OccurrenceId>> {
+    let by_uuid: FxHashMap<Uuid, OccurrenceId> =
+        members.iter().map(|&id| (review.occurrences[id].uuid, id)).collect();
+    let mut found = Vec::new();
+    let mut faults = Vec::new();
+    for (index, uuid) in uuids.iter().enumerate() {
+        match by_uuid.get(uuid) {
+            Some(&id) => found.push(id),
+            None => {
+                let message = format!("{uuid} is not an occurrence of this finding");
+                faults.push(Fault::new(format!("/occurrences/{index}"), message));
+            }
+        }
+    }
+    Error::unless_empty(faults)?;
+    found.sort_unstable();
+    found.dedup();
+    Ok(found)
+}
+
+fn move_occurrences(review: &mut Review, occurrences: &[OccurrenceId], into: FindingId) {
+    for &id in occurrences {
+        review.occurrences.edit(id).finding = into;
+    }
+}

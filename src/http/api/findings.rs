@@ -1,0 +1,70 @@
+//! The routes that search and read findings.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+
+use crate::error::Result;
+use crate::http::App;
+use crate::http::extract::IdPath;
+use crate::http::query::Query;
+use crate::render::CSV;
+use crate::service::{AsOf, Caller, FindingQuery, ListFormat, Page, Paging};
+use crate::view::{FindingDetail, FindingView};
+
+/// Search findings
+#[utoipa::path(
+    get,
+    path = "/findings",
+    tag = "findings",
+    description = "A cursor neither skips nor repeats a finding while results arrive, even one \
+        whose severity changes meanwhile.",
+    params(FindingQuery, Paging),
+    responses((status = 200, description = "The findings", content(
+        (Page<FindingView> = "application/json"),
+        (String = "text/csv"),
+    ))),
+)]
+pub async fn list_findings(
+    State(app): State<App>,
+    caller: Caller,
+    Query(query): Query<FindingQuery>,
+    Query(paging): Query<Paging>,
+) -> Result<Response> {
+    if query.format != Some(ListFormat::Csv) {
+        let page = app.service.list_findings(&caller, &query, &paging).await?;
+        return Ok(Json(page).into_response());
+    }
+    let chunks = app.service.findings_csv(&caller, &query).await?;
+    let headers = [
+        (header::CONTENT_TYPE, CSV),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"findings.csv\""),
+    ];
+    // An error in a later chunk breaks the connection, so the client sees that the file is cut.
+    Ok((headers, Body::from_stream(chunks)).into_response())
+}
+
+/// Read a finding
+///
+/// The id of a merged finding gives the one that it was merged into.
+#[utoipa::path(
+    get,
+    path = "/findings/{id}",
+    tag = "findings",
+    params(IdPath, AsOf),
+    responses((
+        status = 200,
+        description = "The finding, with its occurrences and history",
+        body = FindingDetail,
+    )),
+)]
+pub async fn get_finding(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+    Query(when): Query<AsOf>,
+) -> Result<Json<FindingDetail>> {
+    Ok(Json(app.service.finding(&caller, id, &when).await?))
+}

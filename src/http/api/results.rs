@@ -1,0 +1,146 @@
+//! The routes that post and read results.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+
+use crate::error::Result;
+use crate::http::App;
+use crate::http::extract::{IdPath, ProjectPath, ReviewPath};
+use crate::http::payload::Payload;
+use crate::http::query::Query;
+use crate::model::ReviewKey;
+use crate::render::MARKDOWN;
+use crate::service::{Caller, SubmitParameters};
+use crate::view::{ResultView, Submitted};
+
+/// Post an agent's result
+#[utoipa::path(
+    post,
+    path = "/projects/{project}/reviews/{review}/results",
+    tag = "results",
+    description = "The body is the agent's output as it is, under any Content-Type, optionally \
+        gzipped. Project, review and round are\ncreated on first use. The same bytes again change \
+        nothing; other bytes supersede the agent's result in that round.",
+    params(ProjectPath, ReviewPath, SubmitParameters),
+    request_body(content(
+        (serde_json::Value = "application/json", example = json!({
+            "verdict": "BLOCKING",
+            "findings": [{
+                "severity": "critical",
+                "category": "security",
+                "file": "src/orders.py",
+                "line": 42,
+                "description": "The coupon code is pasted into the SQL text.",
+                "suggestion": "Bind it as a parameter."
+            }]
+        })),
+        (String = "text/plain"),
+    )),
+    responses(
+        (status = 201, description = "Durably stored", body = Submitted),
+        (status = 200, description = "A retry or a dry run", body = Submitted),
+    ),
+)]
+pub async fn submit_result(
+    State(app): State<App>,
+    caller: Caller,
+    key: ReviewKey,
+    Query(parameters): Query<SubmitParameters>,
+    Payload { bytes, turn: _held_until_answered }: Payload,
+) -> Result<(StatusCode, Json<Submitted>)> {
+    let is_dry_run = parameters.dry_run == Some(true);
+    let submitted = app.service.submit_result(&caller, &key, parameters, bytes).await?;
+    if submitted.retry || is_dry_run {
+        return Ok((StatusCode::OK, Json(submitted)));
+    }
+    app.metrics.count_result(submitted.result.occurrences.len());
+    Ok((StatusCode::CREATED, Json(submitted)))
+}
+
+/// Read a result
+#[utoipa::path(
+    get,
+    path = "/results/{id}",
+    tag = "results",
+    params(IdPath),
+    responses((status = 200, description = "The result", body = ResultView)),
+)]
+pub async fn get_result(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+) -> Result<Json<ResultView>> {
+    Ok(Json(app.service.result(&caller, id).await?))
+}
+
+/// Read a result's exact bytes
+#[utoipa::path(
+    get,
+    path = "/results/{id}/raw",
+    tag = "results",
+    params(IdPath),
+    responses((
+        status = 200,
+        description = "As sent, after decompression",
+        body = String,
+        content_type = "text/plain",
+    )),
+)]
+pub async fn get_raw(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+) -> Result<impl IntoResponse> {
+    let bytes = app.service.raw_body(&caller, id).await?;
+    let is_utf8 = str::from_utf8(&bytes).is_ok();
+    let content_type = if is_utf8 { "text/plain; charset=utf-8" } else { "text/plain" };
+    Ok(([(header::CONTENT_TYPE, content_type)], bytes))
+}
+
+/// Read a result's verbose Markdown
+#[utoipa::path(
+    get,
+    path = "/results/{id}/verbose",
+    tag = "results",
+    params(IdPath),
+    responses((
+        status = 200,
+        description = "The Markdown",
+        body = String,
+        content_type = "text/markdown",
+    )),
+)]
+pub async fn get_verbose(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+) -> Result<impl IntoResponse> {
+    let markdown = app.service.verbose(&caller, id).await?;
+    Ok(([(header::CONTENT_TYPE, MARKDOWN)], markdown))
+}
+
+/// Store a result's verbose Markdown
+///
+/// Each `## S1: …` section attaches to the occurrence with that local id.
+#[utoipa::path(
+    put,
+    path = "/results/{id}/verbose",
+    tag = "results",
+    params(IdPath),
+    request_body(
+        content = String,
+        content_type = "text/markdown",
+        example = "## S1: SQL injection\n\nThe code reaches the query unescaped.\n",
+    ),
+    responses((status = 200, description = "The result", body = ResultView)),
+)]
+pub async fn put_verbose(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+    payload: Payload,
+) -> Result<Json<ResultView>> {
+    Ok(Json(app.service.store_verbose(&caller, id, &payload.bytes).await?))
+}

@@ -1,0 +1,150 @@
+//! The forms with which a person triages, each followed by the handler that it is posted to.
+
+use axum::response::Redirect;
+use maud::{Markup, html};
+use serde::Deserialize;
+use uuid::Uuid;
+
+use crate::error::{Error, Result};
+use crate::http::body::Form;
+use crate::http::dashboard::links;
+use crate::http::dashboard::parts::menu;
+use crate::http::dashboard::visit::Visit;
+use crate::http::etag;
+use crate::http::extract::{IdPath, RoundPath};
+use crate::model::{Dismissal, ReviewKey, Status, Verdict, Word};
+use crate::service::{FindingPatch, Merge, MergeCandidate, NewOverride, RoundVersion, Split};
+use crate::text::cut;
+use crate::view::{FindingView, OccurrenceView};
+
+const MAX_CANDIDATE_CHARS: usize = 80;
+
+/// One of the two fields is set, by the merge form or by the split form.
+#[derive(Deserialize)]
+pub struct RegroupForm {
+    /// The finding to merge this one into.
+    into: Option<Uuid>,
+    /// The occurrence to split off.
+    split: Option<Uuid>,
+}
+
+#[derive(Deserialize)]
+pub struct OverrideForm {
+    verdict: Verdict,
+    #[serde(default)]
+    reason: String,
+    /// The version of the round that the page showed.
+    etag: String,
+}
+
+pub fn finding_forms(finding: &FindingView, merge_candidates: &[MergeCandidate]) -> Markup {
+    html! {
+        section.card {
+            h2 { "Triage" }
+            (decision_form(finding))
+            @if !merge_candidates.is_empty() { (merge_form(finding, merge_candidates)) }
+        }
+    }
+}
+
+fn decision_form(finding: &FindingView) -> Markup {
+    let reason = finding.reason.map(Word::as_str);
+    html! {
+        form.stack method="post" action={ (links::finding(finding.id)) "/triage" } {
+            label { "Comment" textarea name="comment" rows="3" {} }
+            div.filters {
+                (menu::select("Dismiss as", "reason", reason, &menu::words::<Dismissal>()))
+                button.primary name="status" value="dismissed" { "Dismiss" }
+                @if finding.status != Status::Fixed {
+                    button name="status" value="fixed" { "Mark fixed" }
+                }
+                @if finding.status != Status::Open {
+                    button name="status" value="open" { "Reopen" }
+                }
+                button { "Comment only" }
+            }
+        }
+    }
+}
+
+pub async fn decide(
+    visit: Visit,
+    IdPath { id }: IdPath,
+    Form(mut patch): Form<FindingPatch>,
+) -> Result<Redirect> {
+    // The menu of reasons is sent with every button, and belongs only to a dismissal.
+    if patch.status != Some(Status::Dismissed) {
+        patch.reason = None;
+    }
+    let after = visit.service.update_finding(&visit.caller, id, patch).await?;
+    Ok(Redirect::to(&links::finding(after.finding.id)))
+}
+
+fn merge_form(finding: &FindingView, candidates: &[MergeCandidate]) -> Markup {
+    html! {
+        form.filters method="post" action={ (links::finding(finding.id)) "/regroup" } {
+            label.grow {
+                "The same problem as"
+                select name="into" required {
+                    option value="" { "choose a finding" }
+                    @for other in candidates {
+                        option value=(other.id) { (cut(&other.title, MAX_CANDIDATE_CHARS, "…")) }
+                    }
+                }
+            }
+            button { "Merge" }
+        }
+    }
+}
+
+pub fn split_form(occurrence: &OccurrenceView) -> Markup {
+    html! {
+        form method="post" action={ (links::finding(occurrence.finding_id)) "/regroup" } {
+            button.quiet name="split" value=(occurrence.id) { "Split off as another problem" }
+        }
+    }
+}
+
+pub async fn regroup(
+    visit: Visit,
+    IdPath { id }: IdPath,
+    Form(form): Form<RegroupForm>,
+) -> Result<Redirect> {
+    let after = if let Some(into) = form.into {
+        let merge = Merge { into, reason: None };
+        visit.service.merge_finding(&visit.caller, id, merge).await?
+    } else if let Some(occurrence) = form.split {
+        let split = Split { occurrences: vec![occurrence], reason: None };
+        visit.service.split_finding(&visit.caller, id, split).await?
+    } else {
+        return Err(Error::invalid("", "choose a finding to merge into"));
+    };
+    Ok(Redirect::to(&links::finding(after.finding.id)))
+}
+
+pub fn override_form(key: &ReviewKey, version: RoundVersion) -> Markup {
+    let round_link = links::round(&key.project, &key.review, version.number);
+    html! {
+        details {
+            summary { "Override this verdict" }
+            form.filters method="post" action={ (round_link) "/override" } {
+                (menu::select("Verdict", "verdict", None, &menu::words::<Verdict>()))
+                label.grow { "Reason" input name="reason" required; }
+                input type="hidden" name="etag" value=(etag::format(version));
+                button { "Override" }
+            }
+        }
+    }
+}
+
+pub async fn override_verdict(
+    visit: Visit,
+    key: ReviewKey,
+    RoundPath { number }: RoundPath,
+    Form(form): Form<OverrideForm>,
+) -> Result<Redirect> {
+    let expected = etag::parse_list(&form.etag);
+    let new = NewOverride { verdict: form.verdict, reason: form.reason };
+    visit.service.override_verdict(&visit.caller, &key, number, expected, new).await?;
+    Ok(Redirect::to(&links::review(&key.project, &key.review)))
+}

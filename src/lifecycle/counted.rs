@@ -1,0 +1,52 @@
+//! Which occurrences count towards a finding.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::TiVec;
+
+use crate::model::{OccurrenceId, Review};
+
+/// The occurrences of current results count. So does a superseded one that is too severe to vanish
+/// without a word, by `confirm_fixes_at`, unless a current one of that round takes its place.
+pub struct CountedOccurrences(TiVec<OccurrenceId, bool>);
+
+impl CountedOccurrences {
+    pub fn of(review: &Review) -> Self {
+        let ids = review.occurrences.ids();
+        let mut counted = Self(ids.map(|id| review.result_of(id).is_current()).collect());
+        counted.keep_severe_ones(review);
+        counted
+    }
+
+    pub fn contains(&self, occurrence: OccurrenceId) -> bool {
+        self.0[occurrence]
+    }
+
+    fn keep_severe_ones(&mut self, review: &Review) {
+        let mut floor_by_round = FxHashMap::default();
+        for round in review.rounds.iter() {
+            if let Some(floor) = round.settings.confirm_fixes_at {
+                floor_by_round.insert(round.number, floor);
+            }
+        }
+        if floor_by_round.is_empty() {
+            return;
+        }
+        let mut still_reported = FxHashSet::default();
+        let mut superseded = Vec::new();
+        for (id, occurrence) in review.occurrences.iter_enumerated() {
+            let round = review.result_of(id).round;
+            let Some(&floor) = floor_by_round.get(&round) else { continue };
+            if occurrence.entry.severity < floor {
+                continue;
+            }
+            if self.0[id] {
+                still_reported.insert((occurrence.finding, round));
+            } else {
+                superseded.push((id, round));
+            }
+        }
+        for (id, round) in superseded {
+            self.0[id] = !still_reported.contains(&(review.occurrences[id].finding, round));
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Who may do what. Every such rule is in this file.
+//!
+//! A caller is limited in three ways, and the file takes them in turn: by its role, by the project
+//! that its token is bound to, and by the agent that it speaks for.
+
+use super::Caller;
+use crate::error::{Error, Result};
+use crate::model::{Finding, Project, Review, Role};
+use crate::store::{ProjectScope, no_project};
+
+/// Something that a caller can ask for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    ListProjects,
+    ReadProject,
+    ListSuppressions,
+    ListReviews,
+    ReadReview,
+    ReadBrief,
+    ReadRound,
+    ExportRound,
+    ReadResult,
+    ListFindings,
+    ReadFinding,
+    ReadStatistics,
+    ListEvents,
+    ReadMetrics,
+    SubmitResult,
+    StoreVerbose,
+    DeclareRound,
+    StoreDiff,
+    DescribeReview,
+    TriageFinding,
+    MergeFinding,
+    SplitFinding,
+    OverrideVerdict,
+    AddSuppression,
+    DeleteSuppression,
+    ChangeSettings,
+    Redact,
+    ManageTokens,
+    /// Verifies, checkpoints, backs up, copies or rebuilds the database.
+    MaintainDatabase,
+}
+
+impl Operation {
+    /// The roles that may ask for this. An admin has every role, and every role may read.
+    pub fn roles(self) -> &'static [Role] {
+        match self {
+            Self::ListProjects
+            | Self::ReadProject
+            | Self::ListSuppressions
+            | Self::ListReviews
+            | Self::ReadReview
+            | Self::ReadBrief
+            | Self::ReadRound
+            | Self::ExportRound
+            | Self::ReadResult
+            | Self::ListFindings
+            | Self::ReadFinding
+            | Self::ReadStatistics
+            | Self::ListEvents
+            | Self::ReadMetrics => &[Role::Read],
+
+            Self::SubmitResult | Self::StoreVerbose | Self::DeclareRound | Self::StoreDiff => {
+                &[Role::Submit]
+            }
+
+            Self::DescribeReview => &[Role::Submit, Role::Triage],
+
+            Self::TriageFinding
+            | Self::MergeFinding
+            | Self::SplitFinding
+            | Self::OverrideVerdict
+            | Self::AddSuppression
+            | Self::DeleteSuppression => &[Role::Triage],
+
+            Self::ChangeSettings | Self::Redact | Self::ManageTokens | Self::MaintainDatabase => {
+                &[Role::Admin]
+            }
+        }
+    }
+
+    /// What would let an agent wave its own findings through is for people only. For such an
+    /// operation, this gives the words that end the refusal.
+    fn for_people_only(self) -> Option<&'static str> {
+        match self {
+            Self::OverrideVerdict => Some("override a verdict"),
+            Self::AddSuppression => Some("add suppression rules"),
+            Self::ChangeSettings => Some("change settings"),
+            Self::Redact => Some("redact"),
+            Self::ManageTokens => Some("manage tokens"),
+            _ => None,
+        }
+    }
+
+    /// Whether it reaches into every project, so that a token bound to one may not ask for it.
+    fn spans_all_projects(self) -> bool {
+        matches!(self, Self::ManageTokens | Self::MaintainDatabase)
+    }
+
+    fn only_reads(self) -> bool {
+        self.roles() == [Role::Read]
+    }
+}
+
+/// Makes every check that needs to know nothing but the caller and the operation.
+pub fn authorise(caller: &Caller, operation: Operation) -> Result<()> {
+    check_role(caller, operation.roles())?;
+    if let Some(action) = operation.for_people_only() {
+        check_person(caller, action)?;
+    }
+    if operation.spans_all_projects()
+        && let Some(project) = &caller.project
+    {
+        let message = format!("the token is bound to the project {project}, and this concerns all");
+        return Err(Error::Forbidden(message));
+    }
+    Ok(())
+}
+
+fn check_role(caller: &Caller, any_of: &[Role]) -> Result<()> {
+    for &role in any_of {
+        if caller.role == role || caller.role == Role::Admin || role == Role::Read {
+            return Ok(());
+        }
+    }
+    let needed = any_of.iter().map(Role::to_string).collect::<Vec<_>>().join(" or ");
+    let held = caller.role;
+    Err(Error::Forbidden(format!("this needs the role {needed}, and the token's is {held}")))
+}
+
+/// The events of tokens say who holds which token, and that is for admins.
+pub(super) fn sees_token_events(caller: &Caller) -> bool {
+    caller.role == Role::Admin
+}
+
+pub(super) fn sees_project(caller: &Caller, project: &str) -> bool {
+    caller.project.as_deref().is_none_or(|own| own == project)
+}
+
+/// To a reader, another project looks like one that does not exist. A write would create a missing
+/// project, so it is refused outright.
+pub(super) fn check_project(caller: &Caller, operation: Operation, project: &str) -> Result<()> {
+    if sees_project(caller, project) {
+        Ok(())
+    } else if operation.only_reads() {
+        Err(no_project(project))
+    } else {
+        Err(Error::Forbidden(format!("the token is bound to another project than {project}")))
+    }
+}
+
+/// The projects that a list may draw on, given the project that its filter names.
+pub(super) fn project_scope(caller: &Caller, filter: Option<String>) -> ProjectScope {
+    match filter.or_else(|| caller.project.clone()) {
+        None => ProjectScope::All,
+        Some(project) if sees_project(caller, &project) => ProjectScope::One(project),
+        Some(_) => ProjectScope::Nothing,
+    }
+}
+
+fn check_person(caller: &Caller, action: &str) -> Result<()> {
+    let Some(agent) = &caller.agent else { return Ok(()) };
+    Err(Error::Forbidden(format!("the token belongs to the agent {agent}, which cannot {action}")))
+}
+
+/// An agent may post and explain only its own results.
+pub(super) fn check_speaks_for(caller: &Caller, agent: &str) -> Result<()> {
+    if let Some(own) = &caller.agent
+        && own != agent
+    {
+        let message = format!("the token belongs to the agent {own}, and cannot speak for {agent}");
+        return Err(Error::Forbidden(message));
+    }
+    Ok(())
+}
+
+/// An agent may not dismiss, fix or merge a finding that it reported.
+pub(super) fn check_not_reporter(caller: &Caller, finding: &Finding) -> Result<()> {
+    // Nobody can close or merge a finding that is not listed, and the command says why.
+    if let Some(agent) = &caller.agent
+        && finding.listed
+        && finding.agents.contains(agent)
+    {
+        let message = format!("{agent} reported this finding, and cannot close or merge it");
+        return Err(Error::Forbidden(message));
+    }
+    Ok(())
+}
+
+/// An agent may add to the agents that a round waits for, and may take none away.
+///
+/// `declared` is the round's new list, where `None` falls back on that of its settings.
+pub(super) fn check_excuses_no_agent(
+    caller: &Caller,
+    project: &Project,
+    review: &Review,
+    round_number: u32,
+    declared: Option<&[String]>,
+) -> Result<()> {
+    let round = review.find_round(round_number).map(|id| &review.rounds[id]);
+    // A round that is not open yet will take the project's present settings.
+    let settings = round.map_or(&project.settings, |round| &round.settings);
+    let before = round.map_or(settings.agents.as_slice(), |round| round.expected_agents());
+    let after = declared.unwrap_or(&settings.agents);
+    if before.iter().any(|agent| !after.contains(agent)) {
+        check_person(caller, "excuse an expected agent")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! Everything that reviewdb can be asked to do, with one function for each operation.
+//!
+//! The API, the dashboard, the demo and the command line all come through here. Each operation
+//! checks its caller by the rules in `access`, validates its request, and answers with views. So no
+//! way in can skip a check, and nothing here knows of HTTP.
+
+pub mod access;
+mod caller;
+mod events;
+mod exports;
+mod findings;
+mod input;
+mod maintenance;
+mod paging;
+mod projects;
+mod redactions;
+mod results;
+mod reviews;
+mod rounds;
+mod search;
+mod statistics;
+mod submit;
+mod suppressions;
+mod tokens;
+mod triage;
+
+pub use self::access::Operation;
+pub use self::caller::Caller;
+pub use self::events::{AuditPage, EventQuery};
+pub use self::exports::ExportParameters;
+pub use self::findings::MergeCandidate;
+pub use self::input::{AsOf, ListFormat, from_json};
+pub use self::paging::{Page, Paging};
+pub use self::projects::SettingsPatch;
+pub use self::redactions::{Redaction, RedactionReport};
+pub use self::reviews::{ReviewPatch, ReviewQuery, ShownRound, TimelineRound};
+pub use self::rounds::{ExpectedVersion, RoundDeclaration, RoundVersion, VersionedRound};
+pub use self::search::FindingQuery;
+pub use self::statistics::{Buckets, HotspotLimit, StatisticsQuery, TrendQuery};
+pub use self::submit::SubmitParameters;
+pub use self::suppressions::NewSuppression;
+pub use self::triage::{FindingPatch, Merge, NewOverride, Split};
+use crate::error::Result;
+use crate::model::{Limits, ReviewKey, Time, names};
+use crate::store::Store;
+pub use crate::store::{FindingSort, NewToken, OpenMode, now, run_blocking};
+
+/// Parsing a text of more bytes than this takes long enough to hold up other requests.
+const HEAVY_TEXT_BYTES: usize = 64 << 10;
+
+/// A clone is cheap, and shares the database with the original.
+#[derive(Clone)]
+pub struct Service {
+    store: Store,
+}
+
+impl Service {
+    pub async fn open(url: &str, mode: OpenMode, limits: Limits) -> anyhow::Result<Self> {
+        Ok(Self { store: Store::open(url, mode, limits).await? })
+    }
+
+    pub async fn close(&self) {
+        self.store.close().await;
+    }
+
+    /// A copy of the service whose clock stands still, so that the demo can act in the past.
+    pub fn at_time(&self, time: Time) -> Self {
+        Self { store: self.store.at_time(time) }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.store.limits
+    }
+
+    /// Checks that the caller may do something in a project, and gives the project's one spelling.
+    ///
+    /// Operations call this themselves. A way in may also call it, to refuse a request early.
+    pub fn authorise_in_project(
+        &self,
+        caller: &Caller,
+        operation: Operation,
+        project: &str,
+    ) -> Result<String> {
+        access::authorise(caller, operation)?;
+        let project = self.clean_name(project, names::project)?;
+        access::check_project(caller, operation, &project)?;
+        Ok(project)
+    }
+
+    /// Does for a review what [`Self::authorise_in_project`] does for a project.
+    pub fn authorise_in_review(
+        &self,
+        caller: &Caller,
+        operation: Operation,
+        key: &ReviewKey,
+    ) -> Result<ReviewKey> {
+        let project = self.authorise_in_project(caller, operation, &key.project)?;
+        let review = self.clean_name(&key.review, names::review)?;
+        Ok(ReviewKey { project, review })
+    }
+}

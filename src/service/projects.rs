@@ -1,0 +1,119 @@
+//! Projects and their settings.
+
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::input::{Faults, from_json, nullable};
+use super::{Caller, Operation, Page, Paging, Service, access};
+use crate::commands::project::change_settings;
+use crate::error::{Error, Result};
+use crate::intake::decode;
+use crate::model::{Dedup, Limits, Settings, Severity, names};
+use crate::view::ProjectView;
+
+/// Fields that are left out stay as they are. Rounds that are already open keep their settings.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(example = json!({"agents": ["security", "correctness"], "confirm_fixes_at": "critical"}))]
+pub struct SettingsPatch {
+    pub dedup: Option<Dedup>,
+    #[serde(default, deserialize_with = "nullable")]
+    pub block_at: Option<Option<Severity>>,
+    #[serde(default, deserialize_with = "nullable")]
+    pub changes_at: Option<Option<Severity>>,
+    #[serde(default, deserialize_with = "nullable")]
+    pub confirm_fixes_at: Option<Option<Severity>>,
+    #[serde(default, deserialize_with = "nullable")]
+    pub agents: Option<Option<Vec<String>>>,
+    pub footer: Option<String>,
+    pub extensions: Option<String>,
+    pub risk_patterns: Option<String>,
+    pub prompts_dir: Option<String>,
+    pub rules_dir: Option<String>,
+    pub project_brief_file: Option<String>,
+}
+
+impl SettingsPatch {
+    /// Reads the `[review]` table of a `raven.toml`. Its other tables are Raven's own.
+    pub fn from_raven_toml(bytes: &[u8]) -> Result<Self> {
+        let file: Value = toml::from_str(&decode::text(bytes).text)
+            .map_err(|why| Error::BadRequest(format!("the body is not valid TOML: {why}")))?;
+        match file.get("review") {
+            Some(table) => from_json(table.clone()),
+            None => Err(Error::invalid("/review", "the file has no [review] table")),
+        }
+    }
+
+    /// Gives the settings that this patch makes of the old ones.
+    fn apply(self, old: Settings, limits: &Limits) -> Result<Settings> {
+        let mut faults = Faults::default();
+        check_pattern("/extensions", self.extensions.as_deref(), &mut faults);
+        check_pattern("/risk_patterns", self.risk_patterns.as_deref(), &mut faults);
+        let agents = match self.agents {
+            None => old.agents,
+            Some(None) => Vec::new(),
+            Some(Some(agents)) => {
+                faults.clean_list("/agents", &agents, |name| names::agent(name, limits))
+            }
+        };
+        faults.finish()?;
+        Ok(Settings {
+            dedup: self.dedup.unwrap_or(old.dedup),
+            block_at: self.block_at.unwrap_or(old.block_at),
+            changes_at: self.changes_at.unwrap_or(old.changes_at),
+            confirm_fixes_at: self.confirm_fixes_at.unwrap_or(old.confirm_fixes_at),
+            agents,
+            footer: self.footer.unwrap_or(old.footer),
+            extensions: self.extensions.unwrap_or(old.extensions),
+            risk_patterns: self.risk_patterns.unwrap_or(old.risk_patterns),
+            prompts_dir: self.prompts_dir.unwrap_or(old.prompts_dir),
+            rules_dir: self.rules_dir.unwrap_or(old.rules_dir),
+            project_brief_file: self.project_brief_file.unwrap_or(old.project_brief_file),
+        })
+    }
+}
+
+fn check_pattern(pointer: &str, pattern: Option<&str>, faults: &mut Faults) {
+    if let Some(pattern) = pattern
+        && let Err(why) = Settings::pattern(pattern)
+    {
+        faults.add(pointer, format!("this is not a regular expression: {why}"));
+    }
+}
+
+impl Service {
+    /// Lists the projects that the caller can see, by name.
+    pub async fn list_projects(
+        &self,
+        caller: &Caller,
+        paging: &Paging,
+    ) -> Result<Page<ProjectView>> {
+        access::authorise(caller, Operation::ListProjects)?;
+        let after = paging.after()?;
+        let limit = paging.limit()?;
+        let scope = access::project_scope(caller, None);
+        let projects = self.store.projects(&scope, after, limit + 1).await?;
+        Ok(Page::of(projects, limit, |project| project.name.clone()).map(ProjectView::from))
+    }
+
+    pub async fn project(&self, caller: &Caller, project: &str) -> Result<ProjectView> {
+        let name = self.authorise_in_project(caller, Operation::ReadProject, project)?;
+        Ok(self.store.project(&name).await?.into())
+    }
+
+    /// Changes a project's settings, and creates the project if need be.
+    pub async fn update_project(
+        &self,
+        caller: &Caller,
+        project: &str,
+        patch: SettingsPatch,
+    ) -> Result<ProjectView> {
+        let name = self.authorise_in_project(caller, Operation::ChangeSettings, project)?;
+        let update = self.store.update_project(&name, &caller.name, |project| {
+            let settings = patch.apply(project.settings.clone(), self.limits())?;
+            Ok(change_settings(project, settings, &caller.name))
+        });
+        Ok(update.await?.into())
+    }
+}

@@ -1,0 +1,113 @@
+//! A stored result: its view, its exact bytes, and the verbose Markdown that explains it.
+
+use uuid::Uuid;
+
+use super::{Caller, HEAVY_TEXT_BYTES, Operation, Service, access, run_blocking};
+use crate::commands::submit::attach_verbose;
+use crate::error::{Error, Result};
+use crate::intake::verbose;
+use crate::model::names::fold_local_id;
+use crate::model::{ResultId, Review, ReviewKey};
+use crate::store::StoredReview;
+use crate::view::{OccurrenceView, ResultView};
+
+impl Service {
+    pub async fn result(&self, caller: &Caller, id: Uuid) -> Result<ResultView> {
+        let (key, result) = self.locate_result(caller, Operation::ReadResult, id).await?;
+        self.result_view(&key, result).await
+    }
+
+    /// The bytes of a result as they were sent, after decompression.
+    pub async fn raw_body(&self, caller: &Caller, id: Uuid) -> Result<Vec<u8>> {
+        let (key, result) = self.locate_result(caller, Operation::ReadResult, id).await?;
+        let stored = self.store.review(&key).await?;
+        self.store.document(&stored, stored.review.results[result].raw).await
+    }
+
+    /// A result's verbose Markdown, in UTF-8.
+    pub async fn verbose(&self, caller: &Caller, id: Uuid) -> Result<Vec<u8>> {
+        let (key, result) = self.locate_result(caller, Operation::ReadResult, id).await?;
+        let markdown = self.stored_verbose(&key, result).await?;
+        markdown.ok_or_else(|| Error::NotFound("the result has no verbose text".into()))
+    }
+
+    /// Stores a result's verbose Markdown. The same text again changes nothing.
+    pub async fn store_verbose(
+        &self,
+        caller: &Caller,
+        id: Uuid,
+        bytes: &[u8],
+    ) -> Result<ResultView> {
+        let (key, result) = self.locate_result(caller, Operation::StoreVerbose, id).await?;
+        let markdown = verbose::read(bytes)?;
+        let is_retry =
+            self.stored_verbose(&key, result).await?.as_deref() == Some(markdown.as_bytes());
+        if !is_retry {
+            let author = caller.clone();
+            let write = self.store.write(&key, &caller.name, move |draft, context| {
+                access::check_speaks_for(&author, &draft.review().results[result].agent)?;
+                attach_verbose(draft, result, &markdown, context)
+            });
+            write.await?;
+        }
+        self.result_view(&key, result).await
+    }
+
+    /// Authorises the caller and finds a result. One in another project is said not to exist.
+    async fn locate_result(
+        &self,
+        caller: &Caller,
+        operation: Operation,
+        id: Uuid,
+    ) -> Result<(ReviewKey, ResultId)> {
+        access::authorise(caller, operation)?;
+        match self.store.locate_result(id).await? {
+            Some((key, result)) if access::sees_project(caller, &key.project) => Ok((key, result)),
+            _ => Err(Error::NotFound(format!("there is no result {id}"))),
+        }
+    }
+
+    async fn result_view(&self, key: &ReviewKey, result: ResultId) -> Result<ResultView> {
+        let stored = self.store.review(key).await?;
+        let mut view = ResultView::of(&stored.review, result);
+        self.add_verbose_sections(&stored, &stored.review, &mut view.occurrences).await?;
+        Ok(view)
+    }
+
+    async fn stored_verbose(&self, key: &ReviewKey, result: ResultId) -> Result<Option<Vec<u8>>> {
+        let stored = self.store.review(key).await?;
+        match stored.review.results[result].verbose {
+            Some(document) => Ok(Some(self.store.document(&stored, document).await?)),
+            None => Ok(None),
+        }
+    }
+
+    /// Gives each occurrence its section of its result's verbose Markdown. `review` is the stored
+    /// review, or an earlier state of it.
+    pub(super) async fn add_verbose_sections(
+        &self,
+        stored: &StoredReview,
+        review: &Review,
+        occurrences: &mut [OccurrenceView],
+    ) -> Result<()> {
+        for result in review.results.iter() {
+            let Some(document) = result.verbose else { continue };
+            if !occurrences.iter().any(|occurrence| occurrence.result_id == result.uuid) {
+                continue;
+            }
+            let bytes = self.store.document(stored, document).await?;
+            let markdown = String::from_utf8(bytes).map_err(Error::internal)?;
+            let sections =
+                run_blocking(markdown.len() > HEAVY_TEXT_BYTES, || verbose::sections(&markdown));
+            for occurrence in occurrences.iter_mut() {
+                if occurrence.result_id == result.uuid
+                    && let Some(local_id) = &occurrence.local_id
+                    && let Some(section) = sections.get(&fold_local_id(local_id))
+                {
+                    occurrence.verbose = Some(section.to_string());
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! Lists, reads and describes reviews.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+
+use super::input::nullable;
+use super::{AsOf, Caller, Operation, Page, Paging, RoundVersion, Service, run_blocking};
+use crate::analytics::calendar;
+use crate::commands::describe::{Description, describe_review};
+use crate::error::{Error, Result};
+use crate::model::{Review, ReviewKey, ReviewState, Round, Time, Verdict};
+use crate::store::{ReviewFilter, StoredReview};
+use crate::view::{ResultSummary, ReviewView, RoundFinding, RoundSummary, findings_in};
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ReviewQuery {
+    pub state: Option<ReviewState>,
+    pub verdict: Option<Verdict>,
+}
+
+/// Fields that are left out stay as they are.
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(example = json!({"title": "Add coupon codes", "state": "merged"}))]
+pub struct ReviewPatch {
+    #[serde(default, deserialize_with = "nullable")]
+    pub title: Option<Option<String>>,
+    /// An `http` or `https` address.
+    #[serde(default, deserialize_with = "nullable")]
+    pub url: Option<Option<String>>,
+    #[serde(default, deserialize_with = "nullable")]
+    pub author: Option<Option<String>>,
+    pub state: Option<ReviewState>,
+}
+
+impl ReviewPatch {
+    fn validate(self) -> Result<Description> {
+        if let Some(Some(url)) = &self.url
+            && !url.starts_with("https://")
+            && !url.starts_with("http://")
+        {
+            return Err(Error::invalid("/url", "the address must begin with https:// or http://"));
+        }
+        Ok(Description { title: self.title, url: self.url, author: self.author, state: self.state })
+    }
+}
+
+/// A review with what each agent said in each round, and the findings of one round.
+pub struct ReviewTimeline {
+    pub review: ReviewView,
+    /// Every round, by number.
+    pub rounds: Vec<TimelineRound>,
+    /// `None` where the review has no round yet.
+    pub shown: Option<ShownRound>,
+}
+
+pub struct TimelineRound {
+    pub summary: RoundSummary,
+    pub opened_at: Time,
+    /// The results that have not been superseded, by agent.
+    pub results: Vec<ResultSummary>,
+}
+
+/// The one round of a timeline whose findings are given.
+pub struct ShownRound {
+    pub version: RoundVersion,
+    /// All of them, by severity, file and line.
+    pub findings: Vec<RoundFinding>,
+}
+
+impl ReviewTimeline {
+    fn of(review: &Review, shown_number: Option<u32>) -> Result<Self> {
+        let mut shown = None;
+        if !review.rounds.is_empty() {
+            let round = review.round(shown_number)?;
+            let version = RoundVersion::of(review, round.number);
+            shown = Some(ShownRound { version, findings: findings_in(review, round) });
+        }
+        let mut rounds = Vec::new();
+        for (_, round) in review.rounds_by_number() {
+            rounds.push(TimelineRound::of(review, round));
+        }
+        Ok(Self { review: ReviewView::of(review), rounds, shown })
+    }
+}
+
+impl TimelineRound {
+    fn of(review: &Review, round: &Round) -> Self {
+        let mut results = Vec::new();
+        for (id, result) in review.results.iter_enumerated() {
+            if result.round == round.number && result.is_current() {
+                results.push(ResultSummary::of(review, id));
+            }
+        }
+        results.sort_by(|a, b| a.agent.cmp(&b.agent));
+        Self { summary: RoundSummary::of(round), opened_at: round.opened_at, results }
+    }
+}
+
+impl Service {
+    /// Lists a project's reviews, newest first.
+    pub async fn list_reviews(
+        &self,
+        caller: &Caller,
+        project: &str,
+        query: &ReviewQuery,
+        paging: &Paging,
+    ) -> Result<Page<ReviewView>> {
+        let project = self.authorise_in_project(caller, Operation::ListReviews, project)?;
+        let before = paging.after()?;
+        let limit = paging.limit()?;
+        let filter = ReviewFilter { state: query.state, verdict: query.verdict };
+        let reviews = self.store.reviews(&project, filter, before, limit + 1).await?;
+        let page = Page::of(reviews, limit, |listed| listed.id);
+        Ok(page.map(|listed| ReviewView::new(&project, listed.header, listed.rounds)))
+    }
+
+    pub async fn review(
+        &self,
+        caller: &Caller,
+        key: &ReviewKey,
+        when: &AsOf,
+    ) -> Result<ReviewView> {
+        let key = self.authorise_in_review(caller, Operation::ReadReview, key)?;
+        let stored = self.store.review(&key).await?;
+        let review = self.rewind(&stored, when).await?;
+        Ok(ReviewView::of(&review))
+    }
+
+    /// Reads a review's rounds, with the findings of one of them, or of the highest for `None`.
+    pub async fn review_timeline(
+        &self,
+        caller: &Caller,
+        key: &ReviewKey,
+        shown_number: Option<u32>,
+    ) -> Result<ReviewTimeline> {
+        let key = self.authorise_in_review(caller, Operation::ReadReview, key)?;
+        let review = self.store.review(&key).await?.review;
+        run_blocking(review.is_large(), || ReviewTimeline::of(&review, shown_number))
+    }
+
+    /// Describes a review, and creates it if need be.
+    pub async fn update_review(
+        &self,
+        caller: &Caller,
+        key: &ReviewKey,
+        patch: ReviewPatch,
+    ) -> Result<ReviewView> {
+        let key = self.authorise_in_review(caller, Operation::DescribeReview, key)?;
+        let description = patch.validate()?;
+        let write = self.store.write(&key, &caller.name, move |draft, context| {
+            describe_review(draft, &description, context);
+            Ok(())
+        });
+        Ok(ReviewView::of(&write.await?.review))
+    }
+
+    /// The review as it was recorded at a time, or as it is where none is given.
+    pub(super) async fn rewind(&self, stored: &StoredReview, when: &AsOf) -> Result<Arc<Review>> {
+        match calendar::instant("as_of", when.as_of.as_deref(), chrono_tz::UTC)? {
+            Some(time) => Ok(Arc::new(self.store.review_as_of(stored, time).await?)),
+            None => Ok(stored.review.clone()),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Stores each review's digests, which `analytics` makes and `statistics` reads.
+
+use std::collections::BTreeMap;
+
+use crate::analytics;
+use crate::audit::ChainId;
+use crate::model::Review;
+use crate::store::db::{ColumnType, Connection, Sql, Storable, Value, insert_statements};
+use crate::store::record::tables::{Level, Table};
+
+/// A digest's position within its review is its `DigestKind`.
+pub const TABLE: Table =
+    Table { name: "digests", level: Level::InsideReview, fields: &[("body", ColumnType::Bytes)] };
+
+/// Rows by id.
+#[derive(Default)]
+pub struct DigestUpdates(BTreeMap<i64, Vec<Value>>);
+
+impl DigestUpdates {
+    pub fn of_review(chain: ChainId, review: &Review) -> Self {
+        let mut rows = BTreeMap::new();
+        for (position, body) in analytics::digests(review).into_iter().enumerate() {
+            let id = TABLE.id(chain, position);
+            let body = Value::Bytes(Some(body));
+            rows.insert(
+                id,
+                vec![id.to_value(), chain.project.to_value(), chain.review.to_value(), body],
+            );
+        }
+        Self(rows)
+    }
+
+    pub fn absorb(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+
+    pub fn statements(self, connection: &Connection) -> Vec<Sql> {
+        let columns = [
+            ("id", ColumnType::Integer),
+            ("project_id", ColumnType::Integer),
+            ("review_id", ColumnType::Integer),
+            ("body", ColumnType::Bytes),
+        ];
+        // Most writes leave some digests as they are, and those are not written again.
+        let on_conflict = "ON CONFLICT (id) DO UPDATE SET body = excluded.body WHERE digests.body <> excluded.body";
+        insert_statements(
+            connection,
+            TABLE.name,
+            &columns,
+            self.0.into_values().collect(),
+            on_conflict,
+        )
+    }
+}

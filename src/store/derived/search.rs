@@ -1,0 +1,197 @@
+//! The full-text search: for each finding, the terms of everything that was said about it.
+//!
+//! The table `search` holds one entry for each finding. PostgreSQL indexes it by itself. SQLite's
+//! index takes entries in batches, which costs far less, and until then a search reads them singly.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use crate::audit::{ChainId, sha256};
+use crate::error::Result;
+use crate::lifecycle::CountedOccurrences;
+use crate::model::{Entry, Finding, FindingId, Position, Review};
+use crate::store::db::{ColumnType, Connection, Sql, Storable, Value, sql};
+use crate::store::record::tables::Record;
+use crate::text::terms;
+
+/// A write brings SQLite's index up to date once it lacks more entries than this.
+const MAX_UNINDEXED: i64 = 2_000;
+/// How many entries are indexed at once, so that no commit takes long after a rebuild.
+const MAX_INDEXED_AT_ONCE: i64 = 20_000;
+
+/// Each finding's distinct terms, joined by spaces, by the id of the finding's row.
+#[derive(Default)]
+pub struct SearchUpdates(BTreeMap<i64, String>);
+
+impl SearchUpdates {
+    /// The findings whose words a write changed.
+    pub fn of_change(chain: ChainId, before: &Review, after: &Review) -> Self {
+        let mut touched = BTreeSet::new();
+        for change in after.results.changes_since(&before.results) {
+            if !change.after.is_current() {
+                touched.extend(
+                    after.occurrences_of(change.id).map(|id| after.occurrences[id].finding),
+                );
+            }
+        }
+        for change in after.occurrences.changes_since(&before.occurrences) {
+            touched.insert(change.after.finding);
+            touched.extend(change.before.map(|occurrence| occurrence.finding));
+        }
+        for change in after.findings.changes_since(&before.findings) {
+            if change.before.is_none_or(|before| before.file != change.after.file) {
+                touched.insert(change.id);
+            }
+        }
+        Self::of_findings(chain, after, touched)
+    }
+
+    pub fn of_review(chain: ChainId, review: &Review) -> Self {
+        Self::of_findings(chain, review, review.findings.ids().collect())
+    }
+
+    fn of_findings(chain: ChainId, review: &Review, findings: BTreeSet<FindingId>) -> Self {
+        let mut updates = Self::default();
+        if findings.is_empty() {
+            return updates;
+        }
+        let members = review.occurrences_by_finding();
+        let counted = CountedOccurrences::of(review);
+        for id in findings {
+            let reports = members[id].iter().filter(|&&member| counted.contains(member));
+            let entries = reports.map(|&member| &review.occurrences[member].entry);
+            let terms = terms_of(&review.findings[id], entries);
+            updates.0.insert(Finding::TABLE.id(chain, id.index()), terms);
+        }
+        updates
+    }
+
+    pub fn absorb(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+
+    pub fn statements(self, connection: &Connection) -> Vec<Sql> {
+        if self.0.is_empty() {
+            return Vec::new();
+        }
+        if connection.is_postgres() {
+            let ids = self.0.keys().map(Storable::to_value).collect();
+            let terms = self.0.into_values().map(|terms| Value::Text(Some(terms))).collect();
+            let upsert = sql("
+                INSERT INTO search
+                SELECT id, string_to_array(terms, ' ') FROM unnest(?, ?) AS entry (id, terms)
+                ON CONFLICT (id) DO UPDATE SET terms = excluded.terms
+                WHERE search.terms <> excluded.terms");
+            let arrays =
+                [Value::Array(ColumnType::Integer, ids), Value::Array(ColumnType::Text, terms)];
+            return vec![upsert.bind_values(arrays)];
+        }
+        // The spaces at both ends let `instr` find a whole term.
+        let replace = sql("
+            REPLACE INTO search (id, terms) SELECT key, ' ' || value || ' ' FROM json_each(?);");
+        let entries = serde_json::to_string(&self.0).expect("these are numbers and texts");
+        vec![replace.bind(&entries).append(catch_up(MAX_UNINDEXED))]
+    }
+}
+
+fn terms_of<'a>(finding: &Finding, entries: impl Iterator<Item = &'a Entry>) -> String {
+    let mut texts = vec![&finding.file];
+    for entry in entries {
+        texts.extend([&entry.title, &entry.description, &entry.suggestion, &entry.category]);
+        if entry.file != finding.file {
+            texts.push(&entry.file);
+        }
+    }
+    // All terms go into one text first, so that the distinct ones need no allocation each.
+    let mut all = String::with_capacity(1_024);
+    for text in texts {
+        terms::each(text, |term, _| all.extend([term, " "]));
+    }
+    for agent in &finding.agents {
+        all.extend([&agent_term(agent), " "]);
+    }
+    let mut seen = FxHashSet::with_capacity_and_hasher(all.len() / 6, Default::default());
+    let mut distinct = Vec::new();
+    for term in all.split_ascii_whitespace() {
+        if seen.insert(term) {
+            distinct.push(term);
+        }
+    }
+    distinct.join(" ")
+}
+
+/// A term that finds the few findings of a rare agent. No text gives it, as a text's digits and
+/// letters are split apart.
+pub fn agent_term(agent: &str) -> String {
+    format!("0agent{}", &sha256(agent.as_bytes())[..12])
+}
+
+/// Adds the next batch of entries to SQLite's index, if it lacks more than so many.
+fn catch_up(max_unindexed: i64) -> Sql {
+    let is_behind = format!("up_to + {max_unindexed} < (SELECT MAX(entry) FROM search)");
+    // Both bounds are null, and select nothing, where the index is not behind.
+    let start = format!("(SELECT up_to FROM search_indexed WHERE {is_behind})");
+    sql(format!(
+        "INSERT INTO search_index (rowid, terms) SELECT entry, terms FROM search
+         WHERE entry > {start} AND entry <= {start} + {MAX_INDEXED_AT_ONCE};
+         UPDATE search_indexed
+         SET up_to = MIN(up_to + {MAX_INDEXED_AT_ONCE}, (SELECT MAX(entry) FROM search))
+         WHERE {is_behind}"
+    ))
+}
+
+/// Empties SQLite's index, which also holds entries that have been replaced. Searches stay right
+/// meanwhile, and are slow until [`index_next_batch`] has filled it again.
+pub async fn clear_index(transaction: &mut Connection) -> Result<()> {
+    if transaction.is_postgres() {
+        return Ok(());
+    }
+    let clear = sql("
+        INSERT INTO search_index (search_index) VALUES ('delete-all');
+        DELETE FROM search_indexed;
+        INSERT INTO search_indexed SELECT COALESCE(MIN(entry), 1) - 1 FROM search");
+    transaction.run(clear).await
+}
+
+/// Says whether entries are left to index.
+pub async fn index_next_batch(transaction: &mut Connection) -> Result<bool> {
+    if transaction.is_postgres() {
+        return Ok(false);
+    }
+    transaction.run(catch_up(0)).await?;
+    let is_behind =
+        "SELECT up_to < (SELECT COALESCE(MAX(entry), 0) FROM search) FROM search_indexed";
+    transaction.scalar(sql(is_behind)).await
+}
+
+/// Selects the row ids of the findings that have every term.
+pub fn findings_with_terms(connection: &Connection, terms: &[String]) -> Sql {
+    if connection.is_postgres() {
+        let select = sql("SELECT id FROM search WHERE terms @> string_to_array(?, ' ')");
+        return select.bind(&terms.join(" "));
+    }
+    sql("SELECT id FROM search WHERE entry IN (")
+        .append(index_matches(terms))
+        .push(") UNION ALL SELECT id FROM search WHERE entry > (SELECT up_to FROM search_indexed)")
+        .append(has_all(terms))
+}
+
+/// For SQLite: selects about one row for each match, and is quick to count.
+pub fn index_matches(terms: &[String]) -> Sql {
+    let quoted: String = terms.iter().map(|term| format!("\"{term}\" ")).collect();
+    sql("SELECT rowid FROM search_index WHERE search_index MATCH ?").bind(&quoted)
+}
+
+/// For SQLite: whether the finding `f` has every term, without listing all that do.
+pub fn finding_has_terms(terms: &[String]) -> Sql {
+    sql("(SELECT TRUE FROM search WHERE search.id = f.id").append(has_all(terms)).push(")")
+}
+
+fn has_all(terms: &[String]) -> Sql {
+    let mut conditions = Sql::default();
+    for term in terms {
+        conditions = conditions.push(" AND instr(terms, ?) > 0").bind(&format!(" {term} "));
+    }
+    conditions
+}

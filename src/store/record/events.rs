@@ -1,0 +1,119 @@
+//! Reads the audit log.
+
+use uuid::Uuid;
+
+use super::load::StoredReview;
+use super::projects::{ProjectScope, ResolvedScope};
+use crate::audit::{self, Body, Event};
+use crate::error::{Error, Result};
+use crate::model::{EventId, Note, Review, Time};
+use crate::store::db::{Column, ColumnType, RowReader, Sql, sql};
+use crate::store::{Store, run_blocking};
+
+pub(super) const COLUMNS: &[Column] = &[
+    ("id", ColumnType::Integer),
+    ("project_id", ColumnType::Integer),
+    ("review_id", ColumnType::Integer),
+    ("prev_hash", ColumnType::Text),
+    ("hash", ColumnType::Text),
+    ("note", ColumnType::Text),
+    ("body", ColumnType::Text),
+];
+
+#[derive(Debug, Default)]
+pub struct EventFilter {
+    pub project: ProjectScope,
+    pub review: Option<String>,
+    pub finding: Option<Uuid>,
+    pub with_token_events: bool,
+}
+
+pub struct EventPage {
+    pub events: Vec<Event>,
+    pub has_more: bool,
+    /// Every matching event up to this id has been given.
+    pub resume_after: EventId,
+}
+
+impl Store {
+    /// A page of events, oldest first.
+    pub async fn events(
+        &self,
+        filter: &EventFilter,
+        after: EventId,
+        limit: usize,
+    ) -> Result<EventPage> {
+        let mut snapshot = self.database.snapshot().await?;
+        let last: EventId = snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?;
+        let scope = filter.project.resolve(&mut snapshot).await?;
+        // One row more than the page holds shows whether there is another page.
+        let select = select_events(filter, scope, after).push(" LIMIT ?").bind(&(limit + 1));
+        let mut events = snapshot.all(select.plan_each_time(), read_event).await?;
+        let has_more = events.len() > limit;
+        events.truncate(limit);
+        let resume_after = match events.last() {
+            Some(event) if has_more => event.body.id,
+            _ => last.max(after),
+        };
+        Ok(EventPage { events, has_more, resume_after })
+    }
+
+    /// The review as it was recorded at a time, by the server's clock.
+    pub async fn review_as_of(&self, stored: &StoredReview, time: Time) -> Result<Review> {
+        // A review has one event for each version, so this leaves out writes since it was loaded.
+        let select = sql("
+            SELECT body, note FROM events WHERE review_id = ? AND project_id = ?
+            ORDER BY id LIMIT ?")
+        .bind(&stored.chain.review)
+        .bind(&stored.chain.project)
+        .bind(&stored.review.header.version);
+        let read = |row: &mut RowReader| Ok((row.take()?, row.take()?));
+        let events: Vec<(Body, Note)> = self.database.read().await?.all(select, read).await?;
+        run_blocking(stored.review.is_large(), || {
+            audit::review_as_of(&stored.review, &events, time)
+        })
+    }
+}
+
+fn select_events(filter: &EventFilter, scope: ResolvedScope, after: EventId) -> Sql {
+    let mut select = sql("
+        SELECT p.name, r.name, e.prev_hash, e.hash, e.note, e.body FROM events e
+        LEFT JOIN projects p ON p.id = e.project_id
+        LEFT JOIN reviews r ON r.id = e.review_id
+        WHERE e.id > ?")
+    .bind(&after)
+    .append(scope.condition("e.project_id"));
+    if let Some(finding) = filter.finding {
+        select = select
+            .push(" AND e.review_id = (SELECT review_id FROM findings WHERE uuid = ?)")
+            .bind(&finding)
+            .push(" AND (e.body || e.note) LIKE ?")
+            .bind(&format!("%{finding}%"));
+    }
+    if let Some(review) = &filter.review {
+        select = match scope {
+            ResolvedScope::One(project) => select
+                .push(
+                    " AND e.review_id = (SELECT id FROM reviews WHERE project_id = ? AND name = ?)",
+                )
+                .bind(&project),
+            _ => select.push(" AND e.review_id IN (SELECT id FROM reviews WHERE name = ?)"),
+        };
+        select = select.bind(review);
+    }
+    if !filter.with_token_events {
+        select = select.push(" AND e.project_id <> 0");
+    }
+    select.push(" ORDER BY e.id")
+}
+
+fn read_event(row: &mut RowReader) -> Result<Event> {
+    let project = row.take()?;
+    let review = row.take()?;
+    let prev_hash = row.take()?;
+    let hash = row.take()?;
+    let note = row.take()?;
+    let hashed: String = row.take()?;
+    let body = serde_json::from_str(&hashed).map_err(Error::internal)?;
+    Ok(Event { project, review, prev_hash, hash, hashed, body, note })
+}

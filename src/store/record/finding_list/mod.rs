@@ -1,0 +1,272 @@
+//! Lists findings across reviews, a page at a time.
+//!
+//! A page is found in two steps: first the sort keys of its findings, from an index, and then
+//! their rows.
+
+mod conditions;
+mod plan;
+
+use std::cmp::Ordering;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use self::conditions::Conditions;
+use self::plan::QueryPlan;
+use super::projects::ProjectScope;
+use super::tables::{self, IDS_PER_REVIEW, Record};
+use crate::error::Result;
+use crate::model::words::words;
+use crate::model::{Entry, EventId, Finding, Occurrence, ReviewState, Severity, Status, Time};
+use crate::store::Store;
+use crate::store::db::{ColumnType, Connection, RowReader, Sql, Value, sql};
+
+words! {
+    /// A leading `-` sorts from the highest down. Equal severities go by `opened_at`.
+    FindingSort {
+        Newest = "-opened_at",
+        Oldest = "opened_at",
+        Gravest = "-severity",
+        Mildest = "severity",
+    }
+}
+
+impl FindingSort {
+    fn is_by_severity(self) -> bool {
+        matches!(self, Self::Gravest | Self::Mildest)
+    }
+
+    fn is_descending(self) -> bool {
+        matches!(self, Self::Newest | Self::Gravest)
+    }
+
+    fn compare(self, a: &SortKey, b: &SortKey) -> Ordering {
+        if self.is_descending() { b.cmp(a) } else { a.cmp(b) }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct FindingFilter {
+    pub project: ProjectScope,
+    pub review: Option<String>,
+    pub review_state: Option<ReviewState>,
+    pub statuses: Vec<Status>,
+    pub severities: Vec<Severity>,
+    pub category: Option<String>,
+    pub agent: Option<String>,
+    pub file_prefix: Option<String>,
+    /// A search that has no terms finds nothing, and `None` is no search.
+    pub terms: Option<Vec<String>>,
+    pub since: Option<Time>,
+    pub until: Option<Time>,
+}
+
+/// Later pages sort findings as they sorted at the first, so none is skipped or repeated.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct FindingCursor {
+    pub sort: FindingSort,
+    /// The key of the last finding of the page before.
+    #[serde(rename = "place")]
+    last_key: SortKey,
+    /// The last event at the time of the first page.
+    event: EventId,
+}
+
+/// Where a finding sorts, in the values of its columns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "[i64; 3]", into = "[i64; 3]")]
+struct SortKey {
+    /// This is 0 unless the list is sorted by severity.
+    severity: i64,
+    opened_at: i64,
+    id: i64,
+}
+
+impl From<[i64; 3]> for SortKey {
+    fn from([severity, opened_at, id]: [i64; 3]) -> Self {
+        Self { severity, opened_at, id }
+    }
+}
+
+impl From<SortKey> for [i64; 3] {
+    fn from(key: SortKey) -> Self {
+        [key.severity, key.opened_at, key.id]
+    }
+}
+
+impl SortKey {
+    fn read(row: &mut RowReader) -> Result<Self> {
+        Ok(Self { severity: row.take()?, opened_at: row.take()?, id: row.take()? })
+    }
+}
+
+pub struct ListedFinding {
+    pub project: String,
+    pub review: String,
+    pub finding: Finding,
+    pub lead: Entry,
+}
+
+impl Store {
+    /// A page of findings, and the cursor of the next if there is one.
+    pub async fn findings(
+        &self,
+        filter: &FindingFilter,
+        sort: FindingSort,
+        cursor: Option<FindingCursor>,
+        limit: usize,
+    ) -> Result<(Vec<ListedFinding>, Option<FindingCursor>)> {
+        let mut snapshot = self.database.snapshot().await?;
+        let Some(mut conditions) = Conditions::of(&mut snapshot, filter).await? else {
+            return Ok((Vec::new(), None));
+        };
+        let plan = QueryPlan::choose(&mut snapshot, &mut conditions, sort).await?;
+        if matches!(&plan, QueryPlan::Files(files) if files.is_empty()) {
+            return Ok((Vec::new(), None));
+        }
+        let (event, moved) = match cursor {
+            Some(cursor) => (cursor.event, moved_since(&mut snapshot, &conditions, cursor).await?),
+            None => {
+                (snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?, Vec::new())
+            }
+        };
+
+        // One more key shows whether there is another page, and each that has moved may be dropped.
+        let after = cursor.map(|cursor| cursor.last_key);
+        let query = KeyQuery { sort, after, limit: limit + 1 + moved.len() };
+        let select = query.select(&snapshot, &plan, &conditions);
+        let mut keys = snapshot.all(select, SortKey::read).await?;
+        if let Some(after) = after {
+            let moved_ids: FxHashSet<i64> = moved.iter().map(|key| key.id).collect();
+            keys.retain(|key| !moved_ids.contains(&key.id));
+            keys.extend(moved.into_iter().filter(|key| sort.compare(key, &after).is_gt()));
+            keys.sort_by(|a, b| sort.compare(a, b));
+        }
+
+        let mut next = None;
+        if keys.len() > limit {
+            next = Some(FindingCursor { sort, last_key: keys[limit - 1], event });
+            keys.truncate(limit);
+        }
+        Ok((load_findings(&mut snapshot, &keys).await?, next))
+    }
+}
+
+/// Asks for so many sort keys, from after a key on.
+struct KeyQuery {
+    sort: FindingSort,
+    after: Option<SortKey>,
+    limit: usize,
+}
+
+impl KeyQuery {
+    fn select(&self, connection: &Connection, plan: &QueryPlan, conditions: &Conditions) -> Sql {
+        let select = match plan {
+            QueryPlan::LeftToPostgres => self.walk("", conditions.all(connection)),
+            QueryPlan::ByIds => self.walk("NOT INDEXED", conditions.all(connection)),
+            QueryPlan::Index(index) => {
+                self.walk(&format!("INDEXED BY {index}"), conditions.all(connection))
+            }
+            QueryPlan::Files(files) if connection.is_postgres() => {
+                let in_file = conditions.all_but_file(connection).push(" AND f.file = name");
+                sql("SELECT f.* FROM unnest(?) AS name CROSS JOIN LATERAL (")
+                    .bind_values([Value::array(files)])
+                    .append(self.walk("", in_file))
+                    .push(") AS f")
+                    .append(self.order_and_limit())
+            }
+            // SQLite leaves each file by itself, at its first finding that is too late for the page.
+            QueryPlan::Files(files) => {
+                let in_files = conditions.all_but_file(connection).and_in("f.file", files);
+                self.walk("INDEXED BY findings_by_file", in_files)
+            }
+        };
+        select.plan_each_time()
+    }
+
+    fn walk(&self, index_hint: &str, conditions: Sql) -> Sql {
+        let severity = if self.sort.is_by_severity() { "f.severity" } else { "CAST(0 AS BIGINT)" };
+        let select = format!("SELECT {severity}, f.opened_at, f.id FROM findings f {index_hint}");
+        sql(select).append(conditions).append(self.after_cursor()).append(self.order_and_limit())
+    }
+
+    fn after_cursor(&self) -> Sql {
+        let Some(after) = &self.after else { return Sql::default() };
+        let beyond = if self.sort.is_descending() { "<" } else { ">" };
+        let condition = if self.sort.is_by_severity() {
+            sql(format!(" AND (f.severity, f.opened_at, f.id) {beyond} (?, ?, ?)"))
+                .bind(&after.severity)
+        } else {
+            sql(format!(" AND (f.opened_at, f.id) {beyond} (?, ?)"))
+        };
+        condition.bind(&after.opened_at).bind(&after.id)
+    }
+
+    fn order_and_limit(&self) -> Sql {
+        let direction = if self.sort.is_descending() { "DESC" } else { "ASC" };
+        let mut order = sql(" ORDER BY ");
+        if self.sort.is_by_severity() {
+            order = order.push(&format!("f.severity {direction}, "));
+        }
+        order.push(&format!("f.opened_at {direction}, f.id {direction} LIMIT ?")).bind(&self.limit)
+    }
+}
+
+/// The keys that findings had at a cursor's first page, for those whose key has changed since.
+async fn moved_since(
+    connection: &mut Connection,
+    conditions: &Conditions<'_>,
+    cursor: FindingCursor,
+) -> Result<Vec<SortKey>> {
+    let select =
+        sql("SELECT m.severity, m.opened_at, f.id FROM former_places m CROSS JOIN findings f")
+            .append(conditions.all(connection))
+            .push(" AND f.id = m.finding_id AND m.event_id > ? ORDER BY m.event_id")
+            .bind(&cursor.event);
+    let mut keys = connection.all(select.plan_each_time(), SortKey::read).await?;
+    if !cursor.sort.is_by_severity() {
+        for key in &mut keys {
+            key.severity = 0;
+        }
+    }
+    // The sort is stable, so each finding keeps the key that it had before its first move.
+    keys.sort_by_key(|key| key.id);
+    keys.dedup_by_key(|key| key.id);
+    Ok(keys)
+}
+
+async fn load_findings(
+    connection: &mut Connection,
+    keys: &[SortKey],
+) -> Result<Vec<ListedFinding>> {
+    let ids: Vec<i64> = keys.iter().map(|key| key.id).collect();
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    // The names are subqueries, as for a join PostgreSQL would read every review.
+    let mut columns = vec![
+        ("f.id".to_owned(), ColumnType::Integer),
+        ("(SELECT name FROM projects WHERE id = f.project_id)".to_owned(), ColumnType::Text),
+        ("(SELECT name FROM reviews WHERE id = f.review_id)".to_owned(), ColumnType::Text),
+    ];
+    columns.extend(tables::qualify("f", Finding::TABLE.fields));
+    columns.extend(tables::qualify("o", Occurrence::TABLE.fields));
+    let list = tables::packed(connection, &columns);
+    let select = sql(format!(
+        "SELECT {list} FROM findings f
+         JOIN occurrences o ON o.id = f.review_id * {IDS_PER_REVIEW} + f.lead WHERE TRUE"
+    ));
+    let read = |row: &mut RowReader| {
+        let id: i64 = row.unpack()?.take()?;
+        let listed = ListedFinding {
+            project: row.take()?,
+            review: row.take()?,
+            finding: Finding::read(row)?,
+            lead: Occurrence::read(row)?.entry,
+        };
+        Ok((id, listed))
+    };
+    let rows = connection.all(select.and_in("f.id", &ids), read).await?;
+    let mut by_id: FxHashMap<i64, ListedFinding> = rows.into_iter().collect();
+    Ok(ids.iter().filter_map(|id| by_id.remove(id)).collect())
+}

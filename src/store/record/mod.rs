@@ -1,0 +1,23 @@
+//! The record: the sealed tables, and the events that seal them.
+//!
+//! A write to a review goes from `queue` to `writer`, which has `staging` turn its change into
+//! rows, and `transaction` commit them with their event.
+
+pub mod cache;
+mod chains;
+mod column_types;
+mod copy;
+pub mod events;
+pub mod finding_list;
+pub mod load;
+pub mod projects;
+pub mod queue;
+pub mod redact;
+pub mod review_list;
+mod staging;
+mod stored_rows;
+pub mod tables;
+pub mod tokens;
+pub mod transaction;
+mod verify;
+pub mod writer;

@@ -1,0 +1,317 @@
+//! Removes a text from every row, index and free page.
+//!
+//! Each chain that held the text gets a new salt and is sealed afresh, so that its old seals cannot
+//! be used to confirm a guess.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use uuid::Uuid;
+
+use super::projects::{self, ProjectScope, ResolvedScope};
+use super::staging::StagedWrite;
+use super::stored_rows::TableAsItStands;
+use super::tables::{Document, Level, Record, SEALED};
+use super::transaction::Transaction;
+use super::{chains, load};
+use crate::audit::{self, Chain, ChainId, NOTES, Seals};
+use crate::commands::redact::{Secret, redact_note, redact_project, redact_review};
+use crate::commands::{self, Context};
+use crate::error::{Error, Result};
+use crate::matching::Lexicon;
+use crate::model::{DocumentId, EventId, Limits, Note, Position, Review, ReviewKey};
+use crate::store::db::{
+    Column, ColumnType, Connection, RowReader, Storable, Value, quoted_names, sql, sqlite_wal,
+};
+use crate::store::derived::{DerivedUpdates, search};
+use crate::store::{Store, now, run_blocking};
+
+/// How many of each held the text.
+#[derive(Debug, Default)]
+pub struct Redacted {
+    pub reviews: usize,
+    pub projects: usize,
+}
+
+struct Redaction<'a> {
+    secret: &'a Secret,
+    reason: Option<&'a str>,
+    actor: &'a str,
+    limits: &'a Limits,
+}
+
+impl Store {
+    /// A review from which the text cannot be erased whole is left as it was, and is named in an
+    /// error once the others are done. So repeating the request fails again, and never misleads.
+    pub async fn redact(
+        &self,
+        scope: &ProjectScope,
+        secret: &Secret,
+        mut reason: Option<String>,
+        actor: &str,
+    ) -> Result<Redacted> {
+        if let Some(reason) = &mut reason {
+            secret.erase(reason);
+        }
+        let redaction =
+            Redaction { secret, reason: reason.as_deref(), actor, limits: &self.limits };
+        let mut redacted = Redacted::default();
+        let mut refusals = Vec::new();
+        for chain in self.chains_holding(scope, secret).await? {
+            let transaction = Transaction::begin(&self.database).await?;
+            match redact_chain(transaction, chain, &redaction).await {
+                Ok(()) if chain.is_of_review() => redacted.reviews += 1,
+                Ok(()) => redacted.projects += 1,
+                Err(Error::Conflict(why)) => refusals.push(why),
+                Err(error) => return Err(error),
+            }
+        }
+        self.cache.clear();
+        // This runs even where nothing was found, as an earlier call may have ended before it.
+        self.drop_old_copies().await?;
+        if !refusals.is_empty() {
+            return Err(Error::Conflict(format!(
+                "the text can still be read from {}, which holds it in pieces or in an escape that \
+                 is not JSON's; nothing was erased in such a review, so redact the text as the raw \
+                 body spells it, or a part of it",
+                refusals.join(" and ")
+            )));
+        }
+        Ok(redacted)
+    }
+
+    /// SQL cannot search for every spelling and encoding, so every text is read.
+    async fn chains_holding(
+        &self,
+        scope: &ProjectScope,
+        secret: &Secret,
+    ) -> Result<BTreeSet<ChainId>> {
+        let mut connection = self.database.read().await?;
+        let resolved = scope.resolve(&mut connection).await?;
+        if let (ProjectScope::One(name), ResolvedScope::Nothing) = (scope, resolved) {
+            return Err(projects::no_project(name));
+        }
+        let mut search = HolderSearch { secret, scope: resolved, found: BTreeSet::new() };
+        for table in SEALED {
+            let chain_columns = match table.level {
+                Level::Tokens => continue,
+                Level::Project => ("id", "CAST(0 AS BIGINT)"),
+                Level::Review => ("project_id", "id"),
+                Level::InsideReview => ("project_id", "review_id"),
+            };
+            search.scan(&mut connection, table.name, chain_columns, table.fields).await?;
+        }
+        let notes = [("note", ColumnType::Text)];
+        search.scan(&mut connection, "events", ("project_id", "review_id"), &notes).await?;
+        search.found.remove(&ChainId::TOKENS);
+        Ok(search.found)
+    }
+
+    /// Both databases keep old versions of changed rows until they are compacted.
+    async fn drop_old_copies(&self) -> Result<()> {
+        let mut transaction = self.database.begin_write().await?;
+        search::clear_index(&mut transaction).await?;
+        while search::index_next_batch(&mut transaction).await? {}
+        transaction.commit().await?;
+
+        let mut connection = self.database.maintain().await?;
+        if connection.is_postgres() {
+            let sealed = SEALED.iter().map(|table| table.name);
+            for table in sealed.chain(["events", "chains", "digests", "search"]) {
+                let vacuum = sql(format!("VACUUM (FULL, ANALYZE) {table}"));
+                connection.run(vacuum.plan_each_time()).await?;
+            }
+            return Ok(());
+        }
+        // VACUUM builds a whole copy of the database in the temporary store.
+        connection.run(sql("PRAGMA temp_store = file; VACUUM; PRAGMA temp_store = memory")).await?;
+        if !sqlite_wal::truncate(&mut connection).await? {
+            let message = "the text is gone from every row, but a long read keeps it in SQLite's \
+                log; repeat the request";
+            return Err(Error::Unavailable(message.into()));
+        }
+        Ok(())
+    }
+}
+
+struct HolderSearch<'a> {
+    secret: &'a Secret,
+    scope: ResolvedScope,
+    found: BTreeSet<ChainId>,
+}
+
+impl HolderSearch<'_> {
+    async fn scan(
+        &mut self,
+        connection: &mut Connection,
+        table: &str,
+        (project_column, review_column): (&str, &str),
+        columns: &[Column<'_>],
+    ) -> Result<()> {
+        let mut columns = columns.to_vec();
+        columns.retain(|column| matches!(column.1, ColumnType::Text | ColumnType::Bytes));
+        let names = quoted_names(&columns);
+        let select = format!("SELECT {project_column}, {review_column}, {names} FROM {table}");
+        let select = sql(select).push(" WHERE TRUE").append(self.scope.condition(project_column));
+        let check = |row: &mut RowReader| {
+            let chain = ChainId { project: row.take()?, review: row.take()? };
+            if !self.found.contains(&chain) && row.values(&columns)?.iter().any(|v| self.holds(v)) {
+                self.found.insert(chain);
+            }
+            Ok(())
+        };
+        connection.each(select, check).await
+    }
+
+    fn holds(&self, value: &Value) -> bool {
+        match value {
+            Value::Text(Some(text)) => self.secret.occurs_in(text),
+            Value::Bytes(Some(document)) => self.secret.erase_in_document(document).is_some(),
+            _ => false,
+        }
+    }
+}
+
+async fn redact_chain(
+    mut transaction: Transaction,
+    id: ChainId,
+    redaction: &Redaction<'_>,
+) -> Result<()> {
+    let key = key_of(&mut transaction.connection, id).await?;
+    if id.is_of_review() {
+        transaction.lock_reviews(&[&key]).await?;
+    } else {
+        transaction.lock_all().await?;
+    }
+    let chain = transaction.open_chain(id).await?;
+    let old_seals = seal_everything(&mut transaction.connection, &chain).await?;
+
+    if id.is_of_review() {
+        stage_review(&mut transaction, &key, &chain, redaction).await?;
+    } else {
+        let (_, mut project) = projects::get(&mut transaction.connection, &key.project).await?;
+        let event =
+            redact_project(&mut project, redaction.secret, redaction.reason, redaction.actor);
+        transaction.add_row(id, 0, &project, false, event).await?;
+    }
+    transaction.flush().await?;
+    redact_notes(&mut transaction.connection, id, redaction.secret).await?;
+
+    let chain = Chain { salt: chains::new_salt(), ..chain };
+    let new_seals = seal_everything(&mut transaction.connection, &chain).await?;
+    transaction.hold_chain(chain);
+    let write = transaction.last_write().expect("a redaction has been staged");
+    write.seals = new_seals;
+    write.replaced = old_seals;
+    transaction.commit().await?;
+    Ok(())
+}
+
+/// The review's name is empty for a project's own chain.
+async fn key_of(connection: &mut Connection, chain: ChainId) -> Result<ReviewKey> {
+    let select = sql("
+        SELECT p.name, COALESCE((SELECT name FROM reviews WHERE id = ?), '')
+        FROM projects p WHERE p.id = ?");
+    let read = |row: &mut RowReader| Ok(ReviewKey { project: row.take()?, review: row.take()? });
+    let key = connection.optional(select.bind(&chain.review).bind(&chain.project), read).await?;
+    key.ok_or_else(|| Error::internal("a chain has no project"))
+}
+
+async fn stage_review(
+    transaction: &mut Transaction,
+    key: &ReviewKey,
+    chain: &Chain,
+    redaction: &Redaction<'_>,
+) -> Result<()> {
+    let connection = &mut transaction.connection;
+    let (_, project) = projects::get(connection, &key.project).await?;
+    let review = load::review(connection, &key.project, chain.id).await?;
+    let new_hashes = redact_documents(connection, chain.id, &review, redaction).await?;
+    let Redaction { secret, reason, actor, limits } = *redaction;
+    let context = Context { project: &project, actor, limits, now: now(), new_uuid: Uuid::now_v7 };
+    let ((), change) = commands::run(&review, Lexicon::default(), &context, |draft, context| {
+        redact_review(draft, secret, &new_hashes, reason, context);
+        Ok(())
+    })?;
+    let change = change.ok_or_else(|| Error::internal("a redaction made no event"))?;
+    let mut write = StagedWrite::of_review(chain, &review, &change, context.now);
+    write.derived = DerivedUpdates::of_review(chain.id, &change.review);
+    transaction.add(write);
+    Ok(())
+}
+
+/// Rewrites the documents one at a time, as each may be large, and gives the changed ones' hashes.
+/// Each is then read again. A conflict names the first that still gives the secret.
+async fn redact_documents(
+    connection: &mut Connection,
+    chain: ChainId,
+    review: &Review,
+    redaction: &Redaction<'_>,
+) -> Result<FxHashMap<DocumentId, String>> {
+    let secret = redaction.secret;
+    let mut new_hashes = FxHashMap::default();
+    for id in (0..review.header.documents).map(DocumentId::from) {
+        let Some(mut body) = load::document(connection, chain, id).await? else { continue };
+        if let Some(erased) = run_blocking(true, || secret.erase_in_document(&body)) {
+            new_hashes.insert(id, audit::sha256(&erased));
+            let row_id = Document::TABLE.id(chain, id.index());
+            let update = sql("UPDATE documents SET body = ? WHERE id = ?");
+            connection.run(update.bind(&erased).bind(&row_id)).await?;
+            body = erased;
+        }
+        if run_blocking(true, || secret.is_readable_from(&body, redaction.limits)) {
+            return Err(Error::Conflict(name_of_document(review, id)));
+        }
+    }
+    Ok(new_hashes)
+}
+
+fn name_of_document(review: &Review, id: DocumentId) -> String {
+    let place = format!("review {} of project {}", review.header.name, review.project);
+    match review.results.iter().find(|result| result.raw == id) {
+        Some(result) => format!("the raw body of result {} in {place}", result.uuid),
+        None => format!("a verbose text in {place}"),
+    }
+}
+
+async fn redact_notes(connection: &mut Connection, chain: ChainId, secret: &Secret) -> Result<()> {
+    for (id, text) in notes(connection, chain).await? {
+        let before = Note::from_value(Value::Text(Some(text)))?;
+        let mut after = before.clone();
+        redact_note(&mut after, secret);
+        if after != before {
+            let update = sql("UPDATE events SET note = ? WHERE id = ?");
+            connection.run(update.bind(&after).bind(&id)).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn notes(connection: &mut Connection, chain: ChainId) -> Result<Vec<(EventId, String)>> {
+    let select =
+        sql("SELECT id, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id");
+    let read = |row: &mut RowReader| Ok((row.take()?, row.take()?));
+    connection.all(select.bind(&chain.review).bind(&chain.project), read).await
+}
+
+/// The seals of all of a chain's rows and notes, as they are stored now.
+async fn seal_everything(connection: &mut Connection, chain: &Chain) -> Result<Seals> {
+    let mut seals = Seals::new();
+    for table in SEALED {
+        if !table.is_sealed_by(chain.id) {
+            continue;
+        }
+        let of_table = seals.entry(table.name.into()).or_default();
+        let layout = TableAsItStands::of(connection, table).await?;
+        layout
+            .each_row(connection, chain.id, |position, row| {
+                of_table.insert(position, audit::seal_row(&chain.salt, table.name, row));
+            })
+            .await?;
+    }
+    let of_notes = seals.entry(NOTES.into()).or_default();
+    for (seq, (_, note)) in notes(connection, chain.id).await?.iter().enumerate() {
+        of_notes.insert(seq, audit::seal_note(&chain.salt, note));
+    }
+    Ok(seals)
+}

@@ -1,0 +1,160 @@
+//! Feeds every chain and its rows to `audit`, and checks that no row lies outside all chains.
+
+use std::collections::BTreeMap;
+
+use super::chains;
+use super::stored_rows::TableAsItStands;
+use super::tables::SEALED;
+use crate::audit::{
+    Chain, ChainId, ChainVerifier, Checkpoint, EventRow, Head, Problem, Verification,
+};
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::store::db::{Connection, RowReader, schema, sql};
+use crate::store::derived::digests;
+
+/// A sealed table, and how many of its rows the chains have accounted for.
+struct CheckedTable {
+    layout: TableAsItStands,
+    rows: usize,
+}
+
+impl Store {
+    /// `progress` gets the number of chains that are done, and the number of all.
+    pub async fn verify(
+        &self,
+        checkpoint: Option<&Checkpoint>,
+        progress: impl FnMut(usize, usize) + Send,
+    ) -> Result<Verification> {
+        let outcome = verify(&mut self.database.snapshot().await?, checkpoint, progress).await;
+        self.database.check_reads_were_whole()?;
+        match outcome {
+            // A missing table, or a value of the wrong type, is an alteration too.
+            Err(Error::Internal(what)) => {
+                let what = format!("the database is not as reviewdb writes it: {what}");
+                Ok(Verification::Altered(what))
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+async fn verify(
+    connection: &mut Connection,
+    checkpoint: Option<&Checkpoint>,
+    mut progress: impl FnMut(usize, usize),
+) -> Result<Verification> {
+    let mut kept_heads: BTreeMap<ChainId, &Head> = BTreeMap::new();
+    if let Some(checkpoint) = checkpoint {
+        kept_heads.extend(checkpoint.chains.iter().map(|head| (head.chain, head)));
+    }
+    let mut tables = sealed_tables(connection).await?;
+    let chains = chains::all(connection).await?;
+    let mut too_new = None;
+    for (index, (head, chain)) in chains.iter().enumerate() {
+        let kept = kept_heads.remove(&chain.id);
+        match verify_chain(connection, chain, kept, &mut tables).await? {
+            Some(Problem::Altered(what)) => {
+                return Ok(Verification::Altered(format!("{}: {what}", head.name())));
+            }
+            Some(Problem::TooNew(what)) => {
+                too_new.get_or_insert(format!("{}: {what}", head.name()));
+            }
+            None => {}
+        }
+        progress(index + 1, chains.len());
+    }
+    // A newer release may account for rows in ways that this one does not know.
+    if let Some(what) = too_new {
+        return Ok(Verification::CannotTell(what));
+    }
+    if let Some(gone) = kept_heads.values().next() {
+        let what = format!("{}: it is in the checkpoint, and gone from the database", gone.name());
+        return Ok(Verification::Altered(what));
+    }
+    let events = chains.iter().map(|(_, chain)| chain.length).sum();
+    if let Some(what) = find_wrong_total(connection, &tables, events).await? {
+        return Ok(Verification::Altered(what));
+    }
+    let rows = tables.iter().map(|table| table.rows).sum();
+    Ok(Verification::Intact { chains: chains.len(), events, rows })
+}
+
+async fn sealed_tables(connection: &mut Connection) -> Result<Vec<CheckedTable>> {
+    let mut sealed = SEALED.to_vec();
+    // 0.1.0 sealed its statistics too. Those seals hold until the database is first migrated.
+    if schema::version(connection).await? == Some(1) {
+        sealed.push(&digests::TABLE);
+    }
+    let mut tables = Vec::new();
+    for table in sealed {
+        tables
+            .push(CheckedTable { layout: TableAsItStands::of(connection, table).await?, rows: 0 });
+    }
+    Ok(tables)
+}
+
+async fn verify_chain(
+    connection: &mut Connection,
+    chain: &Chain,
+    kept: Option<&Head>,
+    tables: &mut [CheckedTable],
+) -> Result<Option<Problem>> {
+    let mut known_tables: Vec<&str> = SEALED.iter().map(|table| table.name).collect();
+    known_tables.push(digests::TABLE.name);
+    let mut verifier = ChainVerifier::new(chain, kept, &known_tables);
+
+    let select = sql("
+        SELECT id, prev_hash, hash, body, note FROM events
+        WHERE review_id = ? AND project_id = ? ORDER BY id");
+    let add_event = |row: &mut RowReader| {
+        verifier.add_event(EventRow {
+            id: row.take()?,
+            prev_hash: row.take()?,
+            hash: row.take()?,
+            body: row.take()?,
+            note: row.take()?,
+        });
+        Ok(())
+    };
+    connection.each(select.bind(&chain.id.review).bind(&chain.id.project), add_event).await?;
+    verifier.end_events();
+
+    for CheckedTable { layout, rows } in tables {
+        let table = layout.table;
+        if verifier.problem().is_some() || !table.is_sealed_by(chain.id) {
+            continue;
+        }
+        layout
+            .each_row(connection, chain.id, |position, row| {
+                verifier.add_row(table.name, position, row);
+                *rows += 1;
+            })
+            .await?;
+        verifier.end_table(table.name, table.id(chain.id, 0));
+    }
+    Ok(verifier.problem())
+}
+
+async fn find_wrong_total(
+    connection: &mut Connection,
+    tables: &[CheckedTable],
+    events: usize,
+) -> Result<Option<String>> {
+    let mut totals: Vec<_> =
+        tables.iter().map(|table| (table.layout.table.name, table.rows)).collect();
+    totals.push(("events", events));
+    for (table, expected) in totals {
+        let stored: usize = connection.scalar(sql(format!("SELECT COUNT(*) FROM {table}"))).await?;
+        if stored != expected {
+            return Ok(Some(format!("the table {table} holds rows that no chain accounts for")));
+        }
+    }
+    let written: usize = connection.scalar(sql("SELECT last_event FROM event_counter")).await?;
+    if written != events {
+        return Ok(Some(format!(
+            "{written} events were written, and {events} are left: a whole chain is missing"
+        )));
+    }
+    Ok(None)
+}

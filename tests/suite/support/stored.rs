@@ -1,0 +1,119 @@
+//! Rows as a database holds them, read with no code of the product's.
+
+use std::collections::BTreeMap;
+
+use sqlx::{AssertSqlSafe, Column, ColumnIndex, Connection, Decode, PgConnection, Row};
+use sqlx::{SqliteConnection, Type, ValueRef};
+
+use super::{Database, ROOT, wait};
+
+/// The tables that events seal.
+pub const SEALED_TABLES: [&str; 10] = [
+    "tokens",
+    "projects",
+    "reviews",
+    "rounds",
+    "results",
+    "documents",
+    "occurrences",
+    "declarations",
+    "findings",
+    "actions",
+];
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Cell {
+    Null,
+    Integer(i64),
+    Real(f64),
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+/// The columns' names and values, in the table's order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct StoredRow(pub Vec<(String, Cell)>);
+
+impl StoredRow {
+    pub fn get(&self, column: &str) -> Option<&Cell> {
+        self.0.iter().find(|(name, _)| name == column).map(|(_, cell)| cell)
+    }
+
+    #[track_caller]
+    pub fn integer(&self, column: &str) -> i64 {
+        let Some(&Cell::Integer(number)) = self.get(column) else { panic!("{column}: {self:?}") };
+        number
+    }
+
+    #[track_caller]
+    pub fn text(&self, column: &str) -> &str {
+        let Some(Cell::Text(text)) = self.get(column) else { panic!("{column}: {self:?}") };
+        text
+    }
+}
+
+/// The path of one of the files that release 0.1.0 wrote. They are never written again.
+pub fn first_release_fixture(name: &str) -> String {
+    format!("{ROOT}/tests/fixtures/0.1.0/{name}")
+}
+
+impl Database {
+    /// Fills an empty database with what release 0.1.0 stored, in that release's schema.
+    pub fn load_first_release(&self) {
+        if self.is_postgres() {
+            self.execute(&std::fs::read_to_string(first_release_fixture("postgres.sql")).unwrap());
+        } else {
+            std::fs::copy(first_release_fixture("sqlite.db"), self.file("reviewdb.db")).unwrap();
+        }
+    }
+
+    pub fn select(&self, query: &str) -> Vec<StoredRow> {
+        wait(async {
+            if self.is_postgres() {
+                let mut connection = PgConnection::connect(&self.url).await.unwrap();
+                let rows = sqlx::query(AssertSqlSafe(query)).fetch_all(&mut connection).await;
+                rows.unwrap().iter().map(read_row).collect()
+            } else {
+                let mut connection = SqliteConnection::connect(&self.url).await.unwrap();
+                let rows = sqlx::query(AssertSqlSafe(query)).fetch_all(&mut connection).await;
+                connection.close().await.unwrap();
+                rows.unwrap().iter().map(read_row).collect()
+            }
+        })
+    }
+
+    /// Every row of the sealed tables and of the audit log, by table.
+    pub fn record(&self) -> BTreeMap<&'static str, Vec<StoredRow>> {
+        let mut record = BTreeMap::new();
+        for table in SEALED_TABLES.into_iter().chain(["events"]) {
+            record.insert(table, self.select(&format!("SELECT * FROM {table} ORDER BY id")));
+        }
+        record
+    }
+}
+
+fn read_row<'r, R: Row>(row: &'r R) -> StoredRow
+where
+    usize: ColumnIndex<R>,
+    i64: Decode<'r, R::Database> + Type<R::Database>,
+    f64: Decode<'r, R::Database> + Type<R::Database>,
+    String: Decode<'r, R::Database> + Type<R::Database>,
+    Vec<u8>: Decode<'r, R::Database> + Type<R::Database>,
+{
+    let mut cells = Vec::new();
+    for (index, column) in row.columns().iter().enumerate() {
+        let cell = if row.try_get_raw(index).unwrap().is_null() {
+            Cell::Null
+        } else if let Ok(number) = row.try_get(index) {
+            Cell::Integer(number)
+        } else if let Ok(number) = row.try_get(index) {
+            Cell::Real(number)
+        } else if let Ok(text) = row.try_get(index) {
+            Cell::Text(text)
+        } else {
+            Cell::Bytes(row.get(index))
+        };
+        cells.push((column.name().to_owned(), cell));
+    }
+    StoredRow(cells)
+}

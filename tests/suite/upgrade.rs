@@ -1,0 +1,117 @@
+//! What release 0.1.0 stored opens whole, and can be written on.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+on_both!(
+    a_database_of_the_first_release_opens_whole,
+    every_kind_of_old_row_takes_a_write,
+    an_old_server_cannot_write_after_a_new_one,
+    a_newer_schema_is_refused,
+);
+
+#[track_caller]
+fn assert_matches_old_checkpoint(database: &Database) {
+    let verify = format!("verify --checkpoint {}", first_release_fixture("checkpoint.json"));
+    database.command(&verify).expect(0, "Intact");
+}
+
+fn serve_first_release(database: &Database) -> Server {
+    database.load_first_release();
+    assert_matches_old_checkpoint(database);
+    database.serve().bearing(&database.token("--name now --role admin"))
+}
+
+/// A later release may add fields, and may change none.
+fn assert_includes(now: &Value, then: &Value, place: &str) {
+    match then {
+        Value::Object(fields) => {
+            for (name, then) in fields {
+                assert_includes(&now[name], then, &format!("{place}/{name}"));
+            }
+        }
+        Value::Array(list) => {
+            assert_eq!(items(now).len(), list.len(), "{place}");
+            for (now, then) in items(now).iter().zip(list) {
+                assert_includes(now, then, place);
+            }
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+fn assert_answers_as_before(server: &Server) {
+    let answers = std::fs::read_to_string(first_release_fixture("answers.json")).unwrap();
+    let answers: Value = serde_json::from_str(&answers).unwrap();
+    for (path, then) in answers.as_object().unwrap() {
+        assert_includes(&server.get(path), then, path);
+    }
+}
+
+fn a_database_of_the_first_release_opens_whole(database: Database) {
+    let server = serve_first_release(&database);
+    assert_answers_as_before(&server);
+    database.command("rebuild").expect(0, "2 reviews");
+    assert_answers_as_before(&server);
+
+    let open = server.get("/findings?review=1&status=open")["items"][0].clone();
+    assert_eq!(server.report("agent=later", review([open.clone()])), text(&open["id"]));
+    server.submit_to("new", "agent=later", review([typo()]));
+    assert_matches_old_checkpoint(&database);
+}
+
+fn every_kind_of_old_row_takes_a_write(database: Database) {
+    let server = serve_first_release(&database);
+    let before = database.record();
+    let findings = rows(&server.get("/findings?review=1")["items"], "id");
+    let result = text(&server.round(2)["results"][0]["id"]);
+    let declared = database.select("SELECT reference FROM declarations").remove(0);
+    let writes = [
+        ("PATCH", "/projects/shop".to_owned(), json!({"footer": "New"})),
+        ("PATCH", R.to_owned(), json!({"title": "Renamed"})),
+        ("PUT", format!("{R}/rounds/1"), json!({"base_branch": "main"})),
+        ("PUT", format!("/results/{result}/verbose"), json!("More")),
+        ("POST", format!("/findings/{}/merge", findings[0]), json!({"into": findings[1]})),
+        // Only a redaction changes declarations, actions and documents.
+        ("POST", "/redactions".to_owned(), json!({"text": declared.text("reference")})),
+        ("POST", "/redactions".to_owned(), json!({"text": "With [REDACTED]"})),
+    ];
+    for (method, path, body) in writes {
+        server.call(method, &path, body).expect(200, "");
+        assert_matches_old_checkpoint(&database);
+    }
+
+    // The fixture's one token is revoked, and no write changes such a row. Its chain has grown.
+    let after = database.record();
+    assert_eq!(after["tokens"].len(), 2);
+    for table in &SEALED_TABLES[1..] {
+        let is_rewritten = |(old, new): (&StoredRow, &StoredRow)| old != new;
+        assert!(before[table].iter().zip(&after[table]).any(is_rewritten), "{table}");
+    }
+}
+
+/// Such a server would seal a newer row in the old way, and the chain would never verify again.
+fn an_old_server_cannot_write_after_a_new_one(database: Database) {
+    let server = serve_first_release(&database);
+    server.submit("agent=later", review([typo()]));
+    let append_old_event = |review: u32| {
+        database.try_execute(&format!(
+            r#"INSERT INTO events VALUES (99, 1, {review}, '', '', '{{}}', '{{"v":1,"id":99}}')"#
+        ))
+    };
+    let refusal = append_old_event(1).unwrap_err().to_string();
+    assert!(refusal.contains("upgrade this server"), "{refusal}");
+    append_old_event(2).unwrap();
+}
+
+fn a_newer_schema_is_refused(database: Database) {
+    drop(database.serve());
+    database.execute(
+        "INSERT INTO _sqlx_migrations SELECT 9999, description, installed_on, success, checksum, 0
+         FROM _sqlx_migrations WHERE version = 1",
+    );
+    for command in ["serve --listen 127.0.0.1:0", "verify", "rebuild"] {
+        database.command(command).expect(2, "upgrade reviewdb");
+    }
+}
