@@ -36,6 +36,8 @@ mod lifecycle;
 mod matching;
 mod operations;
 mod past;
+mod read_only;
+mod rebuild;
 mod redaction;
 mod results;
 mod round_trip;
