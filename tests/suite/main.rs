@@ -42,6 +42,7 @@ mod redaction;
 mod results;
 mod round_trip;
 mod rounds;
+mod rules;
 mod seals;
 mod search;
 mod statistics;
