@@ -7,9 +7,9 @@ use serde_json::json;
 use uuid::Uuid;
 
 use crate::model::{
-    Change, DeclarationId, Dismissal, EventType, Finding, FindingId, NewEvent, Note, OccurrenceId,
-    ReasonCode, RecordChange, Review, ReviewState, Round, Severity, Status, Step, Time, Transition,
-    Verdict,
+    Change, DeclarationId, Diff, Dismissal, EventType, Finding, FindingId, NewEvent, Note,
+    OccurrenceId, ReasonCode, RecordChange, Review, ReviewState, Round, Severity, Status, Step,
+    Time, Transition, Verdict,
 };
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -41,6 +41,8 @@ pub struct RoundChange {
     pub complete: bool,
     pub converged: bool,
     pub reasons: Vec<ReasonCode>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held_back_by: Option<Vec<FindingId>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -73,6 +75,7 @@ pub type PreviousTimelines = BTreeMap<FindingId, PreviousTimeline>;
 pub struct PreviousTimeline {
     pub transitions: PreviousList<Transition>,
     pub declarations: PreviousList<DeclarationId>,
+    pub kept_reports: PreviousList<OccurrenceId>,
 }
 
 /// A list as it was: so many items from the start of the new list, and then these. Most writes
@@ -116,7 +119,10 @@ pub fn describe(
         note_texts(before, after, &mut event.note);
     }
     for RecordChange { before, after, .. } in after.rounds.changes_since(&before.rounds) {
-        if before.is_none_or(|before| before.outcome != after.outcome) {
+        let differs = |before: &Round| {
+            before.outcome != after.outcome || before.held_back_by != after.held_back_by
+        };
+        if before.is_none_or(differs) {
             changes.rounds.push(round_change(after));
             event.note.reasons.insert(after.number, after.outcome.reasons.clone());
         }
@@ -128,10 +134,16 @@ pub fn describe(
         touched.insert(change.id);
         let Some(Finding { timeline: old, .. }) = change.before else { continue };
         let new = &change.after.timeline;
-        if old.transitions != new.transitions || old.declarations != new.declarations {
-            let transitions = PreviousList::new(&old.transitions, &new.transitions);
-            let declarations = PreviousList::new(&old.declarations, &new.declarations);
-            previous.insert(change.id, PreviousTimeline { transitions, declarations });
+        if old.transitions != new.transitions
+            || old.declarations != new.declarations
+            || old.kept_reports != new.kept_reports
+        {
+            let timeline = PreviousTimeline {
+                transitions: PreviousList::new(&old.transitions, &new.transitions),
+                declarations: PreviousList::new(&old.declarations, &new.declarations),
+                kept_reports: PreviousList::new(&old.kept_reports, &new.kept_reports),
+            };
+            previous.insert(change.id, timeline);
         }
     }
     for change in after.occurrences.changes_since(&before.occurrences) {
@@ -141,7 +153,7 @@ pub fn describe(
     (changes, previous)
 }
 
-/// Notes the new titles, commits and expected agents, and the plan or diff that was replaced.
+/// Notes the new titles, commits and expected agents, and what a round had before.
 fn note_texts(before: &Review, after: &Review, note: &mut Note) {
     note_detail(note, "title", before.header.title.as_ref(), after.header.title.as_ref());
     note_detail(note, "url", before.header.url.as_ref(), after.header.url.as_ref());
@@ -156,7 +168,12 @@ fn note_texts(before: &Review, after: &Review, note: &mut Note) {
             note.previous_plan = Some(before.plan.clone());
         }
         if before.diff != after.diff {
-            note.previous_diff = before.diff.clone();
+            // The hash is left out, as it would outlive a redaction of the text that it covers.
+            note.previous_diff =
+                before.diff.clone().map(|diff| Diff { content_hash: None, ..diff });
+        }
+        if before.overridden != after.overridden {
+            note.previous_override = before.overridden.clone();
         }
     }
 }
@@ -180,6 +197,7 @@ fn round_change(round: &Round) -> RoundChange {
         complete: outcome.complete,
         converged: outcome.converged,
         reasons: outcome.reasons.iter().map(|reason| reason.code).collect(),
+        held_back_by: round.held_back_by.clone(),
     }
 }
 

@@ -13,8 +13,8 @@ use crate::error::{Error, Result};
 use crate::lifecycle::{self, CountedOccurrences, Marks};
 use crate::model::names::fold_category;
 use crate::model::{
-    DocumentId, EventType, Finding, FindingId, Note, Outcome, Plan, Position, ResultId, Review,
-    RoundId, Step, Time,
+    Cause, DocumentId, EventType, Finding, FindingId, Note, Outcome, Plan, Position, ResultId,
+    Review, RoundId, Step, Time,
 };
 
 /// `events` are all of the review's own, oldest first.
@@ -31,6 +31,7 @@ pub fn review_as_of(review: &Review, events: &[(Body, Note)], time: Time) -> Res
         undo(&mut past, body, note);
     }
     drop_later_records(&mut past, sizes);
+    undo_retractions(&mut past, later);
     restore_header(&mut past, earlier);
     restore_rounds(&mut past, earlier, time);
     restore_verbose_texts(&mut past, earlier);
@@ -59,6 +60,7 @@ fn undo(review: &mut Review, body: &Body, note: &Note) {
         let timeline = &mut review.findings.edit(id).timeline;
         previous.transitions.restore(&mut timeline.transitions);
         previous.declarations.restore(&mut timeline.declarations);
+        previous.kept_reports.restore(&mut timeline.kept_reports);
     }
     let Some(round) = round_of(review, note) else { return };
     if let Some(plan) = &note.previous_plan {
@@ -66,6 +68,9 @@ fn undo(review: &mut Review, body: &Body, note: &Note) {
     }
     if let Some(diff) = &note.previous_diff {
         review.rounds.edit(round).diff = Some(diff.clone());
+    }
+    if let Some(decision) = &note.previous_override {
+        review.rounds.edit(round).overridden = Some(decision.clone());
     }
 }
 
@@ -93,6 +98,18 @@ fn drop_later_records(review: &mut Review, sizes: Sizes) {
     for id in review.results.ids() {
         if review.results[id].superseded_by.is_some_and(|later| !existed(later)) {
             review.results.edit(id).superseded_by = None;
+        }
+    }
+}
+
+fn undo_retractions(review: &mut Review, later: &[(Body, Note)]) {
+    for (body, note) in later {
+        if body.event_type == EventType::ResultRetracted
+            && let Some(id) =
+                review.results.ids().find(|&id| Some(review.results[id].uuid) == note.result)
+        {
+            review.results.edit(id).retraction = None;
+            lifecycle::supersede(review, id);
         }
     }
 }
@@ -141,7 +158,9 @@ fn restore_rounds(review: &mut Review, events: &[(Body, Note)], time: Time) {
         }
         for change in &body.changes.rounds {
             let Some(id) = review.find_round(change.number) else { continue };
-            review.rounds.edit(id).outcome = Outcome {
+            let round = review.rounds.edit(id);
+            round.held_back_by = change.held_back_by.clone();
+            round.outcome = Outcome {
                 verdict: change.verdict,
                 complete: change.complete,
                 converged: change.converged,
@@ -195,6 +214,7 @@ fn restore_statuses(
 
 /// Events of version 1 record a finding's status in each round, but not why it changed. So the
 /// rules are run on the records of that time, and believed as far as they agree with the events.
+/// For a round in which they do not, the history that is stored today stands in.
 fn reconstruct_histories(review: &mut Review, findings: &FxHashMap<Uuid, FindingId>) {
     let mut replayed = review.clone();
     lifecycle::settle(&mut replayed);
@@ -207,9 +227,25 @@ fn reconstruct_histories(review: &mut Review, findings: &FxHashMap<Uuid, Finding
             let status = |step: &Step| step.change.status();
             steps.iter().find(in_round).map(status) == guess.steps.iter().find(in_round).map(status)
         };
-        let agreed = guess.transitions.iter().filter(|transition| is_recorded(transition.round));
-        timeline.transitions = agreed.copied().collect();
+        let mut transitions = guess.transitions.clone();
+        transitions.retain(|transition| is_recorded(transition.round));
+        for transition in &timeline.transitions {
+            if !is_recorded(transition.round) && cause_exists(&replayed, transition.cause) {
+                transitions.push(*transition);
+            }
+        }
+        transitions.sort_by_key(|transition| transition.round);
+        timeline.transitions = transitions;
+        timeline.kept_reports.clear();
         timeline.declarations = guess.declarations.clone();
+    }
+}
+
+fn cause_exists(review: &Review, cause: Cause) -> bool {
+    match cause {
+        Cause::Action(id) => review.actions.get(id).is_some(),
+        Cause::Declaration(id) => review.declarations.get(id).is_some(),
+        _ => true,
     }
 }
 
@@ -234,9 +270,10 @@ fn restore_derived_fields(review: &mut Review, findings: &FxHashMap<Uuid, Findin
         finding.last_round = source.result_of(finding.lead).round;
         finding.category = fold_category(&lead.category);
         finding.file = renames.latest(&lead.file, finding.last_round).to_owned();
-        if let Some(first) = finding.timeline.transitions.first() {
-            finding.opened_at = first.at;
-        }
+        // A finding that is not listed has no history, and keeps the time of its first report.
+        let first_report = members[id].iter().map(|&member| source.result_of(member).at).min();
+        let first_transition = finding.timeline.transitions.first().map(|first| first.at);
+        finding.opened_at = first_transition.or(first_report).unwrap_or(finding.opened_at);
         marks.apply(finding, lead);
     }
 }

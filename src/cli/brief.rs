@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Args;
 use reqwest::{Method, StatusCode};
 
-use super::client::{ReviewArgs, ServerArgs};
+use super::client::{self, ReviewArgs, ServerArgs};
 use super::{CommandResult, terminal};
 use crate::render::brief::first_brief;
 
@@ -13,7 +13,7 @@ const AFTER_HELP: &str = "\
 A review that does not exist yet has a brief too, which only says how to answer.
 
 Example:
-  { cat prompt.md; reviewdb brief --project shop --review 38; } | my-agent";
+  { cat prompt.md; reviewdb brief --project shop --review 38 --agent security; } | my-agent";
 
 /// Print Markdown for the next round's prompt
 #[derive(Args)]
@@ -21,6 +21,15 @@ Example:
 pub struct Brief {
     #[command(flatten)]
     target: ReviewArgs,
+    /// Ask only about the open findings that this agent reported
+    #[arg(long, value_parser = client::parse_agent)]
+    agent: Option<String>,
+    /// Start from this commit's highest round, if it has one, in place of the latest
+    #[arg(long, value_name = "SHA", value_parser = client::parse_name)]
+    commit: Option<String>,
+    /// The agents expected; the brief names those that have yet to report
+    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = client::parse_agent)]
+    agents: Vec<String>,
     #[command(flatten)]
     server: ServerArgs,
 }
@@ -29,7 +38,12 @@ impl Brief {
     pub async fn run(self) -> CommandResult {
         let client = self.server.client()?;
         let path = format!("{}/brief", self.target.path());
-        let reply = client.call(Method::GET, &path, &[], &[]).await?;
+        let parameters = [
+            ("agent", self.agent),
+            ("commit", self.commit),
+            ("agents", client::join_agents(&self.agents)),
+        ];
+        let reply = client.call(Method::GET, &path, &parameters, &[]).await?;
         // A 404 that is not reviewdb's own means a wrong address, and not a new review.
         let is_new_review = reply.status == StatusCode::NOT_FOUND && reply.problem().is_some();
         let brief = if is_new_review { first_brief() } else { reply.require_success()?.text };

@@ -84,6 +84,15 @@ impl ReviewArgs {
     }
 }
 
+pub fn parse_agent(name: &str) -> Result<String, String> {
+    names::agent(name, &Limits::DEFAULT)
+}
+
+/// A list of agents as a parameter takes it, or `None` for an empty one.
+pub fn join_agents(agents: &[String]) -> Option<String> {
+    if agents.is_empty() { None } else { Some(agents.join(",")) }
+}
+
 /// Refuses an empty name or `..`, which would make the address of another route. How long a name
 /// may be is left to the server.
 pub fn parse_name(text: &str) -> Result<String, String> {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Args;
 use reqwest::Method;
 
-use super::client::{ReviewArgs, ServerArgs};
+use super::client::{self, ReviewArgs, ServerArgs};
 use super::{CommandResult, terminal, word};
 use crate::render::{ExportFormat, GithubEvent};
 
@@ -28,6 +28,12 @@ pub struct Export {
     /// A round's number
     #[arg(long, default_value = "latest", value_parser = parse_round)]
     round: String,
+    /// Export this commit's highest round, and fail if it has not been reviewed
+    #[arg(long, value_name = "SHA", value_parser = client::parse_name)]
+    commit: Option<String>,
+    /// Agents that must have a successful result, besides those that the round expects
+    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = client::parse_agent)]
+    agents: Vec<String>,
     /// For panel and panel-md: one agent's review, in place of the whole round's
     #[arg(long)]
     agent: Option<String>,
@@ -52,6 +58,8 @@ impl Export {
         let path = format!("{}/rounds/{}/export", self.target.path(), self.round);
         let parameters = [
             ("format", Some(self.format.to_string())),
+            ("commit", self.commit),
+            ("agents", client::join_agents(&self.agents)),
             ("agent", self.agent),
             ("event", self.event.map(|event| event.to_string())),
         ];

@@ -9,7 +9,7 @@ use clap::Args;
 
 use super::client::{self, Client, ReviewArgs, ServerArgs};
 use super::{COULD_NOT_TELL, CommandResult, EXIT_NO, terminal};
-use crate::model::{Limits, ReasonCode, Settings, Verdict, names};
+use crate::model::{Settings, Verdict, names};
 use crate::text::{count, cut};
 use crate::view::{FindingView, ReviewView, RoundSummary, RoundView};
 
@@ -36,7 +36,7 @@ pub struct Gate {
     #[command(flatten)]
     target: ReviewArgs,
     /// Agents that must have a successful result, besides those that the round expects
-    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = parse_agent)]
+    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = client::parse_agent)]
     agents: Vec<String>,
     /// Judge the highest round of this commit, in place of the latest
     #[arg(long, value_name = "SHA", value_parser = client::parse_name)]
@@ -46,10 +46,6 @@ pub struct Gate {
     wait: Option<u32>,
     #[command(flatten)]
     server: ServerArgs,
-}
-
-fn parse_agent(name: &str) -> Result<String, String> {
-    names::agent(name, &Limits::DEFAULT)
 }
 
 impl Gate {
@@ -167,10 +163,14 @@ impl Gate {
             summary.outcome.complete = false;
             summary.outcome.verdict = summary.outcome.verdict.max(Verdict::ChangesNeeded);
         }
-        terminal::say_verdict(&summary)?;
+        terminal::say(&terminal::verdict_line(&summary))?;
+        for reason in &summary.outcome.reasons {
+            say_reason(&reason.message, reason.way_out.as_deref())?;
+        }
         for agent in missing_agents {
             let number = summary.number;
-            terminal::say(&format!("  - {agent} has no successful result in round {number}"))?;
+            let message = format!("{agent} has no successful result in round {number}");
+            say_reason(&message, Some(&format!("run {agent} on this code")))?;
         }
         if summary.outcome.complete && summary.outcome.verdict == Verdict::Approved {
             return Ok(ExitCode::SUCCESS);
@@ -180,46 +180,43 @@ impl Gate {
     }
 }
 
-/// A person's override stands in for the results of all expected agents.
+/// A person's override stands in for the results of all expected agents. One that is carried over
+/// from an earlier round does not, and may leave the round incomplete.
 fn is_overridden(round: &RoundView) -> bool {
-    round.summary.outcome.reasons.iter().any(|reason| reason.code == ReasonCode::Override)
+    let outcome = &round.summary.outcome;
+    outcome.is_overridden() && outcome.complete
 }
 
-/// The open findings that are too severe to approve, or that come from an agent that objects.
-fn blocking_findings(round: &RoundView) -> Vec<&FindingView> {
-    let mut objecting_agents = Vec::new();
-    for reason in &round.summary.outcome.reasons {
-        if reason.code == ReasonCode::AgentVerdict
-            && reason.verdict > Verdict::Approved
-            && let Some(agent) = &reason.agent
-        {
-            objecting_agents.push(agent);
-        }
+fn say_reason(message: &str, way_out: Option<&str>) -> io::Result<()> {
+    terminal::say(&format!("  - {message}"))?;
+    match way_out {
+        Some(way_out) => terminal::say(&format!("    Way out: {way_out}")),
+        None => Ok(()),
     }
-    let mut blocking = Vec::new();
-    for finding in round.open_findings() {
-        let is_too_severe = round.settings.verdict_for(finding.severity) > Verdict::Approved;
-        if is_too_severe || finding.agents.iter().any(|agent| objecting_agents.contains(&agent)) {
-            blocking.push(finding);
-        }
-    }
-    blocking
 }
 
 fn say_blocking_findings(round: &RoundView) -> io::Result<()> {
-    let findings = blocking_findings(round);
+    let findings: Vec<_> = round.findings.iter().filter(|listed| listed.holds_back).collect();
     if findings.is_empty() {
         return Ok(());
     }
     // Only the first page of the round's findings was fetched.
     let at_least = if round.next_cursor.is_some() { "at least " } else { "" };
     terminal::say(&format!("Held back by {at_least}{}:", count(findings.len(), "open finding")))?;
-    for finding in findings.iter().take(MAX_FINDINGS_SHOWN) {
+    for listed in findings.iter().take(MAX_FINDINGS_SHOWN) {
+        let finding = &listed.finding;
         let place = finding.place();
         let title = cut(&finding.title, terminal::MAX_TITLE_CHARS, "…");
         let agents = finding.agents.join(", ");
         let FindingView { severity, id, .. } = finding;
         terminal::say(&format!("  {severity:8} {place} {title} ({agents}) {id}"))?;
+        for report in &listed.other_reports {
+            let title = cut(&report.title, terminal::MAX_TITLE_CHARS, "…");
+            terminal::say(&format!("    also: {} {title} ({})", report.severity, report.agent))?;
+        }
+        if let Some(dismissed) = listed.resembles {
+            terminal::say(&format!("    resembles the dismissed finding {dismissed}"))?;
+        }
     }
     Ok(())
 }

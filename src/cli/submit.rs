@@ -40,6 +40,10 @@ pub struct Submit {
     /// The agent's name [default: the document's]
     #[arg(long)]
     agent: Option<String>,
+    /// A shard's name; one agent's results with different parts stand together [default: SARIF's
+    /// category]
+    #[arg(long)]
+    part: Option<String>,
     /// The round [default: that of --commit, else the document's, else the latest that this
     /// agent has not reviewed]
     #[arg(long)]
@@ -130,6 +134,7 @@ impl Submit {
     ) -> anyhow::Result<Reply> {
         let mut parameters = vec![
             ("agent", self.agent.clone()),
+            ("part", self.part.clone()),
             ("round", self.round.map(|round| round.to_string())),
             ("commit", self.commit.clone()),
             ("title", self.title.clone()),

@@ -52,12 +52,15 @@ pub fn causes(error: &anyhow::Error) -> String {
     message
 }
 
+pub fn verdict_line(round: &RoundSummary) -> String {
+    let incomplete = if round.outcome.complete { "" } else { " (incomplete)" };
+    format!("Round {}: {}{incomplete}", round.number, round.outcome.verdict)
+}
+
 /// Prints a round's verdict, and its reasons below it.
 pub fn say_verdict(round: &RoundSummary) -> io::Result<()> {
-    let outcome = &round.outcome;
-    let incomplete = if outcome.complete { "" } else { " (incomplete)" };
-    say(&format!("Round {}: {}{incomplete}", round.number, outcome.verdict))?;
-    for reason in &outcome.reasons {
+    say(&verdict_line(round))?;
+    for reason in &round.outcome.reasons {
         say(&format!("  - {}", reason.message))?;
     }
     Ok(())

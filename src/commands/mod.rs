@@ -5,9 +5,12 @@
 //! Commands know the name of whoever acts, for the record. What they may do is up to `service`.
 
 pub mod describe;
+pub mod overrides;
 pub mod project;
+pub mod receipts;
 pub mod redact;
 pub mod regroup;
+pub mod retract;
 pub mod rounds;
 pub mod submit;
 pub mod triage;
@@ -82,7 +85,10 @@ impl Draft {
     /// Ends a command that changed something: runs the rules, and names the event.
     fn finish(&mut self, event_type: EventType, note: Note, context: &Context) {
         lifecycle::settle(&mut self.review);
-        self.review.header.version += 1;
+        // One request may run two commands, which then make one write, named after the last.
+        if self.event.is_none() {
+            self.review.header.version += 1;
+        }
         self.event = Some(NewEvent::new(event_type, context.actor, note));
     }
 
@@ -93,11 +99,8 @@ impl Draft {
         id
     }
 
-    fn check_limits(&self, limits: &Limits) -> Result<()> {
-        check_size("occurrences", self.review.occurrences.len(), limits)?;
-        check_size("results and verbose texts", self.review.header.documents, limits)?;
-        check_size("declarations", self.review.declarations.len(), limits)?;
-        check_size("triage actions", self.review.actions.len(), limits)
+    fn check_documents(&self, limits: &Limits) -> Result<()> {
+        check_size("results and verbose texts", self.review.header.documents, limits)
     }
 }
 

@@ -7,6 +7,7 @@ use super::triage::{add_action, check_listed, note_on};
 use super::{Context, Draft};
 use crate::error::{Error, Fault, Result};
 use crate::lifecycle::{self, CountedOccurrences};
+use crate::matching;
 use crate::model::{EventType, Finding, FindingId, Note, OccurrenceId, Review, Status, Triage};
 
 /// The finding that a merge's `into` names.
@@ -17,11 +18,13 @@ pub fn merge_target(review: &Review, into: Uuid) -> Result<FindingId> {
     }
 }
 
-/// Moves every occurrence of one finding into another.
+/// Moves every occurrence of one finding into another. With `keep_dismissal`, a target that is
+/// dismissed stays so, which dismisses what is merged into it.
 pub fn merge(
     draft: &mut Draft,
     finding: FindingId,
     target: FindingId,
+    keep_dismissal: bool,
     reason: Option<&str>,
     context: &Context,
 ) -> Result<()> {
@@ -45,7 +48,14 @@ pub fn merge(
 
     lifecycle::settle(&mut draft.review);
     let comment = format!("after the merge of {}", source_before.uuid);
-    for triage in corrections(&source_before, &target_before, &draft.review.findings[target]) {
+    let merged = &draft.review.findings[target];
+    let corrections = match target_before.dismissal {
+        Some(reason) if keep_dismissal => {
+            vec![Triage::Dismiss { reason, up_to: merged.severity.max(source_before.severity) }]
+        }
+        _ => corrections(&source_before, &target_before, merged),
+    };
+    for triage in corrections {
         add_action(draft, target, triage, Some(&comment), context)?;
     }
     let reason = reason.map(str::to_owned);
@@ -88,7 +98,7 @@ pub fn split(
     let source = draft.review.follow_merges(finding);
     check_listed(&draft.review, source)?;
     let members = draft.review.occurrences_of_finding(source);
-    let occurrences = find_among(&draft.review, &members, occurrence_uuids)?;
+    let mut occurrences = find_among(&draft.review, &members, occurrence_uuids)?;
 
     let counted = CountedOccurrences::of(&draft.review);
     let leaving = occurrences.iter().filter(|&&id| counted.contains(id)).count();
@@ -96,6 +106,13 @@ pub fn split(
     if leaving == 0 || leaving == all {
         let message = "name at least one current occurrence, and leave at least one";
         return Err(Error::invalid("/occurrences", message));
+    }
+
+    // A split that would leave nothing behind is one between rounds, and moves only what it names.
+    let followers = matching::reports_that_follow(&draft.review, &members, &occurrences);
+    if leaving + followers.iter().filter(|&&id| counted.contains(id)).count() < all {
+        occurrences.extend(followers);
+        occurrences.sort_unstable();
     }
 
     let new = draft.review.findings.push(Finding::unsettled((context.new_uuid)(), occurrences[0]));

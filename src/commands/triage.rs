@@ -1,11 +1,8 @@
-//! What people decide about a finding's status and a round's verdict.
+//! What people decide about a finding's status and severity.
 
-use super::rounds::open_round;
-use super::{Context, Draft};
+use super::{Context, Draft, check_size};
 use crate::error::{Error, Result};
-use crate::model::{
-    Action, Dismissal, EventType, FindingId, Note, Override, Review, Triage, Verdict,
-};
+use crate::model::{Action, Dismissal, EventType, FindingId, Note, Review, Severity, Triage};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Decision {
@@ -48,27 +45,31 @@ pub fn decide(
     Ok(finding)
 }
 
-/// Sets the verdict of a round, or of the highest for `None`, and gives the round's number.
-pub fn override_verdict(
+/// Gives a finding another severity. A decision that goes with it is made afterwards, so that a
+/// dismissal covers the new severity.
+pub fn set_severity(
     draft: &mut Draft,
-    number: Option<u32>,
-    verdict: Verdict,
-    reason: &str,
+    finding: FindingId,
+    severity: Severity,
+    comment: Option<&str>,
     context: &Context,
-) -> Result<u32> {
-    let number = draft.review.round(number)?.number;
-    let round = open_round(draft, number, context)?;
-    let decision = Override {
-        verdict,
-        reason: reason.to_owned(),
-        actor: context.actor.to_owned(),
-        at: context.now,
-        results_seen: draft.review.results.len(),
-    };
-    draft.review.rounds.edit(round).overridden = Some(decision);
-    let note = Note { round: Some(number), reason: Some(reason.to_owned()), ..Note::default() };
-    draft.finish(EventType::RoundOverridden, note, context);
-    Ok(number)
+) -> Result<FindingId> {
+    let finding = draft.review.follow_merges(finding);
+    check_listed(&draft.review, finding)?;
+    let reported = reported_severity(&draft.review, finding);
+    add_action(draft, finding, Triage::SetSeverity { severity, reported }, comment, context)?;
+    let mut note =
+        Note { comment: comment.map(str::to_owned), ..note_on(&draft.review, &[finding]) };
+    note.details.insert("severity".into(), severity.to_string().into());
+    draft.finish(EventType::SeverityChanged, note, context);
+    Ok(finding)
+}
+
+/// The worst that the agents have called a finding, all of which the person could see.
+fn reported_severity(review: &Review, finding: FindingId) -> Severity {
+    let reports = review.occurrences_of_finding(finding);
+    let severities = reports.iter().map(|&id| review.occurrences[id].entry.severity);
+    severities.max().unwrap_or(Severity::Info)
 }
 
 pub(super) fn add_action(
@@ -88,7 +89,7 @@ pub(super) fn add_action(
         at: context.now,
     };
     draft.review.actions.push(action);
-    draft.check_limits(context.limits)
+    check_size("triage actions", draft.review.actions.len(), context.limits)
 }
 
 pub(super) fn note_on(review: &Review, findings: &[FindingId]) -> Note {
@@ -102,7 +103,10 @@ pub(super) fn note_on(review: &Review, findings: &[FindingId]) -> Note {
 pub(super) fn check_listed(review: &Review, finding: FindingId) -> Result<()> {
     let finding = &review.findings[finding];
     if !finding.listed {
-        return Err(Error::Conflict(format!("{} rests only on superseded results", finding.uuid)));
+        return Err(Error::Conflict(format!(
+            "{} rests only on superseded or retracted results",
+            finding.uuid
+        )));
     }
     Ok(())
 }

@@ -9,7 +9,8 @@ use super::change::Change;
 use crate::error::Result;
 use crate::model::{Dismissal, ReviewKey, ReviewState, Status, Time, Verdict, time};
 use crate::service::{
-    Caller, FindingPatch, FindingQuery, Paging, ReviewPatch, Service, SubmitParameters, now,
+    Caller, Conditions, FindingPatch, FindingQuery, Paging, ReviewPatch, Service, SubmitParameters,
+    now,
 };
 use crate::view::Submitted;
 
@@ -131,10 +132,12 @@ impl<'a> Story<'a> {
         let (reason, comment) = DISMISSALS[random.usize(..DISMISSALS.len())];
         let patch = FindingPatch {
             status: Some(Status::Dismissed),
+            severity: None,
             reason: Some(reason.to_string()),
             comment: Some(comment.into()),
         };
-        self.service.at_time(self.clock).update_finding(&self.caller, finding, patch).await?;
+        let service = self.service.at_time(self.clock);
+        service.update_finding(&self.caller, finding, Conditions::default(), patch).await?;
         Ok(())
     }
 

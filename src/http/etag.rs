@@ -1,25 +1,20 @@
-//! A round's version as text: an entity tag such as `"2-17"`, with its quotes.
+//! Versions as entity tags, such as `"2-17"` with its quotes, and the headers that make a request
+//! conditional.
 
-use axum::http::{HeaderMap, header};
+use std::convert::Infallible;
+use std::fmt::Display;
 
-use crate::service::{ExpectedVersion, RoundVersion};
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderName, header};
 
-pub fn format(version: RoundVersion) -> String {
-    format!("\"{}-{}\"", version.number, version.review_version)
-}
+use super::App;
+use crate::service::{Conditions, ExpectedVersion};
 
-/// Gives `None` for anything that [`format`] would not have written.
-fn parse(tag: &str) -> Option<RoundVersion> {
-    let (number, review_version) = tag.trim_matches('"').split_once('-')?;
-    let version =
-        RoundVersion { number: number.parse().ok()?, review_version: review_version.parse().ok()? };
-    if format(version) == tag { Some(version) } else { None }
-}
+pub const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 
-/// The versions that a request's `If-Match` allows.
-pub fn if_match(headers: &HeaderMap) -> ExpectedVersion {
-    let Some(value) = headers.get(header::IF_MATCH) else { return ExpectedVersion::Any };
-    parse_list(&String::from_utf8_lossy(value.as_bytes()))
+pub fn format(version: impl Display) -> String {
+    format!("\"{version}\"")
 }
 
 /// The versions that a list of tags allows. A tag that is not ours allows none.
@@ -31,9 +26,24 @@ pub fn parse_list(tags: &str) -> ExpectedVersion {
         if tag == "*" {
             return ExpectedVersion::Any;
         }
-        if let Some(version) = parse(tag) {
-            versions.push(version);
+        if let Some(version) = tag.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            versions.push(version.to_owned());
         }
     }
     ExpectedVersion::OneOf(versions)
+}
+
+impl FromRequestParts<App> for Conditions {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self, Infallible> {
+        let text_of = |name: HeaderName| {
+            let value = parts.headers.get(name)?;
+            Some(String::from_utf8_lossy(value.as_bytes()).into_owned())
+        };
+        Ok(Self {
+            expected: text_of(header::IF_MATCH).map(|tags| parse_list(&tags)).unwrap_or_default(),
+            idempotency_key: text_of(IDEMPOTENCY_KEY),
+        })
+    }
 }

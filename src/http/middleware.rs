@@ -48,6 +48,7 @@ fn cors_layer(origins: &[String]) -> CorsLayer {
             header::CONTENT_TYPE,
             header::CONTENT_ENCODING,
             header::IF_MATCH,
+            super::etag::IDEMPOTENCY_KEY,
         ])
         .expose_headers([header::ETAG, header::RETRY_AFTER])
 }

@@ -11,11 +11,12 @@ use crate::error::{Error, Result};
 use crate::text::quote;
 
 /// These parameters may repeat, or hold a list with commas.
-const LISTS: &[&str] = &["status", "severity"];
+const LISTS: &[&str] = &["status", "severity", "agents"];
 
-/// These parameters decide what a write does. So a blank one, as from an unset variable, must not
-/// pass for one that was left out.
-const NEVER_BLANK: &[&str] = &["round", "commit", "dry_run", "supersede"];
+/// These parameters decide what a write does, or what a verdict is about. So a blank one, as from
+/// an unset variable, must not pass for one that was left out.
+const NEVER_BLANK: &[&str] =
+    &["round", "commit", "part", "agents", "incremental", "dry_run", "supersede"];
 
 /// These parameters hold text from anywhere, so a NUL in them is replaced and not refused.
 const FREE_TEXT: &[&str] = &["q", "error"];

@@ -9,6 +9,8 @@ use crate::text::quote;
 #[derive(Debug, Clone, Default)]
 pub struct Metadata {
     pub agent: Option<String>,
+    /// The share of the agent's work that this is, such as SARIF's category.
+    pub part: Option<String>,
     pub review: Option<String>,
     pub round: Option<u32>,
     pub at: Option<Time>,

@@ -5,15 +5,19 @@ use typed_index_collections::TiVec;
 
 use crate::model::{OccurrenceId, Review};
 
-/// The occurrences of current results count. So does a superseded one that is too severe to vanish
-/// without a word, by `confirm_fixes_at`, unless a current one of that round takes its place.
+/// The occurrences of current results count, and so do the superseded ones that the rules have kept.
 pub struct CountedOccurrences(TiVec<OccurrenceId, bool>);
 
 impl CountedOccurrences {
     pub fn of(review: &Review) -> Self {
         let ids = review.occurrences.ids();
         let mut counted = Self(ids.map(|id| review.result_of(id).is_current()).collect());
-        counted.keep_severe_ones(review);
+        counted.keep_unconfirmed(review);
+        for finding in review.findings.iter() {
+            for &kept in &finding.timeline.kept_reports {
+                counted.0[kept] = true;
+            }
+        }
         counted
     }
 
@@ -21,7 +25,8 @@ impl CountedOccurrences {
         self.0[occurrence]
     }
 
-    fn keep_severe_ones(&mut self, review: &Review) {
+    /// 0.1.0 kept the reports at or above `confirm_fixes_at`, and did not list them in timelines.
+    fn keep_unconfirmed(&mut self, review: &Review) {
         let mut floor_by_round = FxHashMap::default();
         for round in review.rounds.iter() {
             if let Some(floor) = round.settings.confirm_fixes_at {
@@ -36,7 +41,7 @@ impl CountedOccurrences {
         for (id, occurrence) in review.occurrences.iter_enumerated() {
             let round = review.result_of(id).round;
             let Some(&floor) = floor_by_round.get(&round) else { continue };
-            if occurrence.entry.severity < floor {
+            if occurrence.entry.severity < floor || review.result_of(id).retraction.is_some() {
                 continue;
             }
             if self.0[id] {

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::Round;
 use crate::model::path::{file_name, same_file};
+use crate::model::{Diff, FindingId, OccurrenceId, Review, Round, Status};
 
 /// Paths by their file name, so that any spelling of one is quick to find.
 #[derive(Default, Clone)]
@@ -27,6 +27,15 @@ impl<'a> FileSet<'a> {
         }
     }
 
+    fn add_files_of(&mut self, diff: &'a Diff) {
+        for file in &diff.files {
+            if let Some(old_path) = &file.renamed_from {
+                self.add(old_path);
+            }
+            self.add(&file.path);
+        }
+    }
+
     fn contains(&self, path: &str) -> bool {
         let Some(namesakes) = self.by_name.get(file_name(path)) else { return false };
         // A bare `index.ts` could be any of a dozen, which is too little to close a finding on.
@@ -39,41 +48,89 @@ impl<'a> FileSet<'a> {
 pub struct Coverage<'a> {
     /// The files of each agent that has its own.
     assigned: FxHashMap<&'a str, FileSet<'a>>,
-    /// The files of every other agent. `None` means all files.
-    shared: Option<FileSet<'a>>,
-    is_whole_change: bool,
+    shared: SharedFiles<'a>,
+}
+
+/// What an agent looks at that has no files of its own.
+enum SharedFiles<'a> {
+    Everything,
+    /// The whole change, which is the files of every diff so far. A file that has left the diff is
+    /// among them, as the change to it has been taken back.
+    WholeChange(FileSet<'a>),
+    /// The files that were declared, or those of an incremental diff.
+    Only(FileSet<'a>),
 }
 
 impl<'a> Coverage<'a> {
-    /// `files_in_diffs` gathers the files of every diff so far. A file that has left the diff is
-    /// covered too, as the change to it has been taken back.
+    /// `files_in_diffs` holds the files of the earlier rounds' diffs, and gets this round's.
     pub fn of(round: &'a Round, files_in_diffs: &mut FileSet<'a>) -> Self {
         if let Some(diff) = &round.diff {
-            for file in &diff.files {
-                if let Some(old_path) = &file.renamed_from {
-                    files_in_diffs.add(old_path);
-                }
-                files_in_diffs.add(&file.path);
-            }
+            files_in_diffs.add_files_of(diff);
         }
         let mut assigned = FxHashMap::default();
         for (agent, files) in &round.plan.assignments {
             assigned.insert(agent.as_str(), FileSet::of(files));
         }
         let shared = match (&round.plan.files, &round.diff) {
-            (Some(declared), _) => Some(FileSet::of(declared)),
-            (None, Some(_)) => Some(files_in_diffs.clone()),
-            (None, None) => None,
+            (Some(declared), _) => SharedFiles::Only(FileSet::of(declared)),
+            (None, Some(diff)) if diff.incremental => {
+                let mut files = FileSet::default();
+                files.add_files_of(diff);
+                SharedFiles::Only(files)
+            }
+            (None, Some(_)) => SharedFiles::WholeChange(files_in_diffs.clone()),
+            (None, None) => SharedFiles::Everything,
         };
-        Self { assigned, shared, is_whole_change: round.plan.files.is_none() }
+        Self { assigned, shared }
     }
 
-    /// A finding that names no file is covered only by a review of the whole change.
-    pub fn covers(&self, agent: &str, file: &str) -> bool {
-        match self.assigned.get(agent) {
-            Some(own) => own.contains(file),
-            None if file.is_empty() => self.is_whole_change,
-            None => self.shared.as_ref().is_none_or(|files| files.contains(file)),
+    /// Whether an agent looked at the place of a report. `file` is what its file is called now.
+    pub fn covers(&self, review: &Review, agent: &str, report: OccurrenceId, file: &str) -> bool {
+        if let Some(own) = self.assigned.get(agent) {
+            return own.contains(file);
+        }
+        match &self.shared {
+            SharedFiles::Everything => true,
+            SharedFiles::Only(files) => files.contains(file),
+            // A finding that names no file is about the whole change.
+            SharedFiles::WholeChange(files) => {
+                file.is_empty() || files.contains(file) || looks_beyond_diffs(review, agent, report)
+            }
         }
     }
+}
+
+/// An agent that reported a file outside its round's diff does not keep to the diff. Nor does a
+/// linter. So their silence about such a file counts.
+fn looks_beyond_diffs(review: &Review, agent: &str, report: OccurrenceId) -> bool {
+    let result = review.result_of(report);
+    if result.agent != agent {
+        return false;
+    }
+    let file = &review.occurrences[report].entry.file;
+    let diff = review.round(Some(result.round)).ok().and_then(|round| round.diff.as_ref());
+    result.format.is_of_tool() || diff.is_some_and(|diff| diff.file(file).is_none())
+}
+
+/// Each open finding with each of its agents whose silence in a round would count against it,
+/// in order.
+pub fn coverage_of_findings(review: &Review, number: u32) -> Vec<(FindingId, &str)> {
+    let mut files_in_diffs = FileSet::default();
+    let mut covered = Vec::new();
+    for (_, round) in review.rounds_by_number() {
+        let coverage = Coverage::of(round, &mut files_in_diffs);
+        if round.number != number {
+            continue;
+        }
+        for (id, finding) in review.findings.iter_enumerated() {
+            for agent in &finding.agents {
+                let is_covered = coverage.covers(review, agent, finding.lead, &finding.file);
+                if finding.status == Status::Open && is_covered {
+                    covered.push((id, agent.as_str()));
+                }
+            }
+        }
+    }
+    covered.sort_unstable();
+    covered
 }

@@ -1,92 +1,90 @@
 //! Which finding a declaration such as "S1 is fixed" names.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashMap;
 use typed_index_collections::TiSlice;
 use uuid::Uuid;
 
 use super::track::Track;
 use crate::model::names::{fold_local_id, ids_in, is_number, uuids_in};
-use crate::model::{Claim, Declaration, DeclarationId, FindingId, OccurrenceId, Review, Status};
+use crate::model::{Declaration, FindingId, OccurrenceId, Review, Status};
 
 pub struct DeclarationResolver<'a> {
     review: &'a Review,
-    /// The declarations that count, for each round that has not been replayed yet.
-    by_round: BTreeMap<u32, Vec<DeclarationId>>,
     by_uuid: FxHashMap<Uuid, FindingId>,
-    /// The occurrences of the rounds that have been replayed, by folded local id.
-    by_local_id: FxHashMap<String, Vec<OccurrenceId>>,
+    /// The reports of the rounds that have been replayed.
+    earlier_rounds: LocalIds,
+}
+
+/// Reports by their folded local id.
+#[derive(Default)]
+pub struct LocalIds(FxHashMap<String, Vec<OccurrenceId>>);
+
+impl LocalIds {
+    pub fn learn(&mut self, review: &Review, reports: impl IntoIterator<Item = OccurrenceId>) {
+        // Most reviews have no declaration, and so no use for this.
+        if review.declarations.is_empty() {
+            return;
+        }
+        for report in reports {
+            if let Some(local_id) = &review.occurrences[report].entry.local_id {
+                self.0.entry(fold_local_id(local_id)).or_default().push(report);
+            }
+        }
+    }
 }
 
 impl<'a> DeclarationResolver<'a> {
     pub fn new(review: &'a Review) -> Self {
-        let mut by_round: BTreeMap<u32, Vec<DeclarationId>> = BTreeMap::new();
-        for (id, declaration) in review.declarations.iter_enumerated() {
-            let result = &review.results[declaration.result];
-            // A failed run may keep a finding open, but it may never close one.
-            let keeps_open = declaration.statement.claim == Claim::Open;
-            if result.stands() || (result.is_current() && keeps_open) {
-                by_round.entry(result.round).or_default().push(id);
-            }
-        }
+        let has_declarations = !review.declarations.is_empty();
         let by_uuid =
-            if by_round.is_empty() { FxHashMap::default() } else { review.findings_by_uuid() };
-        Self { review, by_round, by_uuid, by_local_id: FxHashMap::default() }
+            if has_declarations { review.findings_by_uuid() } else { FxHashMap::default() };
+        Self { review, by_uuid, earlier_rounds: LocalIds::default() }
     }
 
-    /// Lets the declarations of later rounds name these occurrences.
-    pub fn learn_local_ids(&mut self, reports: &[OccurrenceId]) {
-        if self.by_round.is_empty() {
-            return;
-        }
-        for &report in reports {
-            if let Some(local_id) = &self.review.occurrences[report].entry.local_id {
-                self.by_local_id.entry(fold_local_id(local_id)).or_default().push(report);
-            }
-        }
+    /// Lets the declarations of later rounds name these reports.
+    pub fn end_round(&mut self, reports: impl IntoIterator<Item = OccurrenceId>) {
+        self.earlier_rounds.learn(self.review, reports);
     }
 
-    /// Each finding of an earlier round that one of this round's declarations names.
+    /// The findings that a declaration names. `earlier_runs` are the reports of its reviewer's
+    /// earlier results in the same round.
     pub fn resolve(
-        &mut self,
-        round: u32,
+        &self,
+        declaration: &Declaration,
+        earlier_runs: &LocalIds,
         tracks: &TiSlice<FindingId, Track>,
-    ) -> Vec<(FindingId, DeclarationId)> {
-        let mut resolved = Vec::new();
-        for id in self.by_round.remove(&round).unwrap_or_default() {
-            let declaration = &self.review.declarations[id];
-            let mut findings = Vec::new();
-            for name in ids_in(&declaration.statement.reference) {
-                findings.extend(self.findings_named(name, declaration, tracks));
+    ) -> Vec<FindingId> {
+        let mut findings = Vec::new();
+        for name in ids_in(&declaration.statement.reference) {
+            if let Some(uuid) = uuids_in(name).next()
+                && let Some(&finding) = self.by_uuid.get(&uuid)
+            {
+                findings.push(finding);
+                continue;
             }
-            findings.sort_unstable();
-            findings.dedup();
-            for finding in findings {
-                if tracks[finding].status.is_some() {
-                    resolved.push((finding, id));
-                }
+            let mut occurrences = self.occurrences_named(name, declaration, &self.earlier_rounds);
+            let of_earlier_runs = self.occurrences_named(name, declaration, earlier_runs);
+            // A re-run answers about the last round, as its first run did. So its "S1 is fixed"
+            // must not close a new finding to which that first run happened to give the same id.
+            if occurrences.is_empty() || !declaration.statement.claim.closes() {
+                occurrences.extend(of_earlier_runs);
             }
+            findings.extend(self.findings_meant(&occurrences, declaration, tracks));
         }
-        resolved
+        findings.sort_unstable();
+        findings.dedup();
+        findings
     }
 
-    fn findings_named(
+    /// Which of the findings that have had one local id a declaration is about.
+    fn findings_meant(
         &self,
-        name: &str,
+        occurrences: &[OccurrenceId],
         declaration: &Declaration,
         tracks: &TiSlice<FindingId, Track>,
     ) -> Vec<FindingId> {
-        if let Some(uuid) = uuids_in(name).next()
-            && let Some(&finding) = self.by_uuid.get(&uuid)
-        {
-            return vec![finding];
-        }
-        let mut findings: Vec<_> = self
-            .occurrences_named(name, declaration)
-            .into_iter()
-            .map(|id| self.review.occurrences[id].finding)
-            .collect();
+        let mut findings: Vec<_> =
+            occurrences.iter().map(|&id| self.review.occurrences[id].finding).collect();
         findings.sort_unstable();
         findings.dedup();
         // A finding that was declared fixed is done with. One that only went absent could be meant.
@@ -95,19 +93,24 @@ impl<'a> DeclarationResolver<'a> {
             return findings;
         }
         // A name that could mean several findings may keep them open, and closes none.
-        if declaration.statement.claim != Claim::Open {
+        if declaration.statement.claim.closes() {
             return Vec::new();
         }
-        findings.retain(|&finding| tracks[finding].status == Some(Status::Open));
+        findings.retain(|&finding| matches!(tracks[finding].status, None | Some(Status::Open)));
         findings
     }
 
     /// Agents reuse local ids, so the declaring agent's own come first, and then the named round's.
-    fn occurrences_named(&self, local_id: &str, declaration: &Declaration) -> Vec<OccurrenceId> {
+    fn occurrences_named(
+        &self,
+        local_id: &str,
+        declaration: &Declaration,
+        known: &LocalIds,
+    ) -> Vec<OccurrenceId> {
         let review = self.review;
         let found = spellings(local_id)
             .into_iter()
-            .find_map(|spelling| self.by_local_id.get(&fold_local_id(spelling)));
+            .find_map(|spelling| known.0.get(&fold_local_id(spelling)));
         let mut occurrences = found.cloned().unwrap_or_default();
         let agent = &review.results[declaration.result].agent;
         let is_own = |&id: &OccurrenceId| &review.result_of(id).agent == agent;

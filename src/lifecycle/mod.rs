@@ -6,14 +6,25 @@
 mod counted;
 mod coverage;
 mod declarations;
+mod gating;
 mod marks;
+mod overrides;
 mod replay;
+mod reporters;
+mod stances;
+mod supersession;
 mod suppression;
+mod testimony;
 mod track;
 mod verdict;
 
 pub use self::counted::CountedOccurrences;
+pub use self::coverage::coverage_of_findings;
 pub use self::marks::Marks;
+pub use self::overrides::{override_for, why_override_ended};
+pub use self::supersession::supersede;
+use self::verdict::Judgement;
+pub use self::verdict::require_agents;
 use crate::model::{Outcome, Review, Status, Time};
 
 /// Runs the rules, and brings the findings, the rounds' outcomes and the header up to date.
@@ -22,9 +33,12 @@ pub fn settle(review: &mut Review) {
     for (id, finding) in settled.findings.into_iter_enumerated() {
         review.findings.replace(id, finding);
     }
-    for (id, outcome) in settled.outcomes {
-        if review.rounds[id].outcome != outcome {
-            review.rounds.edit(id).outcome = outcome;
+    for (id, Judgement { outcome, held_back_by }) in settled.judgements {
+        let round = &review.rounds[id];
+        if round.outcome != outcome || round.held_back_by.as_ref() != Some(&held_back_by) {
+            let round = review.rounds.edit(id);
+            round.outcome = outcome;
+            round.held_back_by = Some(held_back_by);
         }
     }
     summarise(review);

@@ -2,40 +2,57 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use typed_index_collections::{TiVec, ti_vec};
 
-use super::CountedOccurrences;
 use super::coverage::{Coverage, FileSet};
 use super::declarations::DeclarationResolver;
+use super::gating::Gating;
 use super::marks::Marks;
+use super::stances::Stances;
 use super::suppression::SuppressionRules;
+use super::testimony::testimonies;
 use super::track::{RoundActivity, Track};
-use super::verdict::{self, Stances};
+use super::verdict::{self, Judgement};
 use crate::model::{
-    ActionId, AgentResult, Finding, FindingId, OccurrenceId, Outcome, Renames, ResultId, Review,
-    Round, RoundId,
+    ActionId, AgentResult, CodeVersions, Finding, FindingId, OccurrenceId, Renames, ResultId,
+    Review, Reviewer, Round, RoundId,
 };
 
 /// What the rules decided.
 pub struct Settled {
     pub findings: TiVec<FindingId, Finding>,
-    pub outcomes: Vec<(RoundId, Outcome)>,
+    pub judgements: Vec<(RoundId, Judgement)>,
 }
 
 /// One round, with what the rules need to know about it.
 pub struct RoundContext<'a> {
     pub review: &'a Review,
     pub round: &'a Round,
-    /// The round's current results, in the order of their agents' names.
-    pub results: Vec<ResultId>,
+    /// Each reviewer's results that have not been retracted, in order of arrival.
+    pub results: BTreeMap<Reviewer<'a>, Vec<ResultId>>,
     pub coverage: Coverage<'a>,
+    pub code: &'a CodeVersions,
     pub renames: &'a Renames<'a>,
     pub rules: SuppressionRules<'a>,
+    /// A later round comes back to this one's code, and will start from what is open here.
+    pub is_returned_to: bool,
 }
 
 impl<'a> RoundContext<'a> {
     pub fn current_results(&self) -> impl Iterator<Item = &'a AgentResult> {
-        self.results.iter().map(|&id| &self.review.results[id])
+        let results = self.results.values().flatten().map(|&id| &self.review.results[id]);
+        results.filter(|result| result.is_current())
+    }
+
+    /// A reviewer's answer in this round, if one of its runs succeeded.
+    pub fn success_of(&self, reviewer: Reviewer<'_>) -> Option<&'a AgentResult> {
+        let (_, results) = self.results.iter().find(|(known, _)| **known == reviewer)?;
+        results.iter().map(|&id| &self.review.results[id]).find(|result| result.stands())
+    }
+
+    pub fn is_same_code_as(&self, round: u32) -> bool {
+        self.code.are_same(round, self.round.number)
     }
 
     /// What the file of an occurrence is called in this round.
@@ -47,52 +64,56 @@ impl<'a> RoundContext<'a> {
 
 /// The records that belong to one round.
 #[derive(Default)]
-struct RoundRecords {
-    reports: Vec<OccurrenceId>,
-    results: Vec<ResultId>,
+struct RoundRecords<'a> {
+    results: BTreeMap<Reviewer<'a>, Vec<ResultId>>,
     actions: Vec<ActionId>,
 }
 
 pub fn replay(review: &Review) -> Settled {
+    let rounds = review.rounds_by_number();
     let renames = review.renames();
+    let code = CodeVersions::of(review);
+    let returns = returns_to_earlier_code(&rounds, &code);
     let mut records_by_round = records_by_round(review);
     let mut tracks: TiVec<FindingId, Track> =
         review.findings.iter().map(|_| Track::default()).collect();
-    let mut declarations = DeclarationResolver::new(review);
+    let mut resolver = DeclarationResolver::new(review);
     let mut stances = Stances::default();
     let mut files_in_diffs = FileSet::default();
-    let mut outcomes = Vec::new();
+    let mut returned_to: FxHashMap<u32, (RoundContext, Stances)> = FxHashMap::default();
+    let mut judgements = Vec::new();
 
-    for (round_id, round) in review.rounds_by_number() {
-        let mut records = records_by_round.remove(&round.number).unwrap_or_default();
-        records.results.sort_by_key(|&id| &review.results[id].agent);
+    for &(round_id, round) in &rounds {
+        let records = records_by_round.remove(&round.number).unwrap_or_default();
         let context = RoundContext {
             review,
             round,
             results: records.results,
             coverage: Coverage::of(round, &mut files_in_diffs),
+            code: &code,
             renames: &renames,
             rules: SuppressionRules::of(round),
+            is_returned_to: returns.values().any(|&earlier| earlier == round.number),
         };
+        let earlier = returns.get(&round.number).and_then(|number| returned_to.remove(number));
+        if let Some((_, stances_then)) = &earlier {
+            stances.restore(stances_then);
+        }
 
-        let mut activities: TiVec<FindingId, _> = ti_vec![RoundActivity::default(); tracks.len()];
-        for &report in &records.reports {
-            activities[review.occurrences[report].finding].reports.push(report);
-        }
-        for (finding, declaration) in declarations.resolve(round.number, &tracks) {
-            activities[finding].declarations.push(declaration);
-        }
-        for &action in &records.actions {
-            activities[review.actions[action].finding].actions.push(action);
-        }
+        let activities = activities(&context, &records.actions, &resolver, &tracks);
         for (track, activity) in tracks.iter_mut().zip(&activities) {
-            track.advance(&context, activity);
+            track.advance(&context, earlier.as_ref().map(|(context, _)| context), activity);
         }
+        resolver.end_round(activities.iter().flat_map(RoundActivity::reports));
+        stances.update(&context, &activities, &tracks);
 
-        declarations.learn_local_ids(&records.reports);
-        stances.update(&context, &records.reports);
-        let is_first_round = outcomes.is_empty();
-        outcomes.push((round_id, verdict::outcome(&context, &stances, &tracks, is_first_round)));
+        let gating = Gating::of(&context);
+        let is_first_round = judgements.is_empty();
+        let judgement = verdict::judge(&context, &gating, &stances, &tracks, is_first_round);
+        judgements.push((round_id, judgement));
+        if context.is_returned_to {
+            returned_to.insert(round.number, (context, stances.clone()));
+        }
     }
 
     let marks = Marks::of(review);
@@ -100,24 +121,59 @@ pub fn replay(review: &Review) -> Settled {
     for (id, track) in tracks.into_iter_enumerated() {
         findings.push(track.into_finding(&review.findings[id], review, &renames, &marks));
     }
-    Settled { findings, outcomes }
+    Settled { findings, judgements }
 }
 
-fn records_by_round(review: &Review) -> BTreeMap<u32, RoundRecords> {
-    let mut by_round: BTreeMap<u32, RoundRecords> = BTreeMap::new();
-    let counted = CountedOccurrences::of(review);
-    for id in review.occurrences.ids() {
-        if counted.contains(id) {
-            by_round.entry(review.result_of(id).round).or_default().reports.push(id);
+/// For each round that comes back to code which the review had left, as a force-push does: the
+/// last round before it on that code.
+fn returns_to_earlier_code(
+    rounds: &[(RoundId, &Round)],
+    code: &CodeVersions,
+) -> BTreeMap<u32, u32> {
+    let mut returns = BTreeMap::new();
+    let mut last_round_by_code = FxHashMap::default();
+    let mut previous = None;
+    for (_, round) in rounds {
+        if let Some(first_round) = code.first_round_on_code_of(round.number)
+            && let Some(earlier) = last_round_by_code.insert(first_round, round.number)
+            && previous != Some(earlier)
+        {
+            returns.insert(round.number, earlier);
         }
+        previous = Some(round.number);
     }
+    returns
+}
+
+fn records_by_round(review: &Review) -> BTreeMap<u32, RoundRecords<'_>> {
+    let mut by_round: BTreeMap<u32, RoundRecords> = BTreeMap::new();
     for (id, result) in review.results.iter_enumerated() {
-        if result.is_current() {
-            by_round.entry(result.round).or_default().results.push(id);
+        if result.retraction.is_none() {
+            let results = &mut by_round.entry(result.round).or_default().results;
+            results.entry(result.reviewer()).or_default().push(id);
         }
     }
     for (id, action) in review.actions.iter_enumerated() {
         by_round.entry(action.round).or_default().actions.push(id);
     }
     by_round
+}
+
+/// Sorts what a round holds by the finding that it is about.
+fn activities<'a>(
+    context: &RoundContext<'a>,
+    actions: &[ActionId],
+    resolver: &DeclarationResolver,
+    tracks: &TiVec<FindingId, Track>,
+) -> TiVec<FindingId, RoundActivity<'a>> {
+    let mut activities: TiVec<FindingId, _> = ti_vec![RoundActivity::default(); tracks.len()];
+    for results in context.results.values() {
+        for (finding, testimony) in testimonies(context, results, resolver, tracks) {
+            activities[finding].testimonies.push(testimony);
+        }
+    }
+    for &action in actions {
+        activities[context.review.actions[action].finding].actions.push(action);
+    }
+    activities
 }

@@ -28,6 +28,8 @@ impl<'a> SuppressionRules<'a> {
     }
 
     /// The first rule that covers an agent's entry. `file` is the entry's file after any renames.
+    ///
+    /// A rule must cover both names, so that moving a file hides nothing that was found in it.
     pub fn covering(&self, entry: &Entry, file: &str, agent: &str) -> Option<&'a Suppression> {
         let found = self.0.iter().find(|compiled| compiled.covers(entry, file, agent))?;
         Some(found.rule)
@@ -38,7 +40,7 @@ impl CompiledRule<'_> {
     fn covers(&self, entry: &Entry, file: &str, agent: &str) -> bool {
         let rule = self.rule;
         let is_category = |own: &str| fold_category(own) == fold_category(&entry.category);
-        self.glob.as_ref().is_none_or(|glob| glob.is_match(file))
+        self.glob.as_ref().is_none_or(|glob| glob.is_match(file) && glob.is_match(&entry.file))
             && rule.category.as_deref().is_none_or(is_category)
             && rule.agent.as_deref().is_none_or(|own| own == agent)
             && rule.max_severity.is_none_or(|highest| entry.severity <= highest)

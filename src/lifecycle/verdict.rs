@@ -1,183 +1,213 @@
-//! A round's verdict, which is the worst of its reasons.
+//! A round's verdict, which is the worst of its reasons. Each reason that blocks names its way out.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
 use typed_index_collections::TiSlice;
 
+use super::gating::Gating;
+use super::overrides::{self, Effect};
 use super::replay::RoundContext;
+use super::stances::Stances;
 use super::track::Track;
 use crate::model::{
-    AgentResult, Change, FindingId, OccurrenceId, Outcome, Override, Reason, ReasonCode, ResultId,
+    AgentResult, Change, FindingId, Outcome, Override, Reason, ReasonCode, Review, Round, Settings,
     Severity, Status, Verdict,
 };
 use crate::text::{count, cut, one_line};
 
+const MAX_ERROR_CHARS: usize = 200;
+const LIFT_THE_OVERRIDE: &str = "a person can lift the override, or override the verdict again";
+
 type Tracks<'a> = TiSlice<FindingId, Track<'a>>;
 
-/// What each agent said in its latest successful result, by the agent's name.
-#[derive(Default)]
-pub struct Stances<'a>(BTreeMap<&'a str, Stance<'a>>);
-
-struct Stance<'a> {
-    result: &'a AgentResult,
-    /// The findings of the result's highest severity. Its objection is taken to be about them.
-    gravest_findings: Vec<FindingId>,
+pub struct Judgement {
+    pub outcome: Outcome,
+    /// The open findings that keep the round from being approved.
+    pub held_back_by: Vec<FindingId>,
 }
 
-impl<'a> Stances<'a> {
-    pub fn update(&mut self, context: &RoundContext<'a>, reports: &[OccurrenceId]) {
-        let review = context.review;
-        let mut gravest: FxHashMap<ResultId, (Severity, Vec<FindingId>)> = FxHashMap::default();
-        for &report in reports {
-            let occurrence = &review.occurrences[report];
-            let (highest, findings) =
-                gravest.entry(occurrence.result).or_insert((Severity::Info, Vec::new()));
-            if occurrence.entry.severity > *highest {
-                *highest = occurrence.entry.severity;
-                findings.clear();
-            }
-            if occurrence.entry.severity == *highest {
-                findings.push(occurrence.finding);
-            }
-        }
-        for &id in &context.results {
-            let result = &review.results[id];
-            if result.failed() {
-                continue;
-            }
-            let gravest_findings = match gravest.remove(&id) {
-                Some((_, findings)) => findings,
-                None => Vec::new(),
-            };
-            self.0.insert(&result.agent, Stance { result, gravest_findings });
-        }
-    }
-}
-
-pub fn outcome(
+pub fn judge(
     context: &RoundContext,
+    gating: &Gating,
     stances: &Stances,
     tracks: &Tracks,
     is_first_round: bool,
-) -> Outcome {
-    let gaps = reasons_for_gaps(context);
-    let mut complete = gaps.is_empty();
+) -> Judgement {
     let mut reasons = Vec::new();
-    for stance in stances.0.values() {
-        reasons.push(reason_for_stance(stance, tracks));
+    let mut held_back_by = Vec::new();
+    for stance in stances.iter() {
+        let (reason, findings) = stance.reason(context, gating, tracks);
+        reasons.push(reason);
+        held_back_by.extend(findings);
     }
-    reasons.extend(reasons_for_open_findings(context, tracks));
-    reasons.extend(gaps);
 
-    let worst = reasons.iter().map(|reason| reason.verdict).max();
-    let mut verdict = worst.unwrap_or(Verdict::ChangesNeeded);
-    if verdict != Verdict::Approved {
-        reasons.retain(|reason| reason.verdict != Verdict::Approved);
+    let settings = &context.round.settings;
+    let mut severities = Vec::new();
+    for (finding, track) in tracks.iter_enumerated() {
+        if track.status == Some(Status::Open)
+            && let Some(severity) = gating.severity(track)
+            && settings.holds_back(severity)
+        {
+            severities.push(severity);
+            held_back_by.push(finding);
+        }
     }
-    reasons.sort_by_key(|reason| Reverse(reason.verdict));
+    reasons.extend(reasons_for_open_findings(settings, &severities));
+    held_back_by.sort_unstable();
+    held_back_by.dedup();
 
-    if let Some(decision) = override_in_force(context) {
-        let Override { actor, verdict: new_verdict, reason, .. } = decision;
-        let message = format!("{actor} overrode {verdict} with {new_verdict}: {reason}");
-        verdict = *new_verdict;
-        complete = true;
-        reasons = vec![Reason { code: ReasonCode::Override, verdict, agent: None, message }];
+    let gaps = reasons_for_gaps(context);
+    let mut outcome = Outcome { complete: gaps.is_empty(), reasons, ..Outcome::UNDECIDED };
+    outcome.reasons.extend(gaps);
+    take_the_worst(&mut outcome);
+    match overrides::effect_on(context.review, context.code, context.round) {
+        Some(Effect::Decides(decision)) => {
+            outcome.reasons = vec![reason_for_fresh_override(decision, outcome.verdict)];
+            outcome.verdict = decision.verdict;
+            outcome.complete = true;
+            if decision.verdict == Verdict::Approved {
+                held_back_by.clear();
+            }
+        }
+        Some(Effect::HoldsBack(decision, round)) => {
+            outcome.reasons.insert(0, reason_for_standing_override(decision, round));
+            take_the_worst(&mut outcome);
+        }
+        None => {}
     }
+
     let has_new_findings = tracks.iter().any(|track| {
         matches!(track.change_in(context.round.number), Some(Change::New | Change::Reopened))
     });
-    let converged = complete && !is_first_round && !has_new_findings;
-    Outcome { verdict, complete, converged, reasons }
+    outcome.converged = outcome.complete && !is_first_round && !has_new_findings;
+    Judgement { outcome, held_back_by }
 }
 
-/// An override ends when a result arrives that the person had not seen.
-fn override_in_force<'a>(context: &RoundContext<'a>) -> Option<&'a Override> {
-    let decision = context.round.overridden.as_ref()?;
-    let mut unseen_results = context.review.results.iter().skip(decision.results_seen);
-    let has_ended = unseen_results.any(|result| result.round <= context.round.number);
-    if has_ended { None } else { Some(decision) }
+/// A round's outcome as it would be if these agents were expected too.
+pub fn require_agents(review: &Review, round: &Round, agents: &[String]) -> Outcome {
+    let mut outcome = round.outcome.clone();
+    // A person's approval stands in for the results of all agents.
+    if outcome.is_overridden() && outcome.verdict == Verdict::Approved {
+        return outcome;
+    }
+    for agent in agents {
+        let is_own = |result: &AgentResult| result.round == round.number && result.agent == *agent;
+        let has_reported =
+            review.results.iter().any(|result| is_own(result) && result.is_current());
+        // The outcome accounts for an agent that failed, and for one that the round expects.
+        if !has_reported && !round.expected_agents().contains(agent) {
+            outcome.reasons.push(reason_for_missing_agent(agent, round.number));
+            outcome.complete = false;
+            outcome.converged = false;
+            take_the_worst(&mut outcome);
+        }
+    }
+    outcome
 }
 
-fn reason_for_stance(stance: &Stance, tracks: &Tracks) -> Reason {
-    let AgentResult { agent, round, stated_verdict, .. } = stance.result;
-    let is_settled = !stance.gravest_findings.is_empty()
-        && stance.gravest_findings.iter().all(|&finding| {
-            matches!(tracks[finding].status, Some(Status::Dismissed | Status::Fixed))
-        });
-    let no_objection = |message| Reason {
-        code: ReasonCode::NoObjection,
-        verdict: Verdict::Approved,
-        agent: Some(agent.clone()),
-        message,
+/// Sets the verdict from the reasons. Those that approve are dropped where any other does not.
+fn take_the_worst(outcome: &mut Outcome) {
+    let worst = outcome.reasons.iter().map(|reason| reason.verdict).max();
+    outcome.verdict = worst.unwrap_or(Verdict::ChangesNeeded);
+    if outcome.verdict != Verdict::Approved {
+        outcome.reasons.retain(|reason| reason.verdict != Verdict::Approved);
+    }
+    outcome.reasons.sort_by_key(|reason| Reverse(reason.verdict));
+}
+
+fn reason_for_fresh_override(decision: &Override, replaced: Verdict) -> Reason {
+    let Override { actor, verdict, reason, .. } = decision;
+    let way_out = match verdict {
+        Verdict::Approved => None,
+        _ => Some(LIFT_THE_OVERRIDE.to_owned()),
     };
-    match *stated_verdict {
-        None => no_objection(format!(
-            "{agent} took no stance in round {round}, and no open finding holds the change back"
-        )),
-        Some(said) if said != Verdict::Approved && is_settled => no_objection(format!(
-            "{agent} said {said} in round {round}, over findings that are now fixed or dismissed"
-        )),
-        Some(said) => Reason {
-            code: ReasonCode::AgentVerdict,
-            verdict: said,
-            agent: Some(agent.clone()),
-            message: format!("{agent} said {said} in round {round}"),
-        },
+    let message = format!("{actor} overrode {replaced} with {verdict}: {reason}");
+    Reason { code: ReasonCode::Override, verdict: *verdict, agent: None, message, way_out }
+}
+
+fn reason_for_standing_override(decision: &Override, round: u32) -> Reason {
+    let Override { actor, verdict, reason, .. } = decision;
+    Reason {
+        code: ReasonCode::Override,
+        verdict: *verdict,
+        agent: None,
+        message: format!("{actor} overrode round {round} with {verdict}: {reason}"),
+        way_out: Some(LIFT_THE_OVERRIDE.to_owned()),
     }
 }
 
-fn reasons_for_open_findings(context: &RoundContext, tracks: &Tracks) -> Vec<Reason> {
-    let settings = &context.round.settings;
+/// `severities` are those of the open findings that hold the change back.
+fn reasons_for_open_findings(settings: &Settings, severities: &[Severity]) -> Vec<Reason> {
     let thresholds =
         [(Verdict::Blocking, settings.block_at), (Verdict::ChangesNeeded, settings.changes_at)];
     let mut reasons = Vec::new();
     for (verdict, floor) in thresholds {
         let Some(floor) = floor else { continue };
-        let number = tracks
-            .iter()
-            .filter(|track| track.status == Some(Status::Open))
-            .filter(|track| settings.verdict_for(track.severity()) == verdict)
-            .count();
-        if number > 0 {
-            let message = format!("{} at or above {floor}", count(number, "open finding"));
-            reasons.push(Reason { code: ReasonCode::OpenFindings, verdict, agent: None, message });
+        // Findings that all block need no second reason that only asks for changes.
+        if !severities.iter().any(|&severity| settings.verdict_for(severity) == verdict) {
+            continue;
         }
+        let number = severities.iter().filter(|&&severity| severity >= floor).count();
+        let them = if number == 1 { "it" } else { "them" };
+        reasons.push(Reason {
+            code: ReasonCode::OpenFindings,
+            verdict,
+            agent: None,
+            message: format!("{} at or above {floor}", count(number, "open finding")),
+            way_out: Some(format!(
+                "fix {them} and have the new commit reviewed, or dismiss {them}"
+            )),
+        });
     }
     reasons
 }
 
-/// What keeps the round from being complete: agents that failed, and agents that are missing.
+/// What keeps the round from being complete.
 fn reasons_for_gaps(context: &RoundContext) -> Vec<Reason> {
-    let number = context.round.number;
-    let gap = |code, agent: Option<&String>, message| Reason {
-        code,
-        verdict: Verdict::ChangesNeeded,
-        agent: agent.cloned(),
-        message,
-    };
+    let round = context.round;
+    let number = round.number;
     let mut gaps = Vec::new();
-    let results: Vec<_> = context.current_results().collect();
-    for of_agent in results.chunk_by(|a, b| a.agent == b.agent) {
-        if of_agent.iter().all(|result| result.failed()) {
-            let AgentResult { agent, error, .. } = of_agent[0];
-            let error = one_line(&cut(error.as_deref().unwrap_or_default(), 200, "…"));
+    for (&reviewer, results) in &context.results {
+        let agent = Some(reviewer.agent);
+        let Some(success) = context.success_of(reviewer) else {
+            let mut failures = results.iter().map(|&id| &context.review.results[id]);
+            let error =
+                failures.find(|result| result.is_current()).and_then(|r| r.error.as_deref());
+            let error = one_line(&cut(error.unwrap_or_default(), MAX_ERROR_CHARS, "…"));
+            let way_out = format!("run {reviewer} again, or retract its failed result");
             gaps.push(gap(
                 ReasonCode::AgentFailed,
-                Some(agent),
-                format!("{agent} failed: {error}"),
+                agent,
+                format!("{reviewer} failed: {error}"),
+                way_out,
             ));
+            continue;
+        };
+        let lacks_verdict = success.stated_verdict.is_none() && !success.format.is_of_tool();
+        if round.settings.require_verdict && lacks_verdict {
+            let message = format!("{reviewer} stated no verdict in round {number}");
+            let way_out = format!("run {reviewer} again, and have it state a verdict");
+            gaps.push(gap(ReasonCode::NoVerdict, agent, message, way_out));
         }
     }
-    for agent in context.round.expected_agents() {
-        if !results.iter().any(|result| &result.agent == agent) {
-            let message = format!("{agent} has not reported in round {number}");
-            gaps.push(gap(ReasonCode::AgentMissing, Some(agent), message));
+    for agent in round.expected_agents() {
+        if !context.results.keys().any(|reviewer| reviewer.agent == agent) {
+            gaps.push(reason_for_missing_agent(agent, number));
         }
     }
-    if results.is_empty() {
-        gaps.push(gap(ReasonCode::NoResults, None, format!("nobody has reviewed round {number}")));
+    if context.results.is_empty() {
+        let message = format!("nobody has reviewed round {number}");
+        gaps.push(gap(ReasonCode::NoResults, None, message, "run an agent on this code".into()));
     }
     gaps
+}
+
+fn reason_for_missing_agent(agent: &str, round: u32) -> Reason {
+    let message = format!("{agent} has not reported in round {round}");
+    gap(ReasonCode::AgentMissing, Some(agent), message, format!("run {agent} on this code"))
+}
+
+fn gap(code: ReasonCode, agent: Option<&str>, message: String, way_out: String) -> Reason {
+    let agent = agent.map(str::to_owned);
+    Reason { code, verdict: Verdict::ChangesNeeded, agent, message, way_out: Some(way_out) }
 }

@@ -1,43 +1,62 @@
-//! The first pass: an entry that quotes a finding's UUID joins that finding.
+//! The first pass: an entry that gives a finding's UUID as its own id joins that finding.
+//!
+//! A UUID anywhere else is a mention, as in "unlike 0198…, this one is real", and joins nothing.
 
 use std::cell::LazyCell;
 
-use rustc_hash::FxHashSet;
+use uuid::Uuid;
 
+use super::dismissed::DismissedFindings;
 use super::{Arrival, Match};
 use crate::model::names::uuids_in;
-use crate::model::{Entry, FindingId, MatchedBy, Review};
+use crate::model::{Entry, MatchedBy, Review};
 
 /// A text of up to this length that holds a UUID holds nothing else.
 const MAX_BARE_ID_BYTES: usize = 40;
 
-pub fn match_quoted_uuids(
+/// The other fields that say which finding an entry is, in lower case and without separators.
+const ID_FIELDS: &[&str] = &[
+    "id",
+    "uuid",
+    "findingid",
+    "previousid",
+    "originalid",
+    "existingid",
+    "sameas",
+    "duplicateof",
+    "reviewdb",
+];
+
+pub fn match_uuids(
     review: &Review,
     arrival: &Arrival,
-    dismissed: &FxHashSet<FindingId>,
+    dismissed: &DismissedFindings,
     matches: &mut [Match],
 ) {
-    // Few results quote a UUID, so the map is built only when one does.
+    // Few results give a UUID, so the map is built only when one does.
     let by_uuid = LazyCell::new(|| review.findings_by_uuid());
-    for (entry, found) in arrival.entries.iter().zip(matches) {
-        for text in texts_of(entry) {
-            let Some(&finding) = uuids_in(text).find_map(|uuid| by_uuid.get(&uuid)) else {
-                continue;
-            };
-            // "Unlike the dismissed 0198…, this one is real" quotes an id too.
-            let is_bare_id = text.trim().len() <= MAX_BARE_ID_BYTES;
-            if is_bare_id || !dismissed.contains(&finding) {
-                *found = Match::certain(finding, MatchedBy::Id);
-                break;
-            }
+    for (index, entry) in arrival.entries.iter().enumerate() {
+        if let Some(&finding) = own_uuids(entry).iter().find_map(|uuid| by_uuid.get(uuid))
+            && dismissed.allows_by_uuid(index, finding)
+        {
+            matches[index] = Match::certain(finding, MatchedBy::Id);
         }
     }
 }
 
-fn texts_of(entry: &Entry) -> Vec<&str> {
-    let mut texts = vec![entry.local_id.as_deref().unwrap_or_default()];
-    texts.push(&entry.title);
-    texts.push(&entry.description);
-    texts.extend(entry.extra.values().filter_map(|value| value.as_str()));
-    texts
+fn own_uuids(entry: &Entry) -> Vec<Uuid> {
+    let mut uuids = Vec::new();
+    uuids.extend(entry.local_id.as_deref().and_then(bare_uuid));
+    for (key, value) in &entry.extra {
+        if let Some(uuid) = value.as_str().and_then(bare_uuid)
+            && ID_FIELDS.contains(&key.replace(['_', '-'], "").to_lowercase().as_str())
+        {
+            uuids.push(uuid);
+        }
+    }
+    uuids
+}
+
+fn bare_uuid(text: &str) -> Option<Uuid> {
+    if text.trim().len() <= MAX_BARE_ID_BYTES { uuids_in(text).next() } else { None }
 }

@@ -2,15 +2,18 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dismissed::DismissedFindings;
+use super::split::SplitKeys;
 use super::{Arrival, Match};
-use crate::model::{Dedup, Entry, FindingId, MatchedBy, OccurrenceId, Review};
+use crate::model::{Dedup, Entry, MatchedBy, OccurrenceId, Review};
 
 pub fn match_keys(
     review: &Review,
     arrival: &Arrival,
-    dismissed: &FxHashSet<FindingId>,
+    dismissed: &DismissedFindings,
     matches: &mut [Match],
 ) {
+    let split_keys = SplitKeys::of(review);
     let is_exact = review.header.dedup == Dedup::Exact;
     let mut by_key = FxHashMap::default();
     let mut by_key_and_words = FxHashMap::default();
@@ -19,16 +22,17 @@ pub fn match_keys(
         let entry = &occurrence.entry;
         let found = Match::certain(occurrence.finding, MatchedBy::Key);
         by_key_and_words.insert((entry.folded_key(), words_of(entry)), found);
-        if !dismissed.contains(&occurrence.finding) {
+        if !dismissed.contains(occurrence.finding) {
             by_key.insert(entry.folded_key(), found);
         }
     }
 
     for (index, entry) in arrival.entries.iter().enumerate() {
         // Line 0 means the whole file, where one key says too little.
-        let key_is_enough = is_exact || entry.line > 0;
+        let key_is_enough = (is_exact || entry.line > 0) && !split_keys.contains(entry);
         let key_and_words = (entry.folded_key(), words_of(entry));
         let mut equal = by_key_and_words.get(&key_and_words).copied();
+        equal.take_if(|equal| equal.finding().is_some_and(|id| !dismissed.allows(index, id)));
         if equal.is_none() && key_is_enough {
             equal = by_key.get(&key_and_words.0).copied();
         }
@@ -65,27 +69,6 @@ fn occurrences_on_arriving_lines(review: &Review, arrival: &Arrival) -> Vec<Occu
         (result.agent == arrival.agent, result.is_current())
     });
     found
-}
-
-/// An entry does not follow another into a dismissed finding, unless both say the same.
-pub fn detach_from_dismissed(
-    arrival: &Arrival,
-    dismissed: &FxHashSet<FindingId>,
-    matches: &mut [Match],
-) {
-    // The first entry that is detached from a leader becomes the leader of the others.
-    let mut new_leaders = FxHashMap::default();
-    for index in 0..matches.len() {
-        let Match::SameAsEntry(leader) = matches[index] else { continue };
-        let is_dismissed = matches[leader].finding().is_some_and(|id| dismissed.contains(&id));
-        if !is_dismissed || words_of(&arrival.entries[leader]) == words_of(&arrival.entries[index])
-        {
-            continue;
-        }
-        let new_leader = *new_leaders.entry(leader).or_insert(index);
-        matches[index] =
-            if new_leader == index { Match::New } else { Match::SameAsEntry(new_leader) };
-    }
 }
 
 fn words_of(entry: &Entry) -> (&str, &str) {

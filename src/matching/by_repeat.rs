@@ -5,6 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dismissed::DismissedFindings;
 use super::{Arrival, Match, taken_findings};
 use crate::model::{Entry, FindingId, MatchedBy, Review};
 
@@ -30,7 +31,12 @@ struct Repeats {
     lines_by_finding: FxHashMap<FindingId, u32>,
 }
 
-pub fn match_repeats(review: &Review, arrival: &Arrival, matches: &mut [Match]) {
+pub fn match_repeats(
+    review: &Review,
+    arrival: &Arrival,
+    dismissed: &DismissedFindings,
+    matches: &mut [Match],
+) {
     let renames = review.renames();
     let mut by_wording: FxHashMap<Wording, Repeats> = FxHashMap::default();
     for (index, entry) in arrival.entries.iter().enumerate() {
@@ -60,7 +66,7 @@ pub fn match_repeats(review: &Review, arrival: &Arrival, matches: &mut [Match]) 
     let mut all_repeats: Vec<Repeats> = by_wording.into_values().collect();
     all_repeats.sort_by_key(|repeats| repeats.entries[0]);
     for repeats in all_repeats {
-        pair_in_order(review, arrival, repeats, &mut unavailable, matches);
+        pair_in_order(review, arrival, dismissed, repeats, &mut unavailable, matches);
     }
 }
 
@@ -68,6 +74,7 @@ pub fn match_repeats(review: &Review, arrival: &Arrival, matches: &mut [Match]) 
 fn pair_in_order(
     review: &Review,
     arrival: &Arrival,
+    dismissed: &DismissedFindings,
     repeats: Repeats,
     unavailable: &mut FxHashSet<FindingId>,
     matches: &mut [Match],
@@ -84,6 +91,9 @@ fn pair_in_order(
     entries.sort_by_key(|&index| arrival.entries[index].line);
     findings.sort_unstable_by_key(|&(finding, line)| (line, finding));
     for (index, (finding, earlier_line)) in entries.into_iter().zip(findings) {
+        if !dismissed.allows(index, finding) {
+            continue;
+        }
         let entry = &arrival.entries[index];
         let has_same_key = entry.line == earlier_line
             && review.lead(finding).entry.folded_key() == entry.folded_key();

@@ -21,6 +21,13 @@ const COMMON_WORDS: &str = "issue problem bug finding code line file function me
     use check fix consider potential possible cause lead make ensure need new";
 const COMMON_WORD_WEIGHT: f32 = 0.5;
 
+static COMMON_TERMS: LazyLock<FxHashSet<String>> =
+    LazyLock::new(|| terms::of_query(COMMON_WORDS).into_iter().collect());
+
+pub fn is_common_term(term: &str) -> bool {
+    COMMON_TERMS.contains(term)
+}
+
 /// A term's number within one lexicon.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TermId(u32);
@@ -69,8 +76,6 @@ impl Lexicon {
     }
 
     fn bag_of(&mut self, entry: &Entry) -> Bag {
-        static COMMON_TERMS: LazyLock<FxHashSet<String>> =
-            LazyLock::new(|| terms::of_query(COMMON_WORDS).into_iter().collect());
         // The set is built here, as building it inside `terms::each` would enter that twice.
         let common_terms = &*COMMON_TERMS;
         let impact = entry.extra.get("impact").and_then(|impact| impact.as_str());

@@ -7,26 +7,38 @@ mod by_id;
 mod by_key;
 mod by_repeat;
 mod candidates;
+mod dismissed;
 mod lexicon;
+mod sameness;
 mod similarity;
+mod split;
 mod vectors;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::dismissed::DiffsNeeded;
+use self::dismissed::DismissedFindings;
 pub use self::lexicon::Lexicon;
-use crate::model::{Dedup, Entry, FindingId, MatchedBy, Review, Triage};
+pub use self::sameness::say_the_same;
+pub use self::split::reports_that_follow;
+use crate::model::{Dedup, DiffLines, DocumentId, Entry, FindingId, MatchedBy, Review};
 
-/// A result that is about to join a review.
+/// A result that is about to join a review. Its round has been opened.
 pub struct Arrival<'a> {
     pub round: u32,
     pub agent: &'a str,
+    pub is_from_tool: bool,
     pub entries: &'a [Entry],
+    /// The lines of the stored diffs that [`diffs_needed`] has asked for.
+    pub diffs: &'a FxHashMap<DocumentId, DiffLines>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Match {
     /// The entry opens a new finding.
     New,
+    /// The entry opens a new finding. It is like this dismissed one, but not surely the same.
+    Resembles(FindingId),
     /// The entry joins a finding, with a score from 0 to 1.
     Finding { finding: FindingId, by: MatchedBy, score: f64 },
     /// The entry shares its key with the arrival's entry at this index, and goes where that goes.
@@ -41,7 +53,7 @@ impl Match {
     fn finding(self) -> Option<FindingId> {
         match self {
             Self::Finding { finding, .. } => Some(finding),
-            Self::New | Self::SameAsEntry(_) => None,
+            Self::New | Self::Resembles(_) | Self::SameAsEntry(_) => None,
         }
     }
 }
@@ -52,37 +64,29 @@ pub fn assign(review: &Review, lexicon: &mut Lexicon, arrival: &Arrival) -> Vec<
     if arrival.entries.is_empty() {
         return matches;
     }
-    if review.header.dedup == Dedup::Exact {
-        by_key::match_keys(review, arrival, &FxHashSet::default(), &mut matches);
-        return matches;
+    let dismissed = DismissedFindings::new(review, arrival);
+    let is_exact = review.header.dedup == Dedup::Exact;
+    if !is_exact {
+        by_id::match_uuids(review, arrival, &dismissed, &mut matches);
     }
-    // To join a dismissed finding is to be hidden, so the passes ask for more before they allow it.
-    let dismissed = dismissed_by_people(review);
-    by_id::match_quoted_uuids(review, arrival, &dismissed, &mut matches);
     by_key::match_keys(review, arrival, &dismissed, &mut matches);
-    if !review.occurrences.is_empty() {
-        by_repeat::match_repeats(review, arrival, &mut matches);
-        similarity::match_similar_text(review, lexicon, arrival, &mut matches);
-        by_key::detach_from_dismissed(arrival, &dismissed, &mut matches);
+    if !is_exact && !review.occurrences.is_empty() {
+        by_repeat::match_repeats(review, arrival, &dismissed, &mut matches);
+        similarity::match_similar_text(review, lexicon, arrival, &dismissed, &mut matches);
     }
+    dismissed.match_restated(&mut matches);
+    dismissed.detach_followers(&mut matches);
+    dismissed.note_resemblances(&mut matches);
     matches
 }
 
-/// The findings that a person has dismissed, and has not reopened or marked fixed since.
-fn dismissed_by_people(review: &Review) -> FxHashSet<FindingId> {
-    let mut dismissed = FxHashSet::default();
-    for action in review.actions.iter() {
-        match action.triage {
-            Triage::Dismiss { .. } => {
-                dismissed.insert(action.finding);
-            }
-            Triage::Reopen | Triage::Fix => {
-                dismissed.remove(&action.finding);
-            }
-            _ => {}
-        }
+/// The code at a dismissed finding is evidence of whether an entry is the same problem. Diffs are
+/// large and this is rare, so they are loaded only when it asks for them.
+pub fn diffs_needed(review: &Review, arrival: &Arrival) -> DiffsNeeded {
+    if review.actions.is_empty() {
+        return DiffsNeeded::default();
     }
-    dismissed
+    DismissedFindings::new(review, arrival).diffs_needed()
 }
 
 /// The findings that an entry has joined already. An agent reports each problem once, so no other

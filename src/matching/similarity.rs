@@ -1,4 +1,4 @@
-//! The last pass: an entry joins the finding that is most like it.
+//! The fourth pass: an entry joins the finding that is most like it.
 //!
 //! Likeness is the cosine of their terms, less a cost for the distance between their places.
 
@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use typed_index_collections::{TiVec, ti_vec};
 
 use super::candidates::CandidateIndex;
+use super::dismissed::DismissedFindings;
 use super::vectors::Vectors;
 use super::{Arrival, Lexicon, Match, taken_findings};
 use crate::model::path::same_file;
@@ -60,6 +61,7 @@ pub fn match_similar_text(
     review: &Review,
     lexicon: &mut Lexicon,
     arrival: &Arrival,
+    dismissed: &DismissedFindings,
     matches: &mut [Match],
 ) {
     lexicon.extend(review, arrival.entries);
@@ -74,7 +76,10 @@ pub fn match_similar_text(
     let tie_break = |pair: &Pair| (pair.lines_apart, pair.entry_index, pair.finding);
     pairs.sort_by(|a, b| b.score.total_cmp(&a.score).then(tie_break(a).cmp(&tie_break(b))));
     for Pair { entry_index, finding, score, by, .. } in pairs {
-        if matches[entry_index] != Match::New || taken.contains(&finding) {
+        if matches[entry_index] != Match::New
+            || taken.contains(&finding)
+            || !dismissed.allows(entry_index, finding)
+        {
             continue;
         }
         taken.insert(finding);

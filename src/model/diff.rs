@@ -2,12 +2,25 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::DocumentId;
 use super::path::same_file;
 
-/// The changed files, sorted by path.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Diff {
+    /// The changed files, sorted by path.
     pub files: Vec<DiffFile>,
+    /// A hash of what the diff adds and removes, which a rebase leaves as it is. It is `None` for
+    /// an empty diff, and for one that 0.1.0 stored.
+    pub content_hash: Option<String>,
+    /// The diff holds only what changed since an earlier round, and only that was reviewed.
+    pub incremental: bool,
+    /// The document that holds the diff's text.
+    pub document: Option<DocumentId>,
+    /// The agent whose token stored it. That agent's word exempts no other's finding from the gate.
+    pub stored_by_agent: Option<String>,
+    /// Where it replaced a diff of other content: how many results the review held then.
+    pub results_on_other_code: usize,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +31,9 @@ pub struct DiffFile {
     pub renamed_from: Option<String>,
     /// The first and last line of each hunk, on the new side.
     pub hunks: Vec<(u32, u32)>,
+    /// For each hunk that leaves no line on the new side, the line after which it removed some.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removals: Vec<u32>,
 }
 
 impl Diff {
@@ -42,6 +58,13 @@ impl Diff {
 }
 
 impl DiffFile {
+    /// Whether a range of lines is in a hunk, or beside lines that were removed. Line 0 means the
+    /// whole file.
+    pub fn touches(&self, line: u32, end_line: u32) -> bool {
+        let is_beside = |&before: &u32| line <= before.saturating_add(1) && before <= end_line;
+        line == 0 || self.overlap(line, end_line).is_some() || self.removals.iter().any(is_beside)
+    }
+
     /// The part of a range of lines that lies in the first hunk that it touches.
     pub fn overlap(&self, line: u32, end_line: u32) -> Option<(u32, u32)> {
         for &(first, last) in &self.hunks {

@@ -7,20 +7,23 @@ use serde_json::{Map, Value};
 use uuid::Uuid;
 
 use super::words::words;
-use super::{Diff, Plan, Reason};
+use super::{Diff, Override, Plan, Reason};
 
 words! {
     EventType {
         ResultSubmitted = "result.submitted",
         VerboseStored = "result.verbose_stored",
+        ResultRetracted = "result.retracted",
         RoundDeclared = "round.declared",
         DiffStored = "round.diff_stored",
         RoundOverridden = "round.overridden",
+        OverrideLifted = "round.override_lifted",
         ReviewUpdated = "review.updated",
         FindingDismissed = "finding.dismissed",
         FindingFixed = "finding.fixed",
         FindingReopened = "finding.reopened",
         FindingCommented = "finding.commented",
+        SeverityChanged = "finding.severity_changed",
         FindingMerged = "finding.merged",
         FindingSplit = "finding.split",
         ProjectCreated = "project.created",
@@ -76,4 +79,7 @@ pub struct Note {
     /// The round's diff that this write replaced, for the same reason.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub previous_diff: Option<Diff>,
+    /// The round's override that this write replaced or lifted, for the same reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_override: Option<Override>,
 }

@@ -7,13 +7,14 @@ use super::{
     ActionId, Change, DeclarationId, Dismissal, FindingId, OccurrenceId, Severity, Status, Time,
 };
 
-/// Apart from `uuid` and `merged_into`, every field is what `lifecycle` decided, as of the
-/// highest round.
+/// Apart from the first three, every field is what `lifecycle` decided, as of the highest round.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Finding {
     pub uuid: Uuid,
     pub merged_into: Option<FindingId>,
-    /// False once it is merged away, or rests only on superseded results.
+    /// The dismissed finding that this one was like when it was opened, but not surely the same as.
+    pub resembles: Option<FindingId>,
+    /// False once it is merged away, or rests only on superseded or retracted results.
     pub listed: bool,
     pub status: Status,
     pub dismissal: Option<Dismissal>,
@@ -43,6 +44,7 @@ impl Finding {
         Self {
             uuid,
             merged_into: None,
+            resembles: None,
             listed: false,
             status: Status::Absent,
             dismissal: None,
@@ -73,6 +75,9 @@ pub struct Timeline {
     /// The declarations that name the finding.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub declarations: Vec<DeclarationId>,
+    /// Its occurrences that still count, though their results have been superseded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kept_reports: Vec<OccurrenceId>,
 }
 
 impl Timeline {
@@ -138,6 +143,8 @@ pub enum Cause {
     /// The suppression rule with this id covers it.
     Rule(Uuid),
     RuleEnded,
+    /// The code is again that of the round with this number, in which the finding was open.
+    SameCodeAs(u32),
 }
 
 /// One thing that a person did to a finding.
@@ -167,6 +174,11 @@ pub enum Triage {
     /// Keeps a merged finding as severe as its open parts were, until it is reported again.
     Hold {
         severity: Severity,
+    },
+    /// The severity holds while the agents call the finding no worse than they had, as `reported`.
+    SetSeverity {
+        severity: Severity,
+        reported: Severity,
     },
     Comment,
     Merge {

@@ -1,6 +1,8 @@
 //! The domain's types. They hold data and answer lookups, and know no rule.
 
+mod code;
 mod diff;
+mod diff_lines;
 mod event;
 mod finding;
 mod ids;
@@ -18,7 +20,9 @@ mod token;
 mod warning;
 pub mod words;
 
+pub use self::code::{CodeComparison, CodeVersions};
 pub use self::diff::{Diff, DiffFile};
+pub use self::diff_lines::{DiffLines, FileLines, HunkLines};
 pub use self::event::{EventType, NewEvent, Note};
 pub use self::finding::{Action, Cause, Finding, Step, Timeline, Transition, Triage};
 pub use self::ids::{
@@ -30,14 +34,15 @@ pub use self::project::{Project, Settings, Suppression};
 pub use self::records::{RecordChange, Records};
 pub use self::renames::Renames;
 pub use self::result::{
-    AgentResult, Declaration, Entry, Occurrence, Statement, Warning, finding_key,
+    AgentResult, Declaration, Entry, Occurrence, Retraction, Reviewer, Statement, Warning,
+    finding_key,
 };
-pub use self::review::{Review, ReviewHeader, ReviewKey};
+pub use self::review::{RequestReceipt, Review, ReviewHeader, ReviewKey};
 pub use self::round::{Outcome, Override, Plan, Reason, Round};
 pub use self::time::Time;
 pub use self::token::Token;
 pub use self::warning::WarningCode;
 pub use self::words::{
-    Change, Claim, Confidence, Dedup, Dismissal, Format, MatchedBy, Mode, ReasonCode, ReviewState,
-    Role, Severity, Status, Validation, Verdict, Word,
+    Change, Claim, Confidence, Dedup, Dismissal, Format, GateOn, MatchedBy, Mode, ReasonCode,
+    ReviewState, Role, Severity, Status, Validation, Verdict, Word,
 };

@@ -1,11 +1,13 @@
 //! A project, with the settings and suppression rules that its rounds open with.
 
+use std::collections::BTreeMap;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Dedup, Dismissal, Severity, Time, Verdict};
+use super::{Dedup, Dismissal, GateOn, Severity, Time, Verdict};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Project {
@@ -39,6 +41,15 @@ pub struct Settings {
     pub confirm_fixes_at: Option<Severity>,
     /// The agents expected in a round that declares none.
     pub agents: Vec<String>,
+    /// Only open findings in this part of the round's diff count towards its verdict.
+    #[serde(default = "Settings::gate_on_all")]
+    pub gate_on: GateOn,
+    /// For an agent, the highest severity that its findings count as in a verdict.
+    #[serde(default)]
+    pub max_severity: BTreeMap<String, Severity>,
+    /// A result that states no verdict leaves its round incomplete, unless it is SARIF or rdjson.
+    #[serde(default)]
+    pub require_verdict: bool,
     /// The last line of the `summary` export.
     pub footer: String,
     /// Regular expression. A finding whose file does not match is `out_of_scope`.
@@ -58,6 +69,9 @@ impl Default for Settings {
             changes_at: Some(Severity::High),
             confirm_fixes_at: None,
             agents: Vec::new(),
+            gate_on: GateOn::All,
+            max_severity: BTreeMap::new(),
+            require_verdict: false,
             footer: "Reviewed by code-quality plugin".into(),
             extensions: String::new(),
             risk_patterns: String::new(),
@@ -69,6 +83,15 @@ impl Default for Settings {
 }
 
 impl Settings {
+    fn gate_on_all() -> GateOn {
+        GateOn::All
+    }
+
+    /// Whether an open finding this severe keeps a round from being approved.
+    pub fn holds_back(&self, severity: Severity) -> bool {
+        self.verdict_for(severity) != Verdict::Approved
+    }
+
     /// Whether a finding this severe stays open until somebody says that it is fixed.
     pub fn needs_confirming(&self, severity: Severity) -> bool {
         self.confirm_fixes_at.is_some_and(|floor| severity >= floor)

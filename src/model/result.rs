@@ -18,6 +18,8 @@ pub struct AgentResult {
     pub uuid: Uuid,
     pub round: u32,
     pub agent: String,
+    /// Names one share of the agent's work, such as a shard or a package.
+    pub part: Option<String>,
     pub format: Format,
     pub stated_verdict: Option<Verdict>,
     pub summary: Option<String>,
@@ -38,20 +40,49 @@ pub struct AgentResult {
     /// The document that holds the Markdown which explains the result.
     pub verbose: Option<DocumentId>,
     pub superseded_by: Option<ResultId>,
+    pub retraction: Option<Retraction>,
     pub warnings: Vec<Warning>,
 }
 
+/// A person's word that a result was posted by mistake. The rules then ignore the result.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Retraction {
+    pub reason: String,
+    pub actor: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub at: Time,
+}
+
+/// An agent, or one part of its work. Each has its own results, and its own say on a finding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Reviewer<'a> {
+    pub agent: &'a str,
+    pub part: Option<&'a str>,
+}
+
+impl std::fmt::Display for Reviewer<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.part {
+            Some(part) => write!(out, "{} (part {part})", self.agent),
+            None => out.write_str(self.agent),
+        }
+    }
+}
+
 impl AgentResult {
+    pub fn reviewer(&self) -> Reviewer<'_> {
+        Reviewer { agent: &self.agent, part: self.part.as_deref() }
+    }
+
     pub fn failed(&self) -> bool {
         self.error.is_some()
     }
 
     pub fn is_current(&self) -> bool {
-        self.superseded_by.is_none()
+        self.superseded_by.is_none() && self.retraction.is_none()
     }
 
-    /// Whether it is current and succeeded. Only such a result can close a finding or take a
-    /// stance.
+    /// Whether it is current and succeeded, which makes it its reviewer's answer in the round.
     pub fn stands(&self) -> bool {
         self.is_current() && !self.failed()
     }

@@ -1,13 +1,14 @@
 //! One change under review, with everything that is recorded about it, as plain data.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use typed_index_collections::{TiVec, ti_vec};
 use uuid::Uuid;
 
 use super::{
     Action, ActionId, AgentResult, Declaration, DeclarationId, Dedup, Finding, FindingId,
-    Occurrence, OccurrenceId, Outcome, Project, Records, Renames, ResultId, ReviewState, Round,
-    RoundId, Time, Verdict,
+    Occurrence, OccurrenceId, Outcome, Project, Records, Renames, ResultId, ReviewState, Reviewer,
+    Round, RoundId, Time, Verdict,
 };
 use crate::error::{Error, Result};
 
@@ -56,6 +57,19 @@ pub struct ReviewHeader {
     pub started_at: Time,
     /// When the latest result or change of status happened.
     pub active_at: Time,
+    /// The latest requests that came with an idempotency key, oldest first.
+    pub receipts: Option<Vec<RequestReceipt>>,
+}
+
+/// Shows that a request has been carried out, so that repeating it does nothing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RequestReceipt {
+    /// A hash of the caller's name and the key.
+    pub key_hash: String,
+    /// A hash of what was asked for.
+    pub request_hash: String,
+    /// The finding that the answer showed, if it showed one.
+    pub finding: Option<FindingId>,
 }
 
 impl Review {
@@ -76,6 +90,7 @@ impl Review {
             created_at: now,
             started_at: now,
             active_at: now,
+            receipts: None,
         };
         Self {
             project: project.name.clone(),
@@ -125,6 +140,24 @@ impl Review {
         }
     }
 
+    /// The highest round of a commit.
+    pub fn round_of_commit(&self, commit: &str) -> Option<&Round> {
+        let rounds = self.rounds.iter().filter(|round| round.has_commit(commit));
+        rounds.max_by_key(|round| round.number)
+    }
+
+    /// One reviewer's results in a round, in order of arrival, without the retracted ones.
+    pub fn results_of_reviewer(&self, reviewer: Reviewer, round: u32) -> Vec<ResultId> {
+        let mut results = Vec::new();
+        for (id, result) in self.results.iter_enumerated() {
+            if result.round == round && result.reviewer() == reviewer && result.retraction.is_none()
+            {
+                results.push(id);
+            }
+        }
+        results
+    }
+
     pub fn renames(&self) -> Renames<'_> {
         Renames::of(self.rounds_by_number().into_iter().map(|(_, round)| round))
     }
@@ -144,6 +177,12 @@ impl Review {
         let start = self.occurrences.partition_point(|occurrence| occurrence.result < result);
         let end = self.occurrences.partition_point(|occurrence| occurrence.result <= result);
         (start..end).map(OccurrenceId::from)
+    }
+
+    pub fn declarations_of(&self, result: ResultId) -> impl Iterator<Item = DeclarationId> + use<> {
+        let start = self.declarations.partition_point(|declaration| declaration.result < result);
+        let end = self.declarations.partition_point(|declaration| declaration.result <= result);
+        (start..end).map(DeclarationId::from)
     }
 
     /// Each finding's occurrences, in order of arrival.

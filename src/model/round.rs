@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Diff, Mode, ReasonCode, Settings, Suppression, Time, Verdict};
+use super::names::same_commit;
+use super::{Diff, FindingId, Mode, ReasonCode, Settings, Suppression, Time, Verdict};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Round {
@@ -19,6 +20,8 @@ pub struct Round {
     pub suppressions: Vec<Suppression>,
     pub overridden: Option<Override>,
     pub outcome: Outcome,
+    /// The open findings that keep the round from being approved. 0.1.0 did not record them.
+    pub held_back_by: Option<Vec<FindingId>>,
     pub opened_at: Time,
 }
 
@@ -40,9 +43,14 @@ pub struct Override {
     pub reason: String,
     pub actor: String,
     pub at: Time,
-    /// How many results the review held at the time. A later result, for this round or an earlier
-    /// one, ends the override.
+    /// How many results the review held at the time.
     pub results_seen: usize,
+    /// It gave a better verdict than the rules did, though it may not have approved.
+    #[serde(default)]
+    pub softens: bool,
+    /// The person who has taken it back.
+    #[serde(default)]
+    pub lifted_by: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -63,6 +71,10 @@ impl Outcome {
         converged: false,
         reasons: Vec::new(),
     };
+
+    pub fn is_overridden(&self) -> bool {
+        self.reasons.iter().any(|reason| reason.code == ReasonCode::Override)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -73,9 +85,17 @@ pub struct Reason {
     pub agent: Option<String>,
     #[schema(example = "ada said BLOCKING in round 1")]
     pub message: String,
+    /// What would clear this reason. Null where it holds nothing back.
+    #[serde(default)]
+    #[schema(example = "have ada review again, or override the verdict")]
+    pub way_out: Option<String>,
 }
 
 impl Round {
+    pub fn has_commit(&self, commit: &str) -> bool {
+        self.commit.as_deref().is_some_and(|own| same_commit(own, commit))
+    }
+
     /// The agents that were declared for the round, or else those of the project.
     pub fn expected_agents(&self) -> &[String] {
         self.plan.agents.as_deref().unwrap_or(&self.settings.agents)

@@ -54,6 +54,8 @@ words! {
         Superseded = "superseded",
         /// A failure was recorded beside a successful result, which stands.
         NotSuperseded = "not_superseded",
+        /// An entry is like a dismissed finding, but not surely the same, so it stays open.
+        ResemblesDismissed = "resembles_dismissed",
         /// A declaration names no earlier finding, or two.
         UnresolvedDeclaration = "unresolved_declaration",
         /// Salvage read an unknown severity as medium.

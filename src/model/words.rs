@@ -79,7 +79,7 @@ words! {
     Dismissal { FalsePositive = "false_positive", WontFix = "wont_fix", Deferred = "deferred" }
 
     /// What an agent says of an earlier finding.
-    Claim { Fixed = "fixed", Withdrawn = "withdrawn", Open = "open" }
+    Claim { Fixed = "fixed", Withdrawn = "withdrawn", Open = "open", Unclear = "unclear" }
 
     /// How an occurrence joined its finding.
     MatchedBy { Key = "key", Text = "text", Id = "id" }
@@ -99,6 +99,9 @@ words! {
 
     Dedup { Similar = "similar", Exact = "exact" }
 
+    /// Which open findings count towards a verdict, by where they are in the round's diff.
+    GateOn { All = "all", ChangedFiles = "changed_files", ChangedLines = "changed_lines" }
+
     /// Whether every agent reviews all files, or each its own share.
     Mode { All = "all", Split = "split" }
 
@@ -112,8 +115,23 @@ words! {
         AgentFailed = "agent_failed",
         AgentMissing = "agent_missing",
         NoResults = "no_results",
+        NoVerdict = "no_verdict",
         NoObjection = "no_objection",
         Override = "override",
+    }
+}
+
+impl Claim {
+    pub fn closes(self) -> bool {
+        matches!(self, Self::Fixed | Self::Withdrawn)
+    }
+}
+
+impl Format {
+    /// Whether it is the output of a linter or a scanner. Such a tool gives the same answer each
+    /// time, and has no way to state a verdict.
+    pub fn is_of_tool(self) -> bool {
+        matches!(self, Self::Sarif | Self::Rdjson)
     }
 }
 

@@ -1,11 +1,45 @@
 //! The ways of wording a finding that several formats share.
 
 use super::markdown;
-use crate::text::printable;
-use crate::view::FindingView;
+use crate::text::{cut, printable};
+use crate::view::{FindingView, RoundFinding};
 
 /// Ends a text that was shortened to stay inside another tool's limit.
 pub const CUT_MARK: &str = "… (cut to fit)";
+
+/// Where several reports share a description, none may crowd the others out of a format's limit.
+const MAX_SHARED_REPORT_CHARS: usize = 2_000;
+const MAX_OTHER_TITLE_CHARS: usize = 300;
+
+/// Formats have one description for each finding, so it has to carry the other reports too.
+pub fn add_other_reports_to_description(listed: &mut RoundFinding) {
+    if listed.other_reports.is_empty() {
+        return;
+    }
+    let shorten = |text: &str| cut(text, MAX_SHARED_REPORT_CHARS, CUT_MARK).into_owned();
+    let finding = &mut listed.finding;
+    let lead = if finding.description.is_empty() { &finding.title } else { &finding.description };
+    let mut description = shorten(lead);
+    for report in &listed.other_reports {
+        let mut text = report.text();
+        if !report.suggestion.is_empty() {
+            text += &format!("\nSuggestion: {}", report.suggestion);
+        }
+        let text = shorten(&text);
+        description += &format!("\n\nAlso, by {} ({}): {text}", report.agent, report.severity);
+    }
+    finding.description = description;
+}
+
+/// For lists that show only titles: a nested item for each other report, after a line break.
+pub fn other_report_items(listed: &RoundFinding) -> String {
+    let mut items = String::new();
+    for report in &listed.other_reports {
+        let title = markdown::inline(&cut(&report.title, MAX_OTHER_TITLE_CHARS, CUT_MARK));
+        items += &format!("\n  - Also: {title}");
+    }
+    items
+}
 
 /// The Markdown that goes before a title: `**src/a.rs:10** — `, or nothing without a file.
 pub fn place_prefix(finding: &FindingView) -> String {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::finding_text::{CUT_MARK, place_prefix};
+use super::finding_text::{CUT_MARK, other_report_items, place_prefix};
 use super::{GithubEvent, code_quality, markdown, summary};
 use crate::intake::REVIEW_MARKER;
 use crate::model::{Change, Diff, ReviewHeader, Status, Verdict};
@@ -26,7 +26,8 @@ pub fn review(
 ) -> Value {
     let mut comments = Vec::new();
     let mut listed = Vec::new();
-    for RoundFinding { finding, change } in &round.findings {
+    for in_round in &round.findings {
+        let RoundFinding { finding, change, .. } = in_round;
         if finding.status != Status::Open {
             continue;
         }
@@ -36,7 +37,7 @@ pub fn review(
         {
             comments.push(comment);
         } else {
-            listed.push(finding);
+            listed.push(in_round);
         }
     }
     let mut call = json!({
@@ -120,7 +121,7 @@ fn comment_body(finding: &FindingView) -> Option<String> {
     None
 }
 
-fn review_body(review: &ReviewHeader, round: &RoundView, listed: &[&FindingView]) -> String {
+fn review_body(review: &ReviewHeader, round: &RoundView, listed: &[&RoundFinding]) -> String {
     // This leaves room for the list's heading, and for the line on what was left out.
     const RESERVED_BYTES: usize = 200;
 
@@ -165,9 +166,10 @@ fn review_body(review: &ReviewHeader, round: &RoundView, listed: &[&FindingView]
 }
 
 /// One item of the list, with the line break before it.
-fn list_item(finding: &FindingView) -> String {
+fn list_item(listed: &RoundFinding) -> String {
+    let finding = &listed.finding;
     let label = code_quality::label(finding);
     let place = place_prefix(finding);
     let title = markdown::inline(&cut(&finding.title, MAX_LISTED_TITLE_CHARS, CUT_MARK));
-    format!("\n- {label} {place}{title}")
+    format!("\n- {label} {place}{title}{}", other_report_items(listed))
 }

@@ -77,7 +77,10 @@ impl Export<'_> {
 /// Renders a round, and gives the content type and the text.
 pub fn export(review: &Review, round: &Round, request: Export) -> Result<(&'static str, String)> {
     request.check_options()?;
-    let view = RoundView::of(review, round);
+    let mut view = RoundView::of(review, round);
+    for listed in &mut view.findings {
+        finding_text::add_other_reports_to_description(listed);
+    }
     let exported = match request.format {
         ExportFormat::Summary => (MARKDOWN, summary::summary(&review.header, &view)),
         ExportFormat::Comments => (MARKDOWN, code_quality::comments(&view)),

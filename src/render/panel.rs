@@ -1,11 +1,15 @@
 //! A panel reviewer's two files: compact JSON, and Markdown.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::markdown;
 use crate::error::{Error, Result};
 use crate::model::time::rfc3339;
-use crate::model::{Confidence, Entry, ResultId, Review, Severity, Time, Verdict, Word};
+use crate::model::{
+    AgentResult, Confidence, Entry, ResultId, Review, Severity, Time, Verdict, Word,
+};
 use crate::text::{count, one_line};
 use crate::view::RoundView;
 
@@ -30,21 +34,32 @@ impl<'a> PanelReview<'a> {
 
     fn of_agent(review: &Review, round: &'a RoundView, agent: &'a str) -> Result<Self> {
         let number = round.summary.number;
-        let Some(result_id) = find_result(review, number, agent) else {
+        let result_ids = find_results(review, number, agent);
+        let results: Vec<_> = result_ids.iter().map(|&id| &review.results[id]).collect();
+        let Some(at) = results.iter().map(|result| result.at).max() else {
             return Err(Error::NotFound(format!("{agent} has no result in round {number}")));
         };
-        let result = &review.results[result_id];
         let mut issues = Vec::new();
-        for id in review.occurrences_of(result_id) {
-            issues.push(review.occurrences[id].entry.clone());
+        for id in result_ids.iter().flat_map(|&result| review.occurrences_of(result)) {
+            let mut issue = review.occurrences[id].entry.clone();
+            // Two parts may have used the same id, so their issues are numbered afresh.
+            if results.len() > 1 {
+                issue.local_id = None;
+            }
+            issues.push(issue);
         }
-        let verdict = if result.failed() { "BLOCK" } else { verdict_name(result.stated_verdict) };
-        let summary = match (&result.error, &result.summary) {
-            (Some(error), _) => format!("The run failed: {error}"),
-            (None, Some(summary)) => summary.clone(),
-            (None, None) => count(issues.len(), "issue"),
+        let verdict = if results.iter().any(|result| result.failed()) {
+            "BLOCK"
+        } else {
+            verdict_name(results.iter().filter_map(|result| result.stated_verdict).max())
         };
-        Ok(Self { round, reviewer: agent, at: result.at, verdict, summary, issues })
+        let summaries: Vec<_> = results.iter().filter_map(|result| summary_of(result)).collect();
+        let summary = if summaries.is_empty() {
+            count(issues.len(), "issue")
+        } else {
+            summaries.join("\n\n")
+        };
+        Ok(Self { round, reviewer: agent, at, verdict, summary, issues })
     }
 
     fn of_whole_round(review: &Review, round: &'a RoundView) -> Self {
@@ -58,6 +73,7 @@ impl<'a> PanelReview<'a> {
                 local_id: None,
                 severity: finding.severity,
                 file: finding.file.clone(),
+                description: finding.description.clone(),
                 ..review.occurrences[step.lead].entry.clone()
             });
         }
@@ -118,21 +134,26 @@ impl<'a> PanelReview<'a> {
     }
 }
 
-/// An agent's current result in a round. One that succeeded is preferred to one that failed.
-fn find_result(review: &Review, round: u32, agent: &str) -> Option<ResultId> {
-    let mut first_failure = None;
+/// An agent's current result for each of its parts in a round. One that succeeded is preferred to
+/// one that failed.
+fn find_results(review: &Review, round: u32, agent: &str) -> Vec<ResultId> {
+    let mut by_part = BTreeMap::new();
     for (id, result) in review.results.iter_enumerated() {
         if result.agent != agent || result.round != round || !result.is_current() {
             continue;
         }
-        if !result.failed() {
-            return Some(id);
-        }
-        if first_failure.is_none() {
-            first_failure = Some(id);
+        if !result.failed() || !by_part.contains_key(&result.part) {
+            by_part.insert(&result.part, id);
         }
     }
-    first_failure
+    by_part.into_values().collect()
+}
+
+fn summary_of(result: &AgentResult) -> Option<String> {
+    match &result.error {
+        Some(error) => Some(format!("The run failed: {error}")),
+        None => result.summary.clone(),
+    }
 }
 
 /// The format has a number where a review has a name. It gets the digits that the name ends in, or

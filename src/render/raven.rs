@@ -57,13 +57,17 @@ fn result_json(review: &Review, id: ResultId) -> Value {
         let findings: Value = entries.map(entry_json).collect();
         json!({"findings": findings, "verdict": result.stated_verdict})
     };
-    json!({
+    let mut described = json!({
         "agent": result.agent,
         "result": answer,
         "duration_ms": result.duration_ms,
         "error": result.error,
         "raw_output_url": format!("/api/v1/results/{}/raw", result.uuid),
-    })
+    });
+    if let Some(part) = &result.part {
+        described["part"] = json!(part);
+    }
+    described
 }
 
 fn entry_json(entry: &Entry) -> Value {

@@ -5,12 +5,12 @@
 use std::collections::BTreeSet;
 
 use super::code_quality::QualityLevel;
-use super::finding_text::place_prefix;
+use super::finding_text::{other_report_items, place_prefix};
 use super::markdown;
 use crate::model::names::is_number;
-use crate::model::{Outcome, ReviewHeader, Verdict};
+use crate::model::{Outcome, ReviewHeader, Status, Verdict};
 use crate::text::cut;
-use crate::view::{FindingView, RoundView};
+use crate::view::{RoundFinding, RoundView};
 
 /// The review's title and the footer are cut, so that neither can crowd out the rest of a comment.
 const MAX_LINE_CHARS: usize = 500;
@@ -43,11 +43,14 @@ pub fn summary(review: &ReviewHeader, round: &RoundView) -> String {
 fn open_findings_of_level(
     round: &RoundView,
     level: QualityLevel,
-) -> impl Iterator<Item = &FindingView> {
-    round.open_findings().filter(move |finding| QualityLevel::of(finding) == level)
+) -> impl Iterator<Item = &RoundFinding> {
+    round.findings.iter().filter(move |RoundFinding { finding, .. }| {
+        finding.status == Status::Open && QualityLevel::of(finding) == level
+    })
 }
 
-fn list_item(finding: &FindingView) -> String {
+fn list_item(listed: &RoundFinding) -> String {
+    let finding = &listed.finding;
     let mut item = String::from("- ");
     // The format lists suggestions without their places.
     if finding.file.is_empty() || QualityLevel::of(finding) == QualityLevel::Suggestion {
@@ -59,7 +62,7 @@ fn list_item(finding: &FindingView) -> String {
     if !finding.category.is_empty() {
         item += &format!(" ({})", markdown::inline(&finding.category));
     }
-    item
+    item + &other_report_items(listed)
 }
 
 /// The heading and the two lines below it.

@@ -5,7 +5,8 @@
 
 use super::Caller;
 use crate::error::{Error, Result};
-use crate::model::{Finding, Project, Review, Role};
+use crate::lifecycle::coverage_of_findings;
+use crate::model::{Diff, Finding, Project, ReasonCode, Review, Role, Status, Verdict};
 use crate::store::{ProjectScope, no_project};
 
 /// Something that a caller can ask for.
@@ -30,10 +31,13 @@ pub enum Operation {
     DeclareRound,
     StoreDiff,
     DescribeReview,
+    CommentOnFinding,
     TriageFinding,
+    ChangeSeverity,
     MergeFinding,
     SplitFinding,
     OverrideVerdict,
+    RetractResult,
     AddSuppression,
     DeleteSuppression,
     ChangeSettings,
@@ -66,12 +70,14 @@ impl Operation {
                 &[Role::Submit]
             }
 
-            Self::DescribeReview => &[Role::Submit, Role::Triage],
+            Self::DescribeReview | Self::CommentOnFinding => &[Role::Submit, Role::Triage],
 
             Self::TriageFinding
+            | Self::ChangeSeverity
             | Self::MergeFinding
             | Self::SplitFinding
             | Self::OverrideVerdict
+            | Self::RetractResult
             | Self::AddSuppression
             | Self::DeleteSuppression => &[Role::Triage],
 
@@ -86,6 +92,8 @@ impl Operation {
     fn for_people_only(self) -> Option<&'static str> {
         match self {
             Self::OverrideVerdict => Some("override a verdict"),
+            Self::RetractResult => Some("retract a result"),
+            Self::ChangeSeverity => Some("change a finding's severity"),
             Self::AddSuppression => Some("add suppression rules"),
             Self::ChangeSettings => Some("change settings"),
             Self::Redact => Some("redact"),
@@ -208,4 +216,81 @@ pub(super) fn check_excuses_no_agent(
         check_person(caller, "excuse an expected agent")?;
     }
     Ok(())
+}
+
+/// Once a round expects some agents, the verdicts of all others lapse. So an agent may not be the
+/// first to name them and leave out one that objects.
+pub(super) fn check_retires_no_agent(
+    caller: &Caller,
+    review: &Review,
+    round_number: u32,
+    declared: &[String],
+) -> Result<()> {
+    if caller.agent.is_none() {
+        return Ok(());
+    }
+    let round = review.round(Some(round_number))?;
+    if declared.is_empty() || !round.expected_agents().is_empty() {
+        return Ok(());
+    }
+    for reason in &round.outcome.reasons {
+        if reason.code == ReasonCode::AgentVerdict
+            && reason.verdict != Verdict::Approved
+            && let Some(agent) = &reason.agent
+            && !declared.contains(agent)
+        {
+            check_person(caller, &format!("leave out {agent} while that objects"))?;
+        }
+    }
+    Ok(())
+}
+
+/// An agent's word on what was reviewed may not close another's finding, nor make the other's
+/// silence about it count. `before` and `after` are the review on either side of that word.
+pub(super) fn check_closes_no_finding_of_others(
+    caller: &Caller,
+    before: &Review,
+    after: &Review,
+    round_number: u32,
+) -> Result<()> {
+    let Some(own) = &caller.agent else { return Ok(()) };
+    let refuse = |finding: &Finding| {
+        check_person(
+            caller,
+            &format!("close another agent's finding, as this could {}", finding.uuid),
+        )
+    };
+    for (id, finding) in before.findings.iter_enumerated() {
+        if is_open_for_another(finding, own) && after.findings[id].status != Status::Open {
+            return refuse(finding);
+        }
+    }
+    let covered_before = coverage_of_findings(before, round_number);
+    for (id, agent) in coverage_of_findings(after, round_number) {
+        let was_open = before.findings[id].status == Status::Open;
+        if agent != own && was_open && covered_before.binary_search(&(id, agent)).is_err() {
+            return refuse(&before.findings[id]);
+        }
+    }
+    Ok(())
+}
+
+/// A diff of other content says that the code has changed, after which silence closes findings.
+pub(super) fn check_may_replace_diff(
+    caller: &Caller,
+    review: &Review,
+    round_number: u32,
+    diff: &Diff,
+) -> Result<()> {
+    let Some(own) = &caller.agent else { return Ok(()) };
+    let Some(stored) = &review.round(Some(round_number))?.diff else { return Ok(()) };
+    let is_other_code = stored.content_hash.is_some() && stored.content_hash != diff.content_hash;
+    if is_other_code && review.findings.iter().any(|finding| is_open_for_another(finding, own)) {
+        check_person(caller, "replace a round's diff while other agents' findings are open")?;
+    }
+    Ok(())
+}
+
+fn is_open_for_another(finding: &Finding, own_agent: &str) -> bool {
+    finding.status == Status::Open && finding.agents.iter().any(|agent| agent != own_agent)
 }

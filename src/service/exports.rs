@@ -4,8 +4,10 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{Caller, Operation, Service, run_blocking};
-use crate::error::Result;
-use crate::model::{ReviewKey, names};
+use crate::error::{Error, Result};
+use crate::lifecycle::require_agents;
+use crate::model::{Review, ReviewKey, Round, names};
+use crate::render::brief::{self, Brief};
 use crate::render::{self, Export, ExportFormat, GithubEvent};
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -16,6 +18,22 @@ pub struct ExportParameters {
     pub agent: Option<String>,
     /// For `github`: in place of the one that follows from the verdict.
     pub event: Option<GithubEvent>,
+    /// With `latest`, exports this commit's highest round, and answers 404 if it has none. With a
+    /// number, answers 409 if that round is not of this commit.
+    pub commit: Option<String>,
+    /// Agents, with commas, that must have a successful result besides those that the round expects.
+    pub agents: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct BriefParameters {
+    /// Asks only about the open findings that this agent reported.
+    pub agent: Option<String>,
+    /// Starts from this commit's highest round. A commit that has none starts from the latest.
+    pub commit: Option<String>,
+    /// Agents, with commas, that are expected. The brief names those that have yet to report.
+    pub agents: Option<String>,
 }
 
 pub struct ExportedRound {
@@ -35,7 +53,12 @@ impl Service {
         let key = self.authorise_in_review(caller, Operation::ExportRound, key)?;
         let review = self.store.review(&key).await?.review;
         let agent = self.clean_optional_name(parameters.agent.as_deref(), names::agent)?;
-        let round = review.round(number)?;
+        let agents = self.clean_agents(parameters.agents.as_deref())?;
+        let round = match self.clean_commit(parameters.commit.as_deref())? {
+            Some(commit) => round_of_commit(&review, number, &commit)?,
+            None => review.round(number)?,
+        };
+        let round = &expecting(&review, round, &agents);
         let export =
             Export { format: parameters.format, agent: agent.as_deref(), event: parameters.event };
         let (media_type, text) =
@@ -44,9 +67,63 @@ impl Service {
     }
 
     /// Gives Markdown for a prompt: what to recheck, what was dismissed, and how to answer.
-    pub async fn brief(&self, caller: &Caller, key: &ReviewKey) -> Result<String> {
+    pub async fn brief(
+        &self,
+        caller: &Caller,
+        key: &ReviewKey,
+        parameters: &BriefParameters,
+    ) -> Result<String> {
         let key = self.authorise_in_review(caller, Operation::ReadBrief, key)?;
+        let agent = self.clean_optional_name(parameters.agent.as_deref(), names::agent)?;
+        let agents = self.clean_agents(parameters.agents.as_deref())?;
+        let commit = self.clean_commit(parameters.commit.as_deref())?;
         let review = self.store.review(&key).await?.review;
-        Ok(run_blocking(review.is_large(), || render::brief::brief(&review)))
+        // A brief is read before a commit is reviewed, so the commit may have no round yet.
+        let own_round = commit.and_then(|commit| review.round_of_commit(&commit));
+        let Some(round) = own_round.or(review.latest_round()) else {
+            return Ok(brief::first_brief());
+        };
+        let round = &expecting(&review, round, &agents);
+        let brief = Brief { review: &review, round, agent: agent.as_deref(), expected: &agents };
+        Ok(run_blocking(review.is_large(), || brief.to_markdown()))
     }
+
+    fn clean_commit(&self, commit: Option<&str>) -> Result<Option<String>> {
+        self.clean_optional_name(commit, |commit, limits| names::plain("commit", commit, limits))
+    }
+
+    fn clean_agents(&self, list: Option<&str>) -> Result<Vec<String>> {
+        let Some(list) = list else { return Ok(Vec::new()) };
+        let mut agents = Vec::new();
+        for name in list.split(',') {
+            agents.push(self.clean_name(name, names::agent)?);
+        }
+        agents.sort_unstable();
+        agents.dedup();
+        Ok(agents)
+    }
+}
+
+/// A verdict on other code must never pass for one on this commit.
+fn round_of_commit<'a>(review: &'a Review, number: Option<u32>, commit: &str) -> Result<&'a Round> {
+    let Some(number) = number else {
+        let round = review.round_of_commit(commit);
+        return round
+            .ok_or_else(|| Error::NotFound(format!("commit {commit} has not been reviewed")));
+    };
+    let round = review.round(Some(number))?;
+    if !round.has_commit(commit) {
+        return Err(Error::Conflict(format!("round {number} is not of commit {commit}")));
+    }
+    Ok(round)
+}
+
+/// A round as it would be if it expected these agents too.
+fn expecting(review: &Review, round: &Round, agents: &[String]) -> Round {
+    let mut expected = round.expected_agents().to_vec();
+    expected
+        .extend(agents.iter().filter(|&agent| !round.expected_agents().contains(agent)).cloned());
+    let mut round = Round { outcome: require_agents(review, round, agents), ..round.clone() };
+    round.plan.agents = Some(expected);
+    round
 }

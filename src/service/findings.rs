@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use super::{AsOf, Caller, Operation, Service, access};
+use super::{AsOf, Caller, FindingVersion, Operation, Service, access};
 use crate::error::{Error, Result};
 use crate::model::{FindingId, Review, ReviewKey, Verdict};
 use crate::store::StoredReview;
@@ -10,9 +10,16 @@ use crate::view::FindingDetail;
 
 const MAX_MERGE_CANDIDATES: usize = 100;
 
+/// A finding, and the version that it was read at.
+pub struct VersionedFinding {
+    pub detail: FindingDetail,
+    pub version: FindingVersion,
+}
+
 /// A finding, with what a person who triages it needs to know of its review.
 pub struct FindingInReview {
     pub detail: FindingDetail,
+    pub version: FindingVersion,
     pub review_verdict: Verdict,
     /// Other findings of the review. Those in the same file come first.
     pub merge_candidates: Vec<MergeCandidate>,
@@ -24,14 +31,21 @@ pub struct MergeCandidate {
 }
 
 impl Service {
-    pub async fn finding(&self, caller: &Caller, id: Uuid, when: &AsOf) -> Result<FindingDetail> {
+    pub async fn finding(
+        &self,
+        caller: &Caller,
+        id: Uuid,
+        when: &AsOf,
+    ) -> Result<VersionedFinding> {
         let (key, finding) = self.locate_finding(caller, Operation::ReadFinding, id).await?;
         let stored = self.store.review(&key).await?;
         let review = self.rewind(&stored, when).await?;
         if review.findings.get(finding).is_none() {
             return Err(Error::NotFound(format!("the finding {id} did not exist at that time")));
         }
-        self.finding_detail(&stored, &review, review.follow_merges(finding)).await
+        let finding = review.follow_merges(finding);
+        let detail = self.finding_detail(&stored, &review, finding).await?;
+        Ok(VersionedFinding { detail, version: FindingVersion::of(&review, finding) })
     }
 
     pub async fn finding_in_review(&self, caller: &Caller, id: Uuid) -> Result<FindingInReview> {
@@ -41,6 +55,7 @@ impl Service {
         let finding = review.follow_merges(finding);
         Ok(FindingInReview {
             detail: self.finding_detail(&stored, review, finding).await?,
+            version: FindingVersion::of(review, finding),
             review_verdict: review.header.verdict,
             merge_candidates: merge_candidates(review, finding),
         })

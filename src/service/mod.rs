@@ -6,11 +6,13 @@
 
 pub mod access;
 mod caller;
+mod conditions;
 mod events;
 mod exports;
 mod findings;
 mod input;
 mod maintenance;
+mod overrides;
 mod paging;
 mod projects;
 mod redactions;
@@ -26,24 +28,28 @@ mod triage;
 
 pub use self::access::Operation;
 pub use self::caller::Caller;
+pub use self::conditions::{Conditions, ExpectedVersion, FindingVersion, RoundVersion};
 pub use self::events::{AuditPage, EventQuery};
-pub use self::exports::ExportParameters;
-pub use self::findings::MergeCandidate;
+pub use self::exports::{BriefParameters, ExportParameters};
+pub use self::findings::{MergeCandidate, VersionedFinding};
 pub use self::input::{AsOf, ListFormat, from_json};
+pub use self::overrides::NewOverride;
 pub use self::paging::{Page, Paging};
 pub use self::projects::SettingsPatch;
 pub use self::redactions::{Redaction, RedactionReport};
+pub use self::results::NewRetraction;
 pub use self::reviews::{ReviewPatch, ReviewQuery, ShownRound, TimelineRound};
-pub use self::rounds::{ExpectedVersion, RoundDeclaration, RoundVersion, VersionedRound};
+pub use self::rounds::{DiffParameters, RoundDeclaration, VersionedRound};
 pub use self::search::FindingQuery;
 pub use self::statistics::{Buckets, HotspotLimit, StatisticsQuery, TrendQuery};
 pub use self::submit::SubmitParameters;
 pub use self::suppressions::NewSuppression;
-pub use self::triage::{FindingPatch, Merge, NewOverride, Split};
+pub use self::triage::{FindingPatch, Merge, Split};
+use crate::commands::{Context, Draft};
 use crate::error::Result;
 use crate::model::{Limits, ReviewKey, Time, names};
-use crate::store::Store;
 pub use crate::store::{FindingSort, NewToken, OpenMode, now, run_blocking};
+use crate::store::{Store, Written};
 
 /// Parsing a text of more bytes than this takes long enough to hold up other requests.
 const HEAVY_TEXT_BYTES: usize = 64 << 10;
@@ -97,5 +103,20 @@ impl Service {
         let project = self.authorise_in_project(caller, operation, &key.project)?;
         let review = self.clean_name(&key.review, names::review)?;
         Ok(ReviewKey { project, review })
+    }
+
+    /// Runs a command, and commits its change unless this is a dry run.
+    async fn write_unless<T: Send + 'static>(
+        &self,
+        is_dry_run: bool,
+        key: &ReviewKey,
+        caller: &Caller,
+        command: impl Fn(&mut Draft, &Context) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<Written<T>> {
+        if is_dry_run {
+            self.store.dry_run(key, &caller.name, command).await
+        } else {
+            self.store.write(key, &caller.name, command).await
+        }
     }
 }

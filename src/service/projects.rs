@@ -1,5 +1,7 @@
 //! Projects and their settings.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -9,7 +11,7 @@ use super::{Caller, Operation, Page, Paging, Service, access};
 use crate::commands::project::change_settings;
 use crate::error::{Error, Result};
 use crate::intake::decode;
-use crate::model::{Dedup, Limits, Settings, Severity, names};
+use crate::model::{Dedup, GateOn, Limits, Settings, Severity, names};
 use crate::view::ProjectView;
 
 /// Fields that are left out stay as they are. Rounds that are already open keep their settings.
@@ -26,6 +28,11 @@ pub struct SettingsPatch {
     pub confirm_fixes_at: Option<Option<Severity>>,
     #[serde(default, deserialize_with = "nullable")]
     pub agents: Option<Option<Vec<String>>>,
+    pub gate_on: Option<GateOn>,
+    /// It replaces the whole table.
+    #[serde(default, deserialize_with = "nullable")]
+    pub max_severity: Option<Option<BTreeMap<String, Severity>>>,
+    pub require_verdict: Option<bool>,
     pub footer: Option<String>,
     pub extensions: Option<String>,
     pub risk_patterns: Option<String>,
@@ -57,6 +64,10 @@ impl SettingsPatch {
                 faults.clean_list("/agents", &agents, |name| names::agent(name, limits))
             }
         };
+        let max_severity = match self.max_severity {
+            None => old.max_severity,
+            Some(caps) => clean_caps(caps.unwrap_or_default(), limits, &mut faults),
+        };
         faults.finish()?;
         Ok(Settings {
             dedup: self.dedup.unwrap_or(old.dedup),
@@ -64,6 +75,9 @@ impl SettingsPatch {
             changes_at: self.changes_at.unwrap_or(old.changes_at),
             confirm_fixes_at: self.confirm_fixes_at.unwrap_or(old.confirm_fixes_at),
             agents,
+            gate_on: self.gate_on.unwrap_or(old.gate_on),
+            max_severity,
+            require_verdict: self.require_verdict.unwrap_or(old.require_verdict),
             footer: self.footer.unwrap_or(old.footer),
             extensions: self.extensions.unwrap_or(old.extensions),
             risk_patterns: self.risk_patterns.unwrap_or(old.risk_patterns),
@@ -72,6 +86,20 @@ impl SettingsPatch {
             project_brief_file: self.project_brief_file.unwrap_or(old.project_brief_file),
         })
     }
+}
+
+fn clean_caps(
+    caps: BTreeMap<String, Severity>,
+    limits: &Limits,
+    faults: &mut Faults,
+) -> BTreeMap<String, Severity> {
+    let mut cleaned = BTreeMap::new();
+    for (agent, severity) in caps {
+        if let Some(agent) = faults.check("/max_severity", names::agent(&agent, limits)) {
+            cleaned.insert(agent, severity);
+        }
+    }
+    cleaned
 }
 
 fn check_pattern(pointer: &str, pattern: Option<&str>, faults: &mut Faults) {

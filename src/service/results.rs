@@ -1,8 +1,12 @@
-//! A stored result: its view, its exact bytes, and the verbose Markdown that explains it.
+//! A stored result: its view, its exact bytes, the verbose Markdown that explains it, and its
+//! retraction.
 
+use serde::Deserialize;
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{Caller, HEAVY_TEXT_BYTES, Operation, Service, access, run_blocking};
+use crate::commands::retract::retract;
 use crate::commands::submit::attach_verbose;
 use crate::error::{Error, Result};
 use crate::intake::verbose;
@@ -10,6 +14,13 @@ use crate::model::names::fold_local_id;
 use crate::model::{ResultId, Review, ReviewKey};
 use crate::store::StoredReview;
 use crate::view::{OccurrenceView, ResultView};
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(example = json!({"reason": "Posted to the wrong review."}))]
+pub struct NewRetraction {
+    pub reason: String,
+}
 
 impl Service {
     pub async fn result(&self, caller: &Caller, id: Uuid) -> Result<ResultView> {
@@ -50,6 +61,25 @@ impl Service {
             });
             write.await?;
         }
+        self.result_view(&key, result).await
+    }
+
+    /// Takes back a result that was posted by mistake. To do so again changes nothing.
+    pub async fn retract_result(
+        &self,
+        caller: &Caller,
+        id: Uuid,
+        new: NewRetraction,
+    ) -> Result<ResultView> {
+        let (key, result) = self.locate_result(caller, Operation::RetractResult, id).await?;
+        if new.reason.trim().is_empty() {
+            return Err(Error::invalid("/reason", "say why the result is retracted"));
+        }
+        let write = self.store.write(&key, &caller.name, move |draft, context| {
+            retract(draft, result, &new.reason, context);
+            Ok(())
+        });
+        write.await?;
         self.result_view(&key, result).await
     }
 

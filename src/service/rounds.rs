@@ -5,19 +5,21 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use super::input::{Faults, nullable};
 use super::paging::check_limit;
 use super::{
-    AsOf, Caller, HEAVY_TEXT_BYTES, Operation, Page, Paging, Service, access, run_blocking,
+    AsOf, Caller, HEAVY_TEXT_BYTES, Operation, Page, Paging, RoundVersion, Service, access,
+    run_blocking,
 };
 use crate::commands::rounds::{self, RoundPatch};
 use crate::commands::{Context, Draft};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::intake;
 use crate::model::{Limits, Mode, Review, ReviewKey, Severity, names, path};
 use crate::view::{RoundFinding, RoundView};
@@ -99,34 +101,18 @@ fn clean_assignments(
     cleaned
 }
 
-/// Names one state of a round. It changes with every write to the review, as any of them can
-/// change the round.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct RoundVersion {
-    pub number: u32,
-    pub review_version: usize,
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct DiffParameters {
+    /// The diff holds only what changed since an earlier round, and only its files were reviewed.
+    pub incremental: Option<bool>,
 }
 
-impl RoundVersion {
-    pub(super) fn of(review: &Review, number: u32) -> Self {
-        Self { number, review_version: review.header.version }
-    }
-}
-
-/// The state in which a caller saw a round, so that a decision about it cannot land on another.
-#[derive(Debug, Clone)]
-pub enum ExpectedVersion {
-    Any,
-    OneOf(Vec<RoundVersion>),
-}
-
-impl ExpectedVersion {
-    pub(super) fn allows(&self, current: RoundVersion) -> bool {
-        match self {
-            Self::Any => true,
-            Self::OneOf(versions) => versions.contains(&current),
-        }
-    }
+/// The round that a commit is the head in.
+pub struct Head {
+    pub round: VersionedRound,
+    /// The round was opened for it.
+    pub is_new: bool,
 }
 
 /// A round with one page of its findings, and the version that it was read at.
@@ -198,20 +184,38 @@ impl Service {
         let patch = declaration.validate(self.limits())?;
         let declarer = caller.clone();
         let command = move |draft: &mut Draft, context: &Context| {
-            if let Some(agents) = &patch.agents {
-                let review = draft.review();
-                let number = rounds::round_number(review, number);
-                let agents = agents.as_deref();
-                access::check_excuses_no_agent(&declarer, context.project, review, number, agents)?;
-            }
-            rounds::declare_round(draft, number, &patch, context)
+            let number = rounds::round_number(draft.review(), number);
+            declare(&declarer, draft, number, &patch, context)
         };
-        let written = if is_dry_run {
-            self.store.dry_run(&key, &caller.name, command).await?
-        } else {
-            self.store.write(&key, &caller.name, command).await?
-        };
+        let written = self.write_unless(is_dry_run, &key, caller, command).await?;
         VersionedRound::first_page(&written.review, written.output)
+    }
+
+    /// Says which commit is the head of the change, and declares its round. That is the latest
+    /// round if it has this commit, and else the next, even for a commit that was seen before.
+    pub async fn declare_head(
+        &self,
+        caller: &Caller,
+        key: &ReviewKey,
+        declaration: RoundDeclaration,
+    ) -> Result<Head> {
+        let key = self.authorise_in_review(caller, Operation::DeclareRound, key)?;
+        let is_dry_run = declaration.dry_run == Some(true);
+        let patch = declaration.validate(self.limits())?;
+        let Some(commit) = patch.commit.clone() else {
+            return Err(Error::invalid("/commit", "name the commit that is the head"));
+        };
+        let declarer = caller.clone();
+        let command = move |draft: &mut Draft, context: &Context| {
+            let number = rounds::head_round_number(draft.review(), &commit);
+            let is_new = draft.review().find_round(number).is_none();
+            declare(&declarer, draft, number, &patch, context)?;
+            Ok((number, is_new))
+        };
+        let written = self.write_unless(is_dry_run, &key, caller, command).await?;
+        let (number, is_new) = written.output;
+        let round = VersionedRound::first_page(&written.review, number)?;
+        Ok(Head { round, is_new: is_new && !is_dry_run })
     }
 
     /// Reads a unified diff, and stores it as that of a round.
@@ -220,14 +224,60 @@ impl Service {
         caller: &Caller,
         key: &ReviewKey,
         number: Option<u32>,
+        parameters: &DiffParameters,
         bytes: &[u8],
     ) -> Result<VersionedRound> {
         let key = self.authorise_in_review(caller, Operation::StoreDiff, key)?;
-        let diff = run_blocking(bytes.len() > HEAVY_TEXT_BYTES, || intake::diff::read(bytes))?;
+        let mut diff = run_blocking(bytes.len() > HEAVY_TEXT_BYTES, || intake::diff::read(bytes))?;
+        diff.incremental = parameters.incremental == Some(true);
+        diff.stored_by_agent = caller.agent.clone();
+        let text: Arc<[u8]> = bytes.into();
+        let author = caller.clone();
         let write = self.store.write(&key, &caller.name, move |draft, context| {
-            rounds::store_diff(draft, number, &diff, context)
+            let number = rounds::round_number(draft.review(), number);
+            change_round(&author, draft, number, context, |draft| {
+                access::check_may_replace_diff(&author, draft.review(), number, &diff)?;
+                rounds::store_diff(draft, Some(number), &diff, &text, context)
+            })
         });
         let written = write.await?;
         VersionedRound::first_page(&written.review, written.output)
     }
+}
+
+fn declare(
+    caller: &Caller,
+    draft: &mut Draft,
+    number: u32,
+    patch: &RoundPatch,
+    context: &Context,
+) -> Result<u32> {
+    change_round(caller, draft, number, context, |draft| {
+        if let Some(agents) = &patch.agents {
+            let review = draft.review();
+            let agents = agents.as_deref();
+            access::check_excuses_no_agent(caller, context.project, review, number, agents)?;
+            access::check_retires_no_agent(caller, review, number, agents.unwrap_or_default())?;
+        }
+        rounds::declare_round(draft, Some(number), patch, context)
+    })
+}
+
+/// Runs a command that says what a round reviews, and checks what an agent achieves by it.
+fn change_round(
+    caller: &Caller,
+    draft: &mut Draft,
+    number: u32,
+    context: &Context,
+    command: impl FnOnce(&mut Draft) -> Result<u32>,
+) -> Result<u32> {
+    if caller.agent.is_none() {
+        return command(draft);
+    }
+    // The round is opened first, as what its suppression rules close is not the agent's doing.
+    rounds::declare_round(draft, Some(number), &RoundPatch::default(), context)?;
+    let before = draft.review().clone();
+    command(draft)?;
+    access::check_closes_no_finding_of_others(caller, &before, draft.review(), number)?;
+    Ok(number)
 }

@@ -1,20 +1,28 @@
 //! Takes an agent's output from bytes to a committed result.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{Caller, HEAVY_TEXT_BYTES, Operation, Service, access, run_blocking};
 use crate::audit::sha256;
-use crate::commands::submit::{Submission, choose_agent, submit};
+use crate::commands::submit::{
+    Attempt, LoadedDiffs, Submission, choose_agent, choose_part, submit,
+};
 use crate::commands::{Context, Draft};
 use crate::error::{Error, Result};
 use crate::intake::{self, Options, Reading};
+use crate::matching::DiffsNeeded;
+use crate::model::path::file_name;
 use crate::model::{Format, Limits, ReviewKey, Time, Validation, names, time};
 use crate::text::quote;
 use crate::view::Submitted;
 
 /// Matching more entries than this takes long enough to hold up other requests.
 const HEAVY_ENTRIES: usize = 500;
+/// A second attempt has the diffs that the first lacked. It takes more only if diffs keep arriving.
+const MAX_ATTEMPTS: usize = 5;
 const MAX_COST_USD: f64 = 1e12;
 const MAX_DURATION_MS: u64 = 1_000_000_000_000;
 
@@ -25,6 +33,9 @@ pub struct SubmitParameters {
     /// Else the token's agent, else the document's.
     #[param(example = "security")]
     pub agent: Option<String>,
+    /// A shard's name. One agent's results with different parts stand together. Else SARIF's
+    /// category.
+    pub part: Option<String>,
     /// Else that of `commit`, else the document's, else the latest that this agent has not
     /// reviewed.
     #[param(minimum = 1)]
@@ -63,11 +74,13 @@ impl SubmitParameters {
         let model = clean_label("model", self.model.as_deref(), limits)?;
         let mut reading = self.read_body(&raw, limits)?;
         let agent = choose_agent(self.agent.as_deref(), &mut reading, limits)?;
+        let part = choose_part(self.part.as_deref(), &mut reading, limits)?;
         Ok(Submission {
             reading,
             sha256: sha256(&raw),
             raw: raw.into(),
             agent,
+            part,
             round: self.round,
             commit,
             title: self.title,
@@ -141,15 +154,45 @@ impl Service {
         access::check_speaks_for(caller, &submission.agent)?;
 
         let is_heavy = submission.reading.entries.len() > HEAVY_ENTRIES;
-        let command = move |draft: &mut Draft, context: &Context| {
-            run_blocking(is_heavy, || submit(draft, &submission, context))
-        };
-        let written = if is_dry_run {
-            self.store.dry_run(&key, &caller.name, command).await?
-        } else {
-            self.store.write(&key, &caller.name, command).await?
-        };
-        let receipt = written.output;
-        run_blocking(is_heavy, || Submitted::of(&written.review, receipt.result, receipt.is_retry))
+        let submission = Arc::new(submission);
+        let mut diffs = Arc::new(LoadedDiffs::default());
+        for _ in 0..MAX_ATTEMPTS {
+            let command = {
+                let submission = submission.clone();
+                let diffs = diffs.clone();
+                move |draft: &mut Draft, context: &Context| {
+                    run_blocking(is_heavy, || submit(draft, &submission, &diffs, context))
+                }
+            };
+            let written = self.write_unless(is_dry_run, &key, caller, command).await?;
+            match written.output {
+                Attempt::Done(receipt) => {
+                    let answer =
+                        || Submitted::of(&written.review, receipt.result, receipt.is_retry);
+                    return run_blocking(is_heavy, answer);
+                }
+                Attempt::Needs(needed) => {
+                    self.load_diffs(&key, &needed, Arc::make_mut(&mut diffs)).await?;
+                }
+            }
+        }
+        Err(Error::Unavailable("the review's diffs keep changing".into()))
+    }
+
+    /// Diffs can be large, so their lines are loaded only when a dismissed finding calls for them.
+    async fn load_diffs(
+        &self,
+        key: &ReviewKey,
+        needed: &DiffsNeeded,
+        diffs: &mut LoadedDiffs,
+    ) -> Result<()> {
+        let stored = self.store.review(key).await?;
+        let is_wanted = |path: &str| needed.file_names.contains(file_name(path));
+        for &document in &needed.documents {
+            let text = self.store.document(&stored, document).await?;
+            let read = || intake::diff::read_lines(&text, is_wanted);
+            diffs.insert(document, run_blocking(text.len() > HEAVY_TEXT_BYTES, read));
+        }
+        Ok(())
     }
 }

@@ -1,21 +1,21 @@
-//! What people decide: a finding's status, its grouping, and a round's verdict.
+//! What people decide about a finding: its status, its severity and its grouping.
 
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::input::join_comment;
 use super::{
-    Caller, ExpectedVersion, Operation, RoundVersion, Service, VersionedRound, access, run_blocking,
+    Caller, Conditions, FindingVersion, Operation, Service, VersionedFinding, access, run_blocking,
 };
-use crate::commands::regroup;
+use crate::commands::receipts::{KeyedRequest, run_once};
 use crate::commands::triage::{self, Decision};
+use crate::commands::{Context, Draft, regroup};
 use crate::error::{Error, Result};
-use crate::model::{Dismissal, FindingId, ReviewKey, Status, Verdict, Word};
-use crate::store::Written;
+use crate::model::{Dismissal, FindingId, ReviewKey, Severity, Status, Word};
 use crate::view::FindingDetail;
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(example = json!({
     "status": "dismissed",
@@ -23,23 +23,28 @@ use crate::view::FindingDetail;
     "comment": "The gateway validates it."
 }))]
 pub struct FindingPatch {
-    /// `dismissed`, `fixed` or `open`. Leave it out to comment only.
+    /// `dismissed`, `fixed` or `open`. Leave it out to keep the status.
     pub status: Option<Status>,
-    /// A dismissal needs `false_positive`, `wont_fix` or `deferred`. With another status, any
-    /// words.
+    /// It holds until an agent calls the finding worse than both this and what agents had said.
+    pub severity: Option<Severity>,
+    /// A dismissal needs `false_positive`, `wont_fix` or `deferred`. With another status or a
+    /// severity, any words.
     pub reason: Option<String>,
     pub comment: Option<String>,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Merge {
     /// A finding of the same review.
     pub into: Uuid,
+    /// Where `into` is dismissed, it stays so. Otherwise the two are open if either was.
+    #[serde(default)]
+    pub keep_status: bool,
     pub reason: Option<String>,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Split {
     /// The ids of the occurrences that make the new finding.
@@ -47,27 +52,17 @@ pub struct Split {
     pub reason: Option<String>,
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(example = json!({
-    "verdict": "APPROVED",
-    "reason": "Hotfix; the open finding is tracked for the next release."
-}))]
-pub struct NewOverride {
-    #[serde(deserialize_with = "verdict_in_any_spelling")]
-    pub verdict: Verdict,
-    pub reason: String,
-}
-
-fn verdict_in_any_spelling<'de, D: Deserializer<'de>>(input: D) -> Result<Verdict, D::Error> {
-    match String::deserialize(input)?.to_uppercase().as_str() {
-        "APPROVE" => Ok(Verdict::Approved),
-        "BLOCK" => Ok(Verdict::Blocking),
-        word => Verdict::parse(word).map_err(serde::de::Error::custom),
-    }
-}
-
 impl FindingPatch {
+    fn operation(&self) -> Operation {
+        if self.severity.is_some() {
+            Operation::ChangeSeverity
+        } else if self.status.is_some() {
+            Operation::TriageFinding
+        } else {
+            Operation::CommentOnFinding
+        }
+    }
+
     /// Gives the decision, and the comment that goes with it.
     fn validate(self) -> Result<(Decision, Option<String>)> {
         let decision = self.decision()?;
@@ -75,8 +70,8 @@ impl FindingPatch {
             Decision::Dismiss(_) => join_comment(None, self.comment),
             _ => join_comment(self.reason, self.comment),
         };
-        if decision == Decision::Comment && comment.is_none() {
-            return Err(Error::invalid("", "give a status or a comment"));
+        if decision == Decision::Comment && comment.is_none() && self.severity.is_none() {
+            return Err(Error::invalid("", "give a status, a severity or a comment"));
         }
         Ok((decision, comment))
     }
@@ -95,7 +90,7 @@ impl FindingPatch {
                 let message = "only agents' silence makes a finding absent; use fixed or dismissed";
                 Err(Error::invalid("/status", message))
             }
-            None if self.reason.is_some() => {
+            None if self.reason.is_some() && self.severity.is_none() => {
                 Err(Error::invalid("/status", "a reason goes with a status"))
             }
             None => Ok(Decision::Comment),
@@ -104,25 +99,37 @@ impl FindingPatch {
 }
 
 impl Service {
-    /// Dismisses, fixes, reopens or comments on a finding.
+    /// Dismisses, fixes, reopens or comments on a finding, or changes its severity.
     pub async fn update_finding(
         &self,
         caller: &Caller,
         id: Uuid,
+        conditions: Conditions,
         patch: FindingPatch,
-    ) -> Result<FindingDetail> {
+    ) -> Result<VersionedFinding> {
+        let operation = patch.operation();
+        access::authorise(caller, operation)?;
+        let keyed = conditions.keyed(&("update", id, &patch))?;
+        let severity = patch.severity;
         let (decision, comment) = patch.validate()?;
-        let (key, finding) = self.locate_finding(caller, Operation::TriageFinding, id).await?;
+        let (key, finding) = self.locate_finding(caller, operation, id).await?;
         let decider = caller.clone();
-        let write = self.store.write(&key, &caller.name, move |draft, context| {
+        let command = move |draft: &mut Draft, context: &Context| {
+            let comment = comment.as_deref();
             if matches!(decision, Decision::Dismiss(_) | Decision::Fix) {
                 let review = draft.review();
                 let closing = &review.findings[review.follow_merges(finding)];
                 access::check_not_reporter(&decider, closing)?;
             }
-            triage::decide(draft, finding, decision, comment.as_deref(), context)
-        });
-        Ok(detail_after(&write.await?))
+            if let Some(severity) = severity {
+                if decision == Decision::Comment {
+                    return triage::set_severity(draft, finding, severity, comment, context);
+                }
+                triage::set_severity(draft, finding, severity, None, context)?;
+            }
+            triage::decide(draft, finding, decision, comment, context)
+        };
+        self.decide_about_finding(caller, &key, finding, conditions, keyed, command).await
     }
 
     /// Merges a finding into another, and gives that one.
@@ -130,11 +137,13 @@ impl Service {
         &self,
         caller: &Caller,
         id: Uuid,
+        conditions: Conditions,
         merge: Merge,
-    ) -> Result<FindingDetail> {
+    ) -> Result<VersionedFinding> {
         let (key, finding) = self.locate_finding(caller, Operation::MergeFinding, id).await?;
+        let keyed = conditions.keyed(&("merge", id, &merge))?;
         let decider = caller.clone();
-        let write = self.store.write(&key, &caller.name, move |draft, context| {
+        let command = move |draft: &mut Draft, context: &Context| {
             let review = draft.review();
             let source = review.follow_merges(finding);
             let target = regroup::merge_target(review, merge.into)?;
@@ -143,10 +152,11 @@ impl Service {
                 access::check_not_reporter(&decider, &review.findings[source])?;
                 access::check_not_reporter(&decider, &review.findings[target])?;
             }
-            regroup::merge(draft, finding, target, merge.reason.as_deref(), context)?;
+            let reason = merge.reason.as_deref();
+            regroup::merge(draft, finding, target, merge.keep_status, reason, context)?;
             Ok(target)
-        });
-        Ok(detail_after(&write.await?))
+        };
+        self.decide_about_finding(caller, &key, finding, conditions, keyed, command).await
     }
 
     /// Makes a new finding of some of a finding's occurrences, and gives the new one.
@@ -154,41 +164,41 @@ impl Service {
         &self,
         caller: &Caller,
         id: Uuid,
+        conditions: Conditions,
         split: Split,
-    ) -> Result<FindingDetail> {
+    ) -> Result<VersionedFinding> {
         let (key, finding) = self.locate_finding(caller, Operation::SplitFinding, id).await?;
-        let write = self.store.write(&key, &caller.name, move |draft, context| {
+        let keyed = conditions.keyed(&("split", id, &split))?;
+        let command = move |draft: &mut Draft, context: &Context| {
             regroup::split(draft, finding, &split.occurrences, split.reason.as_deref(), context)
-        });
-        Ok(detail_after(&write.await?))
+        };
+        self.decide_about_finding(caller, &key, finding, conditions, keyed, command).await
     }
 
-    /// Sets the verdict of the round with this number, or of the highest for `None`.
-    pub async fn override_verdict(
+    /// Runs a command once for its key, and only on the finding as the caller saw it. Answers with
+    /// the finding that the command gives, as that stands now.
+    async fn decide_about_finding(
         &self,
         caller: &Caller,
         key: &ReviewKey,
-        number: Option<u32>,
-        expected: ExpectedVersion,
-        new: NewOverride,
-    ) -> Result<VersionedRound> {
-        let key = self.authorise_in_review(caller, Operation::OverrideVerdict, key)?;
-        if new.reason.trim().is_empty() {
-            return Err(Error::invalid("/reason", "say why the verdict is overridden"));
-        }
-        let write = self.store.write(&key, &caller.name, move |draft, context| {
-            let review = draft.review();
-            if !expected.allows(RoundVersion::of(review, review.round(number)?.number)) {
-                let message = "the round has changed since it was read; look at it again";
-                return Err(Error::Stale(message.into()));
-            }
-            triage::override_verdict(draft, number, new.verdict, &new.reason, context)
+        finding: FindingId,
+        conditions: Conditions,
+        keyed: Option<KeyedRequest>,
+        command: impl Fn(&mut Draft, &Context) -> Result<FindingId> + Send + Sync + 'static,
+    ) -> Result<VersionedFinding> {
+        let write = self.store.write(key, &caller.name, move |draft, context| {
+            // The key comes first, as a retry carries the version from before its first attempt.
+            run_once(draft, keyed.as_ref(), context, |draft| {
+                let review = draft.review();
+                let version = FindingVersion::of(review, review.follow_merges(finding));
+                conditions.expected.check("finding", version)?;
+                command(draft, context).map(Some)
+            })
         });
         let written = write.await?;
-        VersionedRound::first_page(&written.review, written.output)
+        let review = &written.review;
+        let answer = review.follow_merges(written.output.unwrap_or(finding));
+        let detail = run_blocking(review.is_large(), || FindingDetail::of(review, answer));
+        Ok(VersionedFinding { detail, version: FindingVersion::of(review, answer) })
     }
-}
-
-fn detail_after(written: &Written<FindingId>) -> FindingDetail {
-    run_blocking(written.review.is_large(), || FindingDetail::of(&written.review, written.output))
 }

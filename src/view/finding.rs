@@ -46,7 +46,7 @@ pub struct FindingView {
     pub in_diff: Option<bool>,
     pub out_of_scope: bool,
     pub high_risk: bool,
-    /// It rests only on superseded results, and is in no list or count.
+    /// It rests only on superseded or retracted results, and is in no list or count.
     pub superseded: bool,
 }
 
@@ -94,6 +94,12 @@ impl FindingView {
     }
 }
 
+/// The UUID of the finding that one resembles, unless the two have been merged since.
+pub(super) fn resembled(review: &Review, finding: &Finding) -> Option<Uuid> {
+    let uuid = review.findings[review.follow_merges(finding.resembles?)].uuid;
+    if uuid == finding.uuid { None } else { Some(uuid) }
+}
+
 /// `src/a.rs:10`, `src/a.rs`, or nothing.
 pub fn place(file: &str, line: u32) -> String {
     if line == 0 || file.is_empty() { file.to_owned() } else { format!("{file}:{line}") }
@@ -103,6 +109,8 @@ pub fn place(file: &str, line: u32) -> String {
 pub struct FindingDetail {
     #[serde(flatten)]
     pub finding: FindingView,
+    /// A dismissed finding that this one was like when it arrived, but not surely the same as.
+    pub resembles: Option<Uuid>,
     /// Those that count, by round. Superseded ones are in `history`, and in their results.
     pub occurrences: Vec<OccurrenceView>,
     /// Oldest first.
@@ -119,6 +127,7 @@ impl FindingDetail {
         let shown = members.iter().filter(|&&id| counted.contains(id) || !is_listed);
         Self {
             finding: FindingView::of(review, finding),
+            resembles: resembled(review, &review.findings[finding]),
             occurrences: shown.map(|&id| OccurrenceView::of(review, id)).collect(),
             history: history::of(review, finding, &members),
         }

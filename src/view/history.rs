@@ -15,6 +15,8 @@ words! {
     HistoryType {
         Reported = "reported",
         Superseded = "superseded",
+        Retracted = "retracted",
+        Resembles = "resembles",
         Declared = "declared",
         Opened = "opened",
         Reopened = "reopened",
@@ -87,7 +89,8 @@ pub fn of(review: &Review, finding: FindingId, members: &[OccurrenceId]) -> Vec<
     for (index, transition) in timeline.transitions.iter().enumerate() {
         history.push(status_change(review, transition, index == 0));
     }
-    history.extend(severity_changes(review, timeline));
+    history.extend(resemblance(review, finding));
+    history.extend(severity_changes(review, finding));
     history.extend(other_actions(review, finding));
     history.sort_by_key(|entry| (entry.round, entry.at));
     history
@@ -103,7 +106,15 @@ fn reports(review: &Review, members: &[OccurrenceId]) -> Vec<HistoryEntry> {
         entry.severity = Some(report.severity);
         entry.comment = Some(report.headline().into_owned());
         history.push(entry);
-        if let Some(later) = result.superseded_by {
+        if let Some(retraction) = &result.retraction {
+            let message = format!("{} retracted the result that held it", retraction.actor);
+            let mut entry =
+                HistoryEntry::new(HistoryType::Retracted, retraction.at, result.round, message);
+            entry.actor = Some(retraction.actor.clone());
+            entry.comment = Some(retraction.reason.clone());
+            entry.related = Some(result.uuid);
+            history.push(entry);
+        } else if let Some(later) = result.superseded_by {
             let did = "replaced the result that held it";
             history.push(HistoryEntry::by_agent(
                 HistoryType::Superseded,
@@ -151,6 +162,7 @@ fn status_change(review: &Review, transition: &Transition, is_first: bool) -> Hi
             because(&format!("{} said so", review.result_of_declaration(id).agent))
         }
         Cause::Silence => because("its agents reviewed again and did not repeat it"),
+        Cause::SameCodeAs(round) => because(&format!("the code is again that of round {round}")),
         Cause::RuleEnded => because("no suppression rule covers it any more"),
         Cause::Rule(id) => {
             let mut entry = because("a suppression rule covers it");
@@ -167,15 +179,30 @@ fn status_change(review: &Review, transition: &Transition, is_first: bool) -> Hi
     entry
 }
 
+fn resemblance(review: &Review, finding: FindingId) -> Option<HistoryEntry> {
+    let finding = &review.findings[finding];
+    let other = super::finding::resembled(review, finding)?;
+    let message = format!("it resembles the dismissed {other}, but may be another problem");
+    let entry =
+        HistoryEntry::new(HistoryType::Resembles, finding.opened_at, finding.first_round, message);
+    Some(HistoryEntry { related: Some(other), ..entry })
+}
+
 fn find_rule(review: &Review, id: Uuid) -> Option<&Suppression> {
     review.rounds.iter().flat_map(|round| &round.suppressions).find(|rule| rule.id == id)
 }
 
 /// A change of severity has no time of its own, so it gets that of its round's last result.
-fn severity_changes(review: &Review, timeline: &Timeline) -> Vec<HistoryEntry> {
+fn severity_changes(review: &Review, finding: FindingId) -> Vec<HistoryEntry> {
+    let timeline = &review.findings[finding].timeline;
     let mut history = Vec::new();
     for (before, after) in timeline.steps.iter().zip(timeline.steps.iter().skip(1)) {
-        if before.severity == after.severity {
+        // A person's own change is told by their action.
+        let is_chosen = |action: &Action| {
+            let is_set = matches!(action.triage, Triage::SetSeverity { severity, .. } if severity == after.severity);
+            is_set && action.finding == finding && action.round == after.round
+        };
+        if before.severity == after.severity || review.actions.iter().any(is_chosen) {
             continue;
         }
         let results = review.results.iter().filter(|result| result.round == after.round);
@@ -218,6 +245,10 @@ fn action_entry(review: &Review, action: &Action) -> HistoryEntry {
         Triage::Hold { severity } => HistoryEntry {
             severity: Some(severity),
             ..entry(HistoryType::SeverityChanged, &format!("kept it {severity}"))
+        },
+        Triage::SetSeverity { severity, .. } => HistoryEntry {
+            severity: Some(severity),
+            ..entry(HistoryType::SeverityChanged, &format!("made it {severity}"))
         },
         Triage::Comment => entry(HistoryType::Commented, "commented"),
         Triage::Merge { into, .. } => {

@@ -7,6 +7,7 @@ mod project;
 mod result;
 mod review;
 mod round;
+mod round_finding;
 
 pub use self::event::EventView;
 pub use self::finding::{FindingDetail, FindingView, place};
@@ -14,4 +15,5 @@ pub use self::history::HistoryEntry;
 pub use self::project::ProjectView;
 pub use self::result::{OccurrenceView, ResultSummary, ResultView, Submitted};
 pub use self::review::ReviewView;
-pub use self::round::{RoundFinding, RoundSummary, RoundView, findings_in};
+pub use self::round::{RoundSummary, RoundView};
+pub use self::round_finding::{RoundFinding, findings_in};

@@ -8,8 +8,8 @@ use uuid::Uuid;
 use super::RoundSummary;
 use crate::error::Result;
 use crate::model::{
-    Confidence, Format, MatchedBy, OccurrenceId, ResultId, Review, Severity, Verdict, Warning,
-    finding_key,
+    Confidence, Format, MatchedBy, OccurrenceId, ResultId, Retraction, Review, Severity, Verdict,
+    Warning, finding_key,
 };
 
 /// What one agent said about one problem, in one round.
@@ -91,6 +91,8 @@ pub struct ResultSummary {
     pub review: String,
     pub round: u32,
     pub agent: String,
+    /// Results of one agent with different parts stand together.
+    pub part: Option<String>,
     pub format: Format,
     /// Null where the agent took no stance.
     pub stated_verdict: Option<Verdict>,
@@ -111,6 +113,8 @@ pub struct ResultSummary {
     pub sha256: String,
     pub has_verbose: bool,
     pub superseded_by: Option<Uuid>,
+    /// Set where a person has taken the result back.
+    pub retraction: Option<Retraction>,
 }
 
 impl ResultSummary {
@@ -122,6 +126,8 @@ impl ResultSummary {
             review: review.header.name.clone(),
             round: result.round,
             agent: result.agent.clone(),
+            part: result.part.clone(),
+            retraction: result.retraction.clone(),
             format: result.format,
             stated_verdict: result.stated_verdict,
             summary: result.summary.clone(),

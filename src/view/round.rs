@@ -1,17 +1,16 @@
 //! A round: its verdict, its results, and the findings as they stood at its end.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{FindingView, ResultSummary};
-use crate::lifecycle::CountedOccurrences;
+use super::{FindingView, ResultSummary, RoundFinding, findings_in};
+use crate::lifecycle::{self, CountedOccurrences};
 use crate::model::{
-    Change, Finding, Mode, OccurrenceId, Outcome, Renames, Review, Round, Settings, Severity,
-    Status, Step, Word, finding_key,
+    CodeVersions, Mode, OccurrenceId, Outcome, Review, Round, Settings, Severity, Status, Verdict,
+    Word,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -26,77 +25,6 @@ impl RoundSummary {
     pub fn of(round: &Round) -> Self {
         Self { number: round.number, commit: round.commit.clone(), outcome: round.outcome.clone() }
     }
-}
-
-/// A finding as it stood at the end of a round.
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct RoundFinding {
-    #[serde(flatten)]
-    pub finding: FindingView,
-    /// One that closed in an earlier round keeps the change that closed it.
-    pub change: Change,
-}
-
-impl RoundFinding {
-    /// The order of a round's findings: by severity, file and line.
-    pub fn order(&self) -> (Reverse<Severity>, &str, u32, uuid::Uuid) {
-        (Reverse(self.finding.severity), &self.finding.file, self.finding.line, self.finding.id)
-    }
-}
-
-/// Every finding that had been reported by the end of a round, in order.
-pub fn findings_in(review: &Review, round: &Round) -> Vec<RoundFinding> {
-    let counted = CountedOccurrences::of(review);
-    let renames = review.renames();
-    let mut findings = Vec::new();
-    for (id, members) in review.occurrences_by_finding().into_iter_enumerated() {
-        let finding = &review.findings[id];
-        let Some(step) = finding.timeline.in_round(round.number) else { continue };
-        let mut agents = Vec::new();
-        for member in members {
-            let result = review.result_of(member);
-            if counted.contains(member) && result.round <= round.number {
-                agents.push(result.agent.as_str());
-            }
-        }
-        agents.sort_unstable();
-        agents.dedup();
-        let mut view = view_at_step(review, round, &renames, finding, step);
-        view.agents = agents.into_iter().map(str::to_owned).collect();
-        findings.push(RoundFinding { finding: view, change: step.change });
-    }
-    findings.sort_by(|a, b| a.order().cmp(&b.order()));
-    findings
-}
-
-/// A finding with the words, the place and the status that it had at the end of a round.
-fn view_at_step(
-    review: &Review,
-    round: &Round,
-    renames: &Renames,
-    finding: &Finding,
-    step: Step,
-) -> FindingView {
-    let lead = &review.occurrences[step.lead].entry;
-    let last_round = review.result_of(step.lead).round;
-    let file = renames.follow(&lead.file, last_round, round.number);
-    let mut view = FindingView {
-        key: finding_key(file, lead.line, &lead.category),
-        status: step.change.status(),
-        severity: step.severity,
-        file: file.to_owned(),
-        last_round,
-        in_diff: round.diff.as_ref().map(|diff| diff.contains(file, lead.line, lead.end_line)),
-        ..FindingView::new(&review.project, &review.header.name, finding, lead)
-    };
-    if view.status == Status::Open {
-        view.reason = None;
-        view.closed_at = None;
-    } else if let Some(last) = finding.timeline.transitions_until(round.number).last() {
-        view.reason = last.dismissal;
-        view.closed_at = finding.timeline.closed_at(round.number).or(finding.closed_at);
-    }
-    view
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -114,16 +42,60 @@ pub struct RoundView {
     pub files: Option<Vec<String>>,
     pub assignments: BTreeMap<String, Vec<String>>,
     pub has_diff: bool,
+    /// The lowest round on the same code, where that is an earlier one.
+    #[serde(default)]
+    pub same_code_as: Option<u32>,
+    /// The round's own override, even one that has ended, or else an earlier one that still holds.
+    #[serde(default, rename = "override")]
+    pub overridden: Option<OverrideView>,
     /// The project's, when the round opened.
     pub settings: Settings,
     pub opened_at: DateTime<Utc>,
     /// By agent.
     pub results: Vec<ResultSummary>,
     pub superseded_results: Vec<ResultSummary>,
+    #[serde(default)]
+    pub retracted_results: Vec<ResultSummary>,
     pub findings: Vec<RoundFinding>,
     /// For the rest of `findings`.
     pub next_cursor: Option<String>,
     pub stats: RoundStats,
+}
+
+/// A person's verdict.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct OverrideView {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub actor: String,
+    pub at: DateTime<Utc>,
+    /// The round in which it was given.
+    pub round: u32,
+    /// Why it no longer holds. Null while it does.
+    pub ended: Option<String>,
+}
+
+impl OverrideView {
+    pub fn of(review: &Review, round: &Round) -> Option<Self> {
+        let code = CodeVersions::of(review);
+        let (source, decision) = lifecycle::override_for(review, &code, round)?;
+        let mut ended = None;
+        if !round.outcome.is_overridden() {
+            // An earlier round's override is shown only where it has a say in this one.
+            if source.number != round.number {
+                return None;
+            }
+            ended = Some(lifecycle::why_override_ended(review, round, decision));
+        }
+        Some(Self {
+            verdict: decision.verdict,
+            reason: decision.reason.clone(),
+            actor: decision.actor.clone(),
+            at: decision.at,
+            round: source.number,
+            ended,
+        })
+    }
 }
 
 /// Of what this round's results reported.
@@ -148,17 +120,21 @@ impl RoundView {
     pub fn of(review: &Review, round: &Round) -> Self {
         let mut results = Vec::new();
         let mut superseded_results = Vec::new();
+        let mut retracted_results = Vec::new();
         for (id, result) in review.results.iter_enumerated() {
             if result.round != round.number {
                 continue;
             }
             if result.is_current() {
                 results.push(ResultSummary::of(review, id));
+            } else if result.retraction.is_some() {
+                retracted_results.push(ResultSummary::of(review, id));
             } else {
                 superseded_results.push(ResultSummary::of(review, id));
             }
         }
-        results.sort_by(|a, b| a.agent.cmp(&b.agent));
+        results.sort_by(|a, b| (&a.agent, &a.part).cmp(&(&b.agent, &b.part)));
+        let first_on_code = CodeVersions::of(review).first_round_on_code_of(round.number);
         Self {
             project: review.project.clone(),
             review: review.header.name.clone(),
@@ -170,11 +146,14 @@ impl RoundView {
             files: round.files_reviewed(),
             assignments: round.plan.assignments.clone(),
             has_diff: round.diff.is_some(),
+            same_code_as: first_on_code.filter(|&first| first != round.number),
+            overridden: OverrideView::of(review, round),
             settings: round.settings.clone(),
             opened_at: round.opened_at,
             stats: RoundStats::of(review, round.number, &results),
             results,
             superseded_results,
+            retracted_results,
             findings: findings_in(review, round),
             next_cursor: None,
         }

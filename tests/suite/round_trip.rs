@@ -1,8 +1,8 @@
 //! A row that is loaded and stored again is the same row, whatever it holds.
 
 use fastrand::Rng;
-use reviewdb::commands::submit::{Submission, attach_verbose, submit};
-use reviewdb::commands::{regroup, triage};
+use reviewdb::commands::submit::{LoadedDiffs, Submission, attach_verbose, submit};
+use reviewdb::commands::{overrides, regroup};
 use reviewdb::intake::Reading;
 use reviewdb::model::{
     Claim, Confidence, Entry, FindingId, Limits, ResultId, ReviewKey, Severity, Statement, Verdict,
@@ -94,6 +94,7 @@ fn any_submission(random: &mut Rng) -> Submission {
         reading,
         raw: (0..40).map(|_| random.u8(..)).collect(),
         agent: "a".into(),
+        part: maybe(random, any_text),
         commit: maybe(random, any_text),
         title: maybe(random, any_text),
         model: maybe(random, any_text),
@@ -116,7 +117,7 @@ fn key(seed: u64) -> ReviewKey {
 async fn touch_every_kind_of_row(store: &Store, key: &ReviewKey) {
     for source in (1..6).map(FindingId::from) {
         let merged = store.write(key, "test", move |draft, context| {
-            regroup::merge(draft, source, FindingId::from(0), None, context)
+            regroup::merge(draft, source, FindingId::from(0), false, None, context)
         });
         merged.await.unwrap();
     }
@@ -125,7 +126,7 @@ async fn touch_every_kind_of_row(store: &Store, key: &ReviewKey) {
     });
     explained.await.unwrap();
     let overridden = store.write(key, "test", |draft, context| {
-        triage::override_verdict(draft, None, Verdict::Approved, "Hotfix", context)
+        overrides::override_verdict(draft, None, Verdict::Approved, "Hotfix", context)
     });
     overridden.await.unwrap();
 }
@@ -137,8 +138,9 @@ fn loading_a_row_and_storing_it_gives_the_same_row(database: Database) {
     for seed in 0..SEEDS {
         let submission = any_submission(&mut Rng::with_seed(seed));
         let key = key(seed);
-        let command =
-            writer.write(&key, "test", move |draft, context| submit(draft, &submission, context));
+        let command = writer.write(&key, "test", move |draft, context| {
+            submit(draft, &submission, &LoadedDiffs::default(), context)
+        });
         let written = wait(command).unwrap().review;
         let loaded = wait(loader.review(&key)).unwrap().review;
         // Equal text also shows equal digits, and the same order of keys in `extra`.

@@ -7,6 +7,7 @@ mod secret;
 
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
 
 pub use self::secret::Secret;
 use super::{Context, Draft};
@@ -28,7 +29,18 @@ pub fn redact_review(
     secret.erase_all(&mut review.header.title);
     secret.erase_all(&mut review.header.url);
     secret.erase_all(&mut review.header.author);
-    rewrite(&mut review.rounds, |round| erase_in_round(secret, round));
+    // Hashes of what people wrote could confirm a guess at the secret. Equal diffs stay equal.
+    review.header.receipts = None;
+    let salt = (context.new_uuid)();
+    rewrite(&mut review.rounds, |round| {
+        erase_in_round(secret, round);
+        if let Some(Diff { document: Some(document), content_hash: Some(hash), .. }) =
+            &mut round.diff
+            && new_hashes.contains_key(document)
+        {
+            *hash = hex::encode(Sha256::digest(format!("{salt}{hash}")));
+        }
+    });
     rewrite(&mut review.results, |result| {
         erase_in_result(secret, result);
         if let Some(hash) = new_hashes.get(&result.raw) {
@@ -69,6 +81,9 @@ pub fn redact_note(note: &mut Note, secret: &Secret) {
     }
     if let Some(plan) = &mut note.previous_plan {
         erase_in_plan(secret, plan);
+    }
+    if let Some(decision) = &mut note.previous_override {
+        secret.erase(&mut decision.reason);
     }
     if let Some(diff) = &mut note.previous_diff {
         erase_in_diff(secret, diff);
@@ -147,6 +162,9 @@ fn erase_in_result(secret: &Secret, result: &mut AgentResult) {
     secret.erase_all(&mut result.error);
     secret.erase_all(&mut result.commit);
     secret.erase_all(&mut result.model);
+    if let Some(retraction) = &mut result.retraction {
+        secret.erase(&mut retraction.reason);
+    }
     for warning in &mut result.warnings {
         secret.erase_all([&mut warning.pointer, &mut warning.message]);
     }

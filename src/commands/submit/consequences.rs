@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::model::{Finding, FindingId, Records, ResultId, Review, Warning, WarningCode};
+use crate::model::{Finding, FindingId, Records, ResultId, Review, Status, Warning, WarningCode};
 use crate::text::{count, quote};
 
 /// How many findings or declarations the warnings name.
@@ -16,8 +16,9 @@ pub fn warnings(
 ) -> Vec<Warning> {
     let mut warnings = Vec::new();
     if review.results.iter().any(|old| old.superseded_by == Some(result)) {
-        warnings.push(superseded(review, findings_before));
+        warnings.push(superseded(review, result, findings_before));
     }
+    warnings.extend(resemblances(review, findings_before));
     let new = &review.results[result];
     if !new.failed() {
         warnings.extend(unresolved_declarations(review, result));
@@ -26,7 +27,7 @@ pub fn warnings(
     let has_success = review
         .results
         .iter()
-        .any(|old| old.stands() && old.agent == new.agent && old.round == new.round);
+        .any(|old| old.stands() && old.reviewer() == new.reviewer() && old.round == new.round);
     if has_success {
         let message =
             "this failure is recorded, and the agent's successful result in the round still stands";
@@ -36,7 +37,11 @@ pub fn warnings(
 }
 
 /// Names the findings that left the lists together with the earlier result.
-fn superseded(review: &Review, findings_before: &Records<FindingId, Finding>) -> Warning {
+fn superseded(
+    review: &Review,
+    result: ResultId,
+    findings_before: &Records<FindingId, Finding>,
+) -> Warning {
     let mut gone = Vec::new();
     for (id, before) in findings_before.iter_enumerated() {
         if before.listed && !review.findings[id].listed {
@@ -53,7 +58,39 @@ fn superseded(review: &Review, findings_before: &Records<FindingId, Finding>) ->
         let findings = count(gone.len(), "finding");
         message += &format!("; {findings} rested on it alone and left: {}", names.join(", "));
     }
+    let kept =
+        review.findings.iter().filter(|finding| rests_on_replaced_run(review, finding, result));
+    let kept = kept.count();
+    if kept > 0 {
+        let findings = count(kept, "finding");
+        message += &format!("; a re-run does not take back the {findings} that it did not repeat");
+    }
     Warning::new(WarningCode::Superseded, "", message)
+}
+
+fn rests_on_replaced_run(review: &Review, finding: &Finding, new: ResultId) -> bool {
+    let is_replaced = |&id| review.result_of(id).superseded_by == Some(new);
+    finding.status == Status::Open && finding.timeline.kept_reports.iter().any(is_replaced)
+}
+
+/// Names the dismissed findings that the result's new ones are like.
+fn resemblances(review: &Review, findings_before: &Records<FindingId, Finding>) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    for finding in review.findings.iter().skip(findings_before.len()) {
+        if let Some(dismissed) = finding.resembles
+            && warnings.len() < MAX_NAMED
+        {
+            let message = format!(
+                "this resembles the dismissed finding {} {}, but may be another problem, so it \
+                 stays open; merge them with keep_status if they are one",
+                review.findings[dismissed].uuid,
+                quote(&review.lead(dismissed).entry.headline()),
+            );
+            let pointer = &review.occurrences[finding.lead].entry.pointer;
+            warnings.push(Warning::new(WarningCode::ResemblesDismissed, pointer, message));
+        }
+    }
+    warnings
 }
 
 fn unresolved_declarations(review: &Review, result: ResultId) -> Vec<Warning> {

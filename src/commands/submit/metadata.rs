@@ -29,6 +29,19 @@ pub fn choose_agent(given: Option<&str>, reading: &mut Reading, limits: &Limits)
     }
 }
 
+/// The part of a result: the one that was given, or else the one that the document names.
+pub fn choose_part(
+    given: Option<&str>,
+    reading: &mut Reading,
+    limits: &Limits,
+) -> Result<Option<String>> {
+    let clean =
+        |name: &str| names::plain("part", name, limits).map_err(|why| Error::invalid("", why));
+    let in_document = reading.metadata.part.as_deref().map(clean);
+    let Some(given) = given else { return in_document.transpose() };
+    Ok(prefer("part", Some(clean(given)?), in_document.and_then(Result::ok), &mut reading.warnings))
+}
+
 /// Adds the result's own record and its raw body, without its entries.
 pub fn add_result(
     draft: &mut Draft,
@@ -65,6 +78,7 @@ pub fn add_result(
         uuid: (context.new_uuid)(),
         round,
         agent: submission.agent.clone(),
+        part: submission.part.clone(),
         format: reading.format.unwrap_or(Format::Generic),
         stated_verdict,
         summary: document.summary.clone(),
@@ -80,6 +94,7 @@ pub fn add_result(
         raw,
         verbose: None,
         superseded_by: None,
+        retraction: None,
         warnings,
     })
 }

@@ -5,16 +5,20 @@ mod metadata;
 
 use std::sync::Arc;
 
-pub use self::metadata::choose_agent;
-use super::rounds::{RoundPatch, declare_round, open_round, set_commit};
+use rustc_hash::FxHashMap;
+
+pub use self::metadata::{choose_agent, choose_part};
+use super::rounds::{
+    RoundPatch, declare_round, open_round, round_for_failure_past_limit, set_commit,
+};
 use super::{Context, Draft, check_size};
 use crate::error::{Error, Fault, Result};
 use crate::intake::Reading;
-use crate::matching::{self, Arrival, Match};
-use crate::model::names::same_commit;
+use crate::lifecycle;
+use crate::matching::{self, Arrival, DiffsNeeded, Match};
 use crate::model::{
-    AgentResult, Declaration, Diff, Entry, EventType, Finding, MatchedBy, Note, Occurrence,
-    ResultId, Review, Time,
+    AgentResult, Declaration, Diff, DiffLines, DocumentId, Entry, EventType, Finding, Format,
+    MatchedBy, Note, Occurrence, ResultId, Review, Reviewer, RoundId, Time,
 };
 
 /// A body that has been read, with the parameters that came with it.
@@ -25,6 +29,8 @@ pub struct Submission {
     pub sha256: String,
     /// As [`choose_agent`] gives it.
     pub agent: String,
+    /// As [`choose_part`] gives it.
+    pub part: Option<String>,
     pub round: Option<u32>,
     pub commit: Option<String>,
     pub title: Option<String>,
@@ -39,6 +45,22 @@ pub struct Submission {
 }
 
 impl Submission {
+    fn reviewer(&self) -> Reviewer<'_> {
+        Reviewer { agent: &self.agent, part: self.part.as_deref() }
+    }
+
+    /// Whether it only says that the agent failed. That is recorded even past a review's limits,
+    /// as otherwise a refused result would leave an older approval standing.
+    fn is_bare_failure(&self) -> bool {
+        let reading = &self.reading;
+        reading.failure.is_some() && reading.entries.is_empty() && reading.statements.is_empty()
+    }
+
+    fn arrival<'a>(&'a self, round: u32, diffs: &'a LoadedDiffs) -> Arrival<'a> {
+        let is_from_tool = self.reading.format.is_some_and(Format::is_of_tool);
+        Arrival { round, agent: &self.agent, is_from_tool, entries: &self.reading.entries, diffs }
+    }
+
     /// Whether this is a stored result, sent once more.
     fn repeats(&self, stored: &AgentResult) -> bool {
         let failure = &self.reading.failure;
@@ -56,47 +78,93 @@ pub struct Receipt {
     pub is_retry: bool,
 }
 
-pub fn submit(draft: &mut Draft, submission: &Submission, context: &Context) -> Result<Receipt> {
-    let number = choose_round(&draft.review, submission);
-    let earlier = results_of_agent(&draft.review, &submission.agent, number);
-    if let Some(&result) = earlier.iter().find(|&&id| submission.repeats(&draft.review.results[id]))
-    {
-        // A retry adds no result, but it may be the first to tell the round's commit.
-        let patch = RoundPatch { commit: submission.commit.clone(), ..RoundPatch::default() };
-        declare_round(draft, Some(number), &patch, context)?;
-        return Ok(Receipt { result, is_retry: true });
-    }
+/// The lines of stored diffs, by their documents.
+pub type LoadedDiffs = FxHashMap<DocumentId, DiffLines>;
 
-    let round = open_round(draft, number, context)?;
-    set_commit(draft.review.rounds.edit(round), submission.commit.as_deref())?;
-    if submission.never_supersede && !earlier.is_empty() {
-        let agent = &submission.agent;
-        return Err(Error::Conflict(format!(
-            "{agent} already has another result in round {number}"
-        )));
+#[derive(Debug)]
+pub enum Attempt {
+    Done(Receipt),
+    /// Nothing has changed. The caller loads these diffs, and runs the command again with them.
+    Needs(DiffsNeeded),
+}
+
+pub fn submit(
+    draft: &mut Draft,
+    submission: &Submission,
+    diffs: &LoadedDiffs,
+    context: &Context,
+) -> Result<Attempt> {
+    let number = choose_round(&draft.review, submission);
+    let mut round_past_limit = None;
+    if submission.is_bare_failure() {
+        round_past_limit = round_for_failure_past_limit(draft, number, context);
     }
-    let entries = &submission.reading.entries;
-    if submission.is_strict
-        && let Some(diff) = &draft.review.rounds[round].diff
-    {
-        check_inside_diff(entries, diff)?;
+    let number = round_past_limit.map_or(number, |round| draft.review.rounds[round].number);
+    let earlier = draft.review.results_of_reviewer(submission.reviewer(), number);
+    let repeated = earlier.iter().find(|&&id| submission.repeats(&draft.review.results[id]));
+    if let Some(&result) = repeated {
+        // A retry adds no result, but it may be the first to tell the round's commit.
+        if round_past_limit.is_none() {
+            let patch = RoundPatch { commit: submission.commit.clone(), ..RoundPatch::default() };
+            declare_round(draft, Some(number), &patch, context)?;
+        }
+        return Ok(Attempt::Done(Receipt { result, is_retry: true }));
     }
-    // This is checked before the entries are matched, which is the costly part.
-    check_size("occurrences", draft.review.occurrences.len() + entries.len(), context.limits)?;
+    if round_past_limit.is_none() {
+        let round = open_round(draft, number, context)?;
+        set_commit(draft.review.rounds.edit(round), submission.commit.as_deref())?;
+        check_fits(&draft.review, round, submission, &earlier, context)?;
+    }
+    let arrival = submission.arrival(number, diffs);
+    let needed = matching::diffs_needed(&draft.review, &arrival);
+    if !needed.documents.is_empty() {
+        return Ok(Attempt::Needs(needed));
+    }
 
     let findings_before = draft.review.findings.clone();
     let result = metadata::add_result(draft, submission, number, context);
-    supersede(&mut draft.review, &earlier, result);
-    add_occurrences(draft, entries, result, context);
+    lifecycle::supersede(&mut draft.review, result);
+    add_occurrences(draft, &arrival, result, context);
     for statement in &submission.reading.statements {
         draft.review.declarations.push(Declaration { result, statement: statement.clone() });
     }
-    draft.check_limits(context.limits)?;
     draft.finish(EventType::ResultSubmitted, note_on(&draft.review.results[result]), context);
 
     let warnings = consequences::warnings(&draft.review, result, &findings_before);
     draft.review.results.edit(result).warnings.extend(warnings);
-    Ok(Receipt { result, is_retry: false })
+    Ok(Attempt::Done(Receipt { result, is_retry: false }))
+}
+
+/// Makes the checks that can refuse a result, before the costly work of matching its entries.
+fn check_fits(
+    review: &Review,
+    round: RoundId,
+    submission: &Submission,
+    earlier: &[ResultId],
+    context: &Context,
+) -> Result<()> {
+    let round = &review.rounds[round];
+    if submission.never_supersede && !earlier.is_empty() {
+        let reviewer = submission.reviewer();
+        let message = format!("{reviewer} already has another result in round {}", round.number);
+        return Err(Error::Conflict(message));
+    }
+    let Reading { entries, statements, .. } = &submission.reading;
+    if submission.is_strict
+        && let Some(diff) = &round.diff
+    {
+        check_inside_diff(entries, diff)?;
+    }
+    let limits = context.limits;
+    let mut documents = review.header.documents + 1;
+    if submission.is_bare_failure() {
+        // Failures get as much room again, so that even they cannot grow a review without end.
+        documents = documents.saturating_sub(limits.occurrences);
+    } else {
+        check_size("occurrences", review.occurrences.len() + entries.len(), limits)?;
+        check_size("declarations", review.declarations.len() + statements.len(), limits)?;
+    }
+    check_size("results and verbose texts", documents, limits)
 }
 
 /// Stores the Markdown that explains a result.
@@ -107,13 +175,13 @@ pub fn attach_verbose(
     context: &Context,
 ) -> Result<()> {
     let document = draft.add_document(markdown.as_bytes().into());
-    draft.check_limits(context.limits)?;
+    draft.check_documents(context.limits)?;
     draft.review.results.edit(result).verbose = Some(document);
     draft.finish(EventType::VerboseStored, note_on(&draft.review.results[result]), context);
     Ok(())
 }
 
-fn note_on(result: &AgentResult) -> Note {
+pub(super) fn note_on(result: &AgentResult) -> Note {
     Note {
         agent: Some(result.agent.clone()),
         round: Some(result.round),
@@ -128,33 +196,26 @@ fn choose_round(review: &Review, submission: &Submission) -> u32 {
         return number;
     }
     if let Some(commit) = &submission.commit {
-        return round_of_commit(review, commit, &submission.agent);
+        return round_for_commit(review, commit, submission.reviewer());
     }
     if let Some(number) = submission.reading.metadata.round {
         return number;
     }
     let Some(latest) = review.latest_round() else { return 1 };
-    let own = results_of_agent(review, &submission.agent, latest.number);
+    let own = review.results_of_reviewer(submission.reviewer(), latest.number);
     let is_retry = own.iter().any(|&id| submission.repeats(&review.results[id]));
     let has_reviewed = own.iter().any(|&id| review.results[id].stands());
     if has_reviewed && !is_retry { latest.number + 1 } else { latest.number }
 }
 
-fn round_of_commit(review: &Review, commit: &str, agent: &str) -> u32 {
-    for (_, round) in review.rounds_by_number().into_iter().rev() {
-        if round.commit.as_deref().is_some_and(|own| same_commit(own, commit)) {
-            return round.number;
-        }
+fn round_for_commit(review: &Review, commit: &str, reviewer: Reviewer) -> u32 {
+    if let Some(round) = review.round_of_commit(commit) {
+        return round.number;
     }
     let Some(latest) = review.latest_round() else { return 1 };
     let is_free =
-        latest.commit.is_none() && results_of_agent(review, agent, latest.number).is_empty();
+        latest.commit.is_none() && review.results_of_reviewer(reviewer, latest.number).is_empty();
     if is_free { latest.number } else { latest.number + 1 }
-}
-
-fn results_of_agent(review: &Review, agent: &str, round: u32) -> Vec<ResultId> {
-    let is_own = |result: &AgentResult| result.round == round && result.agent == agent;
-    review.results.ids().filter(|&id| is_own(&review.results[id])).collect()
 }
 
 fn check_inside_diff(entries: &[Entry], diff: &Diff) -> Result<()> {
@@ -168,33 +229,23 @@ fn check_inside_diff(entries: &[Entry], diff: &Diff) -> Result<()> {
     Error::unless_empty(faults)
 }
 
-/// A new result replaces the agent's earlier ones in the round. A failure must not erase what was
-/// found, so it replaces only a failure that found nothing.
-fn supersede(review: &mut Review, earlier: &[ResultId], new: ResultId) {
-    let new_has_failed = review.results[new].failed();
-    for &id in earlier {
-        let old = &review.results[id];
-        let is_empty_failure = old.failed() && review.occurrences_of(id).len() == 0;
-        if old.is_current() && (is_empty_failure || !new_has_failed) {
-            review.results.edit(id).superseded_by = Some(new);
-        }
-    }
-}
-
 /// Gives each entry to a finding: one that it matches, or else a new one.
-fn add_occurrences(draft: &mut Draft, entries: &[Entry], result: ResultId, context: &Context) {
+fn add_occurrences(draft: &mut Draft, arrival: &Arrival, result: ResultId, context: &Context) {
     let review = &mut draft.review;
-    let AgentResult { round, agent, .. } = &review.results[result];
-    let arrival = Arrival { round: *round, agent, entries };
-    let matches = matching::assign(review, &mut draft.lexicon, &arrival);
+    let entries = arrival.entries;
+    let matches = matching::assign(review, &mut draft.lexicon, arrival);
 
     let mut finding_of_entry = Vec::with_capacity(entries.len());
     for (entry, found) in entries.iter().zip(matches) {
         let (finding, matched_by, match_score) = match found {
             Match::Finding { finding, by, score } => (finding, Some(by), Some(score)),
             Match::SameAsEntry(index) => (finding_of_entry[index], Some(MatchedBy::Key), Some(1.0)),
-            Match::New => {
-                let new = Finding::unsettled((context.new_uuid)(), review.occurrences.next_id());
+            Match::New | Match::Resembles(_) => {
+                let mut new =
+                    Finding::unsettled((context.new_uuid)(), review.occurrences.next_id());
+                if let Match::Resembles(dismissed) = found {
+                    new.resembles = Some(dismissed);
+                }
                 (review.findings.push(new), None, None)
             }
         };

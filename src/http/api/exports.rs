@@ -10,7 +10,7 @@ use crate::http::extract::{ProjectPath, ReviewPath, RoundPath};
 use crate::http::query::Query;
 use crate::model::ReviewKey;
 use crate::render::MARKDOWN;
-use crate::service::{Caller, ExportParameters};
+use crate::service::{BriefParameters, Caller, ExportParameters};
 
 /// Export a round
 #[utoipa::path(
@@ -43,7 +43,7 @@ pub async fn export_round(
     get,
     path = "/projects/{project}/reviews/{review}/brief",
     tag = "reviews",
-    params(ProjectPath, ReviewPath),
+    params(ProjectPath, ReviewPath, BriefParameters),
     responses((
         status = 200,
         description = "Markdown for a prompt",
@@ -55,7 +55,8 @@ pub async fn get_brief(
     State(app): State<App>,
     caller: Caller,
     key: ReviewKey,
+    Query(parameters): Query<BriefParameters>,
 ) -> Result<impl IntoResponse> {
-    let markdown = app.service.brief(&caller, &key).await?;
+    let markdown = app.service.brief(&caller, &key, &parameters).await?;
     Ok(([(header::CONTENT_TYPE, MARKDOWN)], markdown))
 }

@@ -7,12 +7,18 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 
 use crate::error::Result;
-use crate::http::App;
 use crate::http::extract::IdPath;
 use crate::http::query::Query;
+use crate::http::{App, etag};
 use crate::render::CSV;
-use crate::service::{AsOf, Caller, FindingQuery, ListFormat, Page, Paging};
+use crate::service::{AsOf, Caller, FindingQuery, ListFormat, Page, Paging, VersionedFinding};
 use crate::view::{FindingDetail, FindingView};
+
+impl IntoResponse for VersionedFinding {
+    fn into_response(self) -> Response {
+        ([(header::ETAG, etag::format(self.version))], Json(self.detail)).into_response()
+    }
+}
 
 /// Search findings
 #[utoipa::path(
@@ -58,6 +64,7 @@ pub async fn list_findings(
         status = 200,
         description = "The finding, with its occurrences and history",
         body = FindingDetail,
+        headers(("ETag" = String, description = "For If-Match on triage")),
     )),
 )]
 pub async fn get_finding(
@@ -65,6 +72,6 @@ pub async fn get_finding(
     caller: Caller,
     IdPath { id }: IdPath,
     Query(when): Query<AsOf>,
-) -> Result<Json<FindingDetail>> {
-    Ok(Json(app.service.finding(&caller, id, &when).await?))
+) -> Result<VersionedFinding> {
+    app.service.finding(&caller, id, &when).await
 }

@@ -7,12 +7,13 @@ use axum::response::IntoResponse;
 
 use crate::error::Result;
 use crate::http::App;
+use crate::http::body::JsonBody;
 use crate::http::extract::{IdPath, ProjectPath, ReviewPath};
 use crate::http::payload::Payload;
 use crate::http::query::Query;
 use crate::model::ReviewKey;
 use crate::render::MARKDOWN;
-use crate::service::{Caller, SubmitParameters};
+use crate::service::{Caller, NewRetraction, SubmitParameters};
 use crate::view::{ResultView, Submitted};
 
 /// Post an agent's result
@@ -22,7 +23,7 @@ use crate::view::{ResultView, Submitted};
     tag = "results",
     description = "The body is the agent's output as it is, under any Content-Type, optionally \
         gzipped. Project, review and round are\ncreated on first use. The same bytes again change \
-        nothing; other bytes supersede the agent's result in that round.",
+        nothing; other bytes supersede the agent's result of the same part in that round.",
     params(ProjectPath, ReviewPath, SubmitParameters),
     request_body(content(
         (serde_json::Value = "application/json", example = json!({
@@ -73,6 +74,26 @@ pub async fn get_result(
     IdPath { id }: IdPath,
 ) -> Result<Json<ResultView>> {
     Ok(Json(app.service.result(&caller, id).await?))
+}
+
+/// Retract a result
+///
+/// It stays in the record, and the rules ignore it. What it had superseded stands again.
+#[utoipa::path(
+    post,
+    path = "/results/{id}/retract",
+    tag = "triage",
+    params(IdPath),
+    request_body = NewRetraction,
+    responses((status = 200, description = "The result", body = ResultView)),
+)]
+pub async fn retract_result(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+    JsonBody(new): JsonBody<NewRetraction>,
+) -> Result<Json<ResultView>> {
+    Ok(Json(app.service.retract_result(&caller, id, new).await?))
 }
 
 /// Read a result's exact bytes

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::header;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -14,7 +14,7 @@ use crate::http::payload::Payload;
 use crate::http::query::Query;
 use crate::http::{App, etag};
 use crate::model::ReviewKey;
-use crate::service::{AsOf, Caller, Paging, RoundDeclaration, VersionedRound};
+use crate::service::{AsOf, Caller, DiffParameters, Paging, RoundDeclaration, VersionedRound};
 use crate::view::RoundView;
 
 #[derive(Deserialize, IntoParams)]
@@ -77,14 +77,44 @@ pub async fn declare_round(
     app.service.declare_round(&caller, &key, number, declaration).await
 }
 
+/// Name the head commit
+///
+/// Answers with the latest round if that has `commit`. Otherwise it opens the next, even for a commit that was seen before.
+#[utoipa::path(
+    post,
+    path = "/projects/{project}/reviews/{review}/rounds",
+    tag = "rounds",
+    params(ProjectPath, ReviewPath, DryRun),
+    request_body(
+        content = RoundDeclaration,
+        example = json!({"commit": "9fceb02d0ae598e95dc970b74767f19372d61af8"}),
+    ),
+    responses(
+        (status = 201, description = "The round that was opened", body = RoundView),
+        (status = 200, description = "The latest round, or a dry run", body = RoundView),
+    ),
+)]
+pub async fn declare_head(
+    State(app): State<App>,
+    caller: Caller,
+    key: ReviewKey,
+    Query(DryRun { dry_run }): Query<DryRun>,
+    JsonBody(mut declaration): JsonBody<RoundDeclaration>,
+) -> Result<(StatusCode, VersionedRound)> {
+    declaration.dry_run = dry_run.or(declaration.dry_run);
+    let head = app.service.declare_head(&caller, &key, declaration).await?;
+    let status = if head.is_new { StatusCode::CREATED } else { StatusCode::OK };
+    Ok((status, head.round))
+}
+
 /// Store a round's diff
 #[utoipa::path(
     put,
     path = "/projects/{project}/reviews/{review}/rounds/{n}/diff",
     tag = "rounds",
-    description = "It gives the files reviewed, renames, and each finding's `in_diff`. Send it \
-        before the results, so that they are\nmatched across its renames.",
-    params(ProjectPath, ReviewPath, RoundPath),
+    description = "It gives the files reviewed, renames, each finding's `in_diff`, and whether \
+        the code has changed. Send it before the\nresults, so that they are matched with its help.",
+    params(ProjectPath, ReviewPath, RoundPath, DiffParameters),
     request_body(
         content = String,
         content_type = "text/plain",
@@ -97,7 +127,8 @@ pub async fn put_diff(
     caller: Caller,
     key: ReviewKey,
     RoundPath { number }: RoundPath,
+    Query(parameters): Query<DiffParameters>,
     payload: Payload,
 ) -> Result<VersionedRound> {
-    app.service.store_diff(&caller, &key, number, &payload.bytes).await
+    app.service.store_diff(&caller, &key, number, &parameters, &payload.bytes).await
 }

@@ -29,7 +29,8 @@ impl SearchUpdates {
     pub fn of_change(chain: ChainId, before: &Review, after: &Review) -> Self {
         let mut touched = BTreeSet::new();
         for change in after.results.changes_since(&before.results) {
-            if !change.after.is_current() {
+            // A result's reports may count or not once it is superseded, retracted or restored.
+            if change.before.is_some() {
                 touched.extend(
                     after.occurrences_of(change.id).map(|id| after.occurrences[id].finding),
                 );
@@ -40,7 +41,7 @@ impl SearchUpdates {
             touched.extend(change.before.map(|occurrence| occurrence.finding));
         }
         for change in after.findings.changes_since(&before.findings) {
-            if change.before.is_none_or(|before| before.file != change.after.file) {
+            if change.before.is_none_or(|before| has_other_words(before, change.after)) {
                 touched.insert(change.id);
             }
         }
@@ -93,6 +94,10 @@ impl SearchUpdates {
         let entries = serde_json::to_string(&self.0).expect("these are numbers and texts");
         vec![replace.bind(&entries).append(catch_up(MAX_UNINDEXED))]
     }
+}
+
+fn has_other_words(before: &Finding, after: &Finding) -> bool {
+    before.file != after.file || before.timeline.kept_reports != after.timeline.kept_reports
 }
 
 fn terms_of<'a>(finding: &Finding, entries: impl Iterator<Item = &'a Entry>) -> String {

@@ -8,8 +8,8 @@ use crate::error::{Error, Result};
 use crate::model::{
     ActionId, Claim, Confidence, DeclarationId, Dedup, Diff, Dismissal, DocumentId, EventId,
     FindingId, Format, MatchedBy, Note, OccurrenceId, Outcome, Override, Plan, Position, ProjectId,
-    ResultId, ReviewId, ReviewState, Role, Settings, Severity, Status, Suppression, Time, Timeline,
-    Triage, Verdict, Warning, Word,
+    RequestReceipt, ResultId, Retraction, ReviewId, ReviewState, Role, Settings, Severity, Status,
+    Suppression, Time, Timeline, Triage, Verdict, Warning, Word,
 };
 use crate::store::db::{ColumnType, Storable, Value};
 
@@ -118,7 +118,8 @@ stored_as! {
 
 stored_as! {
     Text for Settings, Vec<Suppression>, Plan, Diff, Override, Outcome, Vec<Warning>, Vec<String>,
-        Timeline, Triage, Map<String, serde_json::Value>, Note, Body;
+        Timeline, Triage, Map<String, serde_json::Value>, Note, Body, Retraction, Vec<FindingId>,
+        Vec<RequestReceipt>;
     write: |record| serde_json::to_string(record).expect("records have text keys"),
     read: |stored| serde_json::from_str(&stored).ok(),
 }

@@ -195,14 +195,16 @@ records! {
     Project in "projects" at Project { name, settings, suppressions, created_at }
     ReviewHeader in "reviews" at Review {
         name, title, url, author, state, dedup, verdict, open_findings, total_findings, documents,
-        version, created_at, started_at, active_at
+        version, created_at, started_at, active_at, receipts
     }
     Round in "rounds" at InsideReview {
-        number, commit, plan, diff, settings, suppressions, overridden, outcome, opened_at
+        number, commit, plan, diff, settings, suppressions, overridden, outcome, held_back_by,
+        opened_at
     }
     AgentResult in "results" at InsideReview {
-        uuid, round, agent, format, stated_verdict, summary, error, commit, model, duration_ms,
-        cost_usd, at, received_at, submitted_by, sha256, raw, verbose, superseded_by, warnings
+        uuid, round, agent, part, format, stated_verdict, summary, error, commit, model,
+        duration_ms, cost_usd, at, received_at, submitted_by, sha256, raw, verbose, superseded_by,
+        retraction, warnings
     }
     Document in "documents" at InsideReview { body }
     Occurrence in "occurrences" at InsideReview {
@@ -217,8 +219,9 @@ records! {
         statement: Statement { pointer, reference, of_round, claim, note }
     }
     Finding in "findings" at InsideReview {
-        uuid, merged_into, listed, status, dismissal, severity, category, file, lead, agents,
-        first_round, last_round, opened_at, closed_at, in_diff, out_of_scope, high_risk, timeline
+        uuid, merged_into, resembles, listed, status, dismissal, severity, category, file, lead,
+        agents, first_round, last_round, opened_at, closed_at, in_diff, out_of_scope, high_risk,
+        timeline
     }
     Action in "actions" at InsideReview { finding, triage, round, results_seen, comment, actor, at }
 }

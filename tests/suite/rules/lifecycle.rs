@@ -1,7 +1,8 @@
 //! The statuses and verdicts that the rules give.
 
+use reviewdb::commands::overrides::override_verdict;
 use reviewdb::commands::rounds::{RoundPatch, declare_round};
-use reviewdb::commands::triage::{Decision, override_verdict};
+use reviewdb::commands::triage::Decision;
 use reviewdb::lifecycle::settle;
 use reviewdb::model::{Dismissal, FindingId, Severity, Verdict};
 use serde_json::{Value, json};

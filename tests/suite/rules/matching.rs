@@ -1,5 +1,6 @@
 //! Which finding an arriving entry joins.
 
+use reviewdb::commands::submit::LoadedDiffs;
 use reviewdb::commands::triage::Decision;
 use reviewdb::matching::{Arrival, Lexicon, Match, assign};
 use reviewdb::model::{Dedup, Dismissal, Position};
@@ -19,11 +20,13 @@ fn reported(findings: impl IntoIterator<Item = Value>) -> Scenario {
 #[track_caller]
 fn check(scenario: &Scenario, round: u32, entries: &[Value], expected: &[&str]) {
     let entries = submission("b", round, &review(entries.to_vec())).reading.entries;
-    let arrival = Arrival { round, agent: "b", entries: &entries };
+    let diffs = &LoadedDiffs::default();
+    let arrival = Arrival { round, agent: "b", is_from_tool: false, entries: &entries, diffs };
     let mut found = Vec::new();
     for matched in assign(&scenario.review, &mut Lexicon::default(), &arrival) {
         found.push(match matched {
             Match::New => "new".to_owned(),
+            Match::Resembles(finding) => format!("new, like {}", finding.index()),
             Match::SameAsEntry(index) => format!("entry {index}"),
             Match::Finding { finding, by, .. } => format!("{} by {by}", finding.index()),
         });

@@ -4,7 +4,7 @@ mod lifecycle;
 mod matching;
 
 use chrono::TimeDelta;
-use reviewdb::commands::submit::{Submission, submit};
+use reviewdb::commands::submit::{Attempt, LoadedDiffs, Submission, submit};
 use reviewdb::commands::triage::{Decision, decide};
 use reviewdb::commands::{self, Context, Draft};
 use reviewdb::error::Result;
@@ -50,7 +50,10 @@ impl Scenario {
     /// finding of each entry.
     pub fn submit(&mut self, agent: &str, round: u32, document: &Value) -> Vec<FindingId> {
         let submission = submission(agent, round, document);
-        let result = self.run(|draft, context| submit(draft, &submission, context)).result;
+        let diffs = LoadedDiffs::default();
+        let attempt = self.run(|draft, context| submit(draft, &submission, &diffs, context));
+        let Attempt::Done(receipt) = attempt else { panic!("{attempt:?}") };
+        let result = receipt.result;
         self.review.occurrences_of(result).map(|id| self.review.occurrences[id].finding).collect()
     }
 

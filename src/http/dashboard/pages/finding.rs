@@ -20,7 +20,7 @@ const MAX_COMMENT_CHARS: usize = 2_000;
 
 pub async fn show(visit: Visit, IdPath { id }: IdPath) -> Result<Markup> {
     let found = visit.service.finding_in_review(&visit.caller, id).await?;
-    let FindingDetail { finding, occurrences, history } = &found.detail;
+    let FindingDetail { finding, resembles, occurrences, history } = &found.detail;
     let title = format::excerpt(&finding.title, MAX_TITLE_CHARS);
     let may_triage = visit.may_triage() && !finding.superseded;
     let may_split = may_triage && occurrences.len() > 1;
@@ -33,9 +33,12 @@ pub async fn show(visit: Visit, IdPath { id }: IdPath) -> Result<Markup> {
         }
         h1 { (title) }
         (finding_facts(finding))
+        @if let Some(other) = resembles {
+            p { "It resembles " a href=(links::finding(*other)) { "a finding that was dismissed" } "." }
+        }
         (all_occurrences(occurrences, may_split))
         div.pair {
-            @if may_triage { (triage::finding_forms(finding, &found.merge_candidates)) }
+            @if may_triage { (triage::finding_forms(finding, &found.version, &found.merge_candidates)) }
             section.card {
                 h2 { "History" }
                 ol.rows {

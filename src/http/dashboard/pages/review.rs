@@ -66,7 +66,12 @@ fn round_card(
             (round_heading(round))
             ul.reasons {
                 @for reason in &round.summary.outcome.reasons {
-                    li { (printable(&reason.message)) }
+                    li {
+                        (printable(&reason.message))
+                        @if let Some(way_out) = &reason.way_out {
+                            p.small { "Way out: " (printable(way_out)) }
+                        }
+                    }
                 }
             }
             ul.stances {
@@ -100,6 +105,7 @@ fn stance(result: &ResultSummary) -> Markup {
     html! {
         li {
             strong { (result.agent) } " "
+            @if let Some(part) = &result.part { code { (part) } " " }
             @if result.failed {
                 span.badge.bad { "Failed" }
             } @else if let Some(verdict) = result.stated_verdict {

@@ -12,12 +12,25 @@ use crate::http::dashboard::parts::menu;
 use crate::http::dashboard::visit::Visit;
 use crate::http::etag;
 use crate::http::extract::{IdPath, RoundPath};
-use crate::model::{Dismissal, ReviewKey, Status, Verdict, Word};
-use crate::service::{FindingPatch, Merge, MergeCandidate, NewOverride, RoundVersion, Split};
+use crate::model::{Dismissal, ReviewKey, Severity, Status, Verdict, Word};
+use crate::service::{
+    Conditions, FindingPatch, FindingVersion, Merge, MergeCandidate, NewOverride, RoundVersion,
+    Split,
+};
 use crate::text::cut;
 use crate::view::{FindingView, OccurrenceView};
 
 const MAX_CANDIDATE_CHARS: usize = 80;
+
+#[derive(Deserialize)]
+pub struct DecisionForm {
+    status: Option<Status>,
+    severity: Option<Severity>,
+    reason: Option<String>,
+    comment: Option<String>,
+    /// The version of the finding that the page showed.
+    etag: Option<String>,
+}
 
 /// One of the two fields is set, by the merge form or by the split form.
 #[derive(Deserialize)]
@@ -37,21 +50,32 @@ pub struct OverrideForm {
     etag: String,
 }
 
-pub fn finding_forms(finding: &FindingView, merge_candidates: &[MergeCandidate]) -> Markup {
+/// A decision is refused if what the page showed has changed since.
+fn conditions(etag: Option<&str>) -> Conditions {
+    Conditions { expected: etag.map(etag::parse_list).unwrap_or_default(), idempotency_key: None }
+}
+
+pub fn finding_forms(
+    finding: &FindingView,
+    version: &FindingVersion,
+    merge_candidates: &[MergeCandidate],
+) -> Markup {
     html! {
         section.card {
             h2 { "Triage" }
-            (decision_form(finding))
+            (decision_form(finding, version))
+            (severity_form(finding, version))
             @if !merge_candidates.is_empty() { (merge_form(finding, merge_candidates)) }
         }
     }
 }
 
-fn decision_form(finding: &FindingView) -> Markup {
+fn decision_form(finding: &FindingView, version: &FindingVersion) -> Markup {
     let reason = finding.reason.map(Word::as_str);
     html! {
         form.stack method="post" action={ (links::finding(finding.id)) "/triage" } {
             label { "Comment" textarea name="comment" rows="3" {} }
+            input type="hidden" name="etag" value=(etag::format(version));
             div.filters {
                 (menu::select("Dismiss as", "reason", reason, &menu::words::<Dismissal>()))
                 button.primary name="status" value="dismissed" { "Dismiss" }
@@ -67,17 +91,31 @@ fn decision_form(finding: &FindingView) -> Markup {
     }
 }
 
+fn severity_form(finding: &FindingView, version: &FindingVersion) -> Markup {
+    let current = Some(finding.severity.as_str());
+    html! {
+        form.filters method="post" action={ (links::finding(finding.id)) "/triage" } {
+            (menu::select("Severity", "severity", current, &menu::words::<Severity>()))
+            input type="hidden" name="etag" value=(etag::format(version));
+            button { "Change severity" }
+        }
+    }
+}
+
 pub async fn decide(
     visit: Visit,
     IdPath { id }: IdPath,
-    Form(mut patch): Form<FindingPatch>,
+    Form(form): Form<DecisionForm>,
 ) -> Result<Redirect> {
+    let DecisionForm { status, severity, reason, comment, etag } = form;
     // The menu of reasons is sent with every button, and belongs only to a dismissal.
-    if patch.status != Some(Status::Dismissed) {
-        patch.reason = None;
-    }
-    let after = visit.service.update_finding(&visit.caller, id, patch).await?;
-    Ok(Redirect::to(&links::finding(after.finding.id)))
+    let reason = reason.filter(|_| status == Some(Status::Dismissed));
+    // A comment decides nothing, so it is not lost because the finding has changed.
+    let etag = etag.filter(|_| status.is_some() || severity.is_some());
+    let conditions = conditions(etag.as_deref());
+    let patch = FindingPatch { status, severity, reason, comment };
+    let after = visit.service.update_finding(&visit.caller, id, conditions, patch).await?;
+    Ok(Redirect::to(&links::finding(after.detail.finding.id)))
 }
 
 fn merge_form(finding: &FindingView, candidates: &[MergeCandidate]) -> Markup {
@@ -111,15 +149,15 @@ pub async fn regroup(
     Form(form): Form<RegroupForm>,
 ) -> Result<Redirect> {
     let after = if let Some(into) = form.into {
-        let merge = Merge { into, reason: None };
-        visit.service.merge_finding(&visit.caller, id, merge).await?
+        let merge = Merge { into, keep_status: false, reason: None };
+        visit.service.merge_finding(&visit.caller, id, Conditions::default(), merge).await?
     } else if let Some(occurrence) = form.split {
         let split = Split { occurrences: vec![occurrence], reason: None };
-        visit.service.split_finding(&visit.caller, id, split).await?
+        visit.service.split_finding(&visit.caller, id, Conditions::default(), split).await?
     } else {
         return Err(Error::invalid("", "choose a finding to merge into"));
     };
-    Ok(Redirect::to(&links::finding(after.finding.id)))
+    Ok(Redirect::to(&links::finding(after.detail.finding.id)))
 }
 
 pub fn override_form(key: &ReviewKey, version: RoundVersion) -> Markup {
@@ -143,8 +181,8 @@ pub async fn override_verdict(
     RoundPath { number }: RoundPath,
     Form(form): Form<OverrideForm>,
 ) -> Result<Redirect> {
-    let expected = etag::parse_list(&form.etag);
+    let conditions = conditions(Some(&form.etag));
     let new = NewOverride { verdict: form.verdict, reason: form.reason };
-    visit.service.override_verdict(&visit.caller, &key, number, expected, new).await?;
+    visit.service.override_verdict(&visit.caller, &key, number, conditions, new).await?;
     Ok(Redirect::to(&links::review(&key.project, &key.review)))
 }

@@ -42,6 +42,7 @@ impl Reader<'_> {
         let known = &mut self.reading.metadata;
         fill(&mut known.agent, || text_at(run, &["tool", "driver", "name"]));
         fill(&mut known.commit, || commit);
+        fill(&mut known.part, || category(run));
 
         // SARIF has no verdict, so our own export keeps it as a property.
         if let Some(word) = dig(run, &["properties", "reviewdb/verdict"]).as_str() {
@@ -93,6 +94,13 @@ impl Reader<'_> {
         }
         Ok(())
     }
+}
+
+/// A run's id is its category, a slash, and a name for the one run.
+fn category(run: &Value) -> Option<String> {
+    let id = text_at(run, &["automationDetails", "id"])?;
+    let (category, _) = id.rsplit_once('/')?;
+    if category.trim().is_empty() { None } else { Some(category.to_owned()) }
 }
 
 fn notifications(invocation: &Value) -> impl Iterator<Item = &Value> {

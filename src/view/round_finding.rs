@@ -1,0 +1,192 @@
+//! The findings of a review as they stood at the end of one round.
+
+use std::cmp::Reverse;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::FindingView;
+use super::finding::resembled;
+use crate::lifecycle::CountedOccurrences;
+use crate::matching::say_the_same;
+use crate::model::{
+    Change, CodeVersions, Entry, Finding, FindingId, OccurrenceId, Position, Renames, Review,
+    Round, Severity, Status, Step, finding_key,
+};
+
+/// How many different things are shown of one finding, besides its lead.
+const MAX_OTHER_REPORTS: usize = 20;
+
+/// A finding as it stood at the end of a round.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct RoundFinding {
+    #[serde(flatten)]
+    pub finding: FindingView,
+    /// One that closed in an earlier round keeps the change that closed it.
+    pub change: Change,
+    /// It is open, and keeps this round from being approved.
+    #[serde(default)]
+    pub holds_back: bool,
+    /// A dismissed finding that this one was like when it arrived, but not surely the same as.
+    #[serde(default)]
+    pub resembles: Option<Uuid>,
+    /// Equal keys are one finding. These are its reports that say something else than the lead.
+    #[serde(default)]
+    pub other_reports: Vec<OtherReport>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct OtherReport {
+    pub occurrence_id: Uuid,
+    pub agent: String,
+    pub severity: Severity,
+    pub title: String,
+    pub description: String,
+    pub suggestion: String,
+}
+
+impl OtherReport {
+    /// The title and the description, each said once.
+    pub fn text(&self) -> String {
+        if self.description.starts_with(self.title.trim_end_matches('…')) {
+            self.description.clone()
+        } else if self.description.is_empty() {
+            self.title.clone()
+        } else {
+            format!("{}: {}", self.title.trim_end_matches('.'), self.description)
+        }
+    }
+}
+
+impl RoundFinding {
+    /// The order of a round's findings: by severity, file and line.
+    pub fn order(&self) -> (Reverse<Severity>, &str, u32, Uuid) {
+        (Reverse(self.finding.severity), &self.finding.file, self.finding.line, self.finding.id)
+    }
+}
+
+/// Every finding that had been reported by the end of a round, in order.
+pub fn findings_in(review: &Review, round: &Round) -> Vec<RoundFinding> {
+    let counted = CountedOccurrences::of(review);
+    let renames = review.renames();
+    let code = CodeVersions::of(review);
+    let mut findings = Vec::new();
+    for (id, mut members) in review.occurrences_by_finding().into_iter_enumerated() {
+        let finding = &review.findings[id];
+        let Some(step) = finding.timeline.in_round(round.number) else { continue };
+        members.retain(|&id| counted.contains(id) && review.result_of(id).round <= round.number);
+        let mut agents: Vec<_> =
+            members.iter().map(|&id| review.result_of(id).agent.as_str()).collect();
+        agents.sort_unstable();
+        agents.dedup();
+        let mut view = view_at_step(review, round, &renames, finding, step);
+        view.agents = agents.into_iter().map(str::to_owned).collect();
+        findings.push(RoundFinding {
+            change: step.change,
+            holds_back: holds_back(round, id, &view),
+            resembles: resembled(review, finding),
+            other_reports: other_reports(review, round, &code, step.lead, &members),
+            finding: view,
+        });
+    }
+    findings.sort_by(|a, b| a.order().cmp(&b.order()));
+    findings
+}
+
+fn holds_back(round: &Round, id: FindingId, finding: &FindingView) -> bool {
+    match &round.held_back_by {
+        Some(findings) => findings.binary_search(&id).is_ok(),
+        // 0.1.0 did not record them, so the severity has to tell.
+        None => finding.status == Status::Open && round.settings.holds_back(finding.severity),
+    }
+}
+
+/// `members` are the finding's reports that count, up to this round.
+fn other_reports(
+    review: &Review,
+    round: &Round,
+    code: &CodeVersions,
+    lead: OccurrenceId,
+    members: &[OccurrenceId],
+) -> Vec<OtherReport> {
+    let mut others = Vec::new();
+    if members.len() < 2 {
+        return others;
+    }
+    let lead_round = review.result_of(lead).round;
+    let mut shown: Vec<&Entry> = vec![&review.occurrences[lead].entry];
+    for &id in members {
+        let occurrence = &review.occurrences[id];
+        let entry = &occurrence.entry;
+        // A report that was grouped by its words says the same by that very fact.
+        let shares_key = |&other: &OccurrenceId| {
+            let other_entry = &review.occurrences[other].entry;
+            other != id
+                && other_entry.line == entry.line
+                && other_entry.folded_key() == entry.folded_key()
+        };
+        let own_round = review.result_of(id).round;
+        let is_current = own_round == lead_round
+            || code.are_same(own_round, round.number)
+            || !has_reviewed_since(review, id, round.number);
+        if id == lead || !is_current || !members.iter().any(shares_key) {
+            continue;
+        }
+        if others.len() < MAX_OTHER_REPORTS && !shown.iter().any(|known| say_the_same(entry, known))
+        {
+            shown.push(entry);
+            others.push(OtherReport {
+                occurrence_id: occurrence.uuid,
+                agent: review.result_of(id).agent.clone(),
+                severity: entry.severity,
+                title: entry.headline().into_owned(),
+                description: entry.description.clone(),
+                suggestion: entry.suggestion.clone(),
+            });
+        }
+    }
+    others
+}
+
+/// Whether a report's reviewer has answered in a later round, up to this one.
+fn has_reviewed_since(review: &Review, report: OccurrenceId, until: u32) -> bool {
+    let own = review.result_of(report);
+    let mut later_results = review.results.iter().skip(review.occurrences[report].result.index());
+    later_results.any(|result| {
+        own.round < result.round
+            && result.round <= until
+            && result.stands()
+            && result.reviewer() == own.reviewer()
+    })
+}
+
+/// A finding with the words, the place and the status that it had at the end of a round.
+fn view_at_step(
+    review: &Review,
+    round: &Round,
+    renames: &Renames,
+    finding: &Finding,
+    step: Step,
+) -> FindingView {
+    let lead = &review.occurrences[step.lead].entry;
+    let last_round = review.result_of(step.lead).round;
+    let file = renames.follow(&lead.file, last_round, round.number);
+    let mut view = FindingView {
+        key: finding_key(file, lead.line, &lead.category),
+        status: step.change.status(),
+        severity: step.severity,
+        file: file.to_owned(),
+        last_round,
+        in_diff: round.diff.as_ref().map(|diff| diff.contains(file, lead.line, lead.end_line)),
+        ..FindingView::new(&review.project, &review.header.name, finding, lead)
+    };
+    if view.status == Status::Open {
+        view.reason = None;
+        view.closed_at = None;
+    } else if let Some(last) = finding.timeline.transitions_until(round.number).last() {
+        view.reason = last.dismissal;
+        view.closed_at = finding.timeline.closed_at(round.number).or(finding.closed_at);
+    }
+    view
+}
