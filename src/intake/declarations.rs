@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Match, Regex};
 
-use super::vocabulary::{self, Tense, WordList, pattern, phrase, words};
+use super::vocabulary::{self, Tense, WordList, doubt, pattern, phrase, words};
 use crate::model::Claim;
 use crate::text::{prefix, trim_leading_symbols};
 
@@ -115,8 +115,8 @@ pub fn claim_in_capitals(text: &str) -> Option<Claim> {
     vocabulary::claim(status.as_str(), Tense::Unknown)
 }
 
-/// Reads `S1 is fixed`, `R2 (the cache) deferred` and `Fixed: S1, S2`, and nothing that is hedged
-/// or wished for.
+/// Reads `S1 is fixed`, `R2 (the cache) deferred` and `Fixed: S1, S2`, and nothing that is wished
+/// for. "I could not verify S1" and "S1 is probably fixed" are unclear.
 pub fn in_prose(text: &str) -> impl Iterator<Item = ProseDeclaration<'_>> {
     let sentences = text.split(['\n', ';']).flat_map(|line| line.split(". "));
     sentences.flat_map(in_sentence)
@@ -137,22 +137,49 @@ fn in_sentence(sentence: &str) -> Vec<ProseDeclaration<'_>> {
     let Some(first_mention) = mentions.first() else { return declarations };
     let opening = &sentence[..first_mention.start()];
     let opening_words = phrase(opening);
-    if vocabulary::is_doubted(&opening_words) {
-        return declarations;
-    }
+    let is_doubted = vocabulary::is_doubted(&opening_words);
+    let has_doubt_as_label = opening.trim_end().ends_with(':') && doubt::opens_with_doubt(opening);
+    let mut follows_admission = has_doubt_as_label || doubt::ends_with_admission(opening);
     let has_label = opening_words.len() <= 2 && mentions.len() == 1;
     let labelled_claim = if has_label { vocabulary::claim(opening, Tense::Unknown) } else { None };
     for (index, ids) in mentions.iter().enumerate() {
         let next_mention = mentions.get(index + 1);
         let end = next_mention.map_or(sentence.len(), Match::start);
-        let predicate =
-            Predicate { text: &sentence[ids.end()..end], ends_sentence: next_mention.is_none() };
-        if let Some(claim) = predicate.claim(labelled_claim) {
+        let between = &sentence[ids.end()..end];
+        let admits_next = next_mention.is_some() && is_admission_about_next(between);
+        let text = if admits_next { without_last_clause(between) } else { between };
+        let predicate = Predicate { text, ends_sentence: next_mention.is_none() || admits_next };
+        let claim = match predicate.claim(labelled_claim) {
+            _ if follows_admission => Some(Claim::Unclear),
+            Some(Claim::Unclear) => Some(Claim::Unclear),
+            _ if is_doubted => None,
+            claim => claim,
+        };
+        if let Some(claim) = claim {
             let sentence = sentence.trim();
             declarations.push(ProseDeclaration { ids: ids.as_str(), claim, sentence });
         }
+        follows_admission = admits_next || (follows_admission && continues_list(between));
     }
     declarations
+}
+
+/// In "S1 is fixed but I could not verify S2" it is. In "S1 not verified, S2 fixed" it is not.
+fn is_admission_about_next(between: &str) -> bool {
+    let last_clause = &between[without_last_clause(between).len()..];
+    doubt::ends_with_admission(last_clause)
+}
+
+fn without_last_clause(text: &str) -> &str {
+    let joints = [",", " but ", " and ", " though ", " although "];
+    let end = joints.iter().filter_map(|joint| text.rfind(joint)).max();
+    text[..end.unwrap_or(0)].trim_end_matches(',')
+}
+
+/// Whether only a remark and an "or" stand between two ids, as in `S1 (the cache) or S2`.
+fn continues_list(between: &str) -> bool {
+    let joint = between.rsplit(')').next().unwrap_or_default();
+    words(joint).iter().all(|word| matches!(word.as_str(), "or" | "nor" | "and"))
 }
 
 /// What a sentence says after an id, up to the next id.
@@ -168,15 +195,32 @@ impl Predicate<'_> {
             return Some(Claim::Open);
         }
         let mut words = phrase(self.text);
+        if self.is_unclear(&words) {
+            return Some(Claim::Unclear);
+        }
+        let claim = self.status().or(labelled_claim)?;
+        let closes = matches!(claim, Claim::Fixed | Claim::Withdrawn);
+        if (closes && doubt::admits_no_check(&words))
+            || vocabulary::is_unsettled_by(claim, self.text)
+        {
+            return Some(Claim::Unclear);
+        }
         if vocabulary::is_hedged(&words) {
             return None;
         }
-        let claim = self.status().or(labelled_claim)?;
         // In "S1 is fixed but S2 is not", the "but" belongs to the next clause.
         if !self.ends_sentence {
             words.pop();
         }
         if vocabulary::has_reservation(&words) { Some(Claim::Open) } else { Some(claim) }
+    }
+
+    fn is_unclear(&self, words: &[String]) -> bool {
+        let text = without_leading_remark(self.text);
+        let ending = text.rsplit_once(" - ").or_else(|| text.rsplit_once(['—', '→', ':']));
+        doubt::opens_with_doubt(text)
+            || vocabulary::hedges_closing(words)
+            || ending.is_some_and(|(_, ending)| doubt::opens_with_admission(ending))
     }
 
     fn status(&self) -> Option<Claim> {
@@ -217,7 +261,8 @@ fn status_in_first_words(predicate: &str) -> Option<Claim> {
         return None;
     }
     opening.truncate(linking + 1);
-    vocabulary::claim(&opening.join(" "), Tense::Unknown)
+    // Cut short, "unknown fields are dropped" would read as the answer "unknown".
+    vocabulary::claim(&opening.join(" "), Tense::Unknown).filter(|&claim| claim != Claim::Unclear)
 }
 
 /// After a colon comes a title, as in "S1: Fixed buffer overflows", unless the status stands alone.

@@ -58,6 +58,8 @@ words! {
         ResemblesDismissed = "resembles_dismissed",
         /// A declaration names no earlier finding, or two.
         UnresolvedDeclaration = "unresolved_declaration",
+        /// An answer about an earlier finding is not understood as fixed, withdrawn or open.
+        UnclearDeclaration = "unclear_declaration",
         /// Salvage read an unknown severity as medium.
         UnknownSeverity = "unknown_severity",
         /// A verdict was not understood. Another field gave it, or salvage asks for changes.

@@ -216,3 +216,17 @@ pub const NOTE: WordList = &[
 ];
 /// The names of [`NOTE`] whose text is about the fix, and never about the finding itself.
 pub const NOTE_ON_FIX: WordList = &["note", "notes", "comment", "verification"];
+/// The names of [`NOTE`] that may give the reason for a status.
+pub const REASON: WordList = &[
+    "note",
+    "notes",
+    "reason",
+    "verification",
+    "evidence",
+    "comment",
+    "explanation",
+    "rationale",
+    "details",
+];
+/// The names of [`REASON`] under which a new finding is seldom described.
+pub const REASON_ONLY: WordList = &["note", "notes", "reason", "verification"];

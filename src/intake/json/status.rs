@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::fields::Fields;
+use super::fields::{Field, Fields};
 use super::{entry_keys, value};
 use crate::intake::declarations::{claim_in_capitals, leading_ids};
-use crate::intake::vocabulary::{self, Tense, WordList, words};
+use crate::intake::vocabulary::{self, Tense, WordList, doubt, words};
 use crate::model::Claim;
 
 /// A text with no spaces is taken whole as an id, up to this length.
@@ -77,6 +77,22 @@ pub fn read(fields: &Fields, tense: Tense, is_described: bool) -> EntryStatus {
     status
 }
 
+/// Whether a note takes the ground from a claim, as "could not verify" does from "fixed".
+pub fn is_unsettled_by_note(fields: &Fields, claim: Claim) -> bool {
+    fields.any(entry_keys::REASON, |note| {
+        note.as_str().is_some_and(|note| vocabulary::is_unsettled_by(claim, note))
+    })
+}
+
+/// Whether an object has only an id, a status, and reasons under these names.
+pub fn is_bare_answer(fields: &Fields, reasons: WordList) -> bool {
+    let tables = [entry_keys::REFERENCE, entry_keys::STATUS, reasons];
+    let is_part_of_answer = |field: &Field| {
+        value::is_blank(field.value) || tables.iter().any(|names| field.is_named(names))
+    };
+    fields.iter().all(is_part_of_answer) && reference(fields).is_some()
+}
+
 /// To a scanner of dependencies, "fixed" means that there is a version to upgrade to.
 fn offers_upgrade(fields: &Fields, is_described: bool) -> bool {
     fields.has(&["fixedversion"]) || (is_described && fields.has(&["fixedin"]))
@@ -84,7 +100,9 @@ fn offers_upgrade(fields: &Fields, is_described: bool) -> bool {
 
 fn as_written(fields: &Fields, tense: Tense) -> EntryStatus {
     let stated = claim_in_status_fields(fields, tense);
-    if denies_fix(fields, tense, stated.is_some()) {
+    // Beside "cannot verify", `"verified": false` says the same again and denies nothing.
+    let is_unclear = stated.as_ref().is_some_and(|stated| stated.claim == Claim::Unclear);
+    if says_still_there(fields) || (!is_unclear && denies_fix(fields, tense, stated.is_some())) {
         let wording = stated.map(|stated| stated.wording).unwrap_or_default();
         return EntryStatus::Stated(StatedClaim { claim: Claim::Open, wording });
     }
@@ -105,6 +123,12 @@ fn claim_in_status_fields(fields: &Fields, tense: Tense) -> Option<StatedClaim> 
         .find(&["status"], |status| read_claim(status, tense))
         .or_else(|| fields.find(entry_keys::STATUS, |status| read_bare_claim(status, tense)))
         .or_else(|| claim_in_latest_status(fields, tense))
+        .or_else(|| fields.find(entry_keys::IS_FIXED, |flag| read_unclear_flag(flag, tense)))
+}
+
+/// `"fixed": "unknown"`.
+fn read_unclear_flag(flag: &Value, tense: Tense) -> Option<StatedClaim> {
+    read_claim(flag, tense).filter(|stated| stated.claim == Claim::Unclear)
 }
 
 fn read_claim(status: &Value, tense: Tense) -> Option<StatedClaim> {
@@ -116,7 +140,8 @@ fn read_claim(status: &Value, tense: Tense) -> Option<StatedClaim> {
 /// Of a new finding, `resolution` and `result` are mostly prose: "Fixed-size buffers avoid this".
 fn read_bare_claim(status: &Value, tense: Tense) -> Option<StatedClaim> {
     let stated = read_claim(status, tense)?;
-    if tense == Tense::Past || words(&stated.wording).len() <= 2 { Some(stated) } else { None }
+    let is_bare = words(&stated.wording).len() <= 2 || doubt::opens_with_doubt(&stated.wording);
+    if tense == Tense::Past || is_bare { Some(stated) } else { None }
 }
 
 /// Of `round_1_status`, `round_2_status` and their like, the last is the current one.
@@ -136,13 +161,14 @@ fn claim_in_latest_status(fields: &Fields, tense: Tense) -> Option<StatedClaim> 
     latest
 }
 
-/// Whether a flag or a note says that the finding is not fixed, which outweighs any status.
-fn denies_fix(fields: &Fields, tense: Tense, has_status: bool) -> bool {
-    if flag(fields, entry_keys::IS_FIXED) == Some(false)
+/// Whether a flag says that the finding is not fixed, which outweighs any status.
+fn says_still_there(fields: &Fields) -> bool {
+    flag(fields, entry_keys::IS_FIXED) == Some(false)
         || flag(fields, &["stillpresent", "stillopen", "stillapplies"]) == Some(true)
-    {
-        return true;
-    }
+}
+
+/// Whether a flag or a note says that the fix did not pass a check.
+fn denies_fix(fields: &Fields, tense: Tense, has_status: bool) -> bool {
     let is_past = tense == Tense::Past;
     if (is_past || has_status) && flag(fields, &["verified", "passed"]) == Some(false) {
         return true;
@@ -171,7 +197,8 @@ fn claim_in_flags(fields: &Fields, tense: Tense) -> Option<StatedClaim> {
 /// `"severity": "resolved"`, or a status in capitals in the title or a note.
 fn claim_in_other_fields(fields: &Fields, tense: Tense) -> Option<StatedClaim> {
     let in_severity = fields.find(&["severity"], |severity| {
-        read_claim(severity, tense).filter(|stated| stated.claim != Claim::Open)
+        read_claim(severity, tense)
+            .filter(|stated| matches!(stated.claim, Claim::Fixed | Claim::Withdrawn))
     });
     let stated = in_severity.or_else(|| fields.find(&["title"], read_claim_in_capitals));
     if stated.is_none() && tense == Tense::Past {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::all_clear::remove_all_clear;
+use super::doubt;
 use super::phrases::{
     MAX_PHRASE_BYTES, NEGATIONS, WordList, any_in, first_words, is_bare_no, pattern, phrase,
     split_first_clause,
@@ -30,7 +31,6 @@ const STILL_OPEN: WordList = &[
     "unfixed",
     "unaddressed",
     "unchanged",
-    "unverified",
     "partial",
     "partially",
     "partly",
@@ -170,13 +170,57 @@ pub fn claim(text: &str, tense: Tense) -> Option<Claim> {
     if any_in(first_words(&words, 1), FIXED) {
         remove_all_clear(&mut words);
     }
+    let is_doubtful = is_unclear(&words) || doubt::opens_with_cannot_verify(clause);
+    if is_doubtful && !denies_fix(text) {
+        return Some(Claim::Unclear);
+    }
     let claim = claim_of_clause(&words, tense)?;
+    let is_question = claim != Claim::Open && clause.ends_with('?');
+    if (is_question || is_unsettled_by(claim, rest)) && !denies_fix(text) {
+        return Some(Claim::Unclear);
+    }
     let following = phrase(rest);
     let is_taken_back = has_reservation(&words)
         || has_reservation(first_words(&following, 2))
         || is_bare_no(&following)
         || (claim == Claim::Fixed && denies_fix(text));
     if is_taken_back { Some(Claim::Open) } else { Some(claim) }
+}
+
+/// `cannot verify`, `unknown`, `probably fixed`, `out of my scope`.
+fn is_unclear(words: &[String]) -> bool {
+    if doubt::admits_no_check(words) || doubt::is_non_answer(words) {
+        return true;
+    }
+    if words.len() > MAX_STATUS_WORDS {
+        return false;
+    }
+    let closes = any_in(words, FIXED) || any_in(words, WITHDRAWN);
+    if closes && (doubt::has_uncertainty(words) || doubt::mentions_no_check(words)) {
+        return true;
+    }
+    doubt::disclaims(words) && !any_in(words, STILL_OPEN)
+}
+
+/// Whether the remark after a closing status takes its ground away, as in `Fixed (not verified)`
+/// and `Not applicable: outside my area`.
+pub fn is_unsettled_by(claim: Claim, remark: &str) -> bool {
+    if !matches!(claim, Claim::Fixed | Claim::Withdrawn) {
+        return false;
+    }
+    let words = phrase(remark);
+    let is_bare_hedge = words.len() <= 2 && doubt::has_uncertainty(&words);
+    is_bare_hedge
+        || doubt::opens_with_admission(remark)
+        || doubt::opens_with_cannot_verify(remark)
+        || (claim == Claim::Withdrawn && doubt::disclaims(&words))
+}
+
+/// Whether the words after an id open with "is probably fixed" or its like.
+pub fn hedges_closing(words: &[String]) -> bool {
+    let Some(rest) = doubt::after_uncertainty(words) else { return false };
+    let status = first_words(rest, 1);
+    any_in(status, FIXED) || any_in(status, WITHDRAWN)
 }
 
 fn claim_of_clause(words: &[String], tense: Tense) -> Option<Claim> {

@@ -1,4 +1,4 @@
-use super::{check, read};
+use super::{check, codes, read};
 
 /// Each line is `the members of a review with no findings => its declarations`.
 #[track_caller]
@@ -45,7 +45,7 @@ fn an_entry_beats_its_container() {
     declares(
         r#"
         "fixed":[{"id":"S1","status":"partially fixed"}] => S1 open
-        "fixed":[{"id":"S1","status":"who knows"}] => S1 open
+        "fixed":[{"id":"S1","status":"who knows"}] => S1 unclear
         "fixed":[{"id":"S1","passed":false}] => S1 open
         "fixed":[{"id":"S1","note":"Not fixed for POST"}] => S1 open
         "fixed":["S1: the fix does not work"] => S1 open
@@ -92,8 +92,8 @@ fn a_doubtful_fix_stays_open() {
         "summary":"S1 still needs to be fixed" => S1 open
         "summary":"S1 was fixed incorrectly" => S1 open
         "summary":"S1 was fixed and then reverted" => S1 open
-        "summary":"I cannot confirm S1 is fixed" => nothing
-        "summary":"I don't think S1 is fixed" => nothing
+        "summary":"I cannot confirm S1 is fixed" => S1 unclear
+        "summary":"I don't think S1 is fixed" => S1 unclear
         "summary":"Approve after S1 is fixed" => nothing
         "summary":"Is S1 fixed?" => nothing
         "summary":"S1: Fixed buffers overflow on long input" => nothing
@@ -102,4 +102,113 @@ fn a_doubtful_fix_stays_open() {
         "#,
     );
     check(r#"{"carried_over":[FINDING]} => -, high a.rs:3"#);
+}
+
+#[test]
+fn an_answer_that_settles_nothing_is_unclear_in_every_shape() {
+    let answers = [
+        "cannot verify",
+        "CANNOT_VERIFY",
+        "can't verify",
+        "could not be verified",
+        "unable to confirm",
+        "unable to confirm fixed",
+        "not verified",
+        "unverified",
+        "not checked",
+        "cannot verify the lock is released on every path",
+        "fixed?",
+        "unknown",
+        "n/a",
+        "needs more info",
+        "probably fixed",
+        "may be fixed",
+        "fixed (not verified)",
+        "fixed, but I couldn't verify it",
+        "not applicable to my review",
+        "not applicable - outside my area",
+        "out of my scope",
+        "no se puede verificar",
+        "无法验证",
+    ];
+    let shapes = [
+        r#""previous":[{"id":"S1","status":"ANSWER"}]"#,
+        r#""whatever":[{"id":"S1","status":"ANSWER"}]"#,
+        r#""fixed":[{"id":"S1","status":"ANSWER"}]"#,
+        r#""issues":[{"id":"S1","status":"ANSWER","note":"The file is not in the diff"}]"#,
+        r#""previous":{"S1":{"resolution":"ANSWER"}}"#,
+        r#""previous":{"S1":"ANSWER"}"#,
+        r#""S1":"ANSWER""#,
+        r#""previous":["S1: ANSWER"]"#,
+        r#""summary":"S1: ANSWER""#,
+    ];
+    let mut table = String::new();
+    for shape in shapes {
+        for answer in answers {
+            table += &format!("{} => S1 unclear\n", shape.replace("ANSWER", answer));
+        }
+    }
+    declares(&table);
+}
+
+#[test]
+fn a_missing_status_or_the_name_of_a_list_can_be_unclear() {
+    declares(
+        r#"
+        "previous":[{"id":"S1","status":""},{"id":"S2","status":null},{"id":"S3"}] => S1 unclear, S2 unclear, S3 unclear
+        "previous":{"S1":null,"S2":""} => S1 unclear, S2 unclear
+        "previous_findings":["S1",2] => S1 unclear, 2 unclear
+        "unverified":["S1"],"could_not_verify":["S2: no database"],"notChecked":"S3" => S1 unclear, S2 unclear, S3 unclear
+        "fixed":["S1: the lock leaks, not verified"] => S1 unclear
+        "could_not_verify":{"S1":"no longer in the diff"} => S1 unclear
+        "unverified_findings":[{"id":"S1","reason":"No database here"}] => S1 unclear
+        "fixed":[{"id":"S1","note":"Could not verify the fix"}] => S1 unclear
+        "previous":[{"id":"S1","status":"not applicable","reason":"Out of my scope"}] => S1 unclear
+        "previous":[{"id":"S1","status":"cannot verify","verified":false}] => S1 unclear
+        "previous":[{"id":"S1","status":"invalid, my mistake"}] => S1 withdrawn
+        "previous":[{"id":"S1","status":"Fixed - the token was not verified before"}] => S1 fixed
+        "previous":["S1","S2"],"summary":"S1 is fixed" => S1 fixed, S2 unclear
+        "checks":[{"id":"C1","status":"pass"}],"python3":"system" => nothing
+        "#,
+    );
+}
+
+#[test]
+fn a_sentence_can_be_unclear_and_a_mention_is_not() {
+    declares(
+        r#"
+        "summary":"I could not verify S1" => S1 unclear
+        "summary":"Cannot verify that S1 is fixed" => S1 unclear
+        "summary":"I wasn't able to check the fix for S1 or S2" => S1 unclear, S2 unclear
+        "summary":"Without a database, S1 could not be verified" => S1 unclear
+        "summary":"S1 is fixed, but I could not verify S2" => S1 fixed, S2 unclear
+        "summary":"S1 not verified, S2 fixed" => S1 unclear, S2 fixed
+        "summary":"S1 is probably fixed. S2 is not applicable to my review" => S1 unclear, S2 unclear
+        "summary":"Could not verify 0b8f6c1e-5d2a-4c3b-9e7f-1a2b3c4d5e6f" => 0b8f6c1e-5d2a-4c3b-9e7f-1a2b3c4d5e6f unclear
+        "summary":"Could not verify S1 and S2","fixed":["S1"] => S1 fixed, S2 unclear
+        "summary":"Out of my scope: S1" => S1 unclear
+        "summary":"Unlike S1, this path cannot verify tokens" => nothing
+        "summary":"The input is not checked, as in S1" => nothing
+        "#,
+    );
+}
+
+#[test]
+fn an_unclear_answer_is_a_review_and_no_finding() {
+    check(
+        r#"
+        {"previous":[{"id":"S1","status":"cannot verify"}]} => -, S1 unclear
+        {"previous":["S1: cannot verify"]} => -, S1 unclear
+        {"previous":{"S1":"weiß nicht"}} => -, S1 unclear
+        {"S1":"cannot verify"} => -, S1 unclear
+        {"previous":[{"id":"S1","severity":"high","file":"a.rs","title":"Lock leaks","status":"unknown"}]} => -, S1 unclear
+        {"findings":[{"id":"S1","severity":"high","title":"Lock leaks","status":"unknown"}]} => -, high :0
+        {"findings":[{"id":"S1","title":"Lock leaks","status":"triaged"}]} => -, medium :0
+        {"findings":["S1: cannot verify the token's signature"]} => -, medium :0
+        {"jobs":[{"id":"J1","status":"queued"}]} => refused: no review
+        "#,
+    );
+    let reading = read(r#"{"previous":[{"id":"S1","status":"cannot verify","note":"No logs"}]}"#);
+    assert_eq!(reading.statements[0].note, "cannot verify: No logs");
+    assert_eq!(codes(&reading), ["unclear_declaration"]);
 }

@@ -87,6 +87,11 @@ impl Context {
         self.is_item() && self.list == ListKind::Findings
     }
 
+    /// Whether an id that is listed here names an earlier finding, whatever stands beside it.
+    pub fn expects_answers(&self) -> bool {
+        self.is_past || self.claim == Some(Claim::Unclear)
+    }
+
     pub fn tense(&self) -> Tense {
         Tense::past_if(self.is_past)
     }
@@ -170,7 +175,8 @@ impl Context {
             let is_container = value::is_container(json);
             context.is_past = self.is_past || (meaning.is_past && is_container);
             context.claim = self.claim;
-            if meaning.claim.is_some() && (is_container || meaning.is_past) {
+            let may_be_bare_ids = meaning.is_past || meaning.claim == Some(Claim::Unclear);
+            if meaning.claim.is_some() && (is_container || may_be_bare_ids) {
                 context.claim = meaning.claim;
             }
         }

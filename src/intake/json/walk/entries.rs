@@ -7,10 +7,10 @@ use super::key_meaning::ListKind;
 use super::{Walk, shapes};
 use crate::error::Result;
 use crate::intake::draft::Draft;
-use crate::intake::json::entry;
 use crate::intake::json::fields::Fields;
 use crate::intake::json::status::{self, EntryStatus};
-use crate::intake::vocabulary::{Tense, fold};
+use crate::intake::json::{entry, entry_keys};
+use crate::intake::vocabulary::{Tense, doubt, fold, phrase};
 use crate::model::{Claim, WarningCode};
 use crate::text::quote;
 
@@ -30,13 +30,20 @@ impl Candidate {
         let is_only_under_id = context.id_in_key.is_some() && !draft.has_known_severity();
         let tense = Tense::past_if(context.is_past || is_only_under_id);
         let is_described = draft.has_text || draft.has_rating();
-        let (claim, wording) = match status::read(fields, tense, is_described) {
+        let (mut claim, wording) = match status::read(fields, tense, is_described) {
             EntryStatus::Stated(stated) => (Some(stated.claim), stated.wording),
-            EntryStatus::Unclear(wording) if context.is_past => (Some(Claim::Open), wording),
-            EntryStatus::Unclear(wording) => (None, wording),
+            EntryStatus::Unclear(wording) => {
+                (claim_of_unknown_status(&wording, fields, context), wording)
+            }
             EntryStatus::Unstated => (context.claim, String::new()),
         };
-        let has_finding_shape = if context.is_past {
+        if claim.is_some_and(|claim| status::is_unsettled_by_note(fields, claim)) {
+            claim = Some(Claim::Unclear);
+        }
+        let is_unclear = claim == Some(Claim::Unclear);
+        let has_finding_shape = if is_unclear && is_only_answer(fields, context) {
+            false
+        } else if context.is_past {
             shapes::is_whole_finding(&draft) && claim.is_some()
         } else {
             shapes::is_finding(&draft, context, has_main_list)
@@ -55,13 +62,36 @@ impl Candidate {
             && !self.draft.is_set_aside
     }
 
-    /// A new finding may call itself "open", and reuse the id of an old one.
+    /// A new finding may call itself "open" or "unknown", and reuse the id of an old one.
     fn is_new_finding(&self, context: &Context) -> bool {
-        self.has_finding_shape
-            && !context.is_past
-            && !self.is_closed()
-            && matches!(fold(&self.wording).as_str(), "" | "open")
+        if !self.has_finding_shape || context.is_past || self.is_closed() {
+            return false;
+        }
+        if self.claim == Some(Claim::Unclear) {
+            return !doubt::admits_no_check(&phrase(&self.wording));
+        }
+        matches!(fold(&self.wording).as_str(), "" | "open")
     }
+}
+
+/// What a status that no table knows comes to, where the object is surely an answer.
+fn claim_of_unknown_status(wording: &str, fields: &Fields, context: &Context) -> Option<Claim> {
+    if context.is_past {
+        let is_listed_as_open = context.claim == Some(Claim::Open);
+        return Some(if is_listed_as_open { Claim::Open } else { Claim::Unclear });
+    }
+    let is_answer_among_findings = context.is_item_of_findings()
+        && fold(wording) != "new"
+        && status::is_bare_answer(fields, entry_keys::REASON_ONLY);
+    if is_answer_among_findings { Some(Claim::Unclear) } else { None }
+}
+
+/// Whether an object with an unclear status answers about an earlier finding, and reports none.
+fn is_only_answer(fields: &Fields, context: &Context) -> bool {
+    if context.is_past {
+        return context.id_in_key.is_some() || status::reference(fields).is_some();
+    }
+    status::is_bare_answer(fields, entry_keys::REASON)
 }
 
 impl Walk<'_, '_> {
@@ -92,6 +122,9 @@ impl Walk<'_, '_> {
             self.has_met_list |= candidate.has_finding_shape;
             if declared_id.is_some() {
                 return Ok(true);
+            }
+            if candidate.claim.is_none() && !candidate.has_finding_shape {
+                self.presume_answer_in_object(fields, pointer, context)?;
             }
             return Ok(self.leave_out(&candidate, context));
         }

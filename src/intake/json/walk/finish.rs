@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use super::context::Context;
 use super::{FindingsCount, Walk};
 use crate::error::{Error, Result};
-use crate::model::WarningCode;
 use crate::model::names::{fold_local_id, ids_in};
+use crate::model::{Claim, Statement, WarningCode};
+use crate::text::quote;
 
 impl Walk<'_, '_> {
     /// Says whether the document was a review.
@@ -14,7 +15,8 @@ impl Walk<'_, '_> {
         self.add_sentences()?;
         // A sentence that mentions an id does not make a review of any JSON that holds it.
         let has_declarations = self.reader.reading.statements.len() > self.earlier_statements;
-        self.add_prose_statements()?;
+        let prose_statements = std::mem::take(&mut self.prose_statements);
+        self.add_statements_about_other_ids(prose_statements)?;
         self.check_findings_count();
         let is_review = self.has_met_list
             || self.findings_count.is_some()
@@ -24,6 +26,9 @@ impl Walk<'_, '_> {
         if !is_review {
             return Ok(false);
         }
+        let presumed_statements = std::mem::take(&mut self.presumed_statements);
+        self.add_statements_about_other_ids(presumed_statements)?;
+        self.warn_of_unclear_statements();
         if !self.reader.reading.entries.is_empty() {
             self.stance.forget_unlisted_findings();
         }
@@ -53,21 +58,22 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// A sentence yields to what the document says of the same id in fields.
-    fn add_prose_statements(&mut self) -> Result<()> {
+    /// Adds weaker statements, which yield to what has been read of the same id.
+    fn add_statements_about_other_ids(&mut self, statements: Vec<Statement>) -> Result<()> {
+        let known_ids = if statements.is_empty() { FxHashSet::default() } else { self.ids_read() };
+        let is_known = |id: &str| known_ids.contains(&fold_local_id(id));
         let reading = &mut self.reader.reading;
-        let mut ids_in_fields = FxHashSet::default();
-        for entry in &reading.entries[self.earlier_entries..] {
-            if let Some(id) = &entry.local_id {
-                ids_in_fields.insert(fold_local_id(id));
-            }
-        }
-        for statement in &reading.statements[self.earlier_statements..] {
-            ids_in_fields.insert(fold_local_id(&statement.reference));
-        }
-        for statement in self.prose_statements.drain(..) {
-            if !ids_in(&statement.reference).any(|id| ids_in_fields.contains(&fold_local_id(id))) {
+        for mut statement in statements {
+            if !ids_in(&statement.reference).any(is_known) {
                 reading.statements.push(statement);
+            } else if statement.claim == Claim::Unclear {
+                // "Could not verify S1 and S2" still holds of S2 where a field speaks of S1.
+                let others: Vec<&str> =
+                    ids_in(&statement.reference).filter(|id| !is_known(id)).collect();
+                if !others.is_empty() {
+                    statement.reference = others.join(", ");
+                    reading.statements.push(statement);
+                }
             }
         }
         let limit = self.reader.options.limits.findings;
@@ -76,6 +82,36 @@ impl Walk<'_, '_> {
             return Err(Error::invalid("", message));
         }
         Ok(())
+    }
+
+    /// The folded ids of this document's findings and statements so far.
+    fn ids_read(&self) -> FxHashSet<String> {
+        let reading = &self.reader.reading;
+        let mut ids = FxHashSet::default();
+        for entry in &reading.entries[self.earlier_entries..] {
+            if let Some(id) = &entry.local_id {
+                ids.insert(fold_local_id(id));
+            }
+        }
+        for statement in &reading.statements[self.earlier_statements..] {
+            ids.insert(fold_local_id(&statement.reference));
+            ids.extend(ids_in(&statement.reference).map(fold_local_id));
+        }
+        ids
+    }
+
+    fn warn_of_unclear_statements(&mut self) {
+        for statement in &self.reader.reading.statements[self.earlier_statements..] {
+            if statement.claim != Claim::Unclear {
+                continue;
+            }
+            let message = format!(
+                "the answer about {} is unclear, so an open finding stays open; \
+                 say fixed, invalid or open",
+                quote(&statement.reference)
+            );
+            self.reader.notes.warn(WarningCode::UnclearDeclaration, &statement.pointer, message);
+        }
     }
 
     /// Without a verdict, findings that are counted and not listed would read as none.

@@ -51,7 +51,7 @@ impl KeyMeaning {
         // In `round2_issues` the number is the present round's, so it takes more to point back.
         let names_earlier_round = names_round && (claim.is_some() || any_in(&words, &["from"]));
         let is_past = looks_back || is_closed || names_earlier_round;
-        if !is_past && negates_no_fix(&words) {
+        if !is_past && claim != Some(Claim::Unclear) && negates_no_fix(&words) {
             claim = None;
         }
         Self { list: list_kind(&words, is_past), is_past, claim, words }

@@ -129,10 +129,12 @@ impl Walk<'_, '_> {
         }
         if let Some(id) = &context.id_in_key
             && !is_container
-            && let Some(claim) = claim_under_id(field, context)
         {
-            let note = value::scalar(field.value).unwrap_or_default();
-            return self.declare(pointer, id, claim, note, context);
+            if let Some(claim) = claim_under_id(field, context) {
+                let note = value::scalar(field.value).unwrap_or_default();
+                return self.declare(pointer, id, claim, note, context);
+            }
+            self.presume_answer_under_id(id, field, pointer, context)?;
         }
         self.visit(field.value, pointer, context)
     }
@@ -199,7 +201,7 @@ fn is_empty_list_of_analyser(field: &Field) -> bool {
 /// The claim of `"R1_null_guard": "FIXED"` or `"r2_fixed": true`.
 fn claim_under_id(field: &Field, context: &Context) -> Option<Claim> {
     let Some(flag) = value::boolean(field.value) else {
-        return vocabulary::claim(field.value.as_str()?, context.tense()).or(context.claim);
+        return claim_of_text_under_id(field.value.as_str()?, context);
     };
     let in_key =
         leading_ids(field.key).and_then(|key| vocabulary::claim(key.rest, context.tense()));
@@ -211,6 +213,15 @@ fn claim_under_id(field: &Field, context: &Context) -> Option<Claim> {
     match claim {
         Some(Claim::Fixed) => Some(Claim::Open),
         None if context.is_past => Some(Claim::Open),
+        None if field.name.ends_with("verified") => Some(Claim::Unclear),
         _ => None,
     }
+}
+
+fn claim_of_text_under_id(text: &str, context: &Context) -> Option<Claim> {
+    // Under `could_not_verify`, "no longer in the diff" is the reason, and no status.
+    if context.claim == Some(Claim::Unclear) && vocabulary::words(text).len() > 2 {
+        return context.claim;
+    }
+    vocabulary::claim(text, context.tense()).or(context.claim)
 }

@@ -3,7 +3,8 @@
 //! The walk visits each object and string once. It asks what the keys above it (`context`) and its
 //! own shape (`shapes`) make of it: a finding, a declaration about an earlier one, praise, or none
 //! of these. `entries` reads an object that is one of them, `members` goes on into any other, and
-//! `strings` reads text. `finish` decides what can be decided only at the end.
+//! `strings` reads text. `unclear` keeps what may be an answer and is not understood. `finish`
+//! decides what can be decided only at the end.
 
 mod context;
 mod entries;
@@ -12,6 +13,7 @@ mod key_meaning;
 mod members;
 mod shapes;
 mod strings;
+mod unclear;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -50,6 +52,8 @@ struct Walk<'r, 'a> {
     sentences: Vec<(Draft, Context)>,
     /// Declarations in sentences. They count where no field speaks of the same id.
     prose_statements: Vec<Statement>,
+    /// What may be answers. They count where nothing else speaks of the same id.
+    presumed_statements: Vec<Statement>,
     /// Where the document gives the number of its findings in place of them.
     findings_count: Option<FindingsCount>,
 }
@@ -96,6 +100,7 @@ impl Reader<'_> {
             first_lists: FxHashMap::default(),
             sentences: Vec::new(),
             prose_statements: Vec::new(),
+            presumed_statements: Vec::new(),
             findings_count: None,
             reader: self,
         };
@@ -122,9 +127,14 @@ impl Walk<'_, '_> {
             Value::Object(object) => self.visit_object(object, pointer, context)?,
             Value::String(text) => self.visit_string(text, pointer, context)?,
             // `"resolved": [1, 2]`
-            Value::Number(id) if context.is_item() && context.is_past => {
-                if let Some(claim) = context.claim {
-                    self.declare(pointer, &id.to_string(), claim, String::new(), context)?;
+            Value::Number(id) if context.is_item() && context.expects_answers() => {
+                let id = id.to_string();
+                match context.claim {
+                    Some(claim) if context.is_past => {
+                        self.declare(pointer, &id, claim, String::new(), context)?;
+                    }
+                    None if context.list != ListKind::Findings => {}
+                    _ => self.presume_answer(pointer, &id, String::new(), context)?,
                 }
             }
             Value::Number(_) | Value::Bool(_) | Value::Null => {

@@ -21,14 +21,15 @@ impl Walk<'_, '_> {
         }
         let has_declarations = self.read_prose_declarations(text, pointer, context)?;
         if let Some(leading) = declarations::leading_ids(text) {
-            if has_declarations {
+            if has_declarations && context.claim != Some(Claim::Unclear) {
                 return Ok(());
             }
             // In `"resolved": ["S1: the cache"]`, the claim is in the list's name.
             if let Some(claim_of_list) = context.claim {
-                let claim = if takes_fix_back(text) { Claim::Open } else { claim_of_list };
+                let claim = claim_of_listed_text(leading.rest, claim_of_list);
                 return self.declare(pointer, leading.ids, claim, text.trim().to_owned(), context);
             }
+            self.presume_answer_in_text(text, &leading, pointer, context)?;
             let is_only_ids = words(leading.rest).is_empty();
             if is_only_ids {
                 return Ok(());
@@ -50,11 +51,18 @@ impl Walk<'_, '_> {
         let kept_before = self.prose_statements.len();
         // One past the limit is enough to refuse the result.
         let room = (self.reader.options.limits.findings + 1).saturating_sub(kept_before);
-        for declaration in declarations::in_prose(text).take(room) {
+        for mut declaration in declarations::in_prose(text).take(room) {
+            // Under `could_not_verify`, the words after an id are a reason, and no status.
+            if context.claim == Some(Claim::Unclear) {
+                declaration.claim = Claim::Unclear;
+            }
             self.reader.count_text(declaration.sentence.len() + pointer.len())?;
             // Hearsay may keep a finding open, and may never close one.
-            if context.is_hearsay && declaration.claim != Claim::Open {
+            if context.is_hearsay && matches!(declaration.claim, Claim::Fixed | Claim::Withdrawn) {
                 continue;
+            }
+            if declaration.claim == Claim::Unclear && context.is_item() {
+                self.note_unclear_answer(declaration.ids, context);
             }
             self.prose_statements.push(Statement {
                 pointer: pointer.to_owned(),
@@ -78,6 +86,21 @@ impl Walk<'_, '_> {
     }
 }
 
-fn takes_fix_back(text: &str) -> bool {
-    vocabulary::has_reservation(&phrase(text)) || vocabulary::denies_fix(text)
+/// The text after an id may take back what the name of its list claims.
+fn claim_of_listed_text(text: &str, claim_of_list: Claim) -> Claim {
+    let words = phrase(text);
+    let last_clause = text.rsplit([',', '(']).next().unwrap_or_default();
+    if vocabulary::denies_fix(text) {
+        Claim::Open
+    } else if claim_of_list == Claim::Unclear {
+        Claim::Unclear
+    } else if vocabulary::has_reservation(&words) {
+        Claim::Open
+    } else if vocabulary::is_unsettled_by(claim_of_list, text)
+        || vocabulary::is_unsettled_by(claim_of_list, last_clause)
+    {
+        Claim::Unclear
+    } else {
+        claim_of_list
+    }
 }
