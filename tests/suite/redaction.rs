@@ -9,6 +9,10 @@ on_both!(
     a_redacted_text_is_gone_and_the_record_holds,
     a_secret_is_erased_however_it_was_saved,
     a_secret_that_is_still_readable_is_an_error,
+    the_advice_of_a_refusal_erases_the_secret,
+    a_secret_is_erased_however_intake_rewrote_it,
+    a_secret_whose_rows_cannot_be_told_is_an_error,
+    a_secret_of_several_lines_is_erased_with_either_ending_and_from_diffs,
 );
 
 const SECRET: &str = "sk/zqxjkwvbnm";
@@ -171,4 +175,112 @@ fn a_secret_that_is_still_readable_is_an_error(database: Database) {
     assert!(!server.get_text(&format!("/results/{encoded}/raw")).contains("zqxjkw"));
     assert!(!server.get_text("/findings").contains("zqxjkw"));
     database.assert_intact();
+}
+
+fn redact(server: &Server, secret: &str) {
+    server.call("POST", "/redactions", json!({"text": secret})).json(200);
+}
+
+/// Every secret below holds `zqxjk`, which no rewriting but a change of case touches.
+fn assert_no_trace(database: &Database, server: &Server) {
+    let record = format!("{:?}", database.record()).to_lowercase();
+    assert!(!record.contains("zqxjk"), "{record}");
+    for entry in std::fs::read_dir(database.folder()).unwrap() {
+        let file = entry.unwrap().path();
+        let bytes = std::fs::read(&file).unwrap().to_ascii_lowercase();
+        assert!(memchr::memmem::find(&bytes, b"zqxjk").is_none(), "{file:?}");
+    }
+    assert!(items(&server.get("/findings?q=zqxjk")["items"]).is_empty());
+    database.assert_intact();
+}
+
+fn the_advice_of_a_refusal_erases_the_secret(database: Database) {
+    let server = database.serve();
+    server.submit("agent=a", sarif_about("a/sk-live%2Bzqxjk"));
+    server.call("POST", "/redactions", json!({"text": "sk-live+zqxjk"})).expect(409, "spells it");
+    redact(&server, "sk-live%2Bzqxjk");
+    assert_eq!(rows(&server.get("/findings")["items"], "file"), ["a/[REDACTED]"]);
+    assert_no_trace(&database, &server);
+}
+
+fn a_secret_is_erased_however_intake_rewrote_it(database: Database) {
+    let server = database.serve();
+    let leak = |fields: Value| review([with(injection(), fields)]).to_string().into_bytes();
+    let under_key = json!({"findings": {"ab/cd~/zqxjk": [{"title": "A key is here"}]}});
+    let cases = [
+        (
+            "pässwört-zqxjk",
+            "",
+            damaged_utf8(&review([json!({"title": "a pässwört-zqxjk b"})]).to_string()),
+        ),
+        (r"Abc\zqxjk", "", leak(json!({"file": r"a/Abc\zqxjk/Abc\zqxjk"}))),
+        (r"Def\zqxjk", "&root=/ci", leak(json!({"file": r"/ci/b/Def\zqxjk"}))),
+        ("ab/cd~/zqxjk", "", under_key.to_string().into_bytes()),
+        (
+            "u:p@zqxjk.example:5432",
+            "",
+            review([json!("It connects to u:p@zqxjk.example:5432")]).to_string().into_bytes(),
+        ),
+        ("4111222233334444", "", leak(json!({"card": 4_111_222_233_334_444_u64}))),
+        ("AKIA-ZQXJK", "", leak(json!({"category": "AKIA-ZQXJK"}))),
+    ];
+    for (number, (_, query, body)) in cases.iter().enumerate() {
+        post_bytes(&server, number, query, body.clone());
+    }
+    // The finding of a superseded result keeps its category, in lower case.
+    post_bytes(&server, cases.len() - 1, "&round=1", utf8(r#"{"findings": []}"#));
+    for (secret, ..) in cases {
+        redact(&server, secret);
+    }
+    let findings = server.get_text("/findings");
+    for kept in ["a [REDACTED] b", "\"a/[REDACTED]/[REDACTED]\"", "\"b/[REDACTED]\""] {
+        assert!(findings.contains(kept), "{kept} in {findings}");
+    }
+    assert_no_trace(&database, &server);
+}
+
+fn a_secret_whose_rows_cannot_be_told_is_an_error(database: Database) {
+    let server = database.serve();
+    server.submit("agent=a", r#"{"findings": [{"title": "a zqxjk1"}, {"title": "b zqxjk2"}]}"#);
+    let across_findings = json!({"text": r#"zqxjk1"}, {"title": "b zqxjk2"#});
+    server.call("POST", "/redactions", across_findings).expect(409, "reads otherwise");
+    redact(&server, "zqxjk1");
+    redact(&server, "zqxjk2");
+    assert_no_trace(&database, &server);
+}
+
+fn a_secret_of_several_lines_is_erased_with_either_ending_and_from_diffs(database: Database) {
+    let server = database.serve();
+    let key = "-----BEGIN-----\nzqxjk1\n\n+zqxjk2\n-----END-----\n";
+    let diffs = [
+        ("+-----BEGIN-----\n+zqxjk1\n+\n++zqxjk2\n+-----END-----\n", "+#\n+#\n+\n+#\n+#\n"),
+        ("------BEGIN-----\n-zqxjk1\n-\n-+zqxjk2\n------END-----\n", "-#\n-#\n-\n-#\n-#\n"),
+        (
+            " -----BEGIN-----\n-zqxjk1\n+new\n \n-+zqxjk2\n+newer\n -----END-----\n",
+            " #\n-#\n+new\n \n-#\n+newer\n #\n",
+        ),
+    ];
+    let mut number = 0;
+    for given_ending in ["\n", "\r\n"] {
+        let mut expected = Vec::new();
+        for ending in ["\n", "\r\n"] {
+            let description = format!("The key is {}", key.replace('\n', ending));
+            let body = review([with(injection(), json!({"description": description}))]);
+            number += 1;
+            post_bytes(&server, number, "", utf8(&body.to_string()));
+            for (diff, erased) in diffs {
+                let file = |hunk: &str| {
+                    format!("--- a/k\n+++ b/k\n@@ -1,5 +1,5 @@\n{hunk}").replace('\n', ending)
+                };
+                number += 1;
+                let result = post_bytes(&server, number, "&error=crashed", utf8(&file(diff)));
+                expected.push((result, file(&erased.replace('#', "[REDACTED]"))));
+            }
+        }
+        redact(&server, &key.replace('\n', given_ending));
+        for (result, erased) in expected {
+            assert_eq!(server.get_text(&format!("/results/{result}/raw")), erased);
+        }
+        assert_no_trace(&database, &server);
+    }
 }

@@ -3,6 +3,8 @@
 //! A new field that holds somebody's words must be added here, or a secret will survive in it.
 
 mod documents;
+mod lines;
+mod rewritten;
 mod secret;
 
 use rustc_hash::FxHashMap;
@@ -53,6 +55,7 @@ pub fn redact_review(
     });
     rewrite(&mut review.findings, |finding| {
         secret.erase_all([&mut finding.file, &mut finding.category]);
+        secret.erase_in_lower_case(&mut finding.category);
     });
     rewrite(&mut review.actions, |action| secret.erase_all(&mut action.comment));
     draft.lexicon = Lexicon::default();

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::lines;
 use crate::error::{Error, Result};
 
 /// What takes the secret's place.
@@ -18,17 +19,37 @@ const MAX_ESCAPE_DEPTH: usize = 5;
 /// No message quotes more of a text than this before it cuts it short.
 const MAX_QUOTED_BYTES: usize = 256;
 
+#[derive(Clone)]
 pub struct Secret {
-    text: String,
+    /// The text as it was given, and then what intake is known to have made of it.
+    spellings: Vec<String>,
+    mark: &'static str,
 }
 
 impl Secret {
     pub fn new(text: &str) -> Result<Self> {
+        let text = text.trim_matches(['\r', '\n']);
         if text.trim().len() < MIN_BYTES || text.len() > MAX_BYTES || MARK.contains(text) {
             let message = format!("give the secret itself, of {MIN_BYTES} to {MAX_BYTES} bytes");
             return Err(Error::invalid("/text", message));
         }
-        Ok(Self { text: text.to_owned() })
+        Ok(Self { spellings: vec![text.to_owned()], mark: MARK })
+    }
+
+    /// A spelling that would be refused as a secret is left out.
+    pub fn add_spelling(&mut self, spelling: &str) {
+        let is_known = self.spellings.iter().any(|known| known == spelling);
+        if !is_known && spelling.trim().len() >= MIN_BYTES && !MARK.contains(spelling) {
+            self.spellings.push(spelling.to_owned());
+        }
+    }
+
+    pub(super) fn with_mark(&self, mark: &'static str) -> Self {
+        Self { mark, ..self.clone() }
+    }
+
+    pub(super) fn mark(&self) -> &'static str {
+        self.mark
     }
 
     pub fn occurs_in(&self, text: &str) -> bool {
@@ -37,7 +58,9 @@ impl Secret {
 
     pub fn erase(&self, text: &mut String) {
         let mut ranges = self.find(text, MAX_ESCAPE_DEPTH);
-        ranges.extend(self.find_cut_short(text));
+        for spelling in &self.spellings {
+            ranges.extend(find_cut_short(spelling, text));
+        }
         if ranges.is_empty() {
             return;
         }
@@ -48,7 +71,7 @@ impl Secret {
             // One occurrence is found again at each depth, and gets one mark.
             if range.start >= done {
                 erased.push_str(&text[done..range.start]);
-                erased.push_str(MARK);
+                erased.push_str(self.mark);
             }
             done = done.max(range.end);
         }
@@ -62,9 +85,17 @@ impl Secret {
         }
     }
 
+    /// For a text that is stored in lower case, whatever case it was written in.
+    pub(super) fn erase_in_lower_case(&self, text: &mut String) {
+        let spellings = self.spellings.iter().map(|spelling| spelling.to_lowercase()).collect();
+        Self { spellings, mark: self.mark }.erase(text);
+    }
+
     fn find(&self, text: &str, depth: usize) -> Vec<Range<usize>> {
-        let starts = memchr::memmem::find_iter(text.as_bytes(), &self.text);
-        let mut ranges: Vec<_> = starts.map(|start| start..start + self.text.len()).collect();
+        let mut ranges = Vec::new();
+        for spelling in &self.spellings {
+            ranges.extend(lines::find(spelling, text));
+        }
         if depth > 0
             && let Some(unescaped) = Unescaped::of(text)
         {
@@ -74,21 +105,21 @@ impl Secret {
         }
         ranges
     }
+}
 
-    /// A quotation that was cut short may end in the start of the secret.
-    fn find_cut_short(&self, text: &str) -> Vec<Range<usize>> {
-        let mut ranges = Vec::new();
-        for (end, _) in text.match_indices('…') {
-            let longest = self.text.len().min(MAX_QUOTED_BYTES);
-            let ends_there = |&length: &usize| {
-                self.text.get(..length).is_some_and(|start| text[..end].ends_with(start))
-            };
-            if let Some(length) = (MIN_BYTES..longest).rev().find(ends_there) {
-                ranges.push(end - length..end);
-            }
+/// A quotation that was cut short may end in the start of the secret.
+fn find_cut_short(spelling: &str, text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    for (end, _) in text.match_indices('…') {
+        let longest = spelling.len().min(MAX_QUOTED_BYTES);
+        let ends_there = |&length: &usize| {
+            spelling.get(..length).is_some_and(|start| text[..end].ends_with(start))
+        };
+        if let Some(length) = (MIN_BYTES..longest).rev().find(ends_there) {
+            ranges.push(end - length..end);
         }
-        ranges
     }
+    ranges
 }
 
 /// A text with one layer of escapes undone, which knows where each part came from.

@@ -71,9 +71,9 @@ impl Store {
         self.drop_old_copies().await?;
         if !refusals.is_empty() {
             return Err(Error::Conflict(format!(
-                "the text can still be read from {}, which holds it in pieces or in an escape that \
-                 is not JSON's; nothing was erased in such a review, so redact the text as the raw \
-                 body spells it, or a part of it",
+                "the text can still be read from {}; nothing was erased in such a review, so \
+                 redact the text as the raw body spells it, or each part of it, and then repeat \
+                 this request",
                 refusals.join(" and ")
             )));
         }
@@ -186,8 +186,9 @@ async fn redact_chain(
     let chain = transaction.open_chain(id).await?;
     let old_seals = seal_everything(&mut transaction.connection, &chain).await?;
 
+    let mut secret_in_rows = redaction.secret.clone();
     if id.is_of_review() {
-        stage_review(&mut transaction, &key, &chain, redaction).await?;
+        stage_review(&mut transaction, &key, &chain, redaction, &mut secret_in_rows).await?;
     } else {
         let (_, mut project) = projects::get(&mut transaction.connection, &key.project).await?;
         let event =
@@ -195,7 +196,7 @@ async fn redact_chain(
         transaction.add_row(id, 0, &project, false, event).await?;
     }
     transaction.flush().await?;
-    redact_notes(&mut transaction.connection, id, redaction.secret).await?;
+    redact_notes(&mut transaction.connection, id, &secret_in_rows).await?;
 
     let chain = Chain { salt: chains::new_salt(), ..chain };
     let new_seals = seal_everything(&mut transaction.connection, &chain).await?;
@@ -222,15 +223,17 @@ async fn stage_review(
     key: &ReviewKey,
     chain: &Chain,
     redaction: &Redaction<'_>,
+    secret_in_rows: &mut Secret,
 ) -> Result<()> {
     let connection = &mut transaction.connection;
     let (_, project) = projects::get(connection, &key.project).await?;
     let review = load::review(connection, &key.project, chain.id).await?;
-    let new_hashes = redact_documents(connection, chain.id, &review, redaction).await?;
-    let Redaction { secret, reason, actor, limits } = *redaction;
+    let new_hashes =
+        redact_documents(connection, chain.id, &review, redaction, secret_in_rows).await?;
+    let Redaction { reason, actor, limits, .. } = *redaction;
     let context = Context { project: &project, actor, limits, now: now(), new_uuid: Uuid::now_v7 };
     let ((), change) = commands::run(&review, Lexicon::default(), &context, |draft, context| {
-        redact_review(draft, secret, &new_hashes, reason, context);
+        redact_review(draft, secret_in_rows, &new_hashes, reason, context);
         Ok(())
     })?;
     let change = change.ok_or_else(|| Error::internal("a redaction made no event"))?;
@@ -242,17 +245,32 @@ async fn stage_review(
 
 /// Rewrites the documents one at a time, as each may be large, and gives the changed ones' hashes.
 /// Each is then read again. A conflict names the first that still gives the secret.
+///
+/// `secret_in_rows` gains the spellings that intake gave the secret when it read these documents.
 async fn redact_documents(
     connection: &mut Connection,
     chain: ChainId,
     review: &Review,
     redaction: &Redaction<'_>,
+    secret_in_rows: &mut Secret,
 ) -> Result<FxHashMap<DocumentId, String>> {
     let secret = redaction.secret;
     let mut new_hashes = FxHashMap::default();
     for id in (0..review.header.documents).map(DocumentId::from) {
         let Some(mut body) = load::document(connection, chain, id).await? else { continue };
         if let Some(erased) = run_blocking(true, || secret.erase_in_document(&body)) {
+            if let Some(result) = review.results.iter().find(|result| result.raw == id) {
+                let learn = || secret.spellings_in_rows(result, &body, redaction.limits);
+                let Some(spellings) = run_blocking(true, learn) else {
+                    let name = name_of_document(review, id);
+                    let why =
+                        format!("what was stored of {name}, which reads otherwise without it");
+                    return Err(Error::Conflict(why));
+                };
+                for spelling in spellings {
+                    secret_in_rows.add_spelling(&spelling);
+                }
+            }
             new_hashes.insert(id, audit::sha256(&erased));
             let row_id = Document::TABLE.id(chain, id.index());
             let update = sql("UPDATE documents SET body = ? WHERE id = ?");
@@ -260,7 +278,10 @@ async fn redact_documents(
             body = erased;
         }
         if run_blocking(true, || secret.is_readable_from(&body, redaction.limits)) {
-            return Err(Error::Conflict(name_of_document(review, id)));
+            let name = name_of_document(review, id);
+            let why =
+                format!("{name}, which holds it in pieces or in an escape that is not JSON's");
+            return Err(Error::Conflict(why));
         }
     }
     Ok(new_hashes)
@@ -270,7 +291,7 @@ fn name_of_document(review: &Review, id: DocumentId) -> String {
     let place = format!("review {} of project {}", review.header.name, review.project);
     match review.results.iter().find(|result| result.raw == id) {
         Some(result) => format!("the raw body of result {} in {place}", result.uuid),
-        None => format!("a verbose text in {place}"),
+        None => format!("a verbose text or a diff in {place}"),
     }
 }
 
