@@ -201,6 +201,11 @@ paths:
       responses:
         '200':
           description: The finding, with its occurrences and history
+          headers:
+            ETag:
+              schema:
+                type: string
+              description: For If-Match on triage
           content:
             application/json:
               schema:
@@ -215,7 +220,8 @@ paths:
     patch:
       tags:
       - triage
-      summary: Dismiss, fix, reopen or comment on a finding
+      summary: Triage or comment on a finding
+      description: A `submit` token may only comment.
       operationId: update_finding
       parameters:
       - name: id
@@ -224,6 +230,23 @@ paths:
         schema:
           type: string
           format: uuid
+      - name: If-Match
+        in: header
+        description: The ETag of the finding or the round, as it was read; 412 if that has changed.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: The same request again under this key changes nothing more; another request gets 422.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+          maxLength: 255
       requestBody:
         content:
           application/json:
@@ -243,6 +266,7 @@ paths:
           $ref: '#/components/responses/Unavailable'
       security:
       - token:
+        - submit
         - triage
   /api/v1/findings/{id}/merge:
     post:
@@ -257,6 +281,23 @@ paths:
         schema:
           type: string
           format: uuid
+      - name: If-Match
+        in: header
+        description: The ETag of the finding or the round, as it was read; 412 if that has changed.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: The same request again under this key changes nothing more; another request gets 422.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+          maxLength: 255
       requestBody:
         content:
           application/json:
@@ -290,6 +331,23 @@ paths:
         schema:
           type: string
           format: uuid
+      - name: If-Match
+        in: header
+        description: The ETag of the finding or the round, as it was read; 412 if that has changed.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: The same request again under this key changes nothing more; another request gets 422.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+          maxLength: 255
       requestBody:
         content:
           application/json:
@@ -567,6 +625,24 @@ paths:
         schema:
           type: string
         example: '38'
+      - name: agent
+        in: query
+        description: Asks only about the open findings that this agent reported.
+        required: false
+        schema:
+          type: string
+      - name: commit
+        in: query
+        description: Starts from this commit's highest round. A commit that has none starts from the latest.
+        required: false
+        schema:
+          type: string
+      - name: agents
+        in: query
+        description: Agents, with commas, that are expected. The brief names those that have yet to report.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
           description: Markdown for a prompt
@@ -588,7 +664,7 @@ paths:
       summary: Post an agent's result
       description: |-
         The body is the agent's output as it is, under any Content-Type, optionally gzipped. Project, review and round are
-        created on first use. The same bytes again change nothing; other bytes supersede the agent's result in that round.
+        created on first use. The same bytes again change nothing; other bytes supersede the agent's result of the same part in that round.
       operationId: submit_result
       parameters:
       - name: project
@@ -612,6 +688,14 @@ paths:
         schema:
           type: string
         example: security
+      - name: part
+        in: query
+        description: |-
+          A shard's name. One agent's results with different parts stand together. Else SARIF's
+          category.
+        required: false
+        schema:
+          type: string
       - name: round
         in: query
         description: |-
@@ -727,6 +811,62 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Submitted'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - submit
+  /api/v1/projects/{project}/reviews/{review}/rounds:
+    post:
+      tags:
+      - rounds
+      summary: Name the head commit
+      description: Answers with the latest round if that has `commit`. Otherwise it opens the next, even for a commit that was seen before.
+      operationId: declare_head
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: review
+        in: path
+        description: One change under review. `PR-38` and `#38` mean `38`.
+        required: true
+        schema:
+          type: string
+        example: '38'
+      - name: dry_run
+        in: query
+        description: Answer with what would happen, and store nothing.
+        required: false
+        schema:
+          type: boolean
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RoundDeclaration'
+            example:
+              commit: 9fceb02d0ae598e95dc970b74767f19372d61af8
+        required: true
+      responses:
+        '200':
+          description: The latest round, or a dry run
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RoundView'
+        '201':
+          description: The round that was opened
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RoundView'
         4XX:
           $ref: '#/components/responses/Refused'
         '503':
@@ -865,8 +1005,8 @@ paths:
       - rounds
       summary: Store a round's diff
       description: |-
-        It gives the files reviewed, renames, and each finding's `in_diff`. Send it before the results, so that they are
-        matched across its renames.
+        It gives the files reviewed, renames, each finding's `in_diff`, and whether the code has changed. Send it before the
+        results, so that they are matched with its help.
       operationId: put_diff
       parameters:
       - name: project
@@ -891,6 +1031,12 @@ paths:
           type: string
           pattern: ^([0-9]{1,9}|latest)$
         example: latest
+      - name: incremental
+        in: query
+        description: The diff holds only what changed since an earlier round, and only its files were reviewed.
+        required: false
+        schema:
+          type: boolean
       requestBody:
         content:
           text/plain:
@@ -963,6 +1109,20 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/GithubEvent'
+      - name: commit
+        in: query
+        description: |-
+          With `latest`, exports this commit's highest round, and answers 404 if it has none. With a
+          number, answers 409 if that round is not of this commit.
+        required: false
+        schema:
+          type: string
+      - name: agents
+        in: query
+        description: Agents, with commas, that must have a successful result besides those that the round expects.
+        required: false
+        schema:
+          type: string
       responses:
         '200':
           description: The export
@@ -989,7 +1149,7 @@ paths:
       tags:
       - triage
       summary: Override a round's verdict
-      description: The override holds until another result arrives for this round or an earlier one.
+      description: An override that improves the verdict holds until another result arrives for this round or an earlier one. One that makes it worse holds, in later rounds too, until a person lifts or replaces it.
       operationId: override_round
       parameters:
       - name: project
@@ -1016,18 +1176,87 @@ paths:
         example: latest
       - name: If-Match
         in: header
-        description: The round's ETag; 412 if it has changed
+        description: The ETag of the finding or the round, as it was read; 412 if that has changed.
         required: false
         schema:
           type:
           - string
           - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: The same request again under this key changes nothing more; another request gets 422.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+          maxLength: 255
       requestBody:
         content:
           application/json:
             schema:
               $ref: '#/components/schemas/NewOverride'
         required: true
+      responses:
+        '200':
+          description: The round
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RoundView'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - triage
+    delete:
+      tags:
+      - triage
+      summary: Lift an override
+      description: Ends the override that is in force in this round, so that the rules decide again.
+      operationId: lift_override
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: review
+        in: path
+        description: One change under review. `PR-38` and `#38` mean `38`.
+        required: true
+        schema:
+          type: string
+        example: '38'
+      - name: n
+        in: path
+        description: A round's number, or `latest`.
+        required: true
+        schema:
+          type: string
+          pattern: ^([0-9]{1,9}|latest)$
+        example: latest
+      - name: If-Match
+        in: header
+        description: The ETag of the finding or the round, as it was read; 412 if that has changed.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+      - name: Idempotency-Key
+        in: header
+        description: The same request again under this key changes nothing more; another request gets 422.
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
+          maxLength: 255
       responses:
         '200':
           description: The round
@@ -1230,6 +1459,40 @@ paths:
       security:
       - token:
         - read
+  /api/v1/results/{id}/retract:
+    post:
+      tags:
+      - triage
+      summary: Retract a result
+      description: It stays in the record, and the rules ignore it. What it had superseded stands again.
+      operationId: retract_result
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewRetraction'
+        required: true
+      responses:
+        '200':
+          description: The result
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ResultView'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - triage
   /api/v1/results/{id}/verbose:
     get:
       tags:
@@ -1683,14 +1946,17 @@ components:
       enum:
       - result.submitted
       - result.verbose_stored
+      - result.retracted
       - round.declared
       - round.diff_stored
       - round.overridden
+      - round.override_lifted
       - review.updated
       - finding.dismissed
       - finding.fixed
       - finding.reopened
       - finding.commented
+      - finding.severity_changed
       - finding.merged
       - finding.split
       - project.created
@@ -1810,6 +2076,12 @@ components:
         - occurrences
         - history
         properties:
+          resembles:
+            type:
+            - string
+            - 'null'
+            format: uuid
+            description: A dismissed finding that this one was like when it arrived, but not surely the same as.
           occurrences:
             type: array
             items:
@@ -1848,15 +2120,20 @@ components:
         status:
           oneOf:
           - $ref: '#/components/schemas/Status'
-            description: '`dismissed`, `fixed` or `open`. Leave it out to comment only.'
+            description: '`dismissed`, `fixed` or `open`. Leave it out to keep the status.'
+          - type: 'null'
+        severity:
+          oneOf:
+          - $ref: '#/components/schemas/Severity'
+            description: It holds until an agent calls the finding worse than both this and what agents had said.
           - type: 'null'
         reason:
           type:
           - string
           - 'null'
           description: |-
-            A dismissal needs `false_positive`, `wont_fix` or `deferred`. With another status, any
-            words.
+            A dismissal needs `false_positive`, `wont_fix` or `deferred`. With another status or a
+            severity, any words.
         comment:
           type:
           - string
@@ -1989,7 +2266,7 @@ components:
           type: boolean
         superseded:
           type: boolean
-          description: It rests only on superseded results, and is in no list or count.
+          description: It rests only on superseded or retracted results, and is in no list or count.
     Format:
       type: string
       enum:
@@ -1999,6 +2276,13 @@ components:
       - sarif
       - rdjson
       - generic
+    GateOn:
+      type: string
+      description: Which open findings count towards a verdict, by where they are in the round's diff.
+      enum:
+      - all
+      - changed_files
+      - changed_lines
     GithubEvent:
       type: string
       enum:
@@ -2065,6 +2349,8 @@ components:
       enum:
       - reported
       - superseded
+      - retracted
+      - resembles
       - declared
       - opened
       - reopened
@@ -2152,6 +2438,9 @@ components:
           type: string
           format: uuid
           description: A finding of the same review.
+        keep_status:
+          type: boolean
+          description: Where `into` is dismissed, it stays so. Otherwise the two are open if either was.
         reason:
           type:
           - string
@@ -2177,6 +2466,16 @@ components:
       example:
         verdict: APPROVED
         reason: Hotfix; the open finding is tracked for the next release.
+    NewRetraction:
+      type: object
+      required:
+      - reason
+      properties:
+        reason:
+          type: string
+      additionalProperties: false
+      example:
+        reason: Posted to the wrong review.
     NewSuppression:
       type: object
       description: Needs at least one of `path`, `category`, `agent` and `max_severity`.
@@ -2325,6 +2624,29 @@ components:
         extra:
           type: object
           description: The entry's other fields, as sent.
+    OtherReport:
+      type: object
+      required:
+      - occurrence_id
+      - agent
+      - severity
+      - title
+      - description
+      - suggestion
+      properties:
+        occurrence_id:
+          type: string
+          format: uuid
+        agent:
+          type: string
+        severity:
+          $ref: '#/components/schemas/Severity'
+        title:
+          type: string
+        description:
+          type: string
+        suggestion:
+          type: string
     Outcome:
       type: object
       required:
@@ -2345,6 +2667,35 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Reason'
+    OverrideView:
+      type: object
+      description: A person's verdict.
+      required:
+      - verdict
+      - reason
+      - actor
+      - at
+      - round
+      properties:
+        verdict:
+          $ref: '#/components/schemas/Verdict'
+        reason:
+          type: string
+        actor:
+          type: string
+        at:
+          type: string
+          format: date-time
+        round:
+          type: integer
+          format: int32
+          description: The round in which it was given.
+          minimum: 0
+        ended:
+          type:
+          - string
+          - 'null'
+          description: Why it no longer holds. Null while it does.
     Page_FindingView:
       type: object
       required:
@@ -2467,7 +2818,7 @@ components:
                 type: boolean
               superseded:
                 type: boolean
-                description: It rests only on superseded results, and is in no list or count.
+                description: It rests only on superseded or retracted results, and is in no list or count.
         next_cursor:
           type:
           - string
@@ -2742,6 +3093,12 @@ components:
         message:
           type: string
           example: ada said BLOCKING in round 1
+        way_out:
+          type:
+          - string
+          - 'null'
+          description: What would clear this reason. Null where it holds nothing back.
+          example: have ada review again, or override the verdict
     ReasonCode:
       type: string
       enum:
@@ -2750,6 +3107,7 @@ components:
       - agent_failed
       - agent_missing
       - no_results
+      - no_verdict
       - no_objection
       - override
     Redacted:
@@ -2816,6 +3174,11 @@ components:
           minimum: 0
         agent:
           type: string
+        part:
+          type:
+          - string
+          - 'null'
+          description: Results of one agent with different parts stand together.
         format:
           $ref: '#/components/schemas/Format'
         stated_verdict:
@@ -2875,6 +3238,11 @@ components:
           - string
           - 'null'
           format: uuid
+        retraction:
+          oneOf:
+          - $ref: '#/components/schemas/Retraction'
+            description: Set where a person has taken the result back.
+          - type: 'null'
     ResultView:
       allOf:
       - $ref: '#/components/schemas/ResultSummary'
@@ -2891,6 +3259,21 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/Warning'
+    Retraction:
+      type: object
+      description: A person's word that a result was posted by mistake. The rules then ignore the result.
+      required:
+      - reason
+      - actor
+      - at
+      properties:
+        reason:
+          type: string
+        actor:
+          type: string
+        at:
+          type: string
+          format: date-time
     ReviewFigures:
       type: object
       description: A review counts where it started, and a fix where it happened.
@@ -3095,6 +3478,20 @@ components:
           change:
             $ref: '#/components/schemas/Change'
             description: One that closed in an earlier round keeps the change that closed it.
+          holds_back:
+            type: boolean
+            description: It is open, and keeps this round from being approved.
+          resembles:
+            type:
+            - string
+            - 'null'
+            format: uuid
+            description: A dismissed finding that this one was like when it arrived, but not surely the same as.
+          other_reports:
+            type: array
+            items:
+              $ref: '#/components/schemas/OtherReport'
+            description: Equal keys are one finding. These are its reports that say something else than the lead.
       description: A finding as it stood at the end of a round.
     RoundStats:
       type: object
@@ -3215,6 +3612,18 @@ components:
               type: string
           has_diff:
             type: boolean
+          same_code_as:
+            type:
+            - integer
+            - 'null'
+            format: int32
+            description: The lowest round on the same code, where that is an earlier one.
+            minimum: 0
+          override:
+            oneOf:
+            - $ref: '#/components/schemas/OverrideView'
+              description: The round's own override, even one that has ended, or else an earlier one that still holds.
+            - type: 'null'
           settings:
             $ref: '#/components/schemas/Settings'
             description: The project's, when the round opened.
@@ -3227,6 +3636,10 @@ components:
               $ref: '#/components/schemas/ResultSummary'
             description: By agent.
           superseded_results:
+            type: array
+            items:
+              $ref: '#/components/schemas/ResultSummary'
+          retracted_results:
             type: array
             items:
               $ref: '#/components/schemas/ResultSummary'
@@ -3348,6 +3761,19 @@ components:
           items:
             type: string
           description: The agents expected in a round that declares none.
+        gate_on:
+          $ref: '#/components/schemas/GateOn'
+          description: Only open findings in this part of the round's diff count towards its verdict.
+        max_severity:
+          type: object
+          description: For an agent, the highest severity that its findings count as in a verdict.
+          additionalProperties:
+            $ref: '#/components/schemas/Severity'
+          propertyNames:
+            type: string
+        require_verdict:
+          type: boolean
+          description: A result that states no verdict leaves its round incomplete, unless it is SARIF or rdjson.
         footer:
           type: string
           description: The last line of the `summary` export.
@@ -3389,6 +3815,23 @@ components:
           - 'null'
           items:
             type: string
+        gate_on:
+          oneOf:
+          - $ref: '#/components/schemas/GateOn'
+          - type: 'null'
+        max_severity:
+          type:
+          - object
+          - 'null'
+          description: It replaces the whole table.
+          additionalProperties:
+            $ref: '#/components/schemas/Severity'
+          propertyNames:
+            type: string
+        require_verdict:
+          type:
+          - boolean
+          - 'null'
         footer:
           type:
           - string

@@ -78,10 +78,10 @@ impl Operation {
     fn roles_besides_admin(&self) -> &'static [&'static str] {
         match (self.method.as_str(), self.last_segment()) {
             ("GET", _) => &["read", "submit", "triage"],
-            ("POST", "results") | ("PUT", "verbose" | "{n}" | "diff") => &["submit"],
-            ("PATCH", "{review}") => &["submit", "triage"],
-            ("POST", "merge" | "split" | "override" | "suppressions")
-            | ("PATCH" | "DELETE", "{id}") => &["triage"],
+            ("POST", "results" | "rounds") | ("PUT", "verbose" | "{n}" | "diff") => &["submit"],
+            ("PATCH", "{review}" | "{id}") => &["submit", "triage"],
+            ("POST", "merge" | "split" | "override" | "retract" | "suppressions")
+            | ("DELETE", "{id}" | "override") => &["triage"],
             _ => &[],
         }
     }
@@ -140,6 +140,7 @@ fn assert_operations_are_refused(outsider: &Server, posted: &Value) {
         let body = match operation.last_segment() {
             "merge" => json!({"into": uuid::Uuid::nil()}),
             "split" => json!({"occurrences": []}),
+            "retract" => json!({"reason": "x"}),
             _ => json!({"comment": "x"}),
         };
         let status = outsider.request(method, &operation.path(posted), body.to_string()).status;

@@ -136,13 +136,13 @@ fn take_random_step(server: &Server, review_name: &str, random: &mut Rng) {
     }
 }
 
-/// The id and the finding of each occurrence, as the results in a review's rounds give them.
-fn occurrences_of_results(server: &Server, review_name: &str) -> Vec<String> {
+/// The id and the finding of each occurrence, as one list of results in each round gives them.
+fn occurrences_of_results(server: &Server, review_name: &str, list: &str) -> Vec<String> {
     let review_path = format!("/projects/shop/reviews/{review_name}");
     let mut occurrences = Vec::new();
     for number in rows(&server.get(&review_path)["rounds"], "number") {
         let round = server.get(&format!("{review_path}/rounds/{number}"));
-        for result_id in rows(&round["results"], "id") {
+        for result_id in rows(&round[list], "id") {
             let result = server.get(&format!("/results/{result_id}"));
             occurrences.extend(rows(&result["occurrences"], "id finding_id"));
         }
@@ -245,16 +245,20 @@ fn assert_trend_equals_recount(server: &Server, recounted: &Counts, since: Naive
 fn trends_equal_a_recount_and_each_occurrence_has_one_finding(database: Database) {
     let server = database.serve();
     let mut in_results = Vec::new();
+    let mut in_superseded_results = Vec::new();
     for seed in 0..8 {
         let review_name = seed.to_string();
         let mut random = Rng::with_seed(seed);
         for _ in 0..24 {
             take_random_step(&server, &review_name, &mut random);
         }
-        in_results.extend(occurrences_of_results(&server, &review_name));
+        in_results.extend(occurrences_of_results(&server, &review_name, "results"));
+        let superseded = occurrences_of_results(&server, &review_name, "superseded_results");
+        in_superseded_results.extend(superseded);
     }
 
-    // The findings hold exactly the occurrences that the results do.
+    // The findings hold exactly the occurrences that the results do, besides some that have
+    // outlasted a re-run.
     let mut findings = Vec::new();
     let mut in_findings = Vec::new();
     for id in rows(&server.all("/findings?project=shop"), "id") {
@@ -262,6 +266,7 @@ fn trends_equal_a_recount_and_each_occurrence_has_one_finding(database: Database
         in_findings.extend(rows(&finding["occurrences"], "id finding_id"));
         findings.push(finding);
     }
+    in_findings.retain(|occurrence| !in_superseded_results.contains(occurrence));
     in_results.sort();
     in_findings.sort();
     assert_eq!(in_findings, in_results);

@@ -116,15 +116,15 @@ fn declarations_name_findings(database: Database) {
         ids.push(server.report(&format!("agent={agent}"), document));
     }
 
-    // Two agents have used `S1`, so from a third it names neither finding.
+    // Two agents have used `S1`, so from a third it names neither finding. Nor may it withdraw `U1`.
     let document = declaring(json!({"R1/Q1": "fixed", "S1": "fixed", "U1": "invalid"}));
     let answer = server.submit("agent=x&round=2", document);
     assert_eq!(rows(&answer["warnings"], "code pointer"), ["unresolved_declaration /previous/S1"]);
-    assert_eq!(statuses(&server, &ids), ["fixed", "fixed", "open", "open", "absent"]);
+    assert_eq!(statuses(&server, &ids), ["fixed", "fixed", "open", "open", "open"]);
 
     // From one of the two it names that agent's own. "Still open" wins over another's "fixed".
     server.submit("agent=s&round=2", declaring(json!({"S1": "fixed", "Q1": "still open"})));
-    assert_eq!(statuses(&server, &ids), ["fixed", "open", "fixed", "open", "absent"]);
+    assert_eq!(statuses(&server, &ids), ["fixed", "open", "fixed", "open", "open"]);
 
     // A failed result closes nothing.
     let typo_id = &ids[3];
@@ -180,7 +180,7 @@ fn an_answer_to_the_brief_is_read_back_exactly(database: Database) {
     answer["previous_findings"] = json!(declarations);
     answer["findings"] = json!([new_finding, old_finding]);
 
-    let stored = server.submit("agent=b&round=2", answer);
+    let stored = server.submit("agent=a&round=2", answer);
     assert_eq!(row(&stored, "warnings result/stated_verdict"), "[] CHANGES_NEEDED");
     assert_eq!(rows(&stored["result"]["occurrences"], "matched_by"), ["null", "id"]);
     assert_eq!(statuses(&server, &ids), ["fixed", "open", "absent", "dismissed", "open"]);

@@ -26,6 +26,7 @@ mod browser;
 mod commands;
 mod dashboard;
 mod documentation;
+mod evidence;
 mod exports;
 mod faults;
 mod histories;

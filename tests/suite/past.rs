@@ -75,12 +75,12 @@ fn write_anything(server: &Server, name: &str, random: &mut Rng) {
     let finding = random.choice(&listed).map(|id| server.finding(id));
     let word = random.choice(["a", "b", "c"]).unwrap();
     let file = format!("src/part{}.rs", random.u8(..3));
-    let reply = match (random.u8(..14), finding) {
+    let reply = match (random.u8(..19), finding) {
         (0, _) => server.call("PUT", &round, json!({"commit": format!("{number}000000")})),
         (1, _) => server.call("PUT", &round, json!({"agents": [word], "base_branch": word})),
         (2, _) => server.call("PUT", &round, json!({"files": [file]})),
         (3, _) => {
-            let diff = format!("--- a/{file}\n+++ b/{file}\n@@ -10 +10 @@\n-old\n+new\n");
+            let diff = format!("--- a/{file}\n+++ b/{file}\n@@ -10 +10 @@\n-old\n+{word}\n");
             server.call("PUT", &format!("{round}/diff"), diff)
         }
         (4, _) => server.call("PATCH", &path, json!({"title": word, "state": "closed"})),
@@ -103,15 +103,30 @@ fn write_anything(server: &Server, name: &str, random: &mut Rng) {
             server.call("PUT", &verbose, format!("## P0: x\n\n{word}\n\n## P1: y\n\n{word}"))
         }
         (9, Some(_)) => {
-            let decision = json!({"verdict": "APPROVED", "reason": word});
+            let verdict = random.choice(["APPROVED", "BLOCKING"]);
+            let decision = json!({"verdict": verdict, "reason": word});
             server.call("POST", &format!("{path}/rounds/latest/override"), decision)
+        }
+        (10, Some(_)) => server.call("DELETE", &format!("{path}/rounds/latest/override"), ""),
+        (11, Some(finding)) => {
+            let patch = json!({"severity": random.choice(["low", "high", "critical"])});
+            server.call("PATCH", &format!("/findings/{}", text(&finding["id"])), patch)
+        }
+        (12, Some(finding)) => {
+            let retract =
+                format!("/results/{}/retract", text(&finding["occurrences"][0]["result_id"]));
+            server.call("POST", &retract, json!({"reason": word}))
+        }
+        (13, _) => {
+            let results = format!("{path}/results?agent=a&part={word}&round={number}");
+            server.call("POST", &results, any_result(random))
         }
         _ => {
             let results = format!("{path}/results?agent={word}&round={number}");
             server.call("POST", &results, any_result(random))
         }
     };
-    assert!(reply.status < 300 || reply.status == 422, "{reply:#?}");
+    assert!(reply.status < 300 || matches!(reply.status, 404 | 422), "{reply:#?}");
 }
 
 /// What the server says now of a review, its rounds and its findings, by path.
@@ -130,7 +145,7 @@ fn every_answer(server: &Server, name: &str) -> Vec<(String, Value)> {
 fn as_of_gives_every_earlier_answer_again(database: Database) {
     let server = database.serve();
     server.configure(json!({"risk_patterns": "part1"}));
-    for seed in 0..4 {
+    for seed in 0..6 {
         let name = seed.to_string();
         let mut random = Rng::with_seed(seed);
         let mut snapshots = Vec::new();

@@ -147,7 +147,7 @@ fn a_refused_request_leaves_no_row(database: Database) {
         ("agent=a&commit=", 400, "commit: it is blank"),
         ("agent=a&round=", 400, "round: it is blank"),
         ("agent=a&round=first", 400, "round"),
-        ("agent=a&round=1001", 422, "1000 rounds"),
+        ("agent=a&round=1000000000", 422, "1 to 999999999"),
         ("agent=a&at=today", 400, "RFC 3339"),
         ("agent=a&cost_usd=-1", 400, "cost_usd"),
         ("agent=a&validation=lax", 400, "strict, standard, salvage"),

@@ -152,8 +152,11 @@ fn loading_a_row_and_storing_it_gives_the_same_row(database: Database) {
         wait(touch_every_kind_of_row(&loader, &key(seed)));
     }
     let after = database.record();
-    let edited_columns =
-        [("occurrences", "finding"), ("results", "verbose"), ("rounds", "overridden outcome")];
+    let edited_columns = [
+        ("occurrences", "finding"),
+        ("results", "verbose"),
+        ("rounds", "overridden outcome held_back_by"),
+    ];
     for (table, edited) in edited_columns {
         assert_ne!(before[table], after[table]);
         for (before, after) in before[table].iter().zip(&after[table]) {

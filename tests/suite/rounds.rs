@@ -66,7 +66,7 @@ fn a_round_that_nobody_reviewed_is_not_approved(database: Database) {
 
 fn a_stance_stands_until_its_agent_speaks_again(database: Database) {
     let server = database.serve();
-    let id = server.report("agent=a&round=1", saying("BLOCK", [race(), typo()]));
+    let id = server.report("agent=a&round=1", saying("BLOCK", [leak(), typo()]));
     server.submit("agent=b&round=1", saying("CHANGES_NEEDED", []));
 
     let bystander = server.submit("agent=c&round=2", saying("APPROVED", []));

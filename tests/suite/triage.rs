@@ -43,7 +43,7 @@ fn the_verdict_follows_triage(database: Database) {
         (json!({"comment": "Seen it"}), 200, "Seen it"),
         (json!({"status": "dismissed"}), 422, "false_positive, wont_fix, deferred"),
         (json!({"status": "absent"}), 422, "/status"),
-        (json!({}), 422, "status or a comment"),
+        (json!({}), 422, "a severity or a comment"),
     ];
     for (patch, status, words) in patches {
         server.call("PATCH", &format!("/findings/{id}"), patch).expect(status, words);

@@ -61,7 +61,7 @@ fn entries_of_one_result_that_share_a_key_go_together() {
 fn a_key_alone_does_not_lead_into_a_dismissed_finding() {
     let mut scenario = reported([injection()]);
     scenario.decide(0.into(), Decision::Dismiss(Dismissal::FalsePositive));
-    check(&scenario, 1, &[other_problem_with_the_same_key()], &["new"]);
+    check(&scenario, 1, &[other_problem_with_the_same_key()], &["new, like 0"]);
     check(&scenario, 1, &[injection()], &["0 by key"]);
 }
 
