@@ -1,4 +1,4 @@
-# Needs `reviewdb` on the runner, a server that it can reach, and your agents behind ./review-agent.
+# Needs `reviewdb` and `jq` on the runner, a server that it can reach, and your agents behind ./review-agent.
 name: Review
 
 on: pull_request
@@ -21,7 +21,27 @@ defaults:
     shell: bash
 
 jobs:
+  # The head and its diff come first, so that a force-push or a rebase is known for what it is.
+  head:
+    runs-on: self-hosted
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          ref: ${{ env.COMMIT }}
+          fetch-depth: 0
+          persist-credentials: false
+      - name: Name the head, and store its diff
+        env:
+          REVIEWDB_TOKEN: ${{ secrets.REVIEWDB_TOKEN }}
+          BASE: ${{ github.event.pull_request.base.sha }}
+        run: |
+          rounds="$REVIEWDB_URL/api/v1/projects/${PROJECT/\//%2F}/reviews/$REVIEW/rounds"
+          call() { curl --fail-with-body -sS -H "Authorization: Bearer $REVIEWDB_TOKEN" --data-binary @- "$@"; }
+          number=$(jq -n '{commit: env.COMMIT}' | call "$rounds" | jq .number)
+          git diff "$BASE...$COMMIT" | call -X PUT -o /dev/null "$rounds/$number/diff"
+
   agent:
+    needs: head
     runs-on: self-hosted
     strategy:
       fail-fast: false
@@ -38,7 +58,7 @@ jobs:
       - name: Fetch the brief
         env:
           REVIEWDB_TOKEN: ${{ secrets.REVIEWDB_TOKEN }}
-        run: reviewdb brief --project "$PROJECT" --review "$REVIEW" >"$RUNNER_TEMP/brief.md"
+        run: reviewdb brief --project "$PROJECT" --review "$REVIEW" --agent "$AGENT" >"$RUNNER_TEMP/brief.md"
       # The agent reads the change's code, so it gets no token.
       - name: Review
         id: review
@@ -65,14 +85,13 @@ jobs:
     env:
       REVIEWDB_TOKEN: ${{ secrets.REVIEWDB_TOKEN }}
       GH_TOKEN: ${{ github.token }}
+      AGENTS: security,correctness,clarity
     steps:
       - name: Post the review
         run: |
-          gh pr diff "$REVIEW" --repo "$PROJECT" |
-            curl --fail-with-body -sS -X PUT --data-binary @- -H "Authorization: Bearer $REVIEWDB_TOKEN" -o /dev/null \
-              "$REVIEWDB_URL/api/v1/projects/${PROJECT/\//%2F}/reviews/$REVIEW/rounds/latest/diff"
-          reviewdb export --project "$PROJECT" --review "$REVIEW" --format github --event COMMENT |
+          reviewdb export --project "$PROJECT" --review "$REVIEW" --commit "$COMMIT" --agents "$AGENTS" \
+            --format github --event COMMENT |
             gh api "repos/$PROJECT/pulls/$REVIEW/reviews" --input - >/dev/null
       - name: Gate
         if: always()
-        run: reviewdb gate --project "$PROJECT" --review "$REVIEW" --commit "$COMMIT" --agents security,correctness,clarity
+        run: reviewdb gate --project "$PROJECT" --review "$REVIEW" --commit "$COMMIT" --agents "$AGENTS"
