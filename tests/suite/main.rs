@@ -46,6 +46,7 @@ mod rounds;
 mod rules;
 mod seals;
 mod search;
+mod simulation;
 mod statistics;
 mod support;
 mod triage;
