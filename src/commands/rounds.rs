@@ -139,7 +139,8 @@ pub(super) fn round_for_failure_past_limit(
 /// A round keeps the project's settings and rules as they are when it opens.
 fn add_round(draft: &mut Draft, number: u32, context: &Context) -> RoundId {
     let mut settings = context.project.settings.clone();
-    // Grouping is decided once, at insert, so a review keeps the way of grouping that it began with.
+    // Grouping is decided once, at insert, so a review keeps the way of grouping that it began
+    // with.
     settings.dedup = draft.review.header.dedup;
     let mut suppressions = context.project.suppressions.clone();
     suppressions.retain(|rule| rule.expires_at.is_none_or(|end| context.now < end));

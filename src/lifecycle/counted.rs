@@ -5,7 +5,8 @@ use typed_index_collections::TiVec;
 
 use crate::model::{OccurrenceId, Review};
 
-/// The occurrences of current results count, and so do the superseded ones that the rules have kept.
+/// The occurrences of current results count, and so do the superseded ones that the rules have
+/// kept.
 pub struct CountedOccurrences(TiVec<OccurrenceId, bool>);
 
 impl CountedOccurrences {

@@ -122,7 +122,8 @@ impl<'a> Reporters<'a> {
         }
     }
 
-    /// Whether an agent's "fixed" closes the finding for the others too. `severity` is the finding's.
+    /// Whether an agent's "fixed" closes the finding for the others too. `severity` is the
+    /// finding's.
     pub fn accept_fix_from(&self, context: &RoundContext, agent: &str, severity: Severity) -> bool {
         let settings = &context.round.settings;
         let own_severity = self.severity_reported_by(context.review, agent);

@@ -21,7 +21,8 @@ pub struct Stances<'a>(BTreeMap<Reviewer<'a>, Stance<'a>>);
 #[derive(Clone)]
 pub struct Stance<'a> {
     result: &'a AgentResult,
-    /// The gravest findings that it reported or called open. An objection is taken to be about them.
+    /// The gravest findings that it reported or called open. An objection is taken to be about
+    /// them.
     gravest_findings: Vec<FindingId>,
     gravest_severity: Severity,
 }

@@ -69,7 +69,8 @@ impl<'a> DismissedFindings<'a> {
         self.members.contains_key(&finding)
     }
 
-    /// Whether an entry that is like a finding may join it. Any finding that is not dismissed, it may.
+    /// Whether an entry that is like a finding may join it. Any finding that is not dismissed, it
+    /// may.
     pub fn allows(&self, entry_index: usize, finding: FindingId) -> bool {
         let is_allowed = !self.contains(finding) || self.is_same_problem(entry_index, finding);
         if !is_allowed {
@@ -230,7 +231,8 @@ fn diff_document(round: &Round) -> Option<DocumentId> {
     round.diff.as_ref()?.document
 }
 
-/// A suppression rule judges each report by itself, so the findings that one dismisses need no guard.
+/// A suppression rule judges each report by itself, so the findings that one dismisses need no
+/// guard.
 fn dismissed_by_people(review: &Review) -> FxHashSet<FindingId> {
     let mut dismissed = FxHashSet::default();
     for action in review.actions.iter() {

@@ -39,7 +39,8 @@ impl<'a> SplitKeys<'a> {
 /// Those of a finding's `members` that go with the `named` ones, as they say the same.
 ///
 /// A person splits what they see, which is one round. What they left behind in that round shows
-/// what must stay, and the reports of other rounds and of earlier runs follow whichever they repeat.
+/// what must stay, and the reports of other rounds and of earlier runs follow whichever they
+/// repeat.
 pub fn reports_that_follow(
     review: &Review,
     members: &[OccurrenceId],

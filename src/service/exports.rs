@@ -21,7 +21,8 @@ pub struct ExportParameters {
     /// With `latest`, exports this commit's highest round, and answers 404 if it has none. With a
     /// number, answers 409 if that round is not of this commit.
     pub commit: Option<String>,
-    /// Agents, with commas, that must have a successful result besides those that the round expects.
+    /// Agents, with commas, that must have a successful result besides those that the round
+    /// expects.
     pub agents: Option<String>,
 }
 

@@ -199,8 +199,8 @@ fn severity_changes(review: &Review, finding: FindingId) -> Vec<HistoryEntry> {
     for (before, after) in timeline.steps.iter().zip(timeline.steps.iter().skip(1)) {
         // A person's own change is told by their action.
         let is_chosen = |action: &Action| {
-            let is_set = matches!(action.triage, Triage::SetSeverity { severity, .. } if severity == after.severity);
-            is_set && action.finding == finding && action.round == after.round
+            let Triage::SetSeverity { severity, .. } = action.triage else { return false };
+            severity == after.severity && action.finding == finding && action.round == after.round
         };
         if before.severity == after.severity || review.actions.iter().any(is_chosen) {
             continue;

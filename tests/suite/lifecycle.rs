@@ -116,7 +116,8 @@ fn declarations_name_findings(database: Database) {
         ids.push(server.report(&format!("agent={agent}"), document));
     }
 
-    // Two agents have used `S1`, so from a third it names neither finding. Nor may it withdraw `U1`.
+    // Two agents have used `S1`, so from a third it names neither finding. Nor may it withdraw
+    // `U1`.
     let document = declaring(json!({"R1/Q1": "fixed", "S1": "fixed", "U1": "invalid"}));
     let answer = server.submit("agent=x&round=2", document);
     assert_eq!(rows(&answer["warnings"], "code pointer"), ["unresolved_declaration /previous/S1"]);

@@ -79,7 +79,8 @@ pub async fn declare_round(
 
 /// Name the head commit
 ///
-/// Answers with the latest round if that has `commit`. Otherwise it opens the next, even for a commit that was seen before.
+/// Answers with the latest round if that has `commit`. Otherwise it opens the next, even for a
+/// commit that was seen before.
 #[utoipa::path(
     post,
     path = "/projects/{project}/reviews/{review}/rounds",

@@ -93,7 +93,9 @@ pub async fn split_finding(
 
 /// Override a round's verdict
 ///
-/// An override that improves the verdict holds until another result arrives for this round or an earlier one. One that makes it worse holds, in later rounds too, until a person lifts or replaces it.
+/// An override that improves the verdict holds until another result arrives for this round or an
+/// earlier one. One that makes it worse holds, in later rounds too, until a person lifts or
+/// replaces it.
 #[utoipa::path(
     post,
     path = "/projects/{project}/reviews/{review}/rounds/{n}/override",

@@ -1,7 +1,7 @@
 //! Whether two reports in one file point at the same code.
 //!
-//! Line numbers say little once the code has changed. Where both rounds' diffs show the lines, those
-//! decide.
+//! Line numbers say little once the code has changed. Where both rounds' diffs show the lines,
+//! those decide.
 
 use std::sync::LazyLock;
 

@@ -34,11 +34,13 @@ pub async fn show(visit: Visit, IdPath { id }: IdPath) -> Result<Markup> {
         h1 { (title) }
         (finding_facts(finding))
         @if let Some(other) = resembles {
-            p { "It resembles " a href=(links::finding(*other)) { "a finding that was dismissed" } "." }
+            p { "It resembles " a href=(links::finding(*other)) { "a dismissed finding" } "." }
         }
         (all_occurrences(occurrences, may_split))
         div.pair {
-            @if may_triage { (triage::finding_forms(finding, &found.version, &found.merge_candidates)) }
+            @if may_triage {
+                (triage::finding_forms(finding, &found.version, &found.merge_candidates))
+            }
             section.card {
                 h2 { "History" }
                 ol.rows {
