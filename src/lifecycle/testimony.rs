@@ -11,6 +11,7 @@ use typed_index_collections::TiSlice;
 use super::declarations::{DeclarationResolver, LocalIds};
 use super::replay::RoundContext;
 use super::track::Track;
+use crate::matching::are_two_problems;
 use crate::model::{
     Claim, DeclarationId, FindingId, OccurrenceId, Position, ResultId, Review, Reviewer, Severity,
 };
@@ -125,6 +126,12 @@ fn drop_what_is_replaced(
 
     let severity_of = |&id: &OccurrenceId| review.occurrences[id].entry.severity;
     let new_severity = mention.and_then(|mention| mention.reports.iter().map(severity_of).max());
+    // A report of another problem under the same key does not replace this one.
+    let is_repeated = |&old: &OccurrenceId| {
+        let old = &review.occurrences[old].entry;
+        let mut new_reports = mention.iter().flat_map(|mention| &mention.reports);
+        new_reports.any(|&new| !are_two_problems(&review.occurrences[new].entry, old))
+    };
     let is_spoken_of = mention.is_some() || !testimony.declarations.is_empty();
     testimony.reports.retain(|id| {
         let result = review.occurrences[*id].result;
@@ -133,7 +140,7 @@ fn drop_what_is_replaced(
         }
         let must_stay = outlasts_a_rerun(context, result, severity_of(id));
         match new_severity {
-            Some(new_severity) => must_stay && severity_of(id) > new_severity,
+            Some(new_severity) => must_stay && (severity_of(id) > new_severity || !is_repeated(id)),
             // A declaration needs a report to be about.
             None => must_stay || is_spoken_of,
         }

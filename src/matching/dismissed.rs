@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sameness::{self, Report, Subject};
 use super::{Arrival, Match, taken_findings};
-use crate::model::path::{file_name, same_file};
+use crate::model::path::file_name;
 use crate::model::{
     Dedup, DocumentId, FileLines, FindingId, MatchedBy, OccurrenceId, Renames, Review, Round,
     Status, Triage,
@@ -79,15 +79,11 @@ impl<'a> DismissedFindings<'a> {
         is_allowed
     }
 
-    /// An agent that names a finding by its UUID is believed, unless it speaks of something else.
+    /// As [`Self::allows`], for an entry that gives the finding's UUID as its id.
     pub fn allows_by_uuid(&self, entry_index: usize, finding: FindingId) -> bool {
         let Some(members) = self.members.get(&finding) else { return true };
         let new = self.arriving_report(entry_index);
-        let could_be = |member: &Member| {
-            let old = self.stored_report(member);
-            (new.file.is_empty() || same_file(new.file, old.file))
-                && !new.subject.contradicts(old.subject)
-        };
+        let could_be = |member| sameness::could_be_same_problem(&new, &self.stored_report(member));
         members.iter().any(could_be) || self.allows(entry_index, finding)
     }
 

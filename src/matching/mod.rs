@@ -19,7 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::dismissed::DiffsNeeded;
 use self::dismissed::DismissedFindings;
 pub use self::lexicon::Lexicon;
-pub use self::sameness::say_the_same;
+pub use self::sameness::are_two_problems;
 pub use self::split::reports_that_follow;
 use crate::model::{Dedup, DiffLines, DocumentId, Entry, FindingId, MatchedBy, Review};
 

@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::FindingView;
 use super::finding::resembled;
 use crate::lifecycle::CountedOccurrences;
-use crate::matching::say_the_same;
+use crate::matching::are_two_problems;
 use crate::model::{
     Change, CodeVersions, Entry, Finding, FindingId, OccurrenceId, Position, Renames, Review,
     Round, Severity, Status, Step, finding_key,
@@ -31,7 +31,7 @@ pub struct RoundFinding {
     /// A dismissed finding that this one was like when it arrived, but not surely the same as.
     #[serde(default)]
     pub resembles: Option<Uuid>,
-    /// Equal keys are one finding. These are its reports that say something else than the lead.
+    /// Its reports that say something else than the lead.
     #[serde(default)]
     pub other_reports: Vec<OtherReport>,
 }
@@ -119,21 +119,15 @@ fn other_reports(
     for &id in members {
         let occurrence = &review.occurrences[id];
         let entry = &occurrence.entry;
-        // A report that was grouped by its words says the same by that very fact.
-        let shares_key = |&other: &OccurrenceId| {
-            let other_entry = &review.occurrences[other].entry;
-            other != id
-                && other_entry.line == entry.line
-                && other_entry.folded_key() == entry.folded_key()
-        };
         let own_round = review.result_of(id).round;
         let is_current = own_round == lead_round
             || code.are_same(own_round, round.number)
             || !has_reviewed_since(review, id, round.number);
-        if id == lead || !is_current || !members.iter().any(shares_key) {
+        if id == lead || !is_current {
             continue;
         }
-        if others.len() < MAX_OTHER_REPORTS && !shown.iter().any(|known| say_the_same(entry, known))
+        if others.len() < MAX_OTHER_REPORTS
+            && shown.iter().all(|known| are_two_problems(entry, known))
         {
             shown.push(entry);
             others.push(OtherReport {

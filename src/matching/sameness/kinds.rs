@@ -3,13 +3,14 @@
 //! "XSS via unsanitised input" and "SQL injection via unsanitised input" share nearly every word,
 //! and are two problems. Only a list of such names can tell.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::{RegexSet, RegexSetBuilder};
+use regex::{Regex, RegexSet};
 
 /// One place seldom has two problems of one of these kinds, so the name alone says which is meant.
 const SPECIFIC: &[&str] = &[
-    r"sql[ -]?injection|sqli",
+    r"sql[ -]?injection|sqli|cwe-89|(?:interpolat|concatenat)\w+ (?:\w+ ){0,4}sql",
     r"(?:command|shell|os)[ -]injection",
     r"(?:code|eval)[ -]injection|remote code execution|rce",
     r"template[ -]injection|ssti",
@@ -33,6 +34,11 @@ const SPECIFIC: &[&str] = &[
     r"off[ -]by[ -]one",
     r"n ?\+ ?1 (?:query|queries|problem)",
     r"infinite (?:loop|recursion)",
+    r"race(?: condition)?|toctou|thread[ -]safe(?:ty)?|not atomic|check-then-act",
+    r"(?:memory|resource|handle|connection) leak|unclosed|never closed|not closed",
+    r"(?:no|missing|without a|lacks a) timeout",
+    r"md5|sha-?1|weak (?:hash|cipher|crypto\w*|random\w*)",
+    r"swallow\w*|silently (?:ignore|discard)\w*|(?:bare|broad) except",
 ];
 
 /// These tell problems apart, but one place can have several of one kind.
@@ -41,13 +47,10 @@ const BROAD: &[&str] = &[
     r"authori[sz]\w+|unauthori[sz]ed|access control|idor|permission check|privilege escalation",
     r"hard[ -]?coded|(?:secret|credential|password|api key)s? (?:is |are )?(?:committed|exposed)",
     r"logged|logging|written to the log",
-    r"race(?: condition)?|toctou|thread[ -]safe(?:ty)?",
-    r"(?:memory|resource|handle|connection) leak|unclosed|never closed|not closed",
     r"null|nil|none(?:type)?|undefined",
     r"overflows?|underflows?|out[ -]of[ -]bounds",
     r"denial of service|dos|unbounded|rate limit\w*",
     r"timeouts?",
-    r"md5|sha-?1|weak (?:hash|cipher|crypto\w*|random\w*)",
     r"unused|dead code|unreachable",
     r"typo|misspel\w+",
 ];
@@ -56,14 +59,22 @@ const BROAD: &[&str] = &[
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct ProblemKinds(u64);
 
+static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    SPECIFIC.iter().chain(BROAD).map(|names| format!(r"(?i-u)\b(?:{names})\b")).collect()
+});
+
+/// The text without the names of kinds, which say nothing about which case of a kind is meant.
+pub fn without_kinds(text: &str) -> Cow<'_, str> {
+    static ANY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&NAMES.join("|")).expect("the patterns are valid"));
+    ANY.replace_all(text, " ")
+}
+
 impl ProblemKinds {
     pub fn named_in(text: &str) -> Self {
-        static NAMES: LazyLock<RegexSet> = LazyLock::new(|| {
-            let patterns = SPECIFIC.iter().chain(BROAD).map(|names| format!(r"\b(?:{names})\b"));
-            let set = RegexSetBuilder::new(patterns).case_insensitive(true).unicode(false).build();
-            set.expect("the patterns are valid")
-        });
-        Self(NAMES.matches(text).iter().map(|index| 1 << index).sum())
+        static EACH: LazyLock<RegexSet> =
+            LazyLock::new(|| RegexSet::new(&*NAMES).expect("the patterns are valid"));
+        Self(EACH.matches(text).iter().map(|index| 1 << index).sum())
     }
 
     pub fn is_empty(self) -> bool {

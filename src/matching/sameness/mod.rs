@@ -4,13 +4,18 @@
 //! dismissed finding is to be hidden, and that takes sameness. In doubt, the answer here is no.
 
 mod kinds;
+mod particulars;
 mod place;
 mod subject;
 
-use self::place::PlaceComparison;
+use self::place::{NEAR_LINES, PlaceComparison};
 pub use self::subject::Subject;
 use crate::model::path::same_file;
 use crate::model::{Entry, FileLines, Round};
+
+/// Words that name nothing, such as a linter's, fit many places. With no diff to show the code, they
+/// are taken for a problem that has moved only within this many lines.
+const MAX_DRIFT_LINES: u32 = 40;
 
 /// An entry, with what is known of the code that it is about.
 pub struct Report<'a> {
@@ -26,26 +31,58 @@ pub struct Report<'a> {
 }
 
 pub fn is_same_problem(new: &Report, old: &Report) -> bool {
-    if !same_file(new.file, old.file) || new.subject.contradicts(old.subject) {
+    if !is_surely_one_file(new.file, old.file) || new.subject.contradicts(old.subject) {
         return false;
     }
-    let is_verbatim = new.subject.is_verbatim(old.subject);
-    // A tool words one problem alike each time, so other words, or another rule, are another one.
-    let is_same_message = is_verbatim && new.entry.category == old.entry.category;
-    if new.is_from_tool && old.is_from_tool && !is_same_message {
-        return false;
+    let mut is_verbatim = new.subject.is_verbatim(old.subject);
+    if new.is_from_tool && old.is_from_tool {
+        // A tool words one problem alike each time, so other words or another rule are another one.
+        if !new.subject.is_same_message(old.subject) || new.entry.category != old.entry.category {
+            return false;
+        }
+        is_verbatim = true;
     }
     let has_same_key = new.entry.line > 0 && new.entry.folded_key() == old.entry.folded_key();
     let is_restated = has_same_key && new.agent == old.agent;
     match place::compare(new, old) {
         PlaceComparison::Different => false,
-        _ if is_verbatim => true,
-        PlaceComparison::Close => new.subject.agrees_with(old.subject, is_restated),
+        PlaceComparison::Close => is_verbatim || new.subject.agrees_with(old.subject, is_restated),
+        PlaceComparison::Unknown if is_verbatim => {
+            new.subject.names_anything()
+                || new.entry.line.abs_diff(old.entry.line) <= MAX_DRIFT_LINES
+        }
         // Only a name can tell that it is the same code in another place.
         PlaceComparison::Unknown => {
             new.subject.agrees_with(old.subject, false) && new.subject.names_the_same(old.subject)
         }
     }
+}
+
+/// An agent that names a finding by its UUID is believed, unless it speaks of something else.
+pub fn could_be_same_problem(new: &Report, old: &Report) -> bool {
+    let is_near = new.entry.line.abs_diff(old.entry.line) <= NEAR_LINES;
+    (new.file.is_empty() || same_file(new.file, old.file))
+        && !new.subject.contradicts(old.subject)
+        && (is_near || new.subject.has_anything_in_common(old.subject))
+}
+
+/// A bare `orders.py` may be the one at the top, and so is not `admin/orders.py`.
+fn is_surely_one_file(one: &str, other: &str) -> bool {
+    one == other || (one.contains('/') && other.contains('/') && same_file(one, other))
+}
+
+/// Whether two reports that were grouped are about two things after all, so that neither may stand
+/// in for the other.
+pub fn are_two_problems(one: &Entry, other: &Entry) -> bool {
+    if one.line == other.line && one.folded_key() == other.folded_key() {
+        return !say_the_same(one, other);
+    }
+    // These were grouped by their words, so it takes another place and another subject.
+    let is_near = same_file(&one.file, &other.file) && one.line.abs_diff(other.line) <= NEAR_LINES;
+    if is_near || one.line == 0 || other.line == 0 || one.headline() == other.headline() {
+        return false;
+    }
+    Subject::of(one).contradicts(&Subject::of(other))
 }
 
 /// Whether two entries with one key say the same thing, so that showing one is enough.

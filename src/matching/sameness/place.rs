@@ -11,7 +11,7 @@ use super::Report;
 use crate::model::{FileLines, HunkLines};
 
 /// An agent that points at one problem twice may be off by this many lines.
-const NEAR_LINES: u32 = 5;
+pub const NEAR_LINES: u32 = 5;
 /// The same leeway, for finding a reported line again in a diff.
 const NEAR_LINES_IN_DIFF: usize = 2;
 

@@ -5,17 +5,15 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::kinds::ProblemKinds;
-use crate::matching::lexicon::is_common_term;
+use super::kinds::{ProblemKinds, without_kinds};
+use super::particulars::{fill_one_form, particular_terms};
 use crate::model::Entry;
-use crate::text::{prefix, terms};
+use crate::text::prefix;
 
 /// A long text says what it is about early on.
 const MAX_TEXT_BYTES: usize = 2_048;
-/// The share of one headline's terms that the other report must have, for each to agree.
+/// The share of one headline's particulars that the other report must have, for them to agree.
 const MIN_SHARED: f32 = 0.5;
-/// An agent that reports the same key again needs this share in one direction only.
-const MIN_SHARED_WHEN_RESTATED: f32 = 0.4;
 /// The fields, in lower case and without separators, in which tools name their rule.
 const RULE_FIELDS: &[&str] = &["rule", "ruleid", "checkid", "checkname", "testid"];
 
@@ -39,11 +37,18 @@ static ADVISORY: LazyLock<Regex> = LazyLock::new(|| {
 static RULE_ID: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\S*[0-9/.:]\S*$").expect("the pattern is valid"));
 
+/// What a tool measures anew in each run: `(14 > 10)`, or a version such as `2.28.1`.
+static MEASUREMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\(\d+ ?[>/] ?\d+\)|(?i:version:? v?)\d+(?:\.\d+)+").expect("the pattern is valid")
+});
+
 pub struct Subject {
     /// The title and the description, with every run of white space as one space.
     text: String,
     headline_words: Vec<String>,
     headline: Features,
+    /// `None` unless the entry has both a title and a description.
+    description: Option<Features>,
     whole: Features,
     advisories: BTreeSet<String>,
     rule: Option<String>,
@@ -53,30 +58,39 @@ struct Features {
     kinds: ProblemKinds,
     /// In lower case and without `_`, so that `coupon_code` is `couponCode`.
     identifiers: BTreeSet<String>,
-    /// The terms of everything, identifiers included, and those of the prose alone.
-    terms: BTreeSet<String>,
-    prose_terms: BTreeSet<String>,
+    /// The identifiers, and what they are reached through, as `user` in `user.email`.
+    all_names: BTreeSet<String>,
+    /// The names, and the particular terms of the prose.
+    particulars: BTreeSet<String>,
 }
 
 impl Features {
     fn of(text: &str) -> Self {
         let mut identifiers = BTreeSet::new();
+        let mut all_names = BTreeSet::new();
         for found in IDENTIFIER.captures_iter(text) {
             let Some(name) = found.iter().skip(1).flatten().next() else { continue };
-            let last_part = name.as_str().rsplit(['.', ':']).next().unwrap_or_default();
-            identifiers.insert(last_part.replace('_', "").to_lowercase());
+            let name = name.as_str().replace('_', "").to_lowercase();
+            identifiers.extend(name.rsplit(['.', ':']).next().map(str::to_owned));
+            all_names.extend(name.split(['.', ':']).map(str::to_owned));
         }
-        Self {
-            kinds: ProblemKinds::named_in(text),
-            identifiers,
-            terms: telling_terms(text),
-            prose_terms: telling_terms(&IDENTIFIER.replace_all(text, " ")),
-        }
+        let prose = IDENTIFIER.replace_all(text, " ");
+        let mut particulars = particular_terms(&without_kinds(&prose));
+        particulars.extend(all_names.iter().cloned());
+        Self { kinds: ProblemKinds::named_in(text), identifiers, all_names, particulars }
     }
-}
 
-fn telling_terms(text: &str) -> BTreeSet<String> {
-    terms::of_query(text).into_iter().filter(|term| !is_common_term(term)).collect()
+    /// The share of these particulars that are among the other's. It is 1 where there are none.
+    fn share_within(&self, other: &Self) -> f32 {
+        if self.particulars.is_empty() {
+            return 1.0;
+        }
+        self.shared_with(other) as f32 / self.particulars.len() as f32
+    }
+
+    fn shared_with(&self, other: &Self) -> usize {
+        self.particulars.intersection(&other.particulars).count()
+    }
 }
 
 impl Subject {
@@ -91,7 +105,12 @@ impl Subject {
         for text in own_texts.into_iter().chain(extra_texts) {
             advisories.extend(ADVISORY.find_iter(text).map(|id| id.as_str().to_uppercase()));
         }
+        let mut description = None;
+        if !entry.title.is_empty() && !entry.description.is_empty() {
+            description = Some(Features::of(prefix(&entry.description, MAX_TEXT_BYTES)));
+        }
         Self {
+            description,
             text: whole.split_whitespace().collect::<Vec<_>>().join(" "),
             headline_words: headline.split_whitespace().map(str::to_lowercase).collect(),
             headline: Features::of(headline),
@@ -105,13 +124,27 @@ impl Subject {
         self.text == other.text
     }
 
+    /// Whether both are one message of a tool, but for what that measures.
+    pub fn is_same_message(&self, other: &Self) -> bool {
+        MEASUREMENT.replace_all(&self.text, "") == MEASUREMENT.replace_all(&other.text, "")
+    }
+
+    pub fn names_anything(&self) -> bool {
+        !self.whole.identifiers.is_empty() || !self.advisories.is_empty()
+    }
+
+    pub fn has_anything_in_common(&self, other: &Self) -> bool {
+        self.whole.shared_with(&other.whole) > 0
+            || (!self.whole.kinds.is_empty() && self.whole.kinds.is_within(other.whole.kinds))
+    }
+
     /// Whether this names another rule, advisory, kind of problem, or thing in the code.
     pub fn contradicts(&self, other: &Self) -> bool {
         let is_other_rule = self.rule.is_some() && other.rule.is_some() && self.rule != other.rule;
         let is_other_kind =
             !other.whole.kinds.is_empty() && !self.headline.kinds.is_within(other.whole.kinds);
         let names_more = |one: &Self, another: &Self| {
-            !one.main_identifiers().is_subset(&another.whole.identifiers)
+            !one.main_identifiers().is_subset(&another.whole.all_names)
         };
         is_other_rule
             || !self.advisories.is_subset(&other.advisories)
@@ -121,31 +154,34 @@ impl Subject {
 
     /// Whether both speak of one thing. `is_restated` says that one agent gave both the same key.
     pub fn agrees_with(&self, other: &Self, is_restated: bool) -> bool {
-        let specific = self.headline.kinds.specific_ones();
-        let names_same_kind =
-            !specific.is_empty() && specific.is_within(other.headline.kinds.specific_ones());
-        if names_same_kind && is_restated {
-            return true;
-        }
-        if self.differs_in_one_word(other) {
+        if fill_one_form(&self.headline_words, &other.headline_words) {
             return false;
         }
-        if names_same_kind {
-            return true;
+        let share = self.headline.share_within(&other.whole);
+        let share_back = other.headline.share_within(&self.whole);
+        let specific = self.headline.kinds.specific_ones();
+        if !specific.is_empty() && specific.is_within(other.headline.kinds.specific_ones()) {
+            // One line seldom has two problems of such a kind, though a line nearby may.
+            return is_restated || share >= MIN_SHARED || self.names_the_same(other);
+        }
+        // Agents reuse a title such as "Incorrect total", so what they say below it counts too.
+        if let (Some(own), Some(others)) = (&self.description, &other.description)
+            && own.share_within(&other.whole).max(others.share_within(&self.whole))
+                < MIN_SHARED / 2.0
+        {
+            return false;
         }
         // Two problems with one variable share its name, so that alone is not enough.
-        let shared = self.headline.terms.intersection(&other.whole.terms).count();
-        if shared < 2 || self.headline.prose_terms.is_disjoint(&other.whole.prose_terms) {
+        let kinds = self.headline.kinds;
+        let names_same_kind = !kinds.is_empty() && kinds.is_within(other.whole.kinds);
+        let shared = self.headline.shared_with(&other.whole) + usize::from(names_same_kind);
+        // Nor is one more word, where each says as much that the other does not.
+        let needed = if share.max(share_back) > MIN_SHARED || names_same_kind { 2 } else { 3 };
+        if shared < needed {
             return false;
         }
-        let shared_back = other.headline.terms.intersection(&self.whole.terms).count();
-        let share = shared as f32 / self.headline.terms.len() as f32;
-        let share_back = shared_back as f32 / other.headline.terms.len().max(1) as f32;
-        if is_restated {
-            share.max(share_back) >= MIN_SHARED_WHEN_RESTATED
-        } else {
-            share.min(share_back) >= MIN_SHARED
-        }
+        let share = if is_restated { share.max(share_back) } else { share.min(share_back) };
+        share >= MIN_SHARED
     }
 
     /// Whether both name the same things in the code, and at least one.
@@ -160,14 +196,6 @@ impl Subject {
         } else {
             &self.headline.identifiers
         }
-    }
-
-    /// "Unused import os" and "Unused import sys" fill in one form for two things.
-    fn differs_in_one_word(&self, other: &Self) -> bool {
-        let pairs = self.headline_words.iter().zip(&other.headline_words);
-        self.headline_words.len() == other.headline_words.len()
-            && pairs.filter(|(one, another)| one != another).count() == 1
-            && self.headline.terms != other.headline.terms
     }
 }
 

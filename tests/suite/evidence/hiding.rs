@@ -6,8 +6,10 @@ use super::*;
 
 on_both!(
     only_the_same_problem_joins_a_dismissed_finding,
+    the_same_key_hides_only_the_same_subject,
     the_code_at_a_finding_is_evidence,
     every_report_under_one_key_is_shown,
+    no_report_stands_in_for_another_problem,
     a_uuid_in_passing_joins_nothing,
     a_split_holds,
     a_merge_can_keep_a_dismissal,
@@ -20,12 +22,17 @@ fn critical(file: &str, line: u32, description: &str) -> Value {
 fn only_the_same_problem_joins_a_dismissed_finding(database: Database) {
     let server = database.serve();
     let listing = critical("src/orders.py", 30, "SQL injection in list_orders");
+    let bare = critical("src/orders.py", 30, "SQL is built from a string.");
+    let at_the_top = critical("orders.py", 30, "SQL injection in list_orders");
     let advisory = critical("Cargo.lock", 7, "openssl is affected by CVE-2023-0286.");
     let cases = [
         (&listing, critical("src/orders.py", 112, "SQL injection in search_orders"), "open"),
         (&listing, critical("src/orders.py", 30, "SQL injection in search_orders"), "open"),
         (&listing, critical("src/users.py", 30, "SQL injection in list_orders"), "open"),
         (&listing, critical("src/orders.py", 30, "Anybody may call this unauthenticated."), "open"),
+        (&bare, critical("src/orders.py", 212, "SQL is built from a string."), "open"),
+        (&bare, critical("src/orders.py", 55, "SQL is built from a string."), "dismissed"),
+        (&at_the_top, critical("admin/orders.py", 30, "SQL injection in list_orders"), "open"),
         (&advisory, critical("Cargo.lock", 7, "openssl is affected by CVE-2024-5535."), "open"),
         (&listing, critical("src/orders.py", 33, "list_orders allows SQL injection."), "dismissed"),
         (
@@ -45,6 +52,30 @@ fn only_the_same_problem_joins_a_dismissed_finding(database: Database) {
     // The first case says what it resembles.
     let findings = &server.get("/projects/shop/reviews/0/rounds/2")["findings"];
     assert_eq!(findings[1]["resembles"], findings[0]["id"]);
+}
+
+fn the_same_key_hides_only_the_same_subject(database: Database) {
+    let server = database.serve();
+    let cases = "\
+        SQL injection in the search handler | SQL injection in the export handler | open
+        lodash allows prototype pollution | minimist allows prototype pollution | open
+        Hardcoded Stripe test key in the module | Hardcoded AWS production key in the module | open
+        pay_out rounds the amount down | pay_out sends the amount twice on a retry | open
+        The file is never closed | Resource leak: it is opened outside a with block | dismissed
+        `user` may be None here | No null check before `user.email` | dismissed
+        MD5 is a weak hash | Prefer SHA-256 to hashlib.md5 | dismissed";
+    for (number, case) in cases.lines().enumerate() {
+        let [dismissed, later, expected] = case.trim().split(" | ").collect::<Vec<_>>()[..] else {
+            panic!("{case}");
+        };
+        let report = |commit, words| {
+            let document = review([critical("src/a.py", 9, words)]);
+            finding_ids(&server.submit_to(&number.to_string(), &on(commit, "a"), document))
+                .remove(0)
+        };
+        server.triage(&report(A, dismissed), "dismissed");
+        assert_eq!(server.status(&report(B, later)), expected, "{case}");
+    }
 }
 
 fn the_code_at_a_finding_is_evidence(database: Database) {
@@ -99,6 +130,23 @@ fn every_report_under_one_key_is_shown(database: Database) {
             text.contains("Path traversal") && text.contains("Missing authentication"),
             "{text}"
         );
+    }
+}
+
+fn no_report_stands_in_for_another_problem(database: Database) {
+    let server = database.serve();
+    // A re-run finds another problem under the same key.
+    server.submit(&on(A, "a"), review([traversal()]));
+    let listing = critical("src/orders.py", 30, "SQL injection in list_orders");
+    server.submit(&on(A, "a"), review([unauthenticated(), listing]));
+    // Another agent's words are alike enough to be grouped.
+    server.submit(
+        &on(A, "b"),
+        review([critical("src/orders.py", 112, "SQL injection in search_orders")]),
+    );
+    let printed = gate(&server).out;
+    for words in ["Path traversal", "Missing authentication", "list_orders", "search_orders"] {
+        assert!(printed.contains(words), "{printed}");
     }
 }
 
