@@ -823,7 +823,9 @@ paths:
       tags:
       - rounds
       summary: Name the head commit
-      description: Answers with the latest round if that has `commit`. Otherwise it opens the next, even for a commit that was seen before.
+      description: |-
+        Answers with the latest round if that has `commit`. Otherwise it opens the next, even for a
+        commit that was seen before.
       operationId: declare_head
       parameters:
       - name: project
@@ -904,6 +906,14 @@ paths:
           type: string
           pattern: ^([0-9]{1,9}|latest)$
         example: latest
+      - name: commit
+        in: query
+        description: |-
+          Judges this commit as it stands today: with later results on the same code, and later
+          triage. It picks the round as it does for an export.
+        required: false
+        schema:
+          type: string
       - name: as_of
         in: query
         description: |-
@@ -1119,7 +1129,9 @@ paths:
           type: string
       - name: agents
         in: query
-        description: Agents, with commas, that must have a successful result besides those that the round expects.
+        description: |-
+          Agents, with commas, that must have a successful result besides those that the round
+          expects.
         required: false
         schema:
           type: string
@@ -1149,7 +1161,10 @@ paths:
       tags:
       - triage
       summary: Override a round's verdict
-      description: An override that improves the verdict holds until another result arrives for this round or an earlier one. One that makes it worse holds, in later rounds too, until a person lifts or replaces it.
+      description: |-
+        An override that improves the verdict holds until another result arrives for this round or an
+        earlier one. One that makes it worse holds, in later rounds too, until a person lifts or
+        replaces it.
       operationId: override_round
       parameters:
       - name: project
@@ -3491,7 +3506,7 @@ components:
             type: array
             items:
               $ref: '#/components/schemas/OtherReport'
-            description: Equal keys are one finding. These are its reports that say something else than the lead.
+            description: Its reports that say something else than the lead.
       description: A finding as it stood at the end of a round.
     RoundStats:
       type: object

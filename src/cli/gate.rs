@@ -101,7 +101,10 @@ impl Gate {
         let Some(round) = review.rounds.iter().rfind(|round| self.matches_commit(round)) else {
             return Ok(None);
         };
-        client.get(&format!("{review_path}/rounds/{}", round.number), &[]).await
+        // What later rounds have learnt of an earlier commit's code counts too.
+        let is_latest = review.rounds.last().is_some_and(|latest| latest.number == round.number);
+        let commit = if is_latest { None } else { self.commit.clone() };
+        client.get(&format!("{review_path}/rounds/{}", round.number), &[("commit", commit)]).await
     }
 
     fn matches_commit(&self, round: &RoundSummary) -> bool {

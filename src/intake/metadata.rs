@@ -1,5 +1,7 @@
 //! Who wrote a review, when, and at what cost.
 
+use std::collections::BTreeSet;
+
 use super::dates;
 use super::reader::Reader;
 use crate::model::{Time, WarningCode};
@@ -9,8 +11,8 @@ use crate::text::quote;
 #[derive(Debug, Clone, Default)]
 pub struct Metadata {
     pub agent: Option<String>,
-    /// The share of the agent's work that this is, such as SARIF's category.
-    pub part: Option<String>,
+    /// The categories of a SARIF log's runs, each of which is a share of the agent's work.
+    pub categories: BTreeSet<String>,
     pub review: Option<String>,
     pub round: Option<u32>,
     pub at: Option<Time>,

@@ -33,7 +33,9 @@ pub use self::comment::REVIEW_MARKER;
 pub use self::metadata::Metadata;
 use self::reader::Reader;
 use crate::error::Result;
-use crate::model::{Entry, Format, Limits, Statement, Validation, Verdict, Warning, WarningCode};
+use crate::model::{
+    Entry, Format, Limits, Severity, Statement, Validation, Verdict, Warning, WarningCode,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options<'a> {
@@ -67,7 +69,8 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// The output of a run that is known to have failed. Only who and when are taken from it.
+    /// The output of a run that is known to have failed. Only who and when are taken from it, and
+    /// whether it objects, so that an earlier approval does not stand for it.
     pub fn of_failed_run(body: &[u8], error: String, limits: &Limits) -> Self {
         let options = Options { limits, ..Options::new(Validation::Salvage) };
         let salvaged = read(body, &options).unwrap_or_default();
@@ -77,7 +80,12 @@ impl Reading {
                 "the body holds findings, which are kept as raw output only because `error` is set";
             warnings.push(Warning::new(WarningCode::Unread, "", message));
         }
-        Self { failure: Some(error), metadata: salvaged.metadata, warnings, ..Self::default() }
+        let mut verdict = salvaged.verdict.filter(|&verdict| verdict > Verdict::Approved);
+        if salvaged.entries.iter().any(|entry| entry.severity >= Severity::High) {
+            verdict = verdict.or(Some(Verdict::ChangesNeeded));
+        }
+        let metadata = salvaged.metadata;
+        Self { failure: Some(error), verdict, metadata, warnings, ..Self::default() }
     }
 }
 

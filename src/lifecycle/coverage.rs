@@ -49,6 +49,8 @@ pub struct Coverage<'a> {
     /// The files of each agent that has its own.
     assigned: FxHashMap<&'a str, FileSet<'a>>,
     shared: SharedFiles<'a>,
+    /// The files of an incremental diff. Nobody looked at any other, whatever the plan says.
+    increment: Option<FileSet<'a>>,
 }
 
 /// What an agent looks at that has no files of its own.
@@ -57,8 +59,7 @@ enum SharedFiles<'a> {
     /// The whole change, which is the files of every diff so far. A file that has left the diff is
     /// among them, as the change to it has been taken back.
     WholeChange(FileSet<'a>),
-    /// The files that were declared, or those of an incremental diff.
-    Only(FileSet<'a>),
+    Declared(FileSet<'a>),
 }
 
 impl<'a> Coverage<'a> {
@@ -72,44 +73,52 @@ impl<'a> Coverage<'a> {
             assigned.insert(agent.as_str(), FileSet::of(files));
         }
         let shared = match (&round.plan.files, &round.diff) {
-            (Some(declared), _) => SharedFiles::Only(FileSet::of(declared)),
-            (None, Some(diff)) if diff.incremental => {
-                let mut files = FileSet::default();
-                files.add_files_of(diff);
-                SharedFiles::Only(files)
-            }
+            (Some(declared), _) => SharedFiles::Declared(FileSet::of(declared)),
             (None, Some(_)) => SharedFiles::WholeChange(files_in_diffs.clone()),
             (None, None) => SharedFiles::Everything,
         };
-        Self { assigned, shared }
+        let mut increment = None;
+        if let Some(diff) = round.diff.as_ref().filter(|diff| diff.incremental) {
+            increment.insert(FileSet::default()).add_files_of(diff);
+        }
+        Self { assigned, shared, increment }
     }
 
     /// Whether an agent looked at the place of a report. `file` is what its file is called now.
     pub fn covers(&self, review: &Review, agent: &str, report: OccurrenceId, file: &str) -> bool {
+        if self.increment.as_ref().is_some_and(|files| !files.contains(file)) {
+            return false;
+        }
         if let Some(own) = self.assigned.get(agent) {
             return own.contains(file);
         }
+        let result = review.result_of(report);
+        let own_round = review.round(Some(result.round)).ok().filter(|_| result.agent == agent);
         match &self.shared {
             SharedFiles::Everything => true,
-            SharedFiles::Only(files) => files.contains(file),
-            // A finding that names no file is about the whole change.
+            SharedFiles::Declared(files) => {
+                let reported_file = &review.occurrences[report].entry.file;
+                files.contains(file)
+                    || own_round.is_some_and(|then| looks_beyond(then, files, reported_file))
+            }
+            // A report from a round with a diff was either in the change, or shows that its agent
+            // does not keep to the diff. Nor does a linter. And one with no file is about it all.
             SharedFiles::WholeChange(files) => {
-                file.is_empty() || files.contains(file) || looks_beyond_diffs(review, agent, report)
+                file.is_empty()
+                    || files.contains(file)
+                    || own_round
+                        .is_some_and(|then| then.diff.is_some() || result.format.is_of_tool())
             }
         }
     }
 }
 
-/// An agent that reported a file outside its round's diff does not keep to the diff. Nor does a
-/// linter. So their silence about such a file counts.
-fn looks_beyond_diffs(review: &Review, agent: &str, report: OccurrenceId) -> bool {
-    let result = review.result_of(report);
-    if result.agent != agent {
-        return false;
-    }
-    let file = &review.occurrences[report].entry.file;
-    let diff = review.round(Some(result.round)).ok().and_then(|round| round.diff.as_ref());
-    result.format.is_of_tool() || diff.is_some_and(|diff| diff.file(file).is_none())
+/// An agent that reported something outside the files that were declared `then` does not keep to
+/// them. Its silence counts where it is given no less to review `now`.
+fn looks_beyond(then: &Round, now: &FileSet, reported_file: &str) -> bool {
+    let Some(files_then) = then.files_reviewed() else { return false };
+    !FileSet::of(&files_then).contains(reported_file)
+        && files_then.iter().all(|file| now.contains(file))
 }
 
 /// Each open finding with each of its agents whose silence in a round would count against it,

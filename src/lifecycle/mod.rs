@@ -7,6 +7,7 @@ mod counted;
 mod coverage;
 mod declarations;
 mod gating;
+mod hindsight;
 mod marks;
 mod overrides;
 mod replay;
@@ -20,6 +21,7 @@ mod verdict;
 
 pub use self::counted::CountedOccurrences;
 pub use self::coverage::coverage_of_findings;
+pub use self::hindsight::with_hindsight;
 pub use self::marks::Marks;
 pub use self::overrides::{override_for, why_override_ended};
 pub use self::supersession::supersede;

@@ -66,7 +66,7 @@ pub fn why_override_ended(review: &Review, round: &Round, decision: &Override) -
     }
 }
 
-fn holds_back(decision: &Override) -> bool {
+pub fn holds_back(decision: &Override) -> bool {
     decision.verdict != Verdict::Approved && !decision.softens && decision.lifted_by.is_none()
 }
 

@@ -51,6 +51,25 @@ impl<'a> RoundContext<'a> {
         results.iter().map(|&id| &self.review.results[id]).find(|result| result.stands())
     }
 
+    /// The answer that speaks for all that a reviewer once looked at. A SARIF log of several
+    /// categories is answered by any results of its agent that have them all.
+    pub fn answer_for(&self, reviewer: Reviewer<'_>) -> Option<&'a AgentResult> {
+        if let Some(own) = self.success_of(reviewer) {
+            return Some(own);
+        }
+        let mut answer = None;
+        for category in reviewer.categories() {
+            let covers = |result: &&AgentResult| {
+                let other = result.reviewer();
+                result.stands()
+                    && other.agent == reviewer.agent
+                    && other.categories().any(|it| it == category)
+            };
+            answer = Some(self.current_results().find(covers)?);
+        }
+        answer
+    }
+
     pub fn is_same_code_as(&self, round: u32) -> bool {
         self.code.are_same(round, self.round.number)
     }

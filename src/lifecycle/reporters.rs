@@ -110,7 +110,7 @@ impl<'a> Reporters<'a> {
             {
                 continue;
             }
-            let Some(result) = context.success_of(reporter.reviewer) else { continue };
+            let Some(result) = context.answer_for(reporter.reviewer) else { continue };
             let report = reporter.report.unwrap_or(lead);
             let severity = review.occurrences[report].entry.severity;
             let file = context.file_of(report);

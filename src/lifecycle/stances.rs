@@ -169,7 +169,7 @@ impl Stance<'_> {
             way_out += if reviewer.part.is_some() {
                 "; if that part no longer exists, retract its result"
             } else {
-                "; if it is retired, declare the agents that are expected"
+                "; if it is retired, its verdict lapses on changed code once only others are expected"
             };
         }
         way_out

@@ -10,8 +10,8 @@ use super::replay::RoundContext;
 use super::stances::Stances;
 use super::track::Track;
 use crate::model::{
-    AgentResult, Change, FindingId, Outcome, Override, Reason, ReasonCode, Review, Round, Settings,
-    Severity, Status, Verdict,
+    AgentResult, Change, FindingId, Outcome, Override, Reason, ReasonCode, Review, Round, Severity,
+    Status, Verdict,
 };
 use crate::text::{count, cut, one_line};
 
@@ -52,7 +52,7 @@ pub fn judge(
             held_back_by.push(finding);
         }
     }
-    reasons.extend(reasons_for_open_findings(settings, &severities));
+    reasons.extend(reasons_for_open_findings(context, &severities));
     held_back_by.sort_unstable();
     held_back_by.dedup();
 
@@ -137,7 +137,8 @@ fn reason_for_standing_override(decision: &Override, round: u32) -> Reason {
 }
 
 /// `severities` are those of the open findings that hold the change back.
-fn reasons_for_open_findings(settings: &Settings, severities: &[Severity]) -> Vec<Reason> {
+fn reasons_for_open_findings(context: &RoundContext, severities: &[Severity]) -> Vec<Reason> {
+    let settings = &context.round.settings;
     let thresholds =
         [(Verdict::Blocking, settings.block_at), (Verdict::ChangesNeeded, settings.changes_at)];
     let mut reasons = Vec::new();
@@ -148,18 +149,31 @@ fn reasons_for_open_findings(settings: &Settings, severities: &[Severity]) -> Ve
             continue;
         }
         let number = severities.iter().filter(|&&severity| severity >= floor).count();
-        let them = if number == 1 { "it" } else { "them" };
         reasons.push(Reason {
             code: ReasonCode::OpenFindings,
             verdict,
             agent: None,
             message: format!("{} at or above {floor}", count(number, "open finding")),
-            way_out: Some(format!(
-                "fix {them} and have the new commit reviewed, or dismiss {them}"
-            )),
+            way_out: Some(way_out_of_findings(context, severities, number)),
         });
     }
     reasons
+}
+
+fn way_out_of_findings(context: &RoundContext, severities: &[Severity], number: usize) -> String {
+    let round = context.round;
+    let them = if number == 1 { "it" } else { "them" };
+    let first_on_code = context.code.first_round_on_code_of(round.number);
+    if let Some(first) = first_on_code.filter(|&first| first != round.number) {
+        format!(
+            "the code is that of round {first}, so fix {them}, have the reporter call {them} fixed \
+             or invalid, or dismiss {them}"
+        )
+    } else if severities.iter().any(|&severity| round.settings.needs_confirming(severity)) {
+        format!("fix {them} and have the reporter or a person mark {them} fixed, or dismiss {them}")
+    } else {
+        format!("fix {them} and have the new commit reviewed, or dismiss {them}")
+    }
 }
 
 /// What keeps the round from being complete.
@@ -169,20 +183,22 @@ fn reasons_for_gaps(context: &RoundContext) -> Vec<Reason> {
     let mut gaps = Vec::new();
     for (&reviewer, results) in &context.results {
         let agent = Some(reviewer.agent);
-        let Some(success) = context.success_of(reviewer) else {
-            let mut failures = results.iter().map(|&id| &context.review.results[id]);
-            let error =
-                failures.find(|result| result.is_current()).and_then(|r| r.error.as_deref());
-            let error = one_line(&cut(error.unwrap_or_default(), MAX_ERROR_CHARS, "…"));
-            let way_out = format!("run {reviewer} again, or retract its failed result");
-            gaps.push(gap(
-                ReasonCode::AgentFailed,
-                agent,
-                format!("{reviewer} failed: {error}"),
-                way_out,
-            ));
-            continue;
+        let success = context.success_of(reviewer);
+        // A run that failed after a success leaves that standing, unless it had begun to object.
+        let counts = |result: &&AgentResult| {
+            result.is_current()
+                && result.failed()
+                && (success.is_none() || result.stated_verdict > Some(Verdict::Approved))
         };
+        if let Some(failure) = results.iter().map(|&id| &context.review.results[id]).find(counts) {
+            let error = failure.error.as_deref().unwrap_or_default();
+            let message =
+                format!("{reviewer} failed: {}", one_line(&cut(error, MAX_ERROR_CHARS, "…")));
+            let way_out = format!("run {reviewer} again, or retract its failed result");
+            gaps.push(gap(ReasonCode::AgentFailed, agent, message, way_out));
+            continue;
+        }
+        let Some(success) = success else { continue };
         let lacks_verdict = success.stated_verdict.is_none() && !success.format.is_of_tool();
         if round.settings.require_verdict && lacks_verdict {
             let message = format!("{reviewer} stated no verdict in round {number}");
@@ -197,7 +213,8 @@ fn reasons_for_gaps(context: &RoundContext) -> Vec<Reason> {
     }
     if context.results.is_empty() {
         let message = format!("nobody has reviewed round {number}");
-        gaps.push(gap(ReasonCode::NoResults, None, message, "run an agent on this code".into()));
+        let way_out = "run an agent on this code, or name another commit as the head".to_owned();
+        gaps.push(gap(ReasonCode::NoResults, None, message, way_out));
     }
     gaps
 }

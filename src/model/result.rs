@@ -60,6 +60,15 @@ pub struct Reviewer<'a> {
     pub part: Option<&'a str>,
 }
 
+impl<'a> Reviewer<'a> {
+    /// The part of a SARIF log with several categories names them all, with this between them.
+    pub const CATEGORY_SEPARATOR: &'static str = " + ";
+
+    pub fn categories(self) -> impl Iterator<Item = &'a str> {
+        self.part.into_iter().flat_map(|part| part.split(Self::CATEGORY_SEPARATOR))
+    }
+}
+
 impl std::fmt::Display for Reviewer<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.part {

@@ -1,6 +1,6 @@
 //! A panel reviewer's two files: compact JSON, and Markdown.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -11,7 +11,7 @@ use crate::model::{
     AgentResult, Confidence, Entry, ResultId, Review, Severity, Time, Verdict, Word,
 };
 use crate::text::{count, one_line};
-use crate::view::RoundView;
+use crate::view::{FindingView, RoundView};
 
 /// One agent's review, or the whole round's as that of the reviewer `reviewdb`.
 pub struct PanelReview<'a> {
@@ -48,7 +48,11 @@ impl<'a> PanelReview<'a> {
             }
             issues.push(issue);
         }
-        let verdict = if results.iter().any(|result| result.failed()) {
+        // What the agent found earlier and has not taken back is still part of its review.
+        let unrepeated = unrepeated_blockers(review, round, agent, &result_ids);
+        let is_held_back = !unrepeated.is_empty();
+        issues.extend(unrepeated);
+        let verdict = if is_held_back || results.iter().any(|result| result.failed()) {
             "BLOCK"
         } else {
             verdict_name(results.iter().filter_map(|result| result.stated_verdict).max())
@@ -63,20 +67,7 @@ impl<'a> PanelReview<'a> {
     }
 
     fn of_whole_round(review: &Review, round: &'a RoundView) -> Self {
-        let findings_by_uuid = review.findings_by_uuid();
-        let mut issues = Vec::new();
-        for finding in round.open_findings() {
-            let timeline = &review.findings[findings_by_uuid[&finding.id]].timeline;
-            let Some(step) = timeline.in_round(round.summary.number) else { continue };
-            issues.push(Entry {
-                // Two agents may have used the same id, so the issues are numbered afresh.
-                local_id: None,
-                severity: finding.severity,
-                file: finding.file.clone(),
-                description: finding.description.clone(),
-                ..review.occurrences[step.lead].entry.clone()
-            });
-        }
+        let issues = issues_of(review, round, round.open_findings());
         let latest_result_at = round.results.iter().map(|result| result.at).max();
         Self {
             round,
@@ -132,6 +123,45 @@ impl<'a> PanelReview<'a> {
         let initial = self.reviewer.chars().find(char::is_ascii_alphabetic).unwrap_or('F');
         format!("{}{}", initial.to_ascii_uppercase(), index + 1)
     }
+}
+
+/// Findings as the round shows them. Two agents may have used the same id, so they get new ones.
+fn issues_of<'a>(
+    review: &Review,
+    round: &RoundView,
+    findings: impl Iterator<Item = &'a FindingView>,
+) -> Vec<Entry> {
+    let findings_by_uuid = review.findings_by_uuid();
+    let mut issues = Vec::new();
+    for finding in findings {
+        let timeline = &review.findings[findings_by_uuid[&finding.id]].timeline;
+        let Some(step) = timeline.in_round(round.summary.number) else { continue };
+        issues.push(Entry {
+            local_id: None,
+            severity: finding.severity,
+            file: finding.file.clone(),
+            description: finding.description.clone(),
+            ..review.occurrences[step.lead].entry.clone()
+        });
+    }
+    issues
+}
+
+/// The agent's findings that hold the round back, and are in none of these results.
+fn unrepeated_blockers(
+    review: &Review,
+    round: &RoundView,
+    agent: &str,
+    results: &[ResultId],
+) -> Vec<Entry> {
+    let reports = results.iter().flat_map(|&result| review.occurrences_of(result));
+    let repeated: BTreeSet<_> =
+        reports.map(|id| review.findings[review.occurrences[id].finding].uuid).collect();
+    let blockers = round.findings.iter().filter(|listed| listed.holds_back);
+    let unrepeated = blockers.map(|listed| &listed.finding).filter(|finding| {
+        finding.agents.iter().any(|reporter| reporter == agent) && !repeated.contains(&finding.id)
+    });
+    issues_of(review, round, unrepeated)
 }
 
 /// An agent's current result for each of its parts in a round. One that succeeded is preferred to

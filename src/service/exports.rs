@@ -3,8 +3,9 @@
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use super::judged::judged_round;
 use super::{Caller, Operation, Service, run_blocking};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::lifecycle::require_agents;
 use crate::model::{Review, ReviewKey, Round, names};
 use crate::render::brief::{self, Brief};
@@ -55,11 +56,9 @@ impl Service {
         let review = self.store.review(&key).await?.review;
         let agent = self.clean_optional_name(parameters.agent.as_deref(), names::agent)?;
         let agents = self.clean_agents(parameters.agents.as_deref())?;
-        let round = match self.clean_commit(parameters.commit.as_deref())? {
-            Some(commit) => round_of_commit(&review, number, &commit)?,
-            None => review.round(number)?,
-        };
-        let round = &expecting(&review, round, &agents);
+        let commit = self.clean_commit(parameters.commit.as_deref())?;
+        let (review, number) = judged_round(review, number, commit.as_deref())?;
+        let round = &expecting(&review, review.round(Some(number))?, &agents);
         let export =
             Export { format: parameters.format, agent: agent.as_deref(), event: parameters.event };
         let (media_type, text) =
@@ -80,17 +79,14 @@ impl Service {
         let commit = self.clean_commit(parameters.commit.as_deref())?;
         let review = self.store.review(&key).await?.review;
         // A brief is read before a commit is reviewed, so the commit may have no round yet.
-        let own_round = commit.and_then(|commit| review.round_of_commit(&commit));
-        let Some(round) = own_round.or(review.latest_round()) else {
+        let commit = commit.filter(|commit| review.round_of_commit(commit).is_some());
+        if review.latest_round().is_none() {
             return Ok(brief::first_brief());
-        };
-        let round = &expecting(&review, round, &agents);
+        }
+        let (review, number) = judged_round(review, None, commit.as_deref())?;
+        let round = &expecting(&review, review.round(Some(number))?, &agents);
         let brief = Brief { review: &review, round, agent: agent.as_deref(), expected: &agents };
         Ok(run_blocking(review.is_large(), || brief.to_markdown()))
-    }
-
-    fn clean_commit(&self, commit: Option<&str>) -> Result<Option<String>> {
-        self.clean_optional_name(commit, |commit, limits| names::plain("commit", commit, limits))
     }
 
     fn clean_agents(&self, list: Option<&str>) -> Result<Vec<String>> {
@@ -103,20 +99,6 @@ impl Service {
         agents.dedup();
         Ok(agents)
     }
-}
-
-/// A verdict on other code must never pass for one on this commit.
-fn round_of_commit<'a>(review: &'a Review, number: Option<u32>, commit: &str) -> Result<&'a Round> {
-    let Some(number) = number else {
-        let round = review.round_of_commit(commit);
-        return round
-            .ok_or_else(|| Error::NotFound(format!("commit {commit} has not been reviewed")));
-    };
-    let round = review.round(Some(number))?;
-    if !round.has_commit(commit) {
-        return Err(Error::Conflict(format!("round {number} is not of commit {commit}")));
-    }
-    Ok(round)
 }
 
 /// A round as it would be if it expected these agents too.

@@ -12,6 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use super::input::{Faults, nullable};
+use super::judged::judged_round;
 use super::paging::check_limit;
 use super::{
     AsOf, Caller, HEAVY_TEXT_BYTES, Operation, Page, Paging, RoundVersion, Service, access,
@@ -103,6 +104,14 @@ fn clean_assignments(
 
 #[derive(Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+pub struct RoundParameters {
+    /// Judges this commit as it stands today: with later results on the same code, and later
+    /// triage. It picks the round as it does for an export.
+    pub commit: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct DiffParameters {
     /// The diff holds only what changed since an earlier round, and only its files were reviewed.
     pub incremental: Option<bool>,
@@ -162,13 +171,16 @@ impl Service {
         caller: &Caller,
         key: &ReviewKey,
         number: Option<u32>,
+        parameters: &RoundParameters,
         when: &AsOf,
         paging: &Paging,
     ) -> Result<VersionedRound> {
         let key = self.authorise_in_review(caller, Operation::ReadRound, key)?;
         let stored = self.store.review(&key).await?;
         let review = self.rewind(&stored, when).await?;
-        VersionedRound::of(&review, number, paging)
+        let commit = self.clean_commit(parameters.commit.as_deref())?;
+        let (review, number) = judged_round(review, number, commit.as_deref())?;
+        VersionedRound::of(&review, Some(number), paging)
     }
 
     /// Opens a round, or changes what is expected of it.

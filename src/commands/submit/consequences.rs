@@ -28,7 +28,7 @@ pub fn warnings(
         .results
         .iter()
         .any(|old| old.stands() && old.reviewer() == new.reviewer() && old.round == new.round);
-    if has_success {
+    if has_success && new.stated_verdict.is_none() {
         let message =
             "this failure is recorded, and the agent's successful result in the round still stands";
         warnings.push(Warning::new(WarningCode::NotSuperseded, "", message));

@@ -1,12 +1,17 @@
 //! Who reviewed what, and when. Both the parameters and the document may say, and a parameter wins.
 
+use std::collections::BTreeSet;
+
+use sha2::{Digest, Sha256};
+
 use super::Submission;
 use crate::commands::{Context, Draft};
 use crate::error::{Error, Result};
 use crate::intake::Reading;
 use crate::model::names::{self, same_commit};
 use crate::model::{
-    AgentResult, Format, Limits, ResultId, Review, Time, Verdict, Warning, WarningCode, time,
+    AgentResult, Format, Limits, ResultId, Review, Reviewer, Time, Verdict, Warning, WarningCode,
+    time,
 };
 use crate::text::quote;
 
@@ -35,11 +40,21 @@ pub fn choose_part(
     reading: &mut Reading,
     limits: &Limits,
 ) -> Result<Option<String>> {
-    let clean =
-        |name: &str| names::plain("part", name, limits).map_err(|why| Error::invalid("", why));
-    let in_document = reading.metadata.part.as_deref().map(clean);
-    let Some(given) = given else { return in_document.transpose() };
-    Ok(prefer("part", Some(clean(given)?), in_document.and_then(Result::ok), &mut reading.warnings))
+    let in_document = part_of_categories(&reading.metadata.categories, limits);
+    let Some(given) = given else { return Ok(in_document) };
+    let given = names::plain("part", given, limits).map_err(|why| Error::invalid("", why))?;
+    Ok(prefer("part", Some(given), in_document, &mut reading.warnings))
+}
+
+/// Categories that make no valid name, as too many of them do, are named by their hash.
+fn part_of_categories(categories: &BTreeSet<String>, limits: &Limits) -> Option<String> {
+    if categories.is_empty() {
+        return None;
+    }
+    let categories: Vec<_> = categories.iter().map(String::as_str).collect();
+    let joined = categories.join(Reviewer::CATEGORY_SEPARATOR);
+    let hashed = |_| hex::encode(&Sha256::digest(&joined)[..8]);
+    Some(names::plain("part", &joined, limits).unwrap_or_else(hashed))
 }
 
 /// Adds the result's own record and its raw body, without its entries.

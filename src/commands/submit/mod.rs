@@ -18,7 +18,7 @@ use crate::lifecycle;
 use crate::matching::{self, Arrival, DiffsNeeded, Match};
 use crate::model::{
     AgentResult, Declaration, Diff, DiffLines, DocumentId, Entry, EventType, Finding, Format,
-    MatchedBy, Note, Occurrence, ResultId, Review, Reviewer, RoundId, Time,
+    MatchedBy, Note, Occurrence, ResultId, Review, Reviewer, RoundId, Time, Verdict,
 };
 
 /// A body that has been read, with the parameters that came with it.
@@ -101,8 +101,10 @@ pub fn submit(
     }
     let number = round_past_limit.map_or(number, |round| draft.review.rounds[round].number);
     let earlier = draft.review.results_of_reviewer(submission.reviewer(), number);
-    let repeated = earlier.iter().find(|&&id| submission.repeats(&draft.review.results[id]));
-    if let Some(&result) = repeated {
+    let repeated = earlier.iter().rfind(|&&id| submission.repeats(&draft.review.results[id]));
+    if let Some(&result) = repeated
+        && !renews_an_objection(&draft.review, result, &earlier)
+    {
         // A retry adds no result, but it may be the first to tell the round's commit.
         if round_past_limit.is_none() {
             let patch = RoundPatch { commit: submission.commit.clone(), ..RoundPatch::default() };
@@ -133,6 +135,22 @@ pub fn submit(
     let warnings = consequences::warnings(&draft.review, result, &findings_before);
     draft.review.results.edit(result).warnings.extend(warnings);
     Ok(Attempt::Done(Receipt { result, is_retry: false }))
+}
+
+/// A reviewer that objects to a commit, takes that back and then objects in the same words has had
+/// the last word. Were that taken for a retry, the approval in between would stand.
+fn renews_an_objection(review: &Review, repeated: ResultId, own_results: &[ResultId]) -> bool {
+    let Ok(round) = review.round(Some(review.results[repeated].round)) else { return false };
+    let objects = |result: ResultId| {
+        let mut reports = review.occurrences_of(result);
+        review.results[result].stated_verdict > Some(Verdict::Approved)
+            || reports.any(|id| round.settings.holds_back(review.occurrences[id].entry.severity))
+    };
+    let current = own_results.iter().find(|&&id| review.results[id].stands());
+    round.commit.is_some()
+        && !review.results[repeated].is_current()
+        && objects(repeated)
+        && current.is_some_and(|&current| !objects(current))
 }
 
 /// Makes the checks that can refuse a result, before the costly work of matching its entries.

@@ -14,7 +14,9 @@ use crate::http::payload::Payload;
 use crate::http::query::Query;
 use crate::http::{App, etag};
 use crate::model::ReviewKey;
-use crate::service::{AsOf, Caller, DiffParameters, Paging, RoundDeclaration, VersionedRound};
+use crate::service::{
+    AsOf, Caller, DiffParameters, Paging, RoundDeclaration, RoundParameters, VersionedRound,
+};
 use crate::view::RoundView;
 
 #[derive(Deserialize, IntoParams)]
@@ -37,7 +39,7 @@ impl IntoResponse for VersionedRound {
     get,
     path = "/projects/{project}/reviews/{review}/rounds/{n}",
     tag = "rounds",
-    params(ProjectPath, ReviewPath, RoundPath, AsOf, Paging),
+    params(ProjectPath, ReviewPath, RoundPath, RoundParameters, AsOf, Paging),
     responses((
         status = 200,
         description = "The round",
@@ -50,10 +52,11 @@ pub async fn get_round(
     caller: Caller,
     key: ReviewKey,
     RoundPath { number }: RoundPath,
+    Query(parameters): Query<RoundParameters>,
     Query(when): Query<AsOf>,
     Query(paging): Query<Paging>,
 ) -> Result<VersionedRound> {
-    app.service.round(&caller, &key, number, &when, &paging).await
+    app.service.round(&caller, &key, number, &parameters, &when, &paging).await
 }
 
 /// Declare a round

@@ -90,13 +90,14 @@ impl<'a> Track<'a> {
             }
             // "Cannot verify" keeps a finding open. But it opens none, and from a bystander it does
             // not outweigh the reporter who could.
-            if testimony.is_only_unclear(review) {
-                let is_bystander = !self.is_reported_by(review, testimony.reviewer.agent);
-                if self.status != Some(Status::Open) || (is_bystander && is_closed_by_reporter) {
-                    continue;
-                }
+            let is_bystander = !self.is_reported_by(review, testimony.reviewer.agent);
+            let is_unclear = testimony.is_only_unclear(review);
+            let is_outweighed = is_bystander && is_closed_by_reporter;
+            if is_unclear && (self.status != Some(Status::Open) || is_outweighed) {
+                continue;
             }
-            if testimony.reports.is_empty() {
+            // A bystander that could not tell does not stand by the finding in later rounds.
+            if testimony.reports.is_empty() && !(is_unclear && is_bystander) {
                 self.reporters.uphold(context, testimony.reviewer, None);
             }
             upholding.push(testimony);

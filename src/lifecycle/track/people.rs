@@ -2,7 +2,9 @@
 
 use super::{ChosenSeverity, RoundActivity, Track, Trigger};
 use crate::lifecycle::replay::RoundContext;
-use crate::model::{ActionId, Cause, OccurrenceId, Position, Status, Suppression, Time, Triage};
+use crate::model::{
+    ActionId, Cause, Claim, OccurrenceId, Position, Review, Status, Suppression, Time, Triage,
+};
 
 impl Track<'_> {
     /// The rules dismiss a finding for as long as they cover every report that it rests on.
@@ -41,11 +43,7 @@ impl Track<'_> {
         let action = &review.actions[id];
         let by_person = Trigger { at: action.at, cause: Cause::Action(id) };
         // A round's actions are replayed after all its reports, though some of those came later.
-        let reported_again_at = activity
-            .reports()
-            .filter(|&report| review.occurrences[report].result.index() >= action.results_seen)
-            .map(|report| review.result_of(report).at)
-            .min();
+        let reported_again_at = upheld_since(review, activity, action.results_seen);
         match action.triage {
             Triage::Dismiss { reason, up_to } => {
                 self.set_status(context, Status::Dismissed, by_person, Some(reason));
@@ -84,6 +82,18 @@ impl Track<'_> {
     fn reopen_as_reported(&mut self, context: &RoundContext, at: Time) {
         self.set_status(context, Status::Open, Trigger { at, cause: Cause::Report }, None);
     }
+}
+
+/// When the finding was first reported or called open in a result that a person had not seen.
+fn upheld_since(review: &Review, activity: &RoundActivity, results_seen: usize) -> Option<Time> {
+    let mut results: Vec<_> = activity.reports().map(|id| review.occurrences[id].result).collect();
+    for &id in activity.testimonies.iter().flat_map(|testimony| &testimony.declarations) {
+        if review.declarations[id].statement.claim == Claim::Open {
+            results.push(review.declarations[id].result);
+        }
+    }
+    results.retain(|result| result.index() >= results_seen);
+    results.into_iter().map(|result| review.results[result].at).min()
 }
 
 /// If each of the reports is covered by some rule, gives the rule that covers the first agent's.

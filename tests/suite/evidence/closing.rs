@@ -10,6 +10,7 @@ on_both!(
     a_bystander_cannot_confirm_a_fix,
     an_answer_that_is_not_understood_keeps_a_finding_open,
     an_incremental_diff_covers_only_its_files,
+    a_persons_fix_yields_to_a_later_word,
     dismissing_a_nit_lifts_no_block,
     no_result_lifts_an_override_that_objects,
     an_override_that_has_ended_says_why,
@@ -57,6 +58,20 @@ fn an_answer_that_is_not_understood_keeps_a_finding_open(database: Database) {
         assert_eq!(server.status(&id), "open", "{words}");
         assert_eq!(server.verdict(), "BLOCKING", "{words}");
     }
+
+    // A bystander that could not tell need not be heard again.
+    server.submit(&on(B, "clarity"), answering(&id, "cannot verify"));
+    server.submit(&on(C, "security"), approval());
+    assert_eq!(server.status(&id), "absent");
+}
+
+fn a_persons_fix_yields_to_a_later_word(database: Database) {
+    let server = database.serve();
+    let id = block(&server);
+    head(&server, B, 201);
+    server.triage(&id, "fixed");
+    server.submit(&on(B, "security"), answering(&id, "open"));
+    assert_eq!(server.verdict(), "BLOCKING");
 }
 
 fn an_incremental_diff_covers_only_its_files(database: Database) {
@@ -65,6 +80,8 @@ fn an_incremental_diff_covers_only_its_files(database: Database) {
     store_diff(&server, 1, &whole);
     let ids = finding_ids(&server.submit(&on(A, "security"), review([injection(), leak()])));
 
+    // A plan that names more files does not make the diff show them.
+    server.declare(2, json!({"assignments": {"security": ["src/orders.py", "src/export.py"]}}));
     let path = format!("{R}/rounds/2/diff?incremental=true");
     server.call("PUT", &path, adding("src/export.py", 11, &["close()"])).json(200);
     server.submit(&on(B, "security"), approval());

@@ -13,6 +13,9 @@ on_both!(
     parts_stand_together,
     a_sarif_category_is_a_part,
     a_force_push_brings_back_what_was_open,
+    an_earlier_commit_is_judged_with_hindsight,
+    the_same_objection_again_is_no_retry,
+    a_failed_rerun_that_objects_ends_an_approval,
     exports_and_the_brief_know_the_commit_and_the_agents,
 );
 
@@ -22,6 +25,8 @@ fn a_rerun_takes_no_blocker_back(database: Database) {
     server.submit(&on(A, "security"), approval());
     assert_eq!(rows(&server.round(1)["findings"], "id status"), [format!("{} open", ids[0])]);
     gate(&server).expect(1, "SQL injection");
+    let panel = server.get(&format!("{R}/rounds/1/export?format=panel&agent=security"));
+    assert_eq!(row(&panel, "verdict issues/0/file"), "BLOCK src/orders.py");
 
     // A round of its own changes nothing, as the commit is the same.
     server.submit(&format!("{}&round=2", on(A, "security")), approval());
@@ -97,19 +102,69 @@ fn parts_stand_together(database: Database) {
 
 fn a_sarif_category_is_a_part(database: Database) {
     let server = database.serve();
-    let log = |id: &str, results: Value| {
+    let run = |id: &str, results: Value| {
         let tool = json!({"driver": {"name": "scan"}});
-        let run = json!({"tool": tool, "automationDetails": {"id": id}, "results": results});
-        json!({"version": "2.1.0", "runs": [run]})
+        json!({"tool": tool, "automationDetails": {"id": id}, "results": results})
     };
+    let clean = |id: &str| run(id, json!([]));
+    let log = |runs: &[Value]| json!({"version": "2.1.0", "runs": runs});
     let error = json!([{"ruleId": "S1", "level": "error", "message": {"text": "Tainted query"}}]);
-    let id = server.report("agent=scan&round=1", log("scan/api/run-1", error));
-    server.submit("agent=scan&round=1", log("scan/web/run-1", json!([])));
+    let tainted = run("scan/api/run-1", error);
+    let id = server.report("agent=scan&round=1", log(std::slice::from_ref(&tainted)));
+    server.submit("agent=scan&round=1", log(&[clean("scan/web/run-1")]));
     assert_eq!(rows(&server.round(1)["results"], "part"), ["scan/api", "scan/web"]);
     assert_eq!(server.status(&id), "open");
-
-    server.submit("agent=scan&round=2", log("scan/api/run-2", json!([])));
+    server.submit("agent=scan&round=2", log(&[clean("scan/api/run-2")]));
     assert_eq!(server.status(&id), "absent");
+
+    // A log of two categories is answered only once both have run again.
+    server.submit("agent=scan&round=3", log(&[clean("scan/web/"), tainted]));
+    server.submit("agent=scan&round=4", log(&[clean("scan/web/")]));
+    assert_eq!(server.status(&id), "open");
+    server.submit("agent=scan&round=4", log(&[clean("scan/api/")]));
+    assert_eq!(server.status(&id), "absent");
+
+    // Any number of categories makes a name.
+    let many: Vec<_> = (0..200).map(|number| clean(&format!("package-{number}/"))).collect();
+    server.submit("agent=scan&round=5", log(&many));
+}
+
+fn an_earlier_commit_is_judged_with_hindsight(database: Database) {
+    let server = database.serve();
+    let diff = adding("src/orders.py", 42, &["a"]);
+    store_diff(&server, 1, &diff);
+    server.submit(&on(A, "security"), approval());
+    store_diff(&server, 2, &diff);
+    let id = server.report(&on(B, "security"), saying("BLOCKING", [injection()]));
+    server.submit(&on(C, "security"), approval());
+    let gate_of_a = || server.command(&format!("gate --project shop --review 1 --commit {A}"), "");
+    gate_of_a().expect(1, "SQL injection");
+    assert_eq!(server.round(1)["verdict"], "APPROVED");
+
+    // A fix of later code is none of this, but a dismissal is.
+    server.triage(&id, "fixed");
+    gate_of_a().expect(1, "SQL injection");
+    server.triage(&id, "dismissed");
+    gate_of_a().expect(0, "Round 1: APPROVED");
+}
+
+fn the_same_objection_again_is_no_retry(database: Database) {
+    let server = database.serve();
+    let id = block(&server);
+    server.submit(&on(A, "security"), answering(&id, "invalid"));
+    assert_eq!(block(&server), id);
+    assert_eq!(server.verdict(), "BLOCKING");
+}
+
+fn a_failed_rerun_that_objects_ends_an_approval(database: Database) {
+    let server = database.serve();
+    server.submit(&on(A, "security"), approval());
+    let submit = format!("submit - --project shop --review 1 --agent security --commit {A}");
+    server.command(&format!("{submit} --error oom"), "Killed").expect(0, "APPROVED");
+
+    let unsafe_path = review([with(injection(), json!({"file": "../../etc/passwd"}))]);
+    server.command(&submit, &unsafe_path.to_string()).expect(1, "recorded as failed");
+    gate(&server).expect(2, "security failed: its output was refused");
 }
 
 fn a_force_push_brings_back_what_was_open(database: Database) {

@@ -37,6 +37,14 @@ fn a_linters_finding_outside_the_diff_closes(database: Database) {
     store_diff(&server, 2, &adding("README.md", 1, &["b"]));
     server.submit(&on(B, "lint"), review([]));
     assert_eq!(server.status(&id), "absent");
+
+    // The same holds where rounds declare their files, and for a finding that names none.
+    for number in [3, 4] {
+        server.declare(number, json!({"files": ["README.md"]}));
+    }
+    server.submit("agent=lint&round=3", review([leak(), with(injection(), json!({"file": ""}))]));
+    server.submit("agent=lint&round=4", review([]));
+    assert_eq!(server.verdict(), "APPROVED");
 }
 
 fn a_result_can_be_retracted(database: Database) {

@@ -42,7 +42,7 @@ impl Reader<'_> {
         let known = &mut self.reading.metadata;
         fill(&mut known.agent, || text_at(run, &["tool", "driver", "name"]));
         fill(&mut known.commit, || commit);
-        fill(&mut known.part, || category(run));
+        known.categories.extend(category(run));
 
         // SARIF has no verdict, so our own export keeps it as a property.
         if let Some(word) = dig(run, &["properties", "reviewdb/verdict"]).as_str() {
