@@ -196,6 +196,8 @@ impl Truth {
                 if let Some(answer) = result.answer_on(&report.finding_id)
                     && answer.keeps_open()
                     && answer.finding.is_blocker
+                    && (answer.status == "open"
+                        || self.was_open(report, earlier.round, result.round))
                 {
                     reports.push(report);
                 }
@@ -203,6 +205,16 @@ impl Truth {
         }
         reports.retain(|report| report.severity.is_blocker());
         reports
+    }
+
+    /// Whether a report of one round still stood when another began. "Cannot verify" keeps a
+    /// finding open, but reopens none that a late result has closed since the brief was read.
+    fn was_open(&self, report: &Report, reported_in: usize, round: usize) -> bool {
+        if reported_in == round {
+            return true;
+        }
+        let blockers = self.standing_blockers(round - 1);
+        blockers.iter().any(|blocker| blocker.report.finding_id == report.finding_id)
     }
 
     /// A dismissal covers only the problems that the person saw, and at no higher severity. So it
