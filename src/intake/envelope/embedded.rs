@@ -29,6 +29,10 @@ const ANSWER_KEYS: WordList = &[
     "arguments",
 ];
 
+/// The folded keys of what a model was told, or thought on its way to the answer.
+const NO_ANSWER_KEYS: WordList =
+    &["instructions", "system", "prompt", "input", "request", "reasoning", "thinking"];
+
 /// The texts in an envelope that hold JSON, leaving out what the model was told.
 pub fn texts<'v>(fields: &Fields<'v>) -> Vec<&'v str> {
     texts_within(fields, MAX_LEVELS)
@@ -46,7 +50,7 @@ fn texts_within<'v>(fields: &Fields<'v>, levels_left: usize) -> Vec<&'v str> {
         return texts;
     }
     // An answer may come in several parts, but they are all under one key.
-    for field in fields.iter() {
+    for field in fields.iter().filter(|field| !field.is_named(NO_ANSWER_KEYS)) {
         let parts = match field.value {
             Value::Array(parts) => parts.as_slice(),
             part => std::slice::from_ref(part),
@@ -73,5 +77,7 @@ fn is_finding(fields: &Fields) -> bool {
 }
 
 fn is_prompt(fields: &Fields) -> bool {
-    matches!(fields.find(&["role"], Value::as_str), Some("user" | "system" | "tool"))
+    let role = fields.find(&["role"], Value::as_str);
+    matches!(role, Some("user" | "system" | "developer" | "tool"))
+        || fields.find(&["thought"], Value::as_bool) == Some(true)
 }

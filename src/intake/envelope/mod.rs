@@ -1,10 +1,13 @@
 //! What wraps a review: the output of agent command lines and model APIs, and several documents in
 //! one body.
 //!
-//! `stream` reduces a stream of events to its answer, and `embedded` finds an answer that is held
-//! as text in an object. This file reads the documents that are left.
+//! `known` reads the envelopes that are recognised by their shape. Of the others, `stream` drops
+//! the events of a stream, and `embedded` finds an answer that is held as text in an object.
+//! `lines` reads findings that stand one a line. This file reads the documents that are left.
 
 mod embedded;
+mod known;
+mod lines;
 mod stream;
 
 use rustc_hash::FxHashSet;
@@ -23,9 +26,20 @@ use crate::model::WarningCode;
 const MAX_WRAPPINGS: usize = 4;
 
 impl Reader<'_> {
+    /// Reads all the documents of a text, with whatever wraps them.
+    pub fn unwrap_and_read(&mut self, documents: Vec<Document>, depth: usize) -> Result<()> {
+        let mut documents = stream::split_array_of_events(documents);
+        self.read_known_envelopes(&mut documents, depth)?;
+        let mut documents = self.unwrap_stream(documents);
+        self.read_lines_of_findings(&mut documents)?;
+        self.read_documents(&documents, depth)
+    }
+
     /// Reads each distinct document. Together they give all their findings and their worst verdict.
     pub fn read_documents(&mut self, documents: &[Document], depth: usize) -> Result<()> {
-        let has_several = documents.iter().filter(|it| is_substantial(&it.value)).count() > 1;
+        let substantial = documents.iter().filter(|it| is_substantial(&it.value)).count();
+        let follows_entries = documents.len() > 1 && !self.reading.entries.is_empty();
+        let has_several = substantial > 1 || follows_entries;
         let mut seen = FxHashSet::default();
         let mut announced_findings = 0;
         for (index, document) in documents.iter().enumerate() {

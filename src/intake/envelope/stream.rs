@@ -1,8 +1,8 @@
-//! The streams of events that agent command lines print while they work.
+//! Streams of events from makers that are not known, which are told by the usual names of events.
 
 use serde_json::Value;
 
-use super::has_findings_array;
+use super::{has_findings_array, known};
 use crate::intake::json::fields::Fields;
 use crate::intake::json::{Document, failure, value};
 use crate::intake::reader::Reader;
@@ -44,8 +44,7 @@ struct Stream {
 
 impl Reader<'_> {
     /// Reduces an event stream to the documents that answer. Other documents pass through.
-    pub fn unwrap_stream(&mut self, documents: Vec<Document>) -> Vec<Document> {
-        let mut documents = split_array_of_events(documents);
+    pub(super) fn unwrap_stream(&mut self, mut documents: Vec<Document>) -> Vec<Document> {
         if !is_stream(&documents) {
             return documents;
         }
@@ -124,14 +123,20 @@ fn is_progress_event(event: &Value) -> bool {
 }
 
 /// Some command lines print their events as one array, and not one a line.
-fn split_array_of_events(mut documents: Vec<Document>) -> Vec<Document> {
-    if let [Document { value: Value::Array(items), .. }] = documents.as_mut_slice()
-        && items.first().is_some_and(is_progress_event)
-        && items.iter().all(|item| !event_type(item).is_empty() && !value::has(item, "file"))
+pub fn split_array_of_events(mut documents: Vec<Document>) -> Vec<Document> {
+    if let [Document { value: Value::Array(items), may_be_quotation }] = documents.as_mut_slice()
+        && !*may_be_quotation
+        && are_events(items)
     {
         return items.drain(..).map(Document::new).collect();
     }
     documents
+}
+
+fn are_events(items: &[Value]) -> bool {
+    let is_tagged = |item: &Value| !event_type(item).is_empty() && !value::has(item, "file");
+    items.iter().all(|item| is_tagged(item) || known::is_known(item))
+        && (items.first().is_some_and(is_progress_event) || items.iter().any(known::is_known))
 }
 
 fn is_stream(documents: &[Document]) -> bool {

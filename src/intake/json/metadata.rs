@@ -22,9 +22,9 @@ impl Reader<'_> {
         fill(&mut known.title, || fields.find(&["prtitle", "title"], value::prose));
         fill(&mut known.summary, || fields.find(review_keys::SUMMARY, value::prose));
         // Claude Code and Gemini name the model only as a key of their usage figures.
-        fill(&mut known.model, || fields.find(&["modelusage"], first_key));
+        fill(&mut known.model, || fields.find(&["modelusage"], main_model));
         if let Some(models) = fields.find(&["stats"], |stats| value::get(stats, "models")) {
-            fill(&mut known.model, || first_key(models));
+            fill(&mut known.model, || main_model(models));
             fill(&mut known.duration_ms, || total_latency_ms(models));
         }
         for field in fields.iter() {
@@ -79,8 +79,18 @@ fn review_name(review: &Value) -> Option<String> {
     value::scalar(value::get(review, "number").unwrap_or(review))
 }
 
-fn first_key(object: &Value) -> Option<String> {
-    object.as_object()?.keys().next().cloned()
+/// Helper models are listed too, so the one that did the most work is taken.
+fn main_model(usage_by_model: &Value) -> Option<String> {
+    let measures: [&[&str]; 4] =
+        [&["costUSD"], &["outputTokens"], &["tokens", "total"], &["api", "totalLatencyMs"]];
+    let mut main = None;
+    for (model, usage) in usage_by_model.as_object()? {
+        let work = measures.map(|path| amount(value::dig(usage, path)));
+        if main.is_none_or(|(_, most_work)| work > most_work) {
+            main = Some((model, work));
+        }
+    }
+    Some(main?.0.clone())
 }
 
 fn duration_ms(fields: &Fields) -> Option<u64> {

@@ -50,8 +50,7 @@ impl Reader<'_> {
         if self.options.validation == Validation::Strict {
             return self.read_strictly(&extracted.documents);
         }
-        let documents = self.unwrap_stream(extracted.documents);
-        self.read_documents(&documents, depth)?;
+        self.unwrap_and_read(extracted.documents, depth)?;
         self.read_surrounding_text(&extracted.surrounding_text);
         Ok(())
     }

@@ -4,6 +4,7 @@ mod declarations;
 mod encodings;
 mod envelopes;
 pub mod formats;
+mod known_envelopes;
 mod numbers;
 mod properties;
 mod sarif;

@@ -77,14 +77,37 @@ fn failed_runs() {
         invoked(json!({"toolExecutionNotifications": notices})).failure.unwrap(),
         "out of memory"
     );
-    assert_eq!(
-        codes(&invoked(
-            json!({"executionSuccessful": true, "toolExecutionNotifications": notices})
-        )),
-        ["unread"]
-    );
+    for notices in [notices, json!([{"level": "error", "message": {"id": "unparsed"}}])] {
+        let invocation =
+            json!({"executionSuccessful": true, "toolExecutionNotifications": notices});
+        assert_eq!(gist(&invoked(invocation)), "FAILED");
+    }
+    let elsewhere = json!({"results": [{"location": {"uri": "more.json"}}]});
+    let run = json!({"results": [], "externalPropertyFileReferences": elsewhere});
+    assert_eq!(gist(&read(log(run))), "FAILED");
     assert_eq!(gist(&read(log(json!({})))), "FAILED");
     check(
         "{\"version\":\"2.1.0\",\"runs\":[]} => FAILED\n{\"version\":\"1.0.0\",\"runs\":[]} => refused: version 2.1.0",
     );
+}
+
+#[test]
+fn a_level_comes_from_the_kind_the_invocation_or_the_parent_rule() {
+    let result = |more| with(json!({"message": {"text": "x"}}), more);
+    let overrides = json!([
+        {"descriptor": {"index": 0}, "configuration": {"level": "note"}},
+        {"descriptor": {"id": "extra"}, "configuration": {"level": "error"}},
+    ]);
+    let reading = read(log(json!({
+        "invocations": [{}, {"ruleConfigurationOverrides": overrides}],
+        "results": [
+            result(json!({"ruleId": "eval/string"})),
+            result(json!({"ruleId": "eval", "provenance": {"invocationIndex": 1}})),
+            result(json!({"ruleId": "extra", "provenance": {"invocationIndex": 1}})),
+            result(json!({"ruleId": "eval", "kind": "review"})),
+            result(json!({"ruleId": "sqli", "kind": "open"})),
+            result(json!({"ruleId": "eval", "kind": "review", "level": "error"})),
+        ]
+    })));
+    assert_eq!(gist(&reading), "-, high :0, low :0, high :0, info :0, info :0, high :0");
 }

@@ -63,13 +63,9 @@ impl Reader<'_> {
 
         let succeeded = value::boolean(dig(invocation, &["executionSuccessful"]));
         let mut errors = notifications(invocation).filter(|it| word_at(it, "level") == "error");
-        if let Some(error) = errors.find_map(notification_text) {
-            if succeeded == Some(true) {
-                let message = format!("the run succeeded, but reports the error {}", quote(&error));
-                self.notes.warn(WarningCode::Unread, pointer, message);
-            } else {
-                self.fail(&error);
-            }
+        // Analysers claim success even where a file or a rule could not be parsed.
+        if let Some(error) = errors.next() {
+            self.fail(notification_text(error).as_deref().unwrap_or("the run reports an error"));
         } else if succeeded == Some(false) {
             let reason = notifications(invocation).find_map(notification_text);
             self.fail(reason.as_deref().unwrap_or("the run says executionSuccessful: false"));
@@ -77,6 +73,9 @@ impl Reader<'_> {
     }
 
     fn read_sarif_results(&mut self, run: &Value, pointer: &str) -> Result<()> {
+        if !items(dig(run, &["externalPropertyFileReferences", "results"])).is_empty() {
+            self.fail("the SARIF run keeps results in other files; send a log that holds them all");
+        }
         // An empty list means that nothing was found, and a missing one that nothing was analysed.
         let Value::Array(results) = dig(run, &["results"]) else {
             self.fail("the SARIF run has no list of results");

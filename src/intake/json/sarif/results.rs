@@ -13,10 +13,14 @@ use crate::model::{Entry, Limits, Severity, Word};
 
 /// Base ids may form a circle, so only this many are followed.
 const MAX_URI_BASES: usize = 8;
+/// How many components may be cut from the end of a hierarchical id to find its rule.
+const MAX_SUBRULE_LEVELS: usize = 8;
 
 pub struct Run<'v> {
     json: &'v Value,
     rules_by_id: FxHashMap<&'v str, &'v Value>,
+    /// The level that an invocation, by its index, sets for a rule, by its id.
+    overridden_levels: FxHashMap<(usize, &'v str), &'v str>,
 }
 
 impl<'v> Run<'v> {
@@ -32,12 +36,29 @@ impl<'v> Run<'v> {
                 }
             }
         }
-        Self { json, rules_by_id }
+        let mut run = Self { json, rules_by_id, overridden_levels: FxHashMap::default() };
+        for (index, invocation) in items(dig(json, &["invocations"])).iter().enumerate() {
+            for setting in items(dig(invocation, &["ruleConfigurationOverrides"])) {
+                run.add_override(index, setting);
+            }
+        }
+        run
+    }
+
+    fn add_override(&mut self, invocation_index: usize, setting: &'v Value) {
+        let descriptor = dig(setting, &["descriptor"]);
+        let rule = self.rule_at(descriptor, index_at(descriptor, &["index"]));
+        if let Some(id) = dig(descriptor, &["id"]).as_str().or(dig(rule, &["id"]).as_str())
+            && let Some(level) = dig(setting, &["configuration", "level"]).as_str()
+        {
+            self.overridden_levels.insert((invocation_index, id), level);
+        }
     }
 
     pub fn draft(&self, result: &Value, pointer: String) -> Draft {
         let rule_id = text_at(result, &["ruleId"]).or_else(|| text_at(result, &["rule", "id"]));
         let rule = self.rule(result, rule_id.as_deref());
+        let level = self.level(result, rule_id.as_deref(), rule);
         let mut entry = Entry::at(pointer);
         // Our own export keeps here what SARIF has no field for.
         let exported = dig(result, &["properties", "reviewdb/finding"]);
@@ -58,24 +79,55 @@ impl<'v> Run<'v> {
             file: self.path(self.artifact_location(physical)),
             lines: lines(dig(physical, &["region"])),
         };
-        Draft::new(entry, rating(result, rule, exported), location)
+        Draft::new(entry, rating(level, result, rule, exported), location)
     }
 
-    /// The result's rule, by its id or else by its index. It is null where there is none.
+    /// The result's rule, by its id, its index or the start of its id, and else null.
     fn rule(&self, result: &Value, id: Option<&str>) -> &'v Value {
         if let Some(id) = id
             && let Some(rule) = self.rules_by_id.get(id)
         {
             return rule;
         }
-        let component = match index_at(result, &["rule", "toolComponent", "index"]) {
+        let reference = dig(result, &["rule"]);
+        let index = index_at(result, &["ruleIndex"]).or_else(|| index_at(reference, &["index"]));
+        match self.rule_at(reference, index) {
+            Value::Null => id.and_then(|id| self.parent_rule(id)).unwrap_or(&Value::Null),
+            rule => rule,
+        }
+    }
+
+    /// `R1/sub` is a case of the rule `R1`.
+    fn parent_rule(&self, id: &str) -> Option<&'v Value> {
+        let mut slashes = id.rmatch_indices('/').take(MAX_SUBRULE_LEVELS);
+        slashes.find_map(|(end, _)| self.rules_by_id.get(&id[..end]).copied())
+    }
+
+    fn rule_at(&self, reference: &Value, index: Option<usize>) -> &'v Value {
+        let component = match index_at(reference, &["toolComponent", "index"]) {
             Some(index) => &dig(self.json, &["tool", "extensions"])[index],
             None => dig(self.json, &["tool", "driver"]),
         };
-        match index_at(result, &["ruleIndex"]).or_else(|| index_at(result, &["rule", "index"])) {
+        match index {
             Some(index) => &dig(component, &["rules"])[index],
             None => &Value::Null,
         }
+    }
+
+    fn level(&self, result: &Value, rule_id: Option<&str>, rule: &Value) -> String {
+        if let Some(level) = text_at(result, &["level"]) {
+            return level;
+        }
+        if is_only_remark(result) {
+            return "none".to_owned();
+        }
+        let invocation_index = index_at(result, &["provenance", "invocationIndex"]).unwrap_or(0);
+        for id in [rule_id, dig(rule, &["id"]).as_str()].into_iter().flatten() {
+            if let Some(&level) = self.overridden_levels.get(&(invocation_index, id)) {
+                return level.to_owned();
+            }
+        }
+        text_at(rule, &["defaultConfiguration", "level"]).unwrap_or_else(|| "warning".to_owned())
     }
 
     fn message(&self, message: &Value, rule: &Value) -> Option<String> {
@@ -151,8 +203,13 @@ fn message_text(message: &Value) -> Option<String> {
     text_at(message, &["text"]).or_else(|| text_at(message, &["markdown"]))
 }
 
-fn rating(result: &Value, rule: &Value, exported: &Value) -> Rating {
-    let level = level(result, rule);
+/// A result of such a kind does not say that its rule is broken, so the rule does not rate it.
+fn is_only_remark(result: &Value) -> bool {
+    matches!(word_at(result, "kind").as_str(), "informational" | "review" | "open")
+}
+
+fn rating(level: String, result: &Value, rule: &Value, exported: &Value) -> Rating {
+    let rule = if is_only_remark(result) && level == "none" { &Value::Null } else { rule };
     let exported_severity = dig(exported, &["severity"]).as_str().and_then(vocabulary::severity);
     let severity = exported_severity
         .or_else(|| security_severity(result, rule))
@@ -175,16 +232,6 @@ fn security_severity(result: &Value, rule: &Value) -> Option<Severity> {
         _ if score > 0.0 => Some(Severity::Low),
         _ => None,
     }
-}
-
-fn level(result: &Value, rule: &Value) -> String {
-    if let Some(level) = text_at(result, &["level"]) {
-        return level;
-    }
-    if word_at(result, "kind") == "informational" {
-        return "none".to_owned();
-    }
-    text_at(rule, &["defaultConfiguration", "level"]).unwrap_or_else(|| "warning".to_owned())
 }
 
 /// Puts arguments in place of `{0}`, and single braces in place of doubled ones.
