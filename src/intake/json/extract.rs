@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::Document;
 use super::parser::{ParseError, Parser};
 use super::slips::{Slips, line_and_column};
+use super::{Document, template};
 use crate::error::{Error, Result};
 use crate::intake::nul;
 use crate::intake::reader::Reader;
@@ -131,6 +131,8 @@ struct Scanner<'t> {
     /// Where the text since the last document starts.
     stretch_start: usize,
     false_starts: usize,
+    /// How many of the documents were announced as a form to fill in.
+    forms: usize,
     fence: Fence,
     slips: Slips,
     extracted: Extracted<'t>,
@@ -146,6 +148,7 @@ impl<'t> Scanner<'t> {
             text_start: text.len() - text.trim_start().len(),
             stretch_start: 0,
             false_starts: 0,
+            forms: 0,
             fence: Fence::Outside,
             slips: Slips::default(),
             extracted: Extracted::default(),
@@ -170,6 +173,10 @@ impl<'t> Scanner<'t> {
             && self.text.trim_end().ends_with(char::is_alphabetic);
         if ends_with_opened_fence {
             return Err(self.truncated());
+        }
+        // A prompt's example may list findings, and is no review even so.
+        if self.forms == self.extracted.documents.len() {
+            self.extracted.documents.clear();
         }
         self.end_stretch(self.text.len())
     }
@@ -211,7 +218,9 @@ impl<'t> Scanner<'t> {
         self.values_left = parser.values_left;
         match parsed {
             Ok(value) => {
-                let may_be_quotation = !self.stands_by_itself(&value, start);
+                let is_form = template::announces_form(&self.text[self.stretch_start..start]);
+                let may_be_quotation = is_form || !self.stands_by_itself(&value, start);
+                self.forms += usize::from(is_form);
                 self.extracted.documents.push(Document { value, may_be_quotation });
                 self.false_starts -= 1;
                 self.slips.add_all(parser.slips);

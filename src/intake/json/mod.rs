@@ -20,6 +20,7 @@ pub mod stance;
 mod status;
 mod strict;
 mod surrounding_text;
+mod template;
 pub mod value;
 mod walk;
 

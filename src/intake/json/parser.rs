@@ -46,7 +46,7 @@ impl<'a> Parser<'a> {
             '{' => self.object(),
             '[' => self.array(),
             '-' | '0'..='9' => self.number(),
-            quote if is_opening_quote(quote) => Ok(Value::String(self.string(quote)?)),
+            quote if is_opening_quote(quote) => Ok(Value::String(self.string_value(quote)?)),
             _ => self.literal(),
         }
     }
@@ -187,12 +187,29 @@ impl<'a> Parser<'a> {
         ParseError::Expected(expected)
     }
 
+    /// Reads a string that is no key. It may quote words without escaping the quotes.
+    fn string_value(&mut self, open: char) -> ParseResult<String> {
+        let mut text = self.string(open)?;
+        while open == '"'
+            && let Some(quoted) = unescaped_quotation(&text, self.rest())
+        {
+            self.note(Slip::InnerQuotes);
+            self.offset += quoted.len() + 1;
+            text.extend(["\"", quoted, "\""]);
+            text.push_str(&self.rest_of_string('"')?);
+        }
+        Ok(text)
+    }
+
     fn string(&mut self, open: char) -> ParseResult<String> {
-        let close = if open == '“' { '”' } else { open };
         if open != '"' {
             self.note(Slip::Quotes);
         }
         self.offset += open.len_utf8();
+        self.rest_of_string(if open == '“' { '”' } else { open })
+    }
+
+    fn rest_of_string(&mut self, close: char) -> ParseResult<String> {
         let mut text = String::new();
         loop {
             text.push_str(self.take_while(|c| c != close && c != '\\' && c >= ' '));
@@ -302,6 +319,29 @@ impl<'a> Parser<'a> {
 
 fn is_opening_quote(character: char) -> bool {
     matches!(character, '"' | '\'' | '“')
+}
+
+/// The quoted words that `after` starts with, where the quote before it cannot have ended a string.
+///
+/// A quotation is never followed by a colon, so a missing quote or comma cannot swallow a key. And
+/// the string must go on to end on the same line.
+fn unescaped_quotation<'t>(before: &str, after: &'t str) -> Option<&'t str> {
+    let may_follow_string = |c: char| c.is_whitespace() || matches!(c, ',' | ':' | '}' | ']');
+    if after.starts_with(may_follow_string) || after.starts_with("//") || after.starts_with("/*") {
+        return None;
+    }
+    let (quoted, rest) = split_at_quote_on_line(after)?;
+    let is_missing_comma = quoted.is_empty() && !before.ends_with([' ', '=', '(']);
+    if is_missing_comma || quoted.ends_with('\\') || rest.trim_start().starts_with(':') {
+        return None;
+    }
+    split_at_quote_on_line(rest)?;
+    Some(quoted)
+}
+
+fn split_at_quote_on_line(text: &str) -> Option<(&str, &str)> {
+    let (before, rest) = text.split_at(text.find(|c| c == '"' || c < ' ')?);
+    Some((before, rest.strip_prefix('"')?))
 }
 
 fn is_integer_beyond_64_bits(token: &str) -> bool {

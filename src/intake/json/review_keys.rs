@@ -121,6 +121,9 @@ pub const CONCLUSION: WordList = &[
     "gate",
 ];
 
+/// Objects that hold the whole review.
+pub const WRAPPER: WordList = &["review", "codereview", "reviewresult", "feedback"];
+
 // How the run went.
 
 /// Objects that describe the run.

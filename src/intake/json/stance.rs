@@ -7,7 +7,7 @@ use super::review_keys;
 use super::value::{self, child_pointer};
 use crate::intake::reader::Reader;
 use crate::intake::vocabulary::{self, VerdictMeaning, any_in, list_words, words};
-use crate::model::{Verdict, WarningCode, Word};
+use crate::model::{Severity, Verdict, WarningCode, Word};
 use crate::text::quote;
 
 /// More words than this are a sentence, and no longer just a verdict.
@@ -29,6 +29,10 @@ pub struct Stance {
     objection_pointer: Option<String>,
     /// Where something severe is counted or named, and is not read as a finding.
     unlisted_findings_pointer: Option<String>,
+    /// The same, where what it tells of is severe, so that only a severe finding accounts for it.
+    unlisted_severe_findings_pointer: Option<String>,
+    /// Where a severe finding stands that is neither read nor settled.
+    unread_severe_finding_pointer: Option<String>,
     /// Each verdict that the tables do not know.
     unknown: Vec<VerdictText>,
     /// The last verdict that was given in other words than ours.
@@ -69,9 +73,24 @@ impl Stance {
         }
     }
 
-    /// A count or a mention of findings is no cause for doubt where some are listed.
-    pub fn forget_unlisted_findings(&mut self) {
+    pub fn note_unlisted_severe_findings(&mut self, pointer: &str) {
+        if self.unlisted_severe_findings_pointer.is_none() {
+            self.unlisted_severe_findings_pointer = Some(pointer.to_owned());
+        }
+    }
+
+    pub fn note_unread_severe_finding(&mut self, pointer: &str) {
+        if self.unread_severe_finding_pointer.is_none() {
+            self.unread_severe_finding_pointer = Some(pointer.to_owned());
+        }
+    }
+
+    /// A count or a mention of findings is no cause for doubt where some as grave are listed.
+    pub fn forget_unlisted_findings(&mut self, gravest_listed: Severity) {
         self.unlisted_findings_pointer = None;
+        if gravest_listed >= Severity::High {
+            self.unlisted_severe_findings_pointer = None;
+        }
     }
 
     /// Reads an object that speaks for the review, and its conclusions.
@@ -266,9 +285,16 @@ impl Reader<'_> {
         if let Some(pointer) = &stance.unlisted_findings_pointer {
             let message = "this tells of findings, and none is listed; send them as a list";
             self.notes.warn(WarningCode::Unread, pointer, message);
+        } else if let Some(pointer) = &stance.unlisted_severe_findings_pointer {
+            let message = "this tells of a severe finding, and none is listed; add it to the list";
+            self.notes.warn(WarningCode::Unread, pointer, message);
         }
 
-        let mut objection = stance.blocking_flag_pointer;
+        // `COMMENT` leaves the decision to the findings, so it cannot outweigh a severe one.
+        let mut objection = stance
+            .blocking_flag_pointer
+            .or(stance.unread_severe_finding_pointer)
+            .or(stance.unlisted_severe_findings_pointer);
         if !has_answered {
             objection = objection.or(stance.objection_pointer).or(stance.unlisted_findings_pointer);
         }

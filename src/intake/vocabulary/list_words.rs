@@ -15,6 +15,21 @@ pub const FINDINGS: WordList = &[
     "blockers",
     "offenses",
     "comments",
+    "flaws",
+    "smells",
+    "problemas",
+    "hallazgos",
+    "achados",
+    "problèmes",
+    "probleme",
+    "befunde",
+    "问题",
+    "问题列表",
+    "問題",
+    "問題点",
+    "指摘",
+    "指摘事項",
+    "문제점",
 ];
 /// A list of findings in a review that has no list of the kind above.
 pub const ADVICE: WordList = &[
@@ -28,6 +43,10 @@ pub const ADVICE: WordList = &[
     "risks",
     "weaknesses",
     "objections",
+    "critiques",
+    "criticisms",
+    "shortcomings",
+    "deficiencies",
 ];
 /// A list whose objects are findings where they look like it.
 pub const REMARK: WordList = &[
@@ -38,7 +57,6 @@ pub const REMARK: WordList = &[
     "errors",
     "annotations",
     "alerts",
-    "feedback",
     "advisory",
     "notes",
 ];
@@ -55,6 +73,10 @@ pub const PRAISE: WordList = &[
     "passed",
     "well",
     "compliments",
+    "pros",
+    "passing",
+    "优点",
+    "良い点",
 ];
 /// Marks a list as being about an earlier round.
 pub const PAST: WordList = &[

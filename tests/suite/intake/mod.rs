@@ -10,6 +10,7 @@ mod properties;
 mod sarif;
 mod shapes;
 mod spellings;
+mod unseen;
 mod verdicts;
 mod warnings;
 

@@ -90,7 +90,7 @@ fn other_slips() {
         [{"severity":"low","title":"x","line":None,"score":NaN,"a":Infinity,"b":-Infinity}] => -, low :0
         {"findings":[FINDING],"findings":[]} => -, high a.rs:3
         {"verdict":"BLOCK","findings":[],"verdict":"APPROVED"} => BLOCKING
-        {"findings":[⏎{"title":"say "hi" twice"}]} => refused: line 2, column 16
+        {"findings":[⏎{"title":"say "hi twice"}]} => refused: line 2, column 16
         {"findings" []} => refused: line 1, column 13
         {"findings":[FINDING FINDING]} => refused: invalid JSON
         {"findings":[] /* unfinished => refused: truncated

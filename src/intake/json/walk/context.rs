@@ -9,7 +9,7 @@ use crate::intake::declarations::{leading_ids, round_named};
 use crate::intake::draft::Inherited;
 use crate::intake::json::entry::rdjson_severity;
 use crate::intake::json::fields::Fields;
-use crate::intake::json::{entry_keys, value};
+use crate::intake::json::{entry_keys, review_keys, value};
 use crate::intake::location::looks_like_path;
 use crate::intake::vocabulary::{self, Tense, list_words};
 use crate::model::names::is_number;
@@ -48,6 +48,8 @@ pub struct Context {
     pub takes_sentences: bool,
     /// The members of this object are the fields of the review or of a group.
     is_in_review: bool,
+    /// The nearest key, such as `review`, holds the review itself, which names no findings.
+    wraps_review: bool,
     /// The value is about findings of an earlier round.
     pub is_past: bool,
     /// What has become of those findings, and which round they are from.
@@ -111,6 +113,15 @@ impl Context {
             && !is_closed
     }
 
+    /// Whether a string here is a finding where it gives its own severity.
+    pub fn may_list_rated_sentences(&self) -> bool {
+        self.is_item()
+            && self.takes_sentences
+            && !self.list.holds_no_problems()
+            && !self.is_past
+            && self.claim.is_none()
+    }
+
     /// The context of each item of an array.
     pub fn of_item(&self) -> Self {
         Self { position: Position::Item, id_in_key: None, ..self.clone() }
@@ -119,7 +130,7 @@ impl Context {
     /// What an object gives all its members. A group's file and severity pass to its findings.
     pub fn inside_object(&self, fields: &Fields, is_group: bool, format: Format) -> Self {
         let mut inside = self.clone();
-        inside.is_in_review = self.is_root() || is_group;
+        inside.is_in_review = self.is_root() || is_group || self.wraps_review;
         if inside.is_in_review {
             if !self.list.holds_no_problems() {
                 inside.list = ListKind::Unnamed;
@@ -164,6 +175,10 @@ impl Context {
             is_hearsay: self.is_hearsay || meaning.has_any(list_words::HEARSAY),
             takes_sentences: self.is_in_review || inherits_sentences,
             is_in_review: false,
+            wraps_review: self.is_in_review
+                && !has_main_list
+                && json.is_object()
+                && review_keys::WRAPPER.contains(&vocabulary::fold(key).as_str()),
             is_past: false,
             claim: None,
             of_round: self.of_round,

@@ -4,14 +4,14 @@ use serde_json::{Map, Value};
 
 use super::context::Context;
 use super::key_meaning::ListKind;
-use super::{Walk, shapes};
+use super::{Walk, praise, sentences, shapes};
 use crate::error::Result;
 use crate::intake::draft::Draft;
 use crate::intake::json::fields::Fields;
 use crate::intake::json::status::{self, EntryStatus};
 use crate::intake::json::{entry, entry_keys};
 use crate::intake::vocabulary::{Tense, doubt, fold, phrase};
-use crate::model::{Claim, WarningCode};
+use crate::model::{Claim, Severity, WarningCode};
 use crate::text::quote;
 
 /// An object, with all that is known of it before it is decided what it is.
@@ -116,6 +116,11 @@ impl Walk<'_, '_> {
         if !context.is_past && context.list != ListKind::Findings {
             draft.is_set_aside |= shapes::is_passed_check(fields);
         }
+        if !context.is_past && context.inherited.severity < Some(Severity::High) {
+            draft.is_set_aside |= praise::is_mild_and_passed(&draft, fields);
+            draft.is_praise |=
+                praise::is_labelled_as_praise(&draft, fields) || praise::reads_as_praise(&draft);
+        }
         let candidate = Candidate::new(draft, fields, context, self.has_main_list);
         let declared_id = self.read_declaration(&candidate, fields, context)?;
         if !candidate.is_open_finding() {
@@ -169,10 +174,16 @@ impl Walk<'_, '_> {
             draft.has_known_severity() && draft.has_sentence() && !is_among_praise;
         if candidate.has_finding_shape || is_rated_remark {
             self.leave_out_entry(candidate, context);
+            self.has_left_out_entry = true;
             return true;
         }
-        let is_located_remark = draft.has_sentence() && draft.has_file() && draft.has_lines();
-        if is_located_remark && !context.is_past && !is_among_praise && !candidate.is_closed() {
+        let is_located = draft.has_file() && draft.has_lines();
+        let names_problem = context.is_item()
+            && context.list != ListKind::SetAside
+            && (!draft.entry.suggestion.is_empty() || sentences::names_its_problem(draft));
+        let resembles_finding = draft.has_sentence() && (is_located || names_problem);
+        if resembles_finding && !context.is_past && !is_among_praise && !candidate.is_closed() {
+            self.has_left_out_entry = true;
             let message = "this looks like a finding but has no severity, and is not read";
             self.warn_unread(&draft.entry.pointer, message);
         }
@@ -185,7 +196,7 @@ impl Walk<'_, '_> {
         let is_settled =
             candidate.is_closed() || draft.is_set_aside || context.list == ListKind::SetAside;
         if draft.is_severe() && !is_settled {
-            self.stance.note_objection(pointer);
+            self.stance.note_unread_severe_finding(pointer);
         }
         let (code, reason) = if draft.is_praise {
             (WarningCode::NotAFinding, "is praise")

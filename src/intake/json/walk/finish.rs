@@ -3,16 +3,17 @@
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
-use super::{FindingsCount, Walk};
+use super::{FindingsCount, Walk, praise};
 use crate::error::{Error, Result};
 use crate::model::names::{fold_local_id, ids_in};
-use crate::model::{Claim, Statement, WarningCode};
+use crate::model::{Claim, Severity, Statement, WarningCode};
 use crate::text::quote;
 
 impl Walk<'_, '_> {
     /// Says whether the document was a review.
     pub(super) fn finish(mut self) -> Result<bool> {
         self.add_sentences()?;
+        self.remove_repeated_entries();
         // A sentence that mentions an id does not make a review of any JSON that holds it.
         let has_declarations = self.reader.reading.statements.len() > self.earlier_statements;
         let prose_statements = std::mem::take(&mut self.prose_statements);
@@ -29,8 +30,13 @@ impl Walk<'_, '_> {
         let presumed_statements = std::mem::take(&mut self.presumed_statements);
         self.add_statements_about_other_ids(presumed_statements)?;
         self.warn_of_unclear_statements();
-        if !self.reader.reading.entries.is_empty() {
-            self.stance.forget_unlisted_findings();
+        self.warn_of_unknown_lists();
+        self.fail_if_nothing_was_reviewed();
+        let entries = &self.reader.reading.entries;
+        if !entries.is_empty() {
+            // A document with no findings of its own sums up the earlier ones.
+            let gravest = entries[self.earlier_entries..].iter().map(|entry| entry.severity).max();
+            self.stance.forget_unlisted_findings(gravest.unwrap_or(Severity::Critical));
         }
         self.reader.settle_stance(self.stance);
         Ok(true)
@@ -42,6 +48,14 @@ impl Walk<'_, '_> {
             if self.is_aside(&context, has_objects) {
                 let message = "this sentence stands beside the findings, and is not read as one";
                 self.warn_unread(&draft.entry.pointer, message);
+                if draft.is_severe() {
+                    self.stance.note_unlisted_severe_findings(&draft.entry.pointer);
+                }
+            } else if context.inherited.severity < Some(Severity::High)
+                && praise::reads_as_praise(&draft)
+            {
+                let message = "this sentence is praise, and is not read as a finding";
+                self.reader.notes.warn(WarningCode::NotAFinding, &draft.entry.pointer, message);
             } else if !draft.is_praise {
                 self.add_finding(draft, &context)?;
             }
@@ -51,7 +65,10 @@ impl Walk<'_, '_> {
 
     /// Whether a list of sentences only sums up or adds to the findings that are objects.
     fn is_aside(&self, context: &Context, has_objects: bool) -> bool {
-        if context.inherited.severity.is_some() {
+        if !context.list.holds_problems() {
+            // Such a sentence was kept for the severity in its heading.
+            has_objects
+        } else if context.inherited.severity.is_some() {
             has_objects && (context.is_blocking || context.is_beside_main_list)
         } else {
             !context.is_plainly_named && (has_objects || self.has_met_plainly_named_list)

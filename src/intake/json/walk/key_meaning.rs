@@ -76,12 +76,14 @@ fn negates_no_fix(words: &[String]) -> bool {
 }
 
 fn list_kind(words: &[String], is_past: bool) -> ListKind {
-    let names_findings = any_in(words, list_words::FINDINGS);
+    let names_findings = any_in(words, list_words::FINDINGS)
+        || (any_in(words, &["issue", "finding", "bug", "problem"]) && any_in(words, &["list"]));
     let is_set_aside = any_in(words, list_words::SET_ASIDE)
         || (names_findings && any_in(words, &["rejected"]))
         || words == ["non", "issues"];
-    let names_requests = any_in(words, &["required", "requested"])
-        && any_in(words, &["changes", "fixes", "actions"]);
+    let names_requests = (any_in(words, &["required", "requested", "needed"])
+        && any_in(words, &["changes", "fixes", "actions"]))
+        || (any_in(words, &["to"]) && any_in(words, &["fix", "improve", "address"]));
     if is_set_aside {
         ListKind::SetAside
     } else if any_in(words, list_words::PRAISE) && !is_past {
@@ -90,7 +92,7 @@ fn list_kind(words: &[String], is_past: bool) -> ListKind {
         ListKind::Unnamed
     } else if names_findings {
         ListKind::Findings
-    } else if names_requests || any_in(words, list_words::ADVICE) {
+    } else if names_requests || any_in(words, list_words::ADVICE) || any_in(words, &["feedback"]) {
         ListKind::Advice
     } else if any_in(words, list_words::REMARK) {
         ListKind::Remarks

@@ -94,11 +94,22 @@ impl Walk<'_, '_> {
             if has_own_findings && field.is_named(review_keys::RESTATEMENT) {
                 continue;
             }
+            // The run's error has a type and a message too, and is read as its failure.
+            if object_context.is_root() && field.name == "error" && field.value.is_object() {
+                continue;
+            }
             let pointer = child_pointer(object_pointer, field.key);
             let context = inside.of_member(field.key, field.value, self.has_main_list);
             if shapes::tells_of_findings(field, fields, &context) {
                 self.stance.note_unlisted_findings(&pointer);
+                if shapes::tells_of_severe_findings(field) {
+                    self.stance.note_unlisted_severe_findings(&pointer);
+                }
             }
+            if is_of_review {
+                self.note_unknown_list(field, &pointer, &context);
+            }
+            self.note_sign_of_no_review(field, object_context, is_of_review);
             self.visit_member(field, &pointer, &context, is_of_review)?;
         }
         Ok(())
@@ -185,7 +196,7 @@ impl Walk<'_, '_> {
     ) -> Result<()> {
         for line in body.lines() {
             if let Some(draft) = comment::read_list_item(line, pointer) {
-                self.reader.accept(draft, &context.inherited)?;
+                self.accept(draft, context)?;
             }
         }
         Ok(())

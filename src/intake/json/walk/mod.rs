@@ -4,13 +4,18 @@
 //! own shape (`shapes`) make of it: a finding, a declaration about an earlier one, praise, or none
 //! of these. `entries` reads an object that is one of them, `members` goes on into any other, and
 //! `strings` reads text. `unclear` keeps what may be an answer and is not understood. `finish`
-//! decides what can be decided only at the end.
+//! decides what can be decided only at the end, such as what `repeats` another list and whether the
+//! change was `not_reviewed`.
 
 mod context;
 mod entries;
 mod finish;
 mod key_meaning;
 mod members;
+mod not_reviewed;
+mod praise;
+mod repeats;
+mod sentences;
 mod shapes;
 mod strings;
 mod unclear;
@@ -20,10 +25,11 @@ use serde_json::Value;
 
 use self::context::Context;
 use self::key_meaning::ListKind;
+use self::repeats::Listing;
 pub use self::shapes::lists_findings;
 use super::fields::Fields;
 use super::stance::Stance;
-use super::{review_keys, value};
+use super::{review_keys, template, value};
 use crate::error::Result;
 use crate::intake::draft::{Draft, Rating};
 use crate::intake::location::LineRange;
@@ -56,6 +62,15 @@ struct Walk<'r, 'a> {
     presumed_statements: Vec<Statement>,
     /// Where the document gives the number of its findings in place of them.
     findings_count: Option<FindingsCount>,
+    /// How each entry of this document was listed, in the entries' order.
+    listings: Vec<Listing>,
+    /// The pointers to the review's lists that have text, under names that say nothing.
+    unknown_lists: Vec<String>,
+    /// An object that resembles a finding has been left out, with a warning of its own.
+    has_left_out_entry: bool,
+    /// The reviewer's words, where it says that it could not review.
+    admission: Option<String>,
+    counts_no_reviewed_files: bool,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -81,7 +96,7 @@ impl Reader<'_> {
         pointer: &str,
         format: Format,
     ) -> Result<bool> {
-        if is_json_schema(document) {
+        if is_json_schema(document) || template::is_template(document) {
             return Ok(false);
         }
         // The other metadata is read after the findings, but their paths need the root.
@@ -102,6 +117,11 @@ impl Reader<'_> {
             prose_statements: Vec::new(),
             presumed_statements: Vec::new(),
             findings_count: None,
+            listings: Vec::new(),
+            unknown_lists: Vec::new(),
+            has_left_out_entry: false,
+            admission: None,
+            counts_no_reviewed_files: false,
             reader: self,
         };
         walk.visit(document, pointer, &Context::root(document, format))?;
@@ -183,6 +203,11 @@ impl Walk<'_, '_> {
             self.reader.notes.warn(WarningCode::Repeated, pointer, message);
             return Ok(());
         }
+        self.accept(draft, context)
+    }
+
+    fn accept(&mut self, draft: Draft, context: &Context) -> Result<()> {
+        self.listings.push(Listing::of(&draft, context));
         self.reader.accept(draft, &context.inherited)
     }
 

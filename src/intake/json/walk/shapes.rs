@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::context::Context;
 use super::key_meaning::{KeyMeaning, ListKind, bucket_severity};
+use super::sentences;
 use crate::intake::draft::{Draft, Rating};
 use crate::intake::json::fields::{Field, Fields};
 use crate::intake::json::{entry_keys, review_keys, value};
-use crate::intake::vocabulary::{self, WordList, any_in, fold};
+use crate::intake::vocabulary::{self, WordList, any_in, fold, list_words};
 use crate::model::Severity;
 
 /// How far below the top of a document its main list of findings may lie.
@@ -145,8 +146,16 @@ fn is_finding_by_shape_alone(draft: &Draft, context: &Context, has_main_list: bo
     if has_severity && (draft.has_sentence() || (draft.has_text && has_file)) {
         return true;
     }
+    if !context.is_item() {
+        return false;
+    }
+    if has_severity && !draft.has_text && sentences::has_stray_sentence(draft) {
+        return true;
+    }
     let is_located = has_file && (draft.has_lines() || context.list == ListKind::Remarks);
-    !has_main_list && context.is_item() && is_located && draft.has_text
+    let names_problem = draft.has_sentence()
+        && (!draft.entry.suggestion.is_empty() || sentences::names_its_problem(draft));
+    !has_main_list && draft.has_text && (is_located || names_problem)
 }
 
 /// Whether a member counts or describes findings, and does not list them: `"critical": 2`,
@@ -160,8 +169,30 @@ pub fn tells_of_findings(field: &Field, siblings: &Fields, context: &Context) ->
     {
         return describes_findings(field.key, context) && !vocabulary::says_nothing_found(text);
     }
+    if field.value == true {
+        return is_flag_of_severe_findings(field.key);
+    }
     value::number(field.value).is_some_and(|count| count > 0.0)
         && counts_findings(field.key, siblings)
+}
+
+/// Whether the findings that a member tells of are severe, so that a listed nit is not one of them.
+pub fn tells_of_severe_findings(field: &Field) -> bool {
+    // "No, nothing here reaches the network" is an all-clear in words that no table knows.
+    let text = field.value.as_str().unwrap_or_default().trim_start();
+    let opening = vocabulary::words(text.split(['.', ',', ':', '\n']).next().unwrap_or_default());
+    let is_denial = opening.first().is_some_and(|word| word == "no" || word == "none")
+        && (opening.len() == 1
+            || any_in(&opening, list_words::FINDINGS)
+            || any_in(&opening, list_words::ADVICE));
+    let words = subject_words(field.key);
+    !is_denial && (names_severe_findings(&words) || words == ["security", "concerns"])
+}
+
+/// `critical_issues_found` is one. `critical` alone may be said of anything.
+fn is_flag_of_severe_findings(key: &str) -> bool {
+    let words = subject_words(key);
+    any_in(&words, list_words::FINDINGS) && names_severe_findings(&words)
 }
 
 fn describes_findings(key: &str, context: &Context) -> bool {
@@ -186,7 +217,7 @@ fn counts_findings(key: &str, siblings: &Fields) -> bool {
 /// The words of a key, without those that only say that it is a count.
 fn subject_words(key: &str) -> Vec<String> {
     let mut words = vocabulary::phrase(key);
-    words.retain(|word| !matches!(word.as_str(), "total" | "count" | "num" | "found"));
+    words.retain(|word| !matches!(word.as_str(), "total" | "count" | "num" | "found" | "has"));
     words
 }
 

@@ -1,11 +1,10 @@
 //! What one string is: a finding in a sentence, declarations, or neither.
 
-use super::Walk;
 use super::context::Context;
 use super::key_meaning::ListKind;
+use super::{Walk, sentences};
 use crate::error::{Error, Result};
 use crate::intake::declarations;
-use crate::intake::draft::Draft;
 use crate::intake::vocabulary::{self, phrase, words};
 use crate::model::{Claim, Statement};
 
@@ -35,7 +34,9 @@ impl Walk<'_, '_> {
                 return Ok(());
             }
         }
-        if context.lists_sentences_as_findings() && !vocabulary::says_nothing_found(text) {
+        let is_finding = context.lists_sentences_as_findings()
+            || (context.may_list_rated_sentences() && sentences::has_level_in_heading(text));
+        if is_finding && !vocabulary::says_nothing_found(text) {
             self.keep_sentence(text, pointer, context)?;
         }
         Ok(())
@@ -81,7 +82,7 @@ impl Walk<'_, '_> {
             let message = format!("the list is over the limit of {limit} findings");
             return Err(Error::invalid(pointer, message));
         }
-        self.sentences.push((Draft::of_sentence(text, pointer), context.clone()));
+        self.sentences.push((sentences::draft(text, pointer), context.clone()));
         Ok(())
     }
 }
