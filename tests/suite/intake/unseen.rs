@@ -58,7 +58,7 @@ fn a_list_that_repeats_the_findings_counts_once() {
 fn findings_may_be_plain_strings() {
     check(
         r#"
-        {"actionable_feedback":["**The lock leaks on every early return from the loop (Critical)**: free it","a.rs: vague name"]} => -, critical :0, medium a.rs:0
+        {"reviewer":"ada","actionable_feedback":["**The lock leaks on every early return from the loop (Critical)**: free it","a.rs: vague name"]} => -, critical :0, medium a.rs:0
         {"review":{"verdict":"COMMENT","suggestions":["Release the lock"]}} => -, medium :0
         {"things_to_fix":["Release the lock"]} => -, medium :0
         {"findings":[],"notes":["HIGH: the lock leaks at a.rs:3","Read every file"]} => -, high a.rs:3
@@ -92,6 +92,7 @@ fn something_severe_that_is_not_listed_objects() {
         {"issues":[{"title":"Vague name"}],"security_concerns":"No, it only renames."} => -, medium :0
         {"issues":[{"title":"Vague name"}],"critical_issues_found":true} => CHANGES_NEEDED, medium :0
         {"issues":[{"title":"Vague name"}],"notes":["HIGH: the lock leaks"]} => CHANGES_NEEDED, medium :0
+        {"issues":[{"title":"Off by one"}],"categories":{"bug":1}} => -, medium :0
         {"issues":[FINDING],"security_concerns":"The lock can be held for ever."} => -, high a.rs:3
         {"verdict":"COMMENT","issues":[],"round2_verification":{"issues":[FINDING]}} => CHANGES_NEEDED
         "#,
@@ -125,6 +126,10 @@ fn a_form_is_no_review() {
         r#"
         I will answer in this form:⏎```json⏎{"verdict":"APPROVED","findings":[]}⏎```⏎Say go. => refused: no review
         Review the diff. If all is well, return:⏎{"findings":[]} => refused: no review
+        {"prompt":"Review this","rules":["LOW: style and naming"]} => refused: no review
+        {"results":[{"message":"The quota is used up","action":"retry"}]} => refused: no review
+        {"logs":[{"severity":"info","event":"The job has now started"}]} => refused: no review
+        {"feedback":["Please log in again"]} => refused: no review
         For example:⏎[{"severity":"low","title":"Vague name"}] => refused: no review
         {"verdict":"APPROVED | BLOCKING","findings":[]} => refused: no review
         {"verdict":"APPROVED","summary":"<one sentence>","findings":[]} => refused: no review

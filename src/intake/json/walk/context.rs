@@ -50,6 +50,9 @@ pub struct Context {
     is_in_review: bool,
     /// The nearest key, such as `review`, holds the review itself, which names no findings.
     wraps_review: bool,
+    /// An object above has a verdict, a reviewer or findings. Without one, weak signs of a finding
+    /// do not count, as they would make a review of a prompt or an error.
+    pub is_surely_review: bool,
     /// The value is about findings of an earlier round.
     pub is_past: bool,
     /// What has become of those findings, and which round they are from.
@@ -117,6 +120,7 @@ impl Context {
     pub fn may_list_rated_sentences(&self) -> bool {
         self.is_item()
             && self.takes_sentences
+            && self.is_surely_review
             && !self.list.holds_no_problems()
             && !self.is_past
             && self.claim.is_none()
@@ -132,6 +136,10 @@ impl Context {
         let mut inside = self.clone();
         inside.is_in_review = self.is_root() || is_group || self.wraps_review;
         if inside.is_in_review {
+            inside.is_surely_review |= is_group
+                || fields.has(review_keys::VERDICT)
+                || fields.has(review_keys::APPROVES)
+                || fields.has(&["reviewer", "reviewername"]);
             if !self.list.holds_no_problems() {
                 inside.list = ListKind::Unnamed;
             }
@@ -179,6 +187,7 @@ impl Context {
                 && !has_main_list
                 && json.is_object()
                 && review_keys::WRAPPER.contains(&vocabulary::fold(key).as_str()),
+            is_surely_review: self.is_surely_review,
             is_past: false,
             claim: None,
             of_round: self.of_round,
@@ -250,7 +259,9 @@ impl Context {
         if member.is_bucket_of_review && (is_severe || !has_main_list) {
             return ListKind::Findings;
         }
-        if named == ListKind::Advice && (has_main_list || !self.is_in_review) {
+        let may_be_any_feedback = member.meaning.has_any(&["feedback"]) && !self.is_surely_review;
+        if named == ListKind::Advice && (has_main_list || !self.is_in_review || may_be_any_feedback)
+        {
             return ListKind::Remarks;
         }
         named

@@ -149,11 +149,13 @@ fn is_finding_by_shape_alone(draft: &Draft, context: &Context, has_main_list: bo
     if !context.is_item() {
         return false;
     }
-    if has_severity && !draft.has_text && sentences::has_stray_sentence(draft) {
+    let is_in_review = context.is_surely_review || has_file;
+    if is_in_review && has_severity && !draft.has_text && sentences::has_stray_sentence(draft) {
         return true;
     }
     let is_located = has_file && (draft.has_lines() || context.list == ListKind::Remarks);
-    let names_problem = draft.has_sentence()
+    let names_problem = is_in_review
+        && draft.has_sentence()
         && (!draft.entry.suggestion.is_empty() || sentences::names_its_problem(draft));
     !has_main_list && draft.has_text && (is_located || names_problem)
 }
@@ -186,7 +188,9 @@ pub fn tells_of_severe_findings(field: &Field) -> bool {
             || any_in(&opening, list_words::FINDINGS)
             || any_in(&opening, list_words::ADVICE));
     let words = subject_words(field.key);
-    !is_denial && (names_severe_findings(&words) || words == ["security", "concerns"])
+    // By itself, `bug` may count a category and `major` be part of a version.
+    let is_sure = words.len() > 1 || any_in(&words, &["critical", "high", "blockers", "blocking"]);
+    !is_denial && is_sure && (names_severe_findings(&words) || words == ["security", "concerns"])
 }
 
 /// `critical_issues_found` is one. `critical` alone may be said of anything.
