@@ -2290,6 +2290,7 @@ components:
       - code-quality
       - sarif
       - rdjson
+      - checkstyle
       - generic
     GateOn:
       type: string
@@ -3788,7 +3789,7 @@ components:
             type: string
         require_verdict:
           type: boolean
-          description: A result that states no verdict leaves its round incomplete, unless it is SARIF or rdjson.
+          description: A result that states no verdict leaves its round incomplete, unless it is a linter's.
         footer:
           type: string
           description: The last line of the `summary` export.

@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use super::location::{self, Location};
-use super::{comment, vocabulary};
+use super::{badge, comment, vocabulary};
 use crate::model::{Entry, Severity};
 use crate::text::{prefix, trim_leading_symbols};
 
@@ -50,6 +50,13 @@ impl Rating {
     /// A severity that did not stand in a field of its own.
     pub fn without_key(severity: Severity, word: &str) -> Self {
         Self::Known { severity, key: String::new(), word: word.to_owned() }
+    }
+
+    fn severity(&self) -> Option<Severity> {
+        match self {
+            Self::Known { severity, .. } => Some(*severity),
+            Self::Missing | Self::Unknown { .. } => None,
+        }
     }
 
     fn is_severe(&self) -> bool {
@@ -130,6 +137,14 @@ pub fn rating_in_text(entry: &mut Entry) -> Rating {
     if let Some(rating) = comment::split_inline_comment(entry) {
         return rating;
     }
+    let in_tag = rating_in_tag(entry);
+    match badge::take_rating(entry) {
+        Some(in_badge) if in_badge.severity() >= in_tag.severity() => in_badge,
+        _ => in_tag,
+    }
+}
+
+fn rating_in_tag(entry: &Entry) -> Rating {
     for text in [&entry.title, &entry.description] {
         if let Some(word) = leading_tag(text)
             && let Some(severity) = vocabulary::bare_severity(word)

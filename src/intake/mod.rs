@@ -3,7 +3,7 @@
 //! A body passes through these steps:
 //!
 //! 1. `decode` turns its bytes into text.
-//! 2. `json` finds the documents in that text.
+//! 2. `json` finds the documents in that text, unless it is for `checkstyle` or `yaml`.
 //! 3. `envelope` unwraps what agent command lines and model APIs print around their answer. An
 //!    answer that is itself text goes back to step 2.
 //! 4. `json` reads each review, and gives a `Draft` of each finding.
@@ -13,6 +13,8 @@
 //! `declarations`, and the tables of words in `vocabulary`. `notes` collects the warnings.
 
 mod accept;
+mod badge;
+mod checkstyle;
 mod comment;
 mod dates;
 mod declarations;
@@ -28,6 +30,7 @@ mod nul;
 mod reader;
 pub mod verbose;
 mod vocabulary;
+mod yaml;
 
 pub use self::comment::REVIEW_MARKER;
 pub use self::metadata::Metadata;

@@ -52,6 +52,9 @@ impl<'a> Reader<'a> {
     ///
     /// This is where a text is given to the reader of its syntax.
     pub fn read_text(&mut self, text: &str, depth: usize) -> Result<()> {
+        if self.read_checkstyle(text)? || self.read_yaml(text, depth)? {
+            return Ok(());
+        }
         self.read_json_text(text, depth)
     }
 

@@ -47,7 +47,7 @@ pub struct Settings {
     /// For an agent, the highest severity that its findings count as in a verdict.
     #[serde(default)]
     pub max_severity: BTreeMap<String, Severity>,
-    /// A result that states no verdict leaves its round incomplete, unless it is SARIF or rdjson.
+    /// A result that states no verdict leaves its round incomplete, unless it is a linter's.
     #[serde(default)]
     pub require_verdict: bool,
     /// The last line of the `summary` export.

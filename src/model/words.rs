@@ -92,6 +92,7 @@ words! {
         CodeQuality = "code-quality",
         Sarif = "sarif",
         Rdjson = "rdjson",
+        Checkstyle = "checkstyle",
         Generic = "generic",
     }
 
@@ -131,7 +132,7 @@ impl Format {
     /// Whether it is the output of a linter or a scanner. Such a tool gives the same answer each
     /// time, and has no way to state a verdict.
     pub fn is_of_tool(self) -> bool {
-        matches!(self, Self::Sarif | Self::Rdjson)
+        matches!(self, Self::Sarif | Self::Rdjson | Self::Checkstyle)
     }
 }
 

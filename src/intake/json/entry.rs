@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use super::fields::Fields;
-use super::{entry_keys, location, value};
+use super::{code_hosts, entry_keys, location, value};
 use crate::intake::draft::{Draft, Rating, RenamedField, rating_in_text};
 use crate::intake::vocabulary::{self, WordList, fold};
 use crate::model::{Confidence, Entry, Format, Severity};
@@ -16,6 +16,7 @@ const SPECIFIED_KEYS: WordList =
 
 pub fn draft(object: &Map<String, Value>, pointer: &str, format: Format) -> Draft {
     let exported = if format == Format::Rdjson { exported_finding(object) } else { None };
+    let exported = exported.or_else(|| code_hosts::rearranged(object));
     let rearranged = exported.or_else(|| with_details_lifted(object));
     let mut fields = Fields::of(rearranged.as_ref().unwrap_or(object));
 
@@ -45,6 +46,7 @@ pub fn draft(object: &Map<String, Value>, pointer: &str, format: Format) -> Draf
     let mut draft = Draft::new(entry, rating, location);
     draft.is_praise |= !draft.is_severe() && fields.any(entry_keys::IS_PRAISE, is_true);
     draft.is_set_aside = fields.any(entry_keys::IS_SET_ASIDE, is_true);
+    draft.is_set_aside |= code_hosts::is_reply(object) && !draft.has_rating();
     draft.is_blocking = fields.any(entry_keys::IS_BLOCKING, is_true);
     draft.renamed_fields = renamed;
     draft

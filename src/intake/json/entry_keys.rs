@@ -160,6 +160,7 @@ pub const LINE: WordList = &[
     "row",
     "range",
     "region",
+    "positions",
     "start",
     "begin",
 ];

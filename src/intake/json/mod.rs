@@ -4,6 +4,7 @@
 //! one is. `sarif` reads SARIF, and `walk` reads everything else, by the tables of `entry_keys` and
 //! `review_keys`. `strict` holds the specified formats to the letter.
 
+mod code_hosts;
 mod entry;
 pub mod entry_keys;
 mod extract;
@@ -16,6 +17,7 @@ mod parser;
 pub mod review_keys;
 mod sarif;
 mod slips;
+mod sonar;
 pub mod stance;
 mod status;
 mod strict;
@@ -76,6 +78,9 @@ impl Reader<'_> {
         let is_review = if detected == Format::Sarif {
             self.read_sarif(document, pointer)?;
             true
+        } else if sonar::is_report(document) {
+            let rewritten = self.rewrite_sonar_report(document, pointer);
+            self.walk_review(&rewritten, pointer, detected)?
         } else {
             self.walk_review(document, pointer, detected)?
         };
@@ -86,13 +91,13 @@ impl Reader<'_> {
     }
 
     /// The format that the request named wins, unless the document cannot be in it.
-    fn settle_format(&mut self, detected: Format) -> Format {
+    pub fn settle_format(&mut self, detected: Format) -> Format {
         let named = self.options.format.unwrap_or(detected);
         if named == detected || named == Format::Generic {
             return named;
         }
         let message = format!("the document looks like {detected}, not {named}");
-        if matches!(named, Format::Sarif | Format::Rdjson) {
+        if named.is_of_tool() {
             let instead = "read as what it looks like";
             self.notes.fault(WarningCode::FormatMismatch, "", &message, instead);
             return detected;

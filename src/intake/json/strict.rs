@@ -97,7 +97,7 @@ pub fn check(document: &Value, options: &Options, notes: &mut Notes) {
             check_value(document, "", &Rule::List(CODE_QUALITY), notes);
             check_own_category(document, options, notes);
         }
-        Format::Sarif | Format::Rdjson => {}
+        Format::Sarif | Format::Rdjson | Format::Checkstyle => {}
         Format::Generic => {
             let message =
                 "the generic format has no rules to be strict about; use validation=standard";

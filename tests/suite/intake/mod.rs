@@ -1,6 +1,7 @@
 //! Bytes to results, without a server.
 
 mod declarations;
+mod diffs;
 mod encodings;
 mod envelopes;
 pub mod formats;
@@ -10,6 +11,8 @@ mod properties;
 mod sarif;
 mod shapes;
 mod spellings;
+mod syntaxes;
+mod tools;
 mod unseen;
 mod verdicts;
 mod warnings;

@@ -1,12 +1,22 @@
 //! Reads a unified diff: its files and hunks, a hash of its content, and on request its lines.
 
+mod context;
+mod prefixes;
+mod series;
+
 use diffy::Line;
 use diffy::patch_set::{FileOperation, FilePatch, ParseOptions, PatchSet};
 use sha2::{Digest, Sha256};
 
+use self::series::TouchedPaths;
 use super::{decode, nul};
 use crate::error::{Error, Result};
 use crate::model::{Diff, DiffFile, DiffLines, FileLines, HunkLines, path};
+
+const GIT_HEADER: &str = "diff --git ";
+
+/// One file's patch, with the rest of its `diff --git` line where it has one.
+type PatchWithHeader<'t> = (FilePatch<'t, [u8]>, Option<&'t str>);
 
 pub fn read(body: &[u8]) -> Result<Diff> {
     let text = text_of(body);
@@ -25,8 +35,8 @@ pub fn read(body: &[u8]) -> Result<Diff> {
 pub fn read_lines(body: &[u8], is_wanted: impl Fn(&str) -> bool) -> DiffLines {
     let text = text_of(body);
     let mut lines = DiffLines::default();
-    for patch in patches(&text).map_while(Result::ok) {
-        if let Ok(file) = changed_file(&patch)
+    for (patch, header) in patches(&text).map_while(Result::ok) {
+        if let Ok(file) = changed_file(&patch, header)
             && is_wanted(&file.path)
         {
             lines.files.insert(file.path, file_lines(&patch));
@@ -44,19 +54,28 @@ fn text_of(body: &[u8]) -> String {
     text
 }
 
-fn patches(text: &str) -> impl Iterator<Item = Result<FilePatch<'_, [u8]>, String>> {
-    let is_git = text.starts_with("diff --git ") || text.contains("\ndiff --git ");
+fn patches(text: &str) -> impl Iterator<Item = Result<PatchWithHeader<'_>, String>> {
+    let mut headers = text.lines().filter_map(|line| line.strip_prefix(GIT_HEADER)).peekable();
+    let is_git = headers.peek().is_some();
     let options = if is_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
-    PatchSet::parse_bytes(text.as_bytes(), options)
-        .map(|patch| patch.map_err(|error| format!("this is not a whole unified diff: {error}")))
+    // The parser would skip a mail up to its first `---` line, which may lie inside a hunk.
+    let patches = if is_git { text.strip_prefix("From ").unwrap_or(text) } else { text };
+    PatchSet::parse_bytes(patches.as_bytes(), options).map(move |patch| match patch {
+        Ok(patch) => Ok((patch, headers.next())),
+        Err(error) if error.to_string().contains("diff --git path") => Err(prefixes::ADVICE.into()),
+        Err(error) => Err(format!("this is not a whole unified diff: {error}")),
+    })
 }
 
 fn summarise(text: &str) -> Result<Diff, String> {
+    series::refuse_merge(text)?;
+    let mut touched_paths = TouchedPaths::default();
     let mut files = Vec::new();
     let mut hashes = Vec::new();
     for patch in patches(text) {
-        let patch = patch?;
-        let file = changed_file(&patch)?;
+        let (patch, header) = patch?;
+        let file = changed_file(&patch, header)?;
+        touched_paths.add(&file, patch.operation())?;
         hashes.push(hash_of_change(&file, &patch));
         files.push(file);
     }
@@ -115,7 +134,7 @@ fn file_lines(patch: &FilePatch<[u8]>) -> FileLines {
     file
 }
 
-/// Sorts the files, and joins the hunks of one that the diff names more than once.
+/// Sorts the files, and joins the hunks of one that was removed and created again.
 fn merge_by_path(mut files: Vec<DiffFile>) -> Vec<DiffFile> {
     files.sort_by(|one, other| one.path.cmp(&other.path));
     let mut merged: Vec<DiffFile> = Vec::with_capacity(files.len());
@@ -131,15 +150,8 @@ fn merge_by_path(mut files: Vec<DiffFile>) -> Vec<DiffFile> {
     merged
 }
 
-fn changed_file(patch: &FilePatch<[u8]>) -> Result<DiffFile, String> {
-    let name: &[u8] = match patch.operation() {
-        FileOperation::Create(name) | FileOperation::Delete(name) => without_git_prefix(name),
-        // Where both sides have one name, the diff was made without prefixes.
-        FileOperation::Modify { original, modified } if original == modified => modified,
-        FileOperation::Modify { modified, .. } => without_git_prefix(modified),
-        FileOperation::Rename { to, .. } | FileOperation::Copy { to, .. } => to,
-    };
-    let path = normalised_path(name)?;
+fn changed_file(patch: &FilePatch<[u8]>, header: Option<&str>) -> Result<DiffFile, String> {
+    let path = normalised_path(prefixes::name_of_file(patch.operation(), header)?)?;
     let renamed_from = match patch.operation() {
         FileOperation::Rename { from, .. } => Some(normalised_path(from)?),
         _ => None,
@@ -147,24 +159,15 @@ fn changed_file(patch: &FilePatch<[u8]>) -> Result<DiffFile, String> {
     let mut file = DiffFile { path, renamed_from, ..DiffFile::default() };
     for hunk in hunks_of(patch) {
         let range = hunk.new_range();
-        let first = saturating_line(range.start());
         if range.is_empty() {
-            file.removals.push(first);
-        } else {
-            file.hunks
-                .push((first, saturating_line(range.start().saturating_add(range.len() - 1))));
+            file.removals.push(saturating_line(range.start()));
+            continue;
+        }
+        for (first, last) in context::shown_ranges(hunk) {
+            file.hunks.push((saturating_line(first), saturating_line(last)));
         }
     }
     Ok(file)
-}
-
-/// Git's prefixes are `a/` and `b/`. With `diff.mnemonicPrefix` they are a letter for commit,
-/// index, work tree or object.
-fn without_git_prefix(name: &[u8]) -> &[u8] {
-    match name {
-        [b'a' | b'b' | b'c' | b'i' | b'w' | b'o', b'/', rest @ ..] => rest,
-        _ => name,
-    }
 }
 
 fn normalised_path(name: &[u8]) -> Result<String, String> {
