@@ -13,7 +13,8 @@ use super::replay::RoundContext;
 use super::track::Track;
 use crate::matching::are_two_problems;
 use crate::model::{
-    Claim, DeclarationId, FindingId, OccurrenceId, Position, ResultId, Review, Reviewer, Severity,
+    Claim, Declaration, DeclarationId, FindingId, OccurrenceId, Position, ResultId, Review,
+    Reviewer, Severity,
 };
 
 #[derive(Clone)]
@@ -120,8 +121,11 @@ fn drop_what_is_replaced(
     let review = context.review;
     let is_replaced = |id: ResultId| review.results[id].superseded_by.is_some_and(|by| by <= newer);
     testimony.declarations.retain(|&id| {
-        let result = review.declarations[id].result;
-        !is_replaced(result) || (mention.is_none() && is_on_the_rounds_code(context, result))
+        let Declaration { result, statement } = &review.declarations[id];
+        // "Still open" also outlasts a mere report, as that may be a milder one.
+        let is_answered = mention
+            .is_some_and(|mention| statement.claim.closes() || !mention.declarations.is_empty());
+        !is_replaced(*result) || (!is_answered && is_on_the_rounds_code(context, *result))
     });
 
     let severity_of = |&id: &OccurrenceId| review.occurrences[id].entry.severity;

@@ -1,6 +1,7 @@
 //! A round's verdict, which is the worst of its reasons. Each reason that blocks names its way out.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use typed_index_collections::TiSlice;
 
@@ -206,6 +207,7 @@ fn reasons_for_gaps(context: &RoundContext) -> Vec<Reason> {
             gaps.push(gap(ReasonCode::NoVerdict, agent, message, way_out));
         }
     }
+    gaps.extend(reasons_for_parts_that_failed_before(context));
     for agent in round.expected_agents() {
         if !context.results.keys().any(|reviewer| reviewer.agent == agent) {
             gaps.push(reason_for_missing_agent(agent, number));
@@ -215,6 +217,30 @@ fn reasons_for_gaps(context: &RoundContext) -> Vec<Reason> {
         let message = format!("nobody has reviewed round {number}");
         let way_out = "run an agent on this code, or name another commit as the head".to_owned();
         gaps.push(gap(ReasonCode::NoResults, None, message, way_out));
+    }
+    gaps
+}
+
+/// Nobody expects a part. So one that has only ever failed on this code would be forgotten when a
+/// rebase or a force-push opens another round on it.
+fn reasons_for_parts_that_failed_before(context: &RoundContext) -> Vec<Reason> {
+    let number = context.round.number;
+    if context.code.first_round_on_code_of(number).is_none_or(|first| first == number) {
+        return Vec::new();
+    }
+    let mut has_succeeded = BTreeMap::new();
+    for result in context.review.results.iter().filter(|result| result.is_current()) {
+        if result.part.is_some() && result.round < number && context.is_same_code_as(result.round) {
+            *has_succeeded.entry(result.reviewer()).or_insert(false) |= !result.failed();
+        }
+    }
+    has_succeeded
+        .retain(|reviewer, succeeded| !*succeeded && !context.results.contains_key(reviewer));
+    let mut gaps = Vec::new();
+    for reviewer in has_succeeded.keys() {
+        let message = format!("{reviewer} failed on this code in an earlier round");
+        let way_out = format!("run {reviewer} again, or retract its failed result");
+        gaps.push(gap(ReasonCode::AgentFailed, Some(reviewer.agent), message, way_out));
     }
     gaps
 }

@@ -60,6 +60,16 @@ impl<'a> Track<'a> {
         let review = context.review;
         for testimony in &activity.testimonies {
             if let Some(report) = best_report(review, testimony.reports.iter().copied()) {
+                // An earlier run that called it open stood by its severity on this code.
+                let is_of_earlier_run = |&id: &DeclarationId| {
+                    !review.result_of_declaration(id).is_current()
+                        && !review.declarations[id].statement.claim.closes()
+                };
+                if self.status == Some(Status::Open)
+                    && testimony.declarations.iter().any(is_of_earlier_run)
+                {
+                    self.reporters.uphold(context, testimony.reviewer, None);
+                }
                 self.reporters.uphold(context, testimony.reviewer, Some(report));
             }
             self.timeline.declarations.extend(&testimony.declarations);

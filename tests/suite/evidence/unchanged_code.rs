@@ -11,6 +11,7 @@ on_both!(
     without_a_commit_or_a_diff_a_rerun_replaces_the_result,
     a_rebase_is_the_same_code,
     parts_stand_together,
+    a_part_that_failed_is_remembered_on_the_same_code,
     a_sarif_category_is_a_part,
     a_force_push_brings_back_what_was_open,
     an_earlier_commit_is_judged_with_hindsight,
@@ -42,6 +43,11 @@ fn a_rerun_lowers_no_blocker(database: Database) {
     let milder = saying("APPROVED", [with(injection(), json!({"severity": "low"}))]);
     server.submit(&on(A, "security"), &milder);
     assert_eq!(row(&server.finding(&id), "status severity"), "open critical");
+    assert_eq!(server.verdict(), "BLOCKING");
+
+    // Nor does it lower one that the first run on that commit called open.
+    server.submit(&on(C, "security"), answering(&id, "open"));
+    server.submit(&on(C, "security"), &milder);
     assert_eq!(server.verdict(), "BLOCKING");
 
     server.submit(&on(B, "security"), &milder);
@@ -98,6 +104,18 @@ fn parts_stand_together(database: Database) {
     let arguments = format!("submit - --project shop --review 1 --agent lint --commit {B}");
     server.command(&format!("{arguments} --part api"), "[]").expect(0, "Round 2: APPROVED");
     server.call("POST", &format!("{R}/results?agent=lint&part="), "[]").expect(400, "blank");
+}
+
+fn a_part_that_failed_is_remembered_on_the_same_code(database: Database) {
+    let server = database.serve();
+    let shard = |part| format!("{}&part={part}", on(A, "lint"));
+    server.submit(&format!("{}&error=oom", shard("api")), "");
+    head(&server, B, 201);
+    head(&server, A, 201);
+    server.submit(&shard("web"), approval());
+    gate(&server).expect(2, "lint (part api) failed on this code");
+    server.submit(&shard("api"), approval());
+    gate(&server).expect(0, "APPROVED");
 }
 
 fn a_sarif_category_is_a_part(database: Database) {
