@@ -3,7 +3,8 @@
 //! A body passes through these steps:
 //!
 //! 1. `decode` turns its bytes into text.
-//! 2. `json` finds the documents in that text, unless it is for `checkstyle` or `yaml`.
+//! 2. Checkstyle and YAML are told by their shape. Otherwise `markdown` reads the prose, and `json`
+//!    finds the documents in the text.
 //! 3. `envelope` unwraps what agent command lines and model APIs print around their answer. An
 //!    answer that is itself text goes back to step 2.
 //! 4. `json` reads each review, and gives a `Draft` of each finding.
@@ -24,6 +25,7 @@ mod draft;
 mod envelope;
 mod json;
 mod location;
+mod markdown;
 mod metadata;
 mod notes;
 mod nul;

@@ -55,7 +55,7 @@ impl<'a> Reader<'a> {
         if self.read_checkstyle(text)? || self.read_yaml(text, depth)? {
             return Ok(());
         }
-        self.read_json_text(text, depth)
+        self.read_prose_or_json(text, depth)
     }
 
     /// One stray byte makes UTF-8 read as another encoding. An objection in Chinese, or a ❌, is then
@@ -121,8 +121,8 @@ impl<'a> Reader<'a> {
         let is_explained = self.reading.failure.is_some() || self.notes.has_faults();
         if !has_review && !is_explained {
             self.refuse_as_unreadable(
-                "no review was found; send JSON with a list of findings, such as \
-                 {\"findings\": [], \"verdict\": \"APPROVED\"}",
+                "no review was found; send findings or a verdict, in prose such as \"Verdict: \
+                 APPROVED\" or in JSON such as {\"findings\": [], \"verdict\": \"APPROVED\"}",
             );
         }
         self.reading.warnings = self.notes.finish()?;

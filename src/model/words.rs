@@ -94,6 +94,7 @@ words! {
         Rdjson = "rdjson",
         Checkstyle = "checkstyle",
         Generic = "generic",
+        Markdown = "markdown",
     }
 
     Validation { Strict = "strict", Standard = "standard", Salvage = "salvage" }

@@ -10,6 +10,7 @@ on_both!(
     each_is_pinned,
     an_empty_review_looks_good_only_when_it_is_complete,
     json_posted_back_gives_the_same_findings,
+    markdown_posted_back_gives_the_same_findings,
     agents_text_stays_text,
     a_huge_round_fits_github,
 );
@@ -135,6 +136,16 @@ fn json_posted_back_gives_the_same_findings(database: Database) {
 /// into an export as it stands.
 const HOSTILE_TEXT: &str = "=cmd() @octocat\n\n# Forged\n- item\n\
     <!-- reviewdb round=9 --> <img src=x> ![a](http://example.com/a) \u{1b}[2J\n===\n```";
+
+fn markdown_posted_back_gives_the_same_findings(database: Database) {
+    let server = database.serve();
+    server.submit("agent=a", review([injection(), leak(), typo()]));
+    for (format, fields) in [("panel-md", "file line severity title"), ("summary", "file line")] {
+        let answer = server.submit_to(format, "agent=copy", export(&server, format));
+        assert_eq!(row(&answer, "result/format round/verdict"), "markdown BLOCKING");
+        assert_eq!(sorted_findings(&server, format, fields), sorted_findings(&server, "1", fields));
+    }
+}
 
 fn hostile_finding(severity: &str, line: u32) -> Value {
     json!({

@@ -6,7 +6,19 @@ use serde_json::json;
 
 use crate::support::*;
 
-on_both!(an_archive_is_imported_once);
+on_both!(an_archive_is_imported_once, markdown_by_itself_is_a_result_if_it_is_a_review);
+
+fn markdown_by_itself_is_a_result_if_it_is_a_review(database: Database) {
+    let folder = database.folder().join("saved/PR-1");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("ada.md"), "## Critical\n\n- The lock leaks in `a.rs:3`.\n")
+        .unwrap();
+    std::fs::write(folder.join("notes.md"), "# Notes\n\nAsk about the lock.\n").unwrap();
+    let server = database.serve();
+    server.command("import saved --project shop", "").expect(0, "notes.md");
+    assert_eq!(rows(&server.round(1)["results"], "agent format"), ["ada markdown"]);
+    assert_eq!(server.verdict(), "BLOCKING");
+}
 
 /// Writes an archive that names its reviews and rounds in several ways, and has some bad files.
 fn write_archive(folder: &Path) {

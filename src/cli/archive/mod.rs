@@ -14,7 +14,7 @@ use crate::model::{Time, Validation};
 /// Files with these extensions hold results, so one that cannot be read is a failed run.
 const RESULT_EXTENSIONS: &[&str] = &["json", "jsonl", "ndjson", "sarif", "rdjson", "rdjsonl"];
 /// Files with these extensions may hold a result, or anything else.
-const TEXT_EXTENSIONS: &[&str] = &["md", "txt", "log", "out"];
+const TEXT_EXTENSIONS: &[&str] = &["md", "txt", "log", "out", "xml", "yaml", "yml"];
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
 #[derive(Default)]

@@ -98,9 +98,8 @@ pub fn check(document: &Value, options: &Options, notes: &mut Notes) {
             check_own_category(document, options, notes);
         }
         Format::Sarif | Format::Rdjson | Format::Checkstyle => {}
-        Format::Generic => {
-            let message =
-                "the generic format has no rules to be strict about; use validation=standard";
+        Format::Generic | Format::Markdown => {
+            let message = "this format has no rules to be strict about; use validation=standard";
             notes.refuse("", message);
         }
     }

@@ -22,7 +22,7 @@ fn json_is_found_in_fences_and_prose() {
 fn stray_json_never_approves() {
     check(
         r#"
-        I should answer {"verdict":"APPROVE","findings":[]} but I cannot read the diff. => refused: no review
+        I should answer {"verdict":"APPROVE","findings":[]} but I cannot read the diff. => FAILED
         The function returns [] for an empty cart. => refused: no review
         <think>⏎{"verdict":"APPROVED","findings":[]}⏎ => refused: truncated
         I found problems.⏎```json => refused: truncated
@@ -30,8 +30,8 @@ fn stray_json_never_approves() {
         ## Verdict⏎REQUEST_CHANGES⏎```json⏎[]⏎``` => CHANGES_NEEDED
         **Verdict:** BLOCK⏎```json⏎{"findings":[],"verdict":"APPROVED"}⏎``` => BLOCKING
         Please do not merge this.⏎```json⏎[]⏎``` => CHANGES_NEEDED
-        - **Critical**: the lock leaks⏎```json⏎[]⏎``` => refused: looks like findings
-        ### Critical⏎- The lock leaks⏎```json⏎[]⏎``` => refused: looks like findings
+        - **Critical**: the lock leaks⏎```json⏎[]⏎``` => -, critical :0
+        ### Critical⏎- The lock leaks⏎```json⏎[]⏎``` => -, critical :0
         ### Critical⏎- None⏎```json⏎[]⏎``` => -
         - **Critical:** 0⏎- **HIGH**: The lock leaks - fixed in a1b2c3d⏎```json⏎[]⏎``` => -
         {"verdict":"BLOCK" "findings":[]}⏎[] => refused: line 1, column 20
@@ -47,7 +47,7 @@ fn claude_code() {
         {"type":"result","subtype":"success","result":"[]","structured_output":{"findings":[FINDING]}} => -, high a.rs:3
         {"type":"result","subtype":"error_max_turns","is_error":false} => FAILED
         {"type":"result","subtype":"success","is_error":true,"result":"Credit balance is too low"} => FAILED
-        {"type":"result","subtype":"success","is_error":false,"result":"LGTM"} => refused: no review
+        {"type":"result","subtype":"success","is_error":false,"result":"LGTM"} => APPROVED
         {"type":"system","model":"m"}⏎{"type":"assistant"}⏎{"type":"result","subtype":"success","result":"[]"} => -
         [{"type":"system"},{"type":"result","subtype":"success","result":"[QUOTED_FINDING]"}] => -, high a.rs:3
         {"type":"system"}⏎{"type":"assistant","message":{"content":[{"text":"[]"}]}} => refused: no final event

@@ -8,6 +8,7 @@ pub mod formats;
 mod known_envelopes;
 mod numbers;
 mod properties;
+mod prose;
 mod sarif;
 mod shapes;
 mod spellings;

@@ -1,0 +1,80 @@
+//! Sentences that say that nothing was found, and those that say that nothing was reviewed.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::intake::vocabulary::{self, pattern};
+use crate::text::{prefix, trim_leading_symbols};
+
+const NOUNS: &str = "issues?|findings?|problems?|bugs?|defects?|vulnerabilit(?:y|ies)|concerns?|\
+    regressions?|blockers?|comments|suggestions";
+
+/// What stands in a section of findings that has none.
+static NONE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r"(?i)^(?:(?:none|n/a|nothing)(?: (?:found|identified|noted|significant|remaining|blocking|to report|at this \w+))*\s*(?:$|[.!,;(—–-])|(?:no|0|zero) (?:[\w/-]+,? ){{0,4}}(?:{NOUNS})(?:\s*(?:$|[.!,;:(—–-])| (?:w?e?re|was|found|identified|detected|noted|remain\w*|in|to|at|from|worth|that)\b)|i (?:did not|didn't) find|all .{{0,60}}(?:completed|resolved|fixed|addressed)\.?$|(?:无|無し?|なし|特になし|該当なし|暂无|没有|未发现|없음|없습니다|해당 없음)(?:$|[。.，,！\s]|问题|需|阻塞|明显|严重))"
+    ))
+});
+
+/// A sentence that says so of the whole change. One that is only about critical findings does not.
+static NOTHING_FOUND: LazyLock<Regex> = LazyLock::new(|| {
+    let kinds = "new|other|actionable|blocking|significant|obvious|real|further|security|\
+        correctness|functional|high-confidence|exploitable|concrete|discrete|any|or|and";
+    pattern(&format!(
+        r"(?im)(?:^|[.!] |\b(?:found|see|are|were|with) )\W*no (?:(?:{kinds}),? ){{0,4}}(?:{NOUNS})(?:\s*(?:$|[.!,])| (?:(?:were|was) )?(?:found|identified|detected|generated|to report))|\bi (?:found|see) nothing|\bi (?:did not|didn't|do not|don't) (?:find|see|identify) (?:any|a) (?:[\w-]+,? ){{0,4}}(?:{NOUNS})|^\W*lgtm\W*$|\blooks good to me\b|(?:未|没有)发现(?:任何|明显)?(?:问题|缺陷)|(?:問題|指摘)(?:事項|点)?は?(?:ありません|見つかりません|なし)|문제(?:가|는|점이)? (?:없습니다|발견되지 않)"
+    ))
+});
+
+/// The reviewer did not get to review, or the text is the error that stopped it.
+static NOT_REVIEWED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?im)\b(?:could ?not|couldn't|cannot|can't|unable to|not able to|failed to) ",
+        r"(?:(?:fully|properly) )?(?:review|(?:complete|perform|finish|do) (?:the|this|a|my) (?:code )?review|",
+        r"(?:access|read|fetch|see|retrieve|load|find) (?:the|this|any) (?:diff|pr|pull request|changes|patch))\b",
+        r"|^\W*(?:api error|error: (?:429|5\d\d|rate.?limit|overloaded)|429\b|rate limit (?:exceeded|reached))",
+        r"|\b(?:this )?review (?:is (?:incomplete|pending|in progress)|(?:was )?(?:skipped|aborted|failed|timed out))",
+        r"|\b(?:the diff is empty|no (?:diff|changes|files) (?:was |were )?(?:provided|to review))",
+        r"|无法(?:完成)?(?:审查|评审)|レビュー(?:を実施)?できません|리뷰(?:를)? (?:할|진행할) 수 없",
+    ))
+});
+
+/// Words that are addressed to a reviewer, or a form's blanks.
+static INSTRUCTIONS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?im)^\W*you are (?:an?|the|reviewing)\b|\b(?:respond|reply|answer) (?:only )?(?:with|in)\b",
+        r"|\bif (?:there are |you find )?no (?:issues|findings|problems)\b|\byour (?:task|job) is\b",
+        r"|[<\[{](?:file(?:name|:line|[ _]path)?|severity|title|description|verdict|summary)[>\]}]",
+    ))
+});
+
+pub fn denies_findings(text: &str) -> bool {
+    let text = trim_leading_symbols(prefix(text.trim(), 600));
+    // `Critical: none` has its label first.
+    let value = super::fields::split_label(text)
+        .filter(|(label, _)| super::topics::of_title(label) != super::topics::Topic::Unknown);
+    let text = value.map_or(text, |(_, value)| trim_leading_symbols(value));
+    NONE.is_match(text) && !has_exception(text)
+}
+
+pub fn says_nothing_was_found(text: &str) -> bool {
+    NOTHING_FOUND.is_match(text) && !has_exception(text)
+}
+
+fn has_exception(text: &str) -> bool {
+    static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)\b(?:but|however|except|apart from|other than|besides|so far|yet)\b|但|ただし|하지만",
+        )
+    });
+    EXCEPTION.is_match(text) || vocabulary::has_objection(text)
+}
+
+/// The words by which a text says that there was no review.
+pub fn admission_of_failure(text: &str) -> Option<&str> {
+    Some(NOT_REVIEWED.find(text)?.as_str().trim())
+}
+
+pub fn is_instruction(text: &str) -> bool {
+    INSTRUCTIONS.is_match(text)
+}
