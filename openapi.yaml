@@ -2292,6 +2292,7 @@ components:
       - rdjson
       - checkstyle
       - generic
+      - markdown
     GateOn:
       type: string
       description: Which open findings count towards a verdict, by where they are in the round's diff.

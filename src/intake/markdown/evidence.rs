@@ -11,7 +11,7 @@ use regex::Regex;
 use super::blocks::{self, Block, BlockKind};
 use super::sections::{Contents, Found};
 use super::stance::Stance;
-use super::{outline, source};
+use super::{all_clear, outline, source};
 use crate::error::Result;
 use crate::intake::declarations;
 use crate::intake::draft::{Draft, Inherited, Rating};
@@ -62,6 +62,7 @@ impl Prose {
             Lines { text: &text, breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect() };
         let blocks = blocks::parse(&text);
         let is_cut_off = ends_too_early(&text, &blocks);
+        let is_unfinished = blocks.last().is_some_and(|last| all_clear::announces_more(&last.text));
         let title = blocks.iter().find(|block| block.is_heading());
         let is_other_document = title.is_some_and(|title| OTHER_DOCUMENT.is_match(&title.text));
         let outline = outline::nest(blocks);
@@ -80,7 +81,10 @@ impl Prose {
                 ));
             }
         }
-        stance.is_instruction |= is_other_document;
+        stance.is_instruction |= is_other_document || text.contains("path/to/file");
+        if is_unfinished {
+            stance.failure.get_or_insert_with(|| "that it has yet to review".to_owned());
+        }
         for Found { candidate, bytes } in &contents.settled {
             if let (Some(id), Some(claim)) = (&candidate.id, candidate.claim) {
                 statements.push(statement(id, claim, &candidate.title, lines.pointer(bytes)));
@@ -102,6 +106,11 @@ impl Prose {
         let empty = &contents.empty_sections;
         let has_only_empty_sections =
             empty.contains(&None) || empty.len() + contents.settled.len().min(2) >= 3;
+        // Where a grave finding was read or is fixed, an alarm is most likely about that one.
+        let is_grave = |found: &Found| found.candidate.severity >= Some(Severity::High);
+        if !findings.iter().any(Draft::is_severe) && !contents.settled.iter().any(is_grave) {
+            contents.unread.append(&mut contents.alarms);
+        }
         let unread = contents.unread.iter().map(|bytes| lines.pointer(bytes)).collect();
         Self { findings, statements, stance, unread, has_only_empty_sections, is_cut_off }
     }
@@ -148,6 +157,12 @@ fn statement(ids: &str, claim: Claim, note: &str, pointer: String) -> Statement 
 fn ends_too_early(text: &str, blocks: &[Block]) -> bool {
     let Some(last) = blocks.last() else { return false };
     let source = text[last.bytes.clone()].trim();
+    let last_line = source.lines().last().unwrap_or_default();
+    let has_open_mark =
+        last_line.matches("**").count() % 2 == 1 || last_line.rfind('[') > last_line.rfind(']');
+    if last.kind != BlockKind::Code && (has_open_mark || source == "-") {
+        return true;
+    }
     match last.kind {
         BlockKind::Code => {
             source.starts_with("```") && (source.len() < 7 || !source.ends_with("```"))
@@ -198,10 +213,11 @@ impl Reader<'_> {
         let is_rated = prose.gravest().is_some();
         let has_findings = prose.has_findings();
         let Prose { findings, statements, stance, unread, is_cut_off, .. } = prose;
-        if stance.is_instruction
-            && !is_grave
-            && !(is_rated && findings.iter().any(Draft::has_lines))
-        {
+        let is_real = |draft: &Draft| {
+            draft.has_lines()
+                && !draft.location.file.as_ref().is_some_and(|file| file.starts_with("path/to"))
+        };
+        if stance.is_instruction && !is_grave && !(is_rated && findings.iter().any(is_real)) {
             self.refuse_as_unreadable(
                 "the text reads as instructions or a form, and not as a review",
             );
@@ -254,6 +270,10 @@ impl Reader<'_> {
     ) -> Result<()> {
         if prose.rejects() && self.reading.verdict <= Some(Verdict::Approved) {
             self.withhold_approval("the text around the JSON rejects the change");
+        }
+        if let Some(admission) = prose.stance.failure.as_ref().filter(|_| gravest_in_json.is_none())
+        {
+            self.fail(&format!("the output says {}", quote(admission)));
         }
         for draft in prose.findings {
             if draft.is_severe() && severity_of(&draft) > gravest_in_json {

@@ -83,6 +83,11 @@ impl Candidate {
                 candidate.severity = candidate.severity.or(rating::of_line(&line));
             }
         }
+        // Should this have taken in another finding, that one's severity is not lost.
+        let tagged = prose.iter().filter_map(|line| rating::opening_tag(line)).max();
+        if tagged >= Some(Severity::High) {
+            candidate.severity = candidate.severity.max(tagged);
+        }
         candidate.find_place(&block.text, &prose.join("\n"));
         candidate
     }

@@ -4,6 +4,7 @@
 //! the words of `topics`, and has `finding` and `tables` read each finding. `stance` reads the rest.
 //! `evidence` decides what all that amounts to, as prose passes only on evidence.
 
+mod alarms;
 mod all_clear;
 mod blocks;
 mod evidence;

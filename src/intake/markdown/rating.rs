@@ -54,7 +54,8 @@ pub fn of_field(value: &str) -> Option<Severity> {
 pub fn of_section(title: &str) -> Option<Severity> {
     let mut level = None;
     let mut role = None;
-    let title = title.to_lowercase().replace("nice to have", "optional");
+    let title =
+        title.to_lowercase().replace("nice to have", "optional").replace("stoppers", "stopper");
     for word in phrase(&title) {
         level = level.or(vocabulary::bare_level(&word));
         // "Error handling" and "Bug report" name a subject, and no level.
@@ -121,6 +122,15 @@ pub fn of_line(line: &str) -> Option<Severity> {
         }
     }
     role
+}
+
+/// The level that opens a sentence, as in `[P1] It leaks` or `Critical: it leaks`.
+pub fn opening_tag(line: &str) -> Option<Severity> {
+    let (tag, rest) =
+        trim_leading_symbols(prefix(line, MAX_TAGGED_BYTES)).split_once([']', ':'])?;
+    let is_sentence =
+        rest.split_whitespace().count() > 1 && !super::all_clear::denies_findings(rest);
+    if is_sentence { vocabulary::bare_level(tag) } else { None }
 }
 
 /// A coloured mark at the start of a line, which is the weakest way to give a severity.

@@ -6,7 +6,7 @@ use super::blocks::{Block, BlockKind};
 use super::finding::Candidate;
 use super::outline::{LABEL_LEVEL, LEAD_LEVEL, level_of_section, names_a_file};
 use super::topics::{self, Topic};
-use super::{all_clear, fields, places, rating, tables};
+use super::{alarms, all_clear, fields, places, rating, tables};
 use crate::model::{Claim, Severity};
 
 pub struct Found {
@@ -24,6 +24,8 @@ pub struct Contents<'a> {
     pub settled: Vec<Found>,
     /// The sections that look like findings, and of which nothing was read.
     pub unread: Vec<Range<usize>>,
+    /// The blocks outside any finding that speak of a grave problem, or reject.
+    pub alarms: Vec<Range<usize>>,
     /// The sections of findings that say that there are none, by their severities.
     pub empty_sections: Vec<Option<Severity>>,
     /// The blocks that are no part of a finding, each with the heading that it opens the text of.
@@ -80,8 +82,11 @@ impl<'a> Contents<'a> {
         for (index, block) in blocks.iter().enumerate() {
             let heading_above = parent.filter(|_| index == 0);
             match block.kind {
-                BlockKind::Code => {}
-                BlockKind::Table => self.read_table(block, section),
+                BlockKind::Code => self.note_alarm(block, section),
+                BlockKind::Table => {
+                    self.note_alarm(block, section);
+                    self.read_table(block, section);
+                }
                 BlockKind::Heading(level) if level < LEAD_LEVEL => {
                     let topic = topics::of_title(&block.text);
                     if topic != Topic::Unknown {
@@ -129,6 +134,14 @@ impl<'a> Contents<'a> {
             && self.counts() == counts_before
         {
             self.account_for(block, inner);
+        }
+    }
+
+    fn note_alarm(&mut self, block: &Block, section: Section) {
+        if !matches!(section.topic, Topic::NoFindings | Topic::Settled)
+            && alarms::is_alarming(block)
+        {
+            self.alarms.push(block.bytes.clone());
         }
     }
 
@@ -187,6 +200,7 @@ impl<'a> Contents<'a> {
                 return self.add(candidate, block, section);
             }
         }
+        self.note_alarm(block, section);
         self.remarks.push((block, above));
         let file = if names_file { block.text.trim().lines().last() } else { section.file };
         if block.is_heading() {
@@ -215,7 +229,9 @@ impl<'a> Contents<'a> {
     }
 
     fn add(&mut self, mut candidate: Candidate, block: &Block, section: Section) {
-        if candidate.is_passed_check && candidate.severity < Some(Severity::High) {
+        if candidate.is_passed_check
+            && candidate.severity.or(section.severity()) < Some(Severity::High)
+        {
             return;
         }
         let is_rated = candidate.severity.is_some();
@@ -265,10 +281,14 @@ fn finding_of_heading(block: &Block, topic: Topic, section: Section) -> Option<C
     let has_fields = own.has_severity_field || (own.has_file_field && own.location.lines.is_some());
     let has_place = own.has_file_field || own.id.is_some();
 
-    let is_finding = if has_subsections {
+    let is_finding = if !own.has_severity_field && !is_numbered && lists_rated_items(block) {
+        false
+    } else if has_subsections {
         own.has_severity_field && has_place && level_of_section(block) > 1
     } else if topic == Topic::Unknown {
-        let is_tagged = own.severity.is_some() || (own.id.is_some() && own.claim.is_some());
+        let is_rated = own.severity.is_some() && !is_only_a_list(block)
+            || rating::of_line(&block.text).is_some();
+        let is_tagged = is_rated || (own.id.is_some() && own.claim.is_some());
         has_fields
             || is_tagged
             || (section.lists_findings() && (is_numbered || has_place || !is_only_a_list(block)))
@@ -283,6 +303,15 @@ fn finding_of_heading(block: &Block, topic: Topic, section: Section) -> Option<C
             || (own.id.is_some() && section.lists_findings())
     };
     if is_finding { Some(Candidate::of(block)) } else { None }
+}
+
+/// Items that have severities of their own are findings, and no part of one.
+fn lists_rated_items(block: &Block) -> bool {
+    block.children.iter().any(|child| {
+        let is_item = matches!(child.kind, BlockKind::Item { .. });
+        let is_rated = is_item && rating::opening_tag(child.first_line()).is_some();
+        is_rated || (child.is_heading() && lists_rated_items(child))
+    })
 }
 
 fn opens_finding(block: &Block) -> bool {
@@ -338,7 +367,7 @@ fn shows_itself(block: &Block, candidate: &Candidate, section: Section) -> bool 
         return false;
     }
     let has_text =
-        format!("{} {}", candidate.title, candidate.description).trim().chars().count() > 12;
+        format!("{} {}", candidate.title, candidate.description).trim().chars().count() > 8;
     let is_record = candidate.has_file_field && has_lines;
     let is_below_a_file = section.file.is_some() && places::lines_in(line).is_some();
     let is_rated = candidate.severity.is_some()

@@ -20,6 +20,10 @@ static DRAWN_RULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t]*[=─
 /// The bullets of terminal programs.
 static BULLET: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^([ \t]*)[•●▪◦] "));
 
+/// The parser's time is quadratic in the lists that open on one line.
+static DEEP_NESTING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^(?:[ \t>]*(?:[-*+]|[0-9]{1,9}[.)])[ \t]){16,}"));
+
 /// The opening of a fence that may hold a whole review.
 static TEXT_FENCE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^(`{3,})(?:text|txt|md|markdown)?[ \t]*$"));
@@ -30,6 +34,7 @@ pub fn prepare(text: &str) -> String {
     let text = REASONING.replace_all(&text, |found: &regex::Captures| blank_lines(&found[0]));
     let text = DRAWN_RULE.replace_all(&text, "");
     let text = BULLET.replace_all(&text, "$1- ");
+    let text = DEEP_NESTING.replace_all(&text, "- ");
     without_outer_fence(&text).into_owned()
 }
 

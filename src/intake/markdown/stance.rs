@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::blocks::{Block, BlockKind};
-use super::{all_clear, fields, topics};
+use super::{alarms, all_clear, fields, topics};
 use crate::intake::vocabulary::{self, VerdictMeaning, WordList, fold, pattern};
 use crate::model::Verdict;
 use crate::text::trim_leading_symbols;
@@ -74,6 +74,7 @@ static CHOICES: LazyLock<Regex> = LazyLock::new(|| {
 static OBJECTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)\bthe verdict is (?:blocking|changes_needed)|\bpatch is incorrect|\bfix all (?:the )?(?:findings|issues)",
+        r"|\bnack\b|\bapproved?\s*[:?]\s*no\b|\b(?:withdraw|retract)\w* my approval|\b(?:needs|requires) another (?:round|pass)|수정 후|재검토 필요",
         r"|不(?:建议|能|可以?|应)合[并入]|需要?修[复改]后|修[复改]后.?合[并入]|不通过|未通过审|差し戻し|マージ(?:不可|できません)|要修正|머지 불가|반려|수정 필요",
     ))
 });
@@ -128,7 +129,13 @@ impl Stance {
             self.failure.get_or_insert_with(|| admission.to_owned());
         }
         self.is_instruction |= all_clear::is_instruction(text);
-        if !block.is_quoted {
+        // Under a heading such as "Style", an all-clear is only about that.
+        let is_about_a_part = heading.is_some_and(|it| {
+            topics::of_title(&it.text) == topics::Topic::Unknown
+                && !fold(&it.text).contains("review")
+                && it.text.len() < 25
+        });
+        if !block.is_quoted && !is_about_a_part {
             self.says_nothing_was_found |= all_clear::says_nothing_was_found(text);
         }
         if let Some(count) = ANNOUNCEMENT.captures(text).and_then(|found| found[1].parse().ok()) {
@@ -138,6 +145,7 @@ impl Stance {
 
     /// A verdict that follows the last finding stands inside it, where it may only reject.
     pub fn read_within_finding(&mut self, text: &str) {
+        self.objects |= alarms::has_buried_rejection(text);
         self.a_finding_objects |= vocabulary::has_objection(text);
         for line in text.lines() {
             let line = line.replace('*', "");

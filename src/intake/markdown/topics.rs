@@ -63,7 +63,7 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
 static FINDINGS: LazyLock<Regex> = LazyLock::new(|| {
     words(
         "findings?|issues?|problems?|bugs?|defects?|vulnerabilit(?:y|ies)|concerns?|violations?|\
-         blockers?|warnings?|suggestions?|nits?|nitpicks?|gaps|weaknesses|comments?|refinements|\
+         blockers?|showstoppers?|warnings?|suggestions?|nits?|nitpicks?|gaps|weaknesses|comments?|refinements|\
          (?:required|requested) (?:changes|fixes)|changes (?:required|requested)|\
          areas? (?:for|of) (?:improvement|review)|(?:needs|for) improvement|must.fix|should.fix",
         "问题|缺陷|发现|漏洞|指摘|問題|脆弱性|懸念|改善点|문제|이슈|지적|취약점|발견",

@@ -82,6 +82,35 @@ fn prose_passes_only_on_evidence() {
 }
 
 #[test]
+fn what_was_not_understood_does_not_pass() {
+    let mild = "## Minor\n- `a.py:3` Rename the variable.\n\n";
+    let approval = "Verdict: APPROVED\n\n";
+    let cases = [
+        (mild, "NACK"),
+        (mild, "| Verdict | Reviewer |\n|---|---|\n| REJECT | A |"),
+        (mild, "- [ ] Approve\n- [x] Request changes"),
+        (mild, "```\nVERDICT: REJECTED\n```"),
+        (mild, "## Showstoppers\n- Anybody can read all users."),
+        (mild, "**Verd"),
+        (approval, "CRITICAL: anybody can read all users."),
+        (approval, "There is a critical injection in `db.py:12`."),
+        (approval, "| Severity | Count |\n|---|---|\n| Critical | 2 |"),
+        (approval, "## Critical\n- Anybody can read all users ✅"),
+        (approval, "## Critical\n- No validation, so bugs in `a.py:3` corrupt data."),
+        ("Review this diff. End with:\n\n", approval),
+        ("## Style\n", "No issues found."),
+        ("Error: authentication failed\n", "No issues found."),
+        ("No security issues found. ", "It crashes on empty input."),
+        ("No issues found. ", "Let me check the other files."),
+        ("The author wrote ", "\"looks good to me\"."),
+    ];
+    for (opening, rest) in cases {
+        assert!(!approves(&format!("{opening}{rest}")), "{opening}{rest}");
+    }
+    assert!(approves(mild) && approves(approval));
+}
+
+#[test]
 fn json_in_prose_loses_nothing_graver() {
     check(
         r#"
