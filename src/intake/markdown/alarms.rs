@@ -1,6 +1,7 @@
 //! Signs of a grave problem or of a rejection in text that was not read as either.
 //!
-//! No reader knows every layout. So before a text may pass, what is left of it is searched for these.
+//! No reader knows every layout. So before a text may pass, what is left of it is searched for
+//! these.
 
 use std::sync::LazyLock;
 
@@ -24,7 +25,8 @@ static GRAVE_PROBLEM: LazyLock<Regex> = LazyLock::new(|| {
 /// A rejection in a fence, a table or a ticked box.
 static BURIED_REJECTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?im)^\W*(?:verdict|decision)\W+(?:reject\w*|block\w*|fail\w*|request.changes|changes.\w+|needs.\w+)\W*$",
+        r"(?im)^\W*(?:verdict|decision)\W+(?:reject\w*|block\w*|fail\w*|request.changes",
+        r"|changes.\w+|needs.\w+)\W*$",
         r"|^[-* ]*\[x\]\W*(?:request|reject|block|changes|needs)",
     ))
 });

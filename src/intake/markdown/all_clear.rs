@@ -13,7 +13,16 @@ const NOUNS: &str = "issues?|findings?|problems?|bugs?|defects?|vulnerabilit(?:y
 /// What stands in a section of findings that has none.
 static NONE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
-        r"(?i)^(?:(?:none|n/a|nothing)(?: (?:found|identified|noted|significant|remaining|blocking|to report|at this \w+))*\s*(?:$|[.!,;(—–-])|(?:no|0|zero) (?:(?:critical|high|major|medium|minor), |[\w/-]+ ){{0,4}}(?:{NOUNS})(?:\s*(?:$|[.!,;:(—–-])| (?:w?e?re|was|found|identified|detected|noted|remain\w*|in|to|at|from|worth|that)\b)|i (?:did not|didn't) find|all .{{0,60}}(?:completed|resolved|fixed|addressed)\.?$|(?:无|無し?|なし|特になし|該当なし|暂无|没有|未发现|없음|없습니다|해당 없음)(?:$|[。.，,！\s]|问题|需|阻塞|明显|严重))"
+        concat!(
+            r"(?i)^(?:(?:none|n/a|nothing)(?: (?:found|identified|noted|significant",
+            r"|remaining|blocking|to report|at this \w+))*\s*(?:$|[.!,;(—–-])|(?:no|0",
+            r"|zero) (?:(?:critical|high|major|medium|minor), ",
+            r"|[\w/-]+ ){{0,4}}(?:{NOUNS})(?:\s*(?:$|[.!,;:(—–-])| (?:w?e?re|was|found",
+            r"|identified|detected|noted|remain\w*|in|to|at|from|worth|that)\b)|i (?:did not",
+            r"|didn't) find|all .{{0,60}}(?:completed|resolved|fixed|addressed)\.?$|(?:无|無し?",
+            r"|なし|特になし|該当なし|暂无|没有|未发现|없음|없습니다|해당 없음)(?:$|[。.，,！\s]|问题|需|阻塞|明显|严重))",
+        ),
+        NOUNS = NOUNS
     ))
 });
 
@@ -22,7 +31,18 @@ static NOTHING_FOUND: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = "new|other|actionable|blocking|significant|obvious|real|further|security|\
         correctness|functional|high-confidence|exploitable|concrete|discrete|any|or|and";
     pattern(&format!(
-        r"(?im)(?:^|[.!] |\b(?:found|see|are|were|with) )\W*no (?:(?:{kinds}),? ){{0,4}}(?:{NOUNS})(?:\s*(?:$|[.!,])| (?:(?:were|was) )?(?:found|identified|detected|generated|to report))|\bi (?:found|see) nothing|\bi (?:did not|didn't|do not|don't) (?:find|see|identify) (?:any|a) (?:[\w-]+,? ){{0,4}}(?:{NOUNS})|^\W*lgtm\W*$|(?:^|[.!,] )(?:this |it |overall,? |the (?:change|code|patch|pr) )?looks good to me\s*(?:$|[.!])|(?:未|没有)发现(?:任何|明显)?(?:问题|缺陷)|(?:問題|指摘)(?:事項|点)?は?(?:ありません|見つかりません|なし)|문제(?:가|는|점이)? (?:없습니다|발견되지 않)"
+        concat!(
+            r"(?im)(?:^|[.!] |\b(?:found|see|are|were|with",
+            r"|generated) )\W*no (?:(?:{kinds}),? ){{0,4}}(?:{NOUNS})(?:\s*(?:$|[.!,])",
+            r"| (?:(?:were|was) )?(?:found|identified|detected|generated|to report))",
+            r"|\bi (?:found|see) nothing|\bi (?:did not|didn't|do not|don't) (?:find|see",
+            r"|identify) (?:any|a) (?:[\w-]+,? ){{0,4}}(?:{NOUNS})|^\W*lgtm\W*$|(?:^",
+            r"|[.!,] )(?:this |it |overall,? |the (?:change|code|patch",
+            r"|pr) )?looks good to me\s*(?:$|[.!])|(?:未|没有)发现(?:任何|明显)?(?:问题|缺陷)|(?:問題",
+            r"|指摘)(?:事項|点)?は?(?:ありません|見つかりません|なし)|문제(?:가|는|점이)? (?:없습니다|발견되지 않)",
+        ),
+        NOUNS = NOUNS,
+        kinds = kinds
     ))
 });
 
@@ -30,23 +50,34 @@ static NOTHING_FOUND: LazyLock<Regex> = LazyLock::new(|| {
 static NOT_REVIEWED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?im)\b(?:could ?not|couldn't|cannot|can't|unable to|not able to|failed to) ",
-        r"(?:(?:fully|properly) )?(?:review|(?:complete|perform|finish|do) (?:the|this|a|my) (?:code )?review|",
-        r"(?:access|read|fetch|see|retrieve|load|find) (?:the|this|any) (?:diff|pr|pull request|changes|patch))\b",
-        r"|^\W*(?:api error|error: (?:429|5\d\d|rate.?limit|overloaded)|429\b|rate limit (?:exceeded|reached))",
-        r"|\b(?:this )?review (?:is (?:incomplete|pending|in progress)|(?:was )?(?:skipped|aborted|failed|timed out))",
+        r"(?:(?:fully|properly) )?(?:review|(?:complete|perform|finish|do) (?:the|this|a",
+        r"|my) (?:code )?review|",
+        r"(?:access|read|fetch|see|retrieve|load|find) (?:the|this|any) (?:diff|pr",
+        r"|pull request|changes|patch))\b",
+        r"|^\W*(?:api error|error: (?:429|5\d\d|rate.?limit|overloaded)|429\b",
+        r"|rate limit (?:exceeded|reached))",
+        r"|\b(?:this )?review (?:is (?:incomplete|pending|in progress)",
+        r"|(?:was )?(?:skipped|aborted|failed|timed out))",
         r"|\b(?:the diff is empty|no (?:diff|changes|files) (?:was |were )?(?:provided|to review))",
-        r"|\A\W*(?:error|fatal):|\busage limit (?:reached|exceeded)|^\W*timed out\b|\b0 files reviewed",
-        r"|\bi (?:do not|don't) have access to the (?:repo|code|diff|pr|pull|files)|\bi (?:have not|haven't|did not|didn't) (?:yet )?review(?:ed)? (?:the (?:code|diff|changes?)|this|it)\b",
-        r"|(?:差分|変更)を取得できません|无法(?:获取|读取)(?:差异|代码|变更)|无法(?:完成)?(?:审查|评审)|レビュー(?:を実施)?できません|리뷰(?:를)? (?:할|진행할) 수 없",
+        r"|\A\W*(?:error|fatal):|\busage limit (?:reached|exceeded)|^\W*timed out\b",
+        r"|\b0 files reviewed",
+        r"|\bi (?:do not|don't) have access to the (?:repo|code|diff|pr|pull|files)",
+        r"|\bi (?:have not|haven't|did not|didn't) (?:yet )?review(?:ed)? (?:the (?:code",
+        r"|diff|changes?)|this|it)\b",
+        r"|(?:差分|変更)を取得できません|无法(?:获取|读取)(?:差异|代码|变更)|无法(?:完成)?(?:审查|评审)",
+        r"|レビュー(?:を実施)?できません|리뷰(?:를)? (?:할|진행할) 수 없",
     ))
 });
 
 /// Words that are addressed to a reviewer, or a form's blanks.
 static INSTRUCTIONS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?im)^\W*you are (?:an?|the|reviewing)\b|\b(?:respond|reply|answer) (?:only )?(?:with|in)\b",
-        r"|\bif (?:there are |you find )?no (?:issues|findings|problems)\b|\byour (?:task|job) is\b",
-        r"|\A\W*(?:please )?(?:review|check|analy[sz]e) (?:this|the|my) (?:diff|code|pr|pull|change|following)",
+        r"(?im)^\W*you are (?:an?|the|reviewing)\b|\b(?:respond|reply",
+        r"|answer) (?:only )?(?:with|in)\b",
+        r"|\bif (?:there are |you find )?no (?:issues|findings|problems)\b",
+        r"|\byour (?:task|job) is\b",
+        r"|\A\W*(?:please )?(?:review|check|analy[sz]e) (?:this|the|my) (?:diff|code|pr",
+        r"|pull|change|following)",
         r"|\b(?:end with|print|output|say|write):\s*$|\bpath/to/|^\W*output format\W*$",
         r"|[<\[{](?:file(?:name|:line|[ _]path)?|severity|title|description|verdict|summary)[>\]}]",
     ))
@@ -64,9 +95,10 @@ pub fn denies_findings(text: &str) -> bool {
 pub fn says_nothing_was_found(text: &str) -> bool {
     /// Beside an all-clear, these show that it is only about a part.
     static TROUBLE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i)[.!] (?:it|this|the \w+) (?:\w+ )?(?:crashes|breaks|fails|leaks|deletes|corrupts|panics|is broken)\b",
-        )
+        pattern(concat!(
+            r"(?i)[.!] (?:it|this|the \w+) (?:\w+ )?(?:crashes|breaks|fails|leaks|deletes",
+            r"|corrupts|panics|is broken)\b",
+        ))
     });
     NOTHING_FOUND.is_match(text) && !has_exception(text) && !TROUBLE.is_match(text)
 }
@@ -74,9 +106,10 @@ pub fn says_nothing_was_found(text: &str) -> bool {
 /// Whether a text's last sentence announces work that is still to come.
 pub fn announces_more(text: &str) -> bool {
     static NEXT_STEP: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i)(?:^|[.!] )(?:now,? )?(?:let me|i will|i'll) (?:now |next )?(?:check|read|look|review|examine|start|begin|analy[sz]e)\b[^.\n]*\W*$",
-        )
+        pattern(concat!(
+            r"(?i)(?:^|[.!] )(?:now,? )?(?:let me|i will|i'll) (?:now |next )?(?:check|read",
+            r"|look|review|examine|start|begin|analy[sz]e)\b[^.\n]*\W*$",
+        ))
     });
     NEXT_STEP.is_match(text)
 }

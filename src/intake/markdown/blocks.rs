@@ -13,7 +13,8 @@ const MAX_DEPTH: usize = 12;
 
 static HTML_TAG: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?is)<!--.*?-->|<(/?)(a|b|i|p|em|br|hr|tr|td|th|ul|ol|li|h[1-6]|div|img|sub|sup|code|span|",
+        r"(?is)<!--.*?-->|<(/?)(a|b|i|p|em|br|hr|tr|td|th|ul|ol|li|h[1-6]|div|img|sub",
+        r"|sup|code|span|",
         r"body|table|thead|tbody|strong|details|summary|comments?|blockquote)(\s[^<>]*)?/?>",
     ))
 });

@@ -24,9 +24,10 @@ const MAX_NOTE_BYTES: usize = 500;
 
 /// The title of a document that is about a review, and is none.
 static OTHER_DOCUMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)\b(?:repair|fix|action|remediation) plan\b|\b(?:prompt|template|guidelines?|instructions)\W*$",
-    )
+    pattern(concat!(
+        r"(?i)\b(?:repair|fix|action|remediation) plan\b|\b(?:prompt|template",
+        r"|guidelines?|instructions)\W*$",
+    ))
 });
 
 pub struct Prose {

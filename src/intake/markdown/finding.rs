@@ -15,14 +15,17 @@ use crate::intake::vocabulary::{self, Tense, pattern};
 use crate::model::{Claim, Entry, Severity};
 use crate::text::{one_line, prefix, trim_leading_symbols};
 
-/// Severity and place are given at the top of a finding, so only this many lines are asked for tags.
+/// Severity and place are given at the top of a finding, so only this many lines are asked for
+/// tags.
 const MAX_TAGGED_LINES: usize = 12;
 
 /// `S1:`, `WR-01 —`, `[SEC-2]` or a UUID, at the start of a title.
 static LEADING_ID: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^`?([A-Z]{1,8}(?:-[A-Z]{1,8})?-?[0-9]{1,4}(?:-[0-9]{1,3})?|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})`?(?:\s*[:：.\])]|\s+[—–-]\s|\s+[\[(])",
-    )
+    pattern(concat!(
+        r"^`?([A-Z]{1,8}(?:-[A-Z]{1,8})?-?[0-9]{1,4}(?:-[0-9]{1,3})?",
+        r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})`?(?:\s*[:：.\])]|\s+[—–-]\s",
+        r"|\s+[\[(])",
+    ))
 });
 static PRIORITY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^P[0-5]$"));
 /// Tags before a title, and the place that Codex puts after it.
@@ -30,9 +33,11 @@ static DECORATION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:\[[^\]]{1,32}\]\s*)+|\s+—\s+\S+:[0-9]+(?:-[0-9]+)?$"));
 /// A mark that a finding has been dealt with, in brackets or at the end of its title.
 static SETTLED_MARK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)[\[(（](?:\w+-)?(?:fixed|resolved|已修复|解消済み?|해결됨)[\])）]|(?:[—–:✅]|\s-)\s*(?:fixed|resolved)(?: in (?:commit )?`?[0-9a-f]{7,40})?\W*$|^\W*(?:fixed|resolved)\s*[:—–]",
-    )
+    pattern(concat!(
+        r"(?i)[\[(（](?:\w+-)?(?:fixed|resolved|已修复|解消済み?|해결됨)[\])）]|(?:[—–:✅]",
+        r"|\s-)\s*(?:fixed|resolved)(?: in (?:commit )?`?[0-9a-f]{7,40})?\W*$",
+        r"|^\W*(?:fixed|resolved)\s*[:—–]",
+    ))
 });
 /// A mark of a check that passed.
 static PASSED_MARK: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,8 +1,8 @@
 //! Reviews that are written in Markdown or plain text.
 //!
 //! `source` and `blocks` parse the text, and `outline` nests it. `sections` walks that outline, by
-//! the words of `topics`, and has `finding` and `tables` read each finding. `stance` reads the rest.
-//! `evidence` decides what all that amounts to, as prose passes only on evidence.
+//! the words of `topics`, and has `finding` and `tables` read each finding. `stance` reads the
+//! rest. `evidence` decides what all that amounts to, as prose passes only on evidence.
 
 mod alarms;
 mod all_clear;
@@ -52,7 +52,8 @@ impl Reader<'_> {
                 && !self.notes.has_faults()
             {
                 let message = format!(
-                    "no review in JSON was found, and prose is read only up to {MAX_PROSE_BYTES} bytes"
+                    "no review in JSON was found, and prose is read only up to \
+                     {MAX_PROSE_BYTES} bytes"
                 );
                 self.refuse_as_unreadable(&message);
             }

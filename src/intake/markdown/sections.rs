@@ -232,7 +232,7 @@ impl<'a> Contents<'a> {
         if candidate.is_passed_check
             && candidate.severity.or(section.severity()) < Some(Severity::High)
         {
-            return;
+            return self.note_alarm(block, section);
         }
         let is_rated = candidate.severity.is_some();
         candidate.severity =

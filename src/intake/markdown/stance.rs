@@ -67,15 +67,20 @@ static MERGE_QUESTION: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A form that offers several verdicts states none.
 static CHOICES: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)(?:approved?|pass|yes)\W*(?:\||/| or )\W*(?:\w+[ _])?(?:changes|request|reject|block|fail|no|needs)",
-    )
+    pattern(concat!(
+        r"(?i)(?:approved?|pass|yes)\W*(?:\||/| or )\W*(?:\w+[ _])?(?:changes|request",
+        r"|reject|block|fail|no|needs)",
+    ))
 });
 static OBJECTION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?i)\bthe verdict is (?:blocking|changes_needed)|\bpatch is incorrect|\bfix all (?:the )?(?:findings|issues)",
-        r"|\bnack\b|\bapproved?\s*[:?]\s*no\b|\b(?:withdraw|retract)\w* my approval|\b(?:needs|requires) another (?:round|pass)|수정 후|재검토 필요",
-        r"|不(?:建议|能|可以?|应)合[并入]|需要?修[复改]后|修[复改]后.?合[并入]|不通过|未通过审|差し戻し|マージ(?:不可|できません)|要修正|머지 불가|반려|수정 필요",
+        r"(?i)\bthe verdict is (?:blocking|changes_needed)|\bpatch is incorrect",
+        r"|\bfix all (?:the )?(?:findings|issues)",
+        r"|\bhold off (?:on )?merging|\bchanges recommended\b|\bnot ready to merge",
+        r"|\bnack\b|\bapproved?\s*[:?]\s*no\b|\b(?:withdraw|retract)\w* my approval",
+        r"|\b(?:needs|requires) another (?:round|pass)|수정 후|재검토 필요",
+        r"|不(?:建议|能|可以?|应)合[并入]|需要?修[复改]后|修[复改]后.?合[并入]|不通过|未通过审|差し戻し|マージ(?:不可|できません)",
+        r"|要修正|머지 불가|반려|수정 필요",
     ))
 });
 /// How many findings a review says that it has.

@@ -78,9 +78,10 @@ static ADVICE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `1.`, `2)`, `#3`, `Issue 4:` or `Vuln 5 —`.
 static NUMBERING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"^(?:(?i:issue|finding|vuln\w*|bug|problem|问题|指摘|이슈) ?#?\d{1,3}\s*[:：.)—–-]|\d{1,3}(?:\.\d{1,2})*[.)、]|\d{1,3}(?:\.\d{1,2})+ |[A-Z]?\d{1,3} [—–-] )\s*",
-    )
+    pattern(concat!(
+        r"^(?:(?i:issue|finding|vuln\w*|bug|problem|问题|指摘|이슈) ?#?\d{1,3}\s*[:：.)—–-]",
+        r"|\d{1,3}(?:\.\d{1,2})*[.)、]|\d{1,3}(?:\.\d{1,2})+ |[A-Z]?\d{1,3} [—–-] )\s*",
+    ))
 });
 static REMARK_IN_BRACKETS: LazyLock<Regex> = LazyLock::new(|| pattern(r"[(（][^)）]*[)）]"));
 

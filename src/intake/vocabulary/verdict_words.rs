@@ -40,6 +40,7 @@ pub const APPROVES: WordList = &[
     "signoff",
     "signed",
     "通过",
+    "承認",
     "승인",
 ];
 /// These approve as a verdict, but as a status they may only mean that the run ended.

@@ -60,6 +60,7 @@ fn prose_passes_only_on_evidence() {
         r"
         **Verdict**: Approved. => APPROVED
         No issues found. => -
+        判定: 承認 => APPROVED
         ## Findings⏎None. => -
         Verdict: ~~BLOCK~~ APPROVE => APPROVED
         Verdict: BLOCK⏎⏎No blocking findings. => BLOCKING
@@ -87,6 +88,7 @@ fn what_was_not_understood_does_not_pass() {
     let approval = "Verdict: APPROVED\n\n";
     let cases = [
         (mild, "NACK"),
+        ("Please hold off merging.\n\n", mild),
         (mild, "| Verdict | Reviewer |\n|---|---|\n| REJECT | A |"),
         (mild, "- [ ] Approve\n- [x] Request changes"),
         (mild, "```\nVERDICT: REJECTED\n```"),
