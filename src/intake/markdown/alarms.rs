@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::blocks::{Block, BlockKind};
+use super::outline::is_heading_or_label;
 use super::{all_clear, rating};
 use crate::intake::vocabulary::{self, pattern};
 use crate::model::Severity;
@@ -39,7 +40,7 @@ pub fn has_buried_rejection(text: &str) -> bool {
 pub fn is_alarming(block: &Block) -> bool {
     match block.kind {
         BlockKind::Table => is_alarming_table(block),
-        BlockKind::Heading(level) if level < super::outline::LEAD_LEVEL => false,
+        _ if is_heading_or_label(block) => false,
         _ => {
             let is_tagged = |line| rating::opening_tag(line) >= Some(Severity::High);
             let is_grave = GRAVE_PROBLEM.is_match(&block.text) || block.text.lines().any(is_tagged);

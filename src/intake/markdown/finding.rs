@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::blocks::{Block, BlockKind};
 use super::fields::{self, Field};
-use super::outline::LABEL_LEVEL;
+use super::outline::is_real_heading;
 use super::topics::{self, Topic};
 use super::{places, rating};
 use crate::intake::declarations;
@@ -243,8 +243,7 @@ struct Line {
 fn split_title(block: &Block) -> (String, &str) {
     let line = block.first_line();
     let lead = block.bold_lead();
-    let is_real_heading = matches!(block.kind, BlockKind::Heading(level) if level < LABEL_LEVEL);
-    if is_real_heading {
+    if is_real_heading(block) {
         return (block.text.clone(), "");
     }
     if fields::opening(line).is_some() {

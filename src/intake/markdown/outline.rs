@@ -6,9 +6,9 @@ use super::topics::{self, Topic};
 use super::{places, rating};
 
 /// The level of a paragraph that names a section, such as `**Issues found:**`.
-pub const LABEL_LEVEL: u8 = 7;
+const LABEL_LEVEL: u8 = 7;
 /// The level of a paragraph that opens something of its own, such as `**1. Title**`.
-pub const LEAD_LEVEL: u8 = 8;
+const LEAD_LEVEL: u8 = 8;
 
 pub fn nest(blocks: Vec<Block>) -> Vec<Block> {
     let mut top = Vec::new();
@@ -43,6 +43,16 @@ pub fn level_of_section(block: &Block) -> u8 {
     }
 }
 
+/// Whether it is written as a heading, and is no paragraph that stands in for one.
+pub fn is_real_heading(block: &Block) -> bool {
+    level_of_section(block) < LABEL_LEVEL
+}
+
+/// Whether it is a heading, or a paragraph that names a section.
+pub fn is_heading_or_label(block: &Block) -> bool {
+    level_of_section(block) < LEAD_LEVEL
+}
+
 /// `section` is the one that the block would otherwise belong to.
 fn level_of(block: &Block, section: Option<&Block>) -> Option<u8> {
     let line = block.first_line().trim();
@@ -56,7 +66,7 @@ fn level_of(block: &Block, section: Option<&Block>) -> Option<u8> {
         }
         BlockKind::Paragraph if is_label(block) => Some(LABEL_LEVEL),
         BlockKind::Paragraph => {
-            let is_in_own_section = section.is_some_and(|it| level_of_section(it) < LABEL_LEVEL);
+            let is_in_own_section = section.is_some_and(is_real_heading);
             let opens_record = matches!(field, Some((Field::File, _)))
                 && !is_in_own_section
                 && block.text.contains('\n');

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::blocks::{Block, BlockKind};
 use super::finding::Candidate;
-use super::outline::{LABEL_LEVEL, LEAD_LEVEL, level_of_section, names_a_file};
+use super::outline::{is_heading_or_label, is_real_heading, level_of_section, names_a_file};
 use super::topics::{self, Topic};
 use super::{alarms, all_clear, fields, places, rating, tables};
 use crate::model::{Claim, Severity};
@@ -87,7 +87,7 @@ impl<'a> Contents<'a> {
                     self.note_alarm(block, section);
                     self.read_table(block, section);
                 }
-                BlockKind::Heading(level) if level < LEAD_LEVEL => {
+                _ if is_heading_or_label(block) => {
                     let topic = topics::of_title(&block.text);
                     if topic != Topic::Unknown {
                         section = outer;
@@ -254,10 +254,6 @@ impl<'a> Contents<'a> {
         };
         list.push(Found { candidate, bytes: block.bytes.start..block.end() });
     }
-}
-
-fn is_real_heading(block: &Block) -> bool {
-    level_of_section(block) < LABEL_LEVEL
 }
 
 /// What a heading says, if it is a finding's and not a section's.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::blocks::{Block, BlockKind};
+use super::outline::is_heading_or_label;
 use super::{alarms, all_clear, fields, topics};
 use crate::intake::vocabulary::{self, VerdictMeaning, WordList, fold, pattern};
 use crate::model::Verdict;
@@ -125,9 +126,7 @@ impl Stance {
             }
         }
         // A section's title, such as "Must fix", says nothing of whether anything is in it.
-        let is_title =
-            matches!(block.kind, BlockKind::Heading(level) if level < super::outline::LEAD_LEVEL);
-        if !is_title && !all_clear::denies_findings(text) {
+        if !is_heading_or_label(block) && !all_clear::denies_findings(text) {
             self.objects |= vocabulary::has_objection(text) || OBJECTION.is_match(text);
         }
         if let Some(admission) = all_clear::admission_of_failure(text) {
