@@ -164,8 +164,7 @@ fn reasons_for_open_findings(context: &RoundContext, severities: &[Severity]) ->
 fn way_out_of_findings(context: &RoundContext, severities: &[Severity], number: usize) -> String {
     let round = context.round;
     let them = if number == 1 { "it" } else { "them" };
-    let first_on_code = context.code.first_round_on_code_of(round.number);
-    if let Some(first) = first_on_code.filter(|&first| first != round.number) {
+    if let Some(first) = context.code.earlier_round_on_code_of(round.number) {
         format!(
             "the code is that of round {first}, so fix {them}, have the reporter call {them} fixed \
              or invalid, or dismiss {them}"
@@ -225,7 +224,7 @@ fn reasons_for_gaps(context: &RoundContext) -> Vec<Reason> {
 /// rebase or a force-push opens another round on it.
 fn reasons_for_parts_that_failed_before(context: &RoundContext) -> Vec<Reason> {
     let number = context.round.number;
-    if context.code.first_round_on_code_of(number).is_none_or(|first| first == number) {
+    if context.code.earlier_round_on_code_of(number).is_none() {
         return Vec::new();
     }
     let mut has_succeeded = BTreeMap::new();

@@ -87,6 +87,11 @@ impl CodeVersions {
         Some(self.0.get(&round)?.first_round)
     }
 
+    /// The lowest round on the same code, where that is an earlier one.
+    pub fn earlier_round_on_code_of(&self, round: u32) -> Option<u32> {
+        self.first_round_on_code_of(round).filter(|&first| first != round)
+    }
+
     pub fn compare(&self, one: u32, other: u32) -> CodeComparison {
         let (Some(one), Some(other)) = (self.0.get(&one), self.0.get(&other)) else {
             return CodeComparison::Unknown;

@@ -134,7 +134,6 @@ impl RoundView {
             }
         }
         results.sort_by(|a, b| (&a.agent, &a.part).cmp(&(&b.agent, &b.part)));
-        let first_on_code = CodeVersions::of(review).first_round_on_code_of(round.number);
         Self {
             project: review.project.clone(),
             review: review.header.name.clone(),
@@ -146,7 +145,7 @@ impl RoundView {
             files: round.files_reviewed(),
             assignments: round.plan.assignments.clone(),
             has_diff: round.diff.is_some(),
-            same_code_as: first_on_code.filter(|&first| first != round.number),
+            same_code_as: CodeVersions::of(review).earlier_round_on_code_of(round.number),
             overridden: OverrideView::of(review, round),
             settings: round.settings.clone(),
             opened_at: round.opened_at,
