@@ -12,31 +12,40 @@ const NOUNS: &str = "issues?|findings?|problems?|bugs?|defects?|vulnerabilit(?:y
 
 /// What stands in a section of findings that has none.
 static NONE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        concat!(
-            r"(?i)^(?:(?:none|n/a|nothing)(?: (?:found|identified|noted|significant",
-            r"|remaining|blocking|to report|at this \w+))*\s*(?:$|[.!,;(—–-])|(?:no|0",
-            r"|zero) (?:(?:critical|high|major|medium|minor), ",
-            r"|[\w/-]+ ){{0,4}}(?:{NOUNS})(?:\s*(?:$|[.!,;:(—–-])| (?:w?e?re|was|found",
-            r"|identified|detected|noted|remain\w*|in|to|at|from|worth|that)\b)|i (?:did not",
-            r"|didn't) find|all .{{0,60}}(?:completed|resolved|fixed|addressed)\.?$|(?:无|無し?",
-            r"|なし|特になし|該当なし|暂无|没有|未发现|없음|없습니다|해당 없음)(?:$|[。.，,！\s]|问题|需|阻塞|明显|严重))",
+    let end = r"\s*(?:$|[.!,;:()—–-])";
+    let none = "none|n/a|nothing|nenhuma?|ningun[oa]|aucune?|keine|нет";
+    let after_none = r"found|identified|noted|significant|remaining|blocking|to report|at this \w+";
+    let level = "critical|high|important|major|medium|warning|minor|low|blocking";
+    let after_noun = "were|was|are|found|identified|detected|noted|introduced|remain\\w*|in|to|at|\
+        from|worth|that";
+    let modifiers = format!(r"(?:(?:{level}), |[\w/-]+ ){{0,5}}");
+    let ending = format!(r"(?:{end}| (?:{after_noun})\b)");
+    let unspaced = "无|無し?|なし|特になし|該当なし|暂无|没有|未发现|없음|없습니다|해당 없음";
+    let forms = [
+        format!("(?:{none})(?: (?:{after_none}))*{end}"),
+        r"none (?:for|in|on|directly) |0(?:\s*$| ?[^\w\s.,/%])".to_owned(),
+        format!(
+            r"(?:there (?:are|is|were) |i found )?(?:no|0|zero) {modifiers}(?:{NOUNS}){ending}"
         ),
-        NOUNS = NOUNS
-    ))
+        r"i (?:did not|didn't) find|all .{0,60}(?:completed|resolved|fixed|addressed)\.?$"
+            .to_owned(),
+        format!(r"(?:{unspaced})(?:$|[。.，,！）)\s]|问题|需|阻塞|明显|严重|新增)"),
+    ];
+    pattern(&format!("(?i)^(?:{})", forms.join("|")))
 });
 
 /// A sentence that says so of the whole change. One that is only about critical findings does not.
 static NOTHING_FOUND: LazyLock<Regex> = LazyLock::new(|| {
-    let kinds = "new|other|actionable|blocking|significant|obvious|real|further|security|\
-        correctness|functional|high-confidence|exploitable|concrete|discrete|any|or|and";
+    let kinds = "new|other|code|remaining|actionable|blocking|significant|obvious|real|\
+        further|security|correctness|functional|high-confidence|exploitable|concrete|discrete|any|or|and";
     pattern(&format!(
         concat!(
             r"(?im)(?:^|[.!] |\b(?:found|see|are|were|with",
             r"|generated) )\W*no (?:(?:{kinds}),? ){{0,4}}(?:{NOUNS})(?:\s*(?:$|[.!,])",
             r"| (?:(?:were|was) )?(?:found|identified|detected|generated|to report))",
             r"|\bi (?:found|see) nothing|\bi (?:did not|didn't|do not|don't) (?:find|see",
-            r"|identify) (?:any|a) (?:[\w-]+,? ){{0,4}}(?:{NOUNS})|^\W*lgtm\W*$|(?:^",
+            r"|identify) (?:any|a) (?:[\w-]+,? ){{0,4}}(?:{NOUNS})|^\W*lgtm\W*$",
+            r"|^\W*actionable comments posted: 0\b|(?:^",
             r"|[.!,] )(?:this |it |overall,? |the (?:change|code|patch",
             r"|pr) )?looks good to me\s*(?:$|[.!])|(?:未|没有)发现(?:任何|明显)?(?:问题|缺陷)|(?:問題",
             r"|指摘)(?:事項|点)?は?(?:ありません|見つかりません|なし)|문제(?:가|는|점이)? (?:없습니다|발견되지 않)",
@@ -101,6 +110,14 @@ pub fn says_nothing_was_found(text: &str) -> bool {
         ))
     });
     NOTHING_FOUND.is_match(text) && !has_exception(text) && !TROUBLE.is_match(text)
+}
+
+/// Whether a text says that every finding has been dealt with.
+pub fn says_all_are_fixed(text: &str) -> bool {
+    static ALL_FIXED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)(?:^|[.!-] )all (?:[\w-]+ ){0,8}(?:fixed|resolved|addressed)\b")
+    });
+    ALL_FIXED.is_match(text) && !has_exception(text) && !text.contains(" not ")
 }
 
 /// Whether a text's last sentence announces work that is still to come.

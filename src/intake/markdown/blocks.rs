@@ -1,28 +1,13 @@
 //! Parses Markdown into blocks of plain text, with the structure that tells findings apart.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use regex::Regex;
 
-use crate::intake::vocabulary::pattern;
+use super::{fields, html, places, rating};
 
 /// Lists that are nested deeper than this are read as text of the item above.
 const MAX_DEPTH: usize = 12;
-
-static HTML_TAG: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?is)<!--.*?-->|<(/?)(a|b|i|p|em|br|hr|tr|td|th|ul|ol|li|h[1-6]|div|img|sub",
-        r"|sup|code|span|",
-        r"body|table|thead|tbody|strong|details|summary|comments?|blockquote)(\s[^<>]*)?/?>",
-    ))
-});
-/// The line at the end of a link's target: `a.rs:12`, `a.rs#L12-L14` or `#diff-…R12-R14`.
-static LINKED_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?:\.[A-Za-z]+:|#L|#diff-[0-9a-f]+R)([0-9]+)(?:-[LR]?[0-9]+)?(?:$|['\x22])")
-});
-static ALT_TEXT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"alt=["']([^"']*)"#));
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum BlockKind {
@@ -35,6 +20,12 @@ pub enum BlockKind {
     Table,
     Code,
     FrontMatter,
+    /// The title of a `<details>`, which runs up to its `DetailsEnd`. The outline makes a heading
+    /// of it.
+    Summary,
+    DetailsEnd,
+    /// A cell of a table in HTML, whose rows are not kept.
+    Cell,
 }
 
 #[derive(Debug, Clone)]
@@ -47,6 +38,8 @@ pub struct Block {
     pub is_quoted: bool,
     /// It starts with words that are struck out. Those are left out of `text`.
     pub is_struck: bool,
+    /// It is a heading that was the title of a `<details>`.
+    pub is_folded: bool,
     pub bytes: Range<usize>,
     pub children: Vec<Block>,
 }
@@ -60,6 +53,7 @@ impl Block {
             bold_bytes: 0,
             is_quoted: false,
             is_struck: false,
+            is_folded: false,
             bytes,
             children: Vec::new(),
         }
@@ -77,6 +71,14 @@ impl Block {
         matches!(self.kind, BlockKind::Heading(_))
     }
 
+    pub fn is_item(&self) -> bool {
+        matches!(self.kind, BlockKind::Item { .. })
+    }
+
+    pub fn is_numbered_item(&self) -> bool {
+        self.kind == BlockKind::Item { is_numbered: true }
+    }
+
     /// Where it ends, with all that belongs to it.
     pub fn end(&self) -> usize {
         self.children.last().map_or(0, Self::end).max(self.bytes.end)
@@ -84,7 +86,8 @@ impl Block {
 }
 
 #[derive(Default)]
-struct Builder {
+struct Builder<'a> {
+    source: &'a str,
     finished: Vec<Block>,
     /// The blocks that have started and not ended, the outermost first.
     open: Vec<Block>,
@@ -101,7 +104,7 @@ struct Builder {
 
 pub fn parse(text: &str) -> Vec<Block> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-    let mut builder = Builder::default();
+    let mut builder = Builder { source: text, ..Builder::default() };
     let body_start = front_matter_length(text);
     if body_start > 0 {
         let text = text[..body_start].to_owned();
@@ -122,7 +125,7 @@ fn front_matter_length(text: &str) -> usize {
     if starts_with_key { "---\n".len() + fields.len() + "\n---".len() } else { 0 }
 }
 
-impl Builder {
+impl Builder<'_> {
     fn read(&mut self, event: Event, bytes: Range<usize>) {
         match event {
             Event::Start(tag) => self.start(&tag, bytes),
@@ -131,13 +134,14 @@ impl Builder {
             Event::Code(code) => self.write(&format!("`{code}`")),
             Event::SoftBreak | Event::HardBreak => {
                 let is_bold_line = |it: &Block| it.bold_bytes > 0 && it.bold_bytes == it.text.len();
-                if self.open.last().is_some_and(is_bold_line) && self.split_paragraph(bytes.end) {
-                    return;
+                let ends_paragraph = self.open.last().is_some_and(is_bold_line)
+                    || rating::opens_line(&self.source[bytes.end..]);
+                if !ends_paragraph || !self.split_paragraph(bytes.end) {
+                    self.write("\n");
                 }
-                self.write("\n");
             }
             Event::Html(html) => self.html.push_str(&html),
-            Event::InlineHtml(html) => self.write(&inline_html_text(&html)),
+            Event::InlineHtml(html) => self.write(&html::inline_text(&html)),
             _ => {}
         }
     }
@@ -167,7 +171,7 @@ impl Builder {
             Tag::List(first_number) => self.lists_are_numbered.push(first_number.is_some()),
             Tag::BlockQuote(_) => self.quote_depth += 1,
             Tag::Link { dest_url, .. } => {
-                self.linked_line = LINKED_LINE.captures(dest_url).map(|found| found[1].to_owned());
+                self.linked_line = places::line_of_link(dest_url).map(str::to_owned);
             }
             Tag::Strong => {
                 if self.open.last().is_some_and(|it| it.text.ends_with('\n')) {
@@ -230,7 +234,7 @@ impl Builder {
             }
             TagEnd::Image => self.write("] "),
             TagEnd::HtmlBlock => {
-                for block in html_blocks(&std::mem::take(&mut self.html), &bytes) {
+                for block in html::blocks(&std::mem::take(&mut self.html), &bytes) {
                     self.add(Block { is_quoted: self.quote_depth > 0, ..block });
                 }
             }
@@ -248,7 +252,7 @@ impl Builder {
         }
     }
 
-    /// Writers leave out the blank line around a bold title, so one starts or ends a paragraph.
+    /// Writers leave out the blank lines around a bold title, and between tagged lines.
     fn split_paragraph(&mut self, offset: usize) -> bool {
         let [paragraph] = self.open.as_mut_slice() else { return false };
         if paragraph.kind != BlockKind::Paragraph {
@@ -263,7 +267,21 @@ impl Builder {
         true
     }
 
-    fn add(&mut self, block: Block) {
+    fn add(&mut self, mut block: Block) {
+        // The outline nests only what stands at the top.
+        if !self.open.is_empty() && matches!(block.kind, BlockKind::Summary | BlockKind::DetailsEnd)
+        {
+            block.kind = BlockKind::Paragraph;
+        }
+        // `**Location** a.rs:3` is a field, though it has no colon.
+        let rest = &block.text[block.bold_bytes..];
+        let lacks_colon = rest.starts_with(' ') && !rest.trim_start().starts_with([':', '：']);
+        if lacks_colon
+            && !block.bold_lead().ends_with([':', '：'])
+            && fields::named(block.bold_lead()).is_some()
+        {
+            block.text.insert(block.bold_bytes, ':');
+        }
         match self.open.last_mut() {
             Some(parent) => parent.children.push(block),
             None => self.finished.push(block),
@@ -277,55 +295,4 @@ impl Builder {
             block.text.push_str(text);
         }
     }
-}
-
-/// What looks like a tag and is none of HTML's, as in `Vec<String>`, is text.
-fn inline_html_text(html: &str) -> String {
-    let Some(tag) = HTML_TAG.captures(html) else { return html.to_owned() };
-    match tag.get(2).map(|name| name.as_str().to_ascii_lowercase()).as_deref() {
-        Some("code") => "`".to_owned(),
-        Some("br") => " ".to_owned(),
-        Some("img") => {
-            ALT_TEXT.captures(html).map(|alt| format!("[{}] ", &alt[1])).unwrap_or_default()
-        }
-        _ => String::new(),
-    }
-}
-
-/// Bots lay their comments out in HTML. Its headings, summaries and cells become blocks.
-fn html_blocks(html: &str, bytes: &Range<usize>) -> Vec<Block> {
-    let mut blocks = vec![Block::new(BlockKind::Paragraph, bytes.clone())];
-    let mut offset = 0;
-    for tag in HTML_TAG.captures_iter(html) {
-        let (Some(whole), Some(block)) = (tag.get(0), blocks.last_mut()) else { continue };
-        block.text.push_str(&html[offset..whole.start()]);
-        offset = whole.end();
-        let name = tag.get(2).map_or("", |name| name.as_str()).to_ascii_lowercase();
-        let is_closing = tag.get(1).is_some_and(|slash| !slash.is_empty());
-        let kind = match name.as_bytes() {
-            [b'h', level @ b'1'..=b'6'] if !is_closing => BlockKind::Heading(level - b'0'),
-            b"li" if !is_closing => BlockKind::Item { is_numbered: false },
-            [b'h', _] | b"li" | b"p" | b"td" | b"th" | b"summary" | b"details" => {
-                BlockKind::Paragraph
-            }
-            b"strong" | b"b" if is_closing && block.bold_bytes == 0 => {
-                block.bold_bytes = block.text.len();
-                continue;
-            }
-            _ => {
-                block.text.push_str(&inline_html_text(whole.as_str()));
-                continue;
-            }
-        };
-        blocks.push(Block::new(kind, bytes.clone()));
-    }
-    if let Some(block) = blocks.last_mut() {
-        block.text.push_str(&html[offset..]);
-    }
-    blocks.retain(|block| block.text.contains(char::is_alphanumeric));
-    for block in &mut blocks {
-        // As many spaces stand in for the entity, so that `bold_bytes` still holds.
-        block.text = block.text.replace("&nbsp;", "      ");
-    }
-    blocks
 }

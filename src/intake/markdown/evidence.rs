@@ -9,14 +9,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::blocks::{self, Block, BlockKind};
-use super::sections::{Contents, Found};
+use super::contents::{Contents, Found};
 use super::stance::Stance;
-use super::{all_clear, outline, source};
+use super::{all_clear, outline, repeats, source, tone};
 use crate::error::Result;
 use crate::intake::declarations;
 use crate::intake::draft::{Draft, Inherited, Rating};
 use crate::intake::reader::Reader;
-use crate::intake::vocabulary::{fold, pattern};
+use crate::intake::vocabulary::pattern;
 use crate::model::{Claim, Format, Severity, Statement, Verdict, WarningCode, Word};
 use crate::text::{count, prefix, quote};
 
@@ -30,6 +30,12 @@ static OTHER_DOCUMENT: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+static CALLS_ITSELF_A_REVIEW: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)\breview|审查|评审|レビュー|리뷰"));
+/// The title of a second review, which a reviewer has written below its first.
+static SECOND_REVIEW: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?im)^#{1,3} .*(?:\bre-?review\b|复审|再レビュー|재리뷰)"));
+
 pub struct Prose {
     findings: Vec<Draft>,
     statements: Vec<Statement>,
@@ -39,6 +45,8 @@ pub struct Prose {
     /// Its sections of findings say that there are none, or that all are fixed.
     has_only_empty_sections: bool,
     is_cut_off: bool,
+    /// The pointer of a first review, which a second in the same text has overtaken.
+    overtaken: Option<String>,
 }
 
 /// Turns offsets into pointers such as `/lines/12-14`.
@@ -62,7 +70,21 @@ impl Prose {
         let lines =
             Lines { text: &text, breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect() };
         let blocks = blocks::parse(&text);
-        let is_cut_off = ends_too_early(&text, &blocks);
+        let Some(index) = start_of_second_review(&text, &blocks) else {
+            return Self::of_blocks(blocks, &lines);
+        };
+        let second = Self::of_blocks(blocks[index..].to_vec(), &lines);
+        let first = Self::of_blocks(blocks[..index].to_vec(), &lines);
+        if first.rejects() && second.stance.verdict == Some(Verdict::Approved) {
+            let overtaken = Some(lines.pointer(&(0..blocks[index].bytes.start)));
+            return Self { overtaken, ..second };
+        }
+        Self::of_blocks(blocks, &lines)
+    }
+
+    fn of_blocks(blocks: Vec<Block>, lines: &Lines) -> Self {
+        let text = lines.text;
+        let is_cut_off = ends_too_early(text, &blocks);
         let is_unfinished = blocks.last().is_some_and(|last| all_clear::announces_more(&last.text));
         let title = blocks.iter().find(|block| block.is_heading());
         let is_other_document = title.is_some_and(|title| OTHER_DOCUMENT.is_match(&title.text));
@@ -91,7 +113,17 @@ impl Prose {
                 statements.push(statement(id, claim, &candidate.title, lines.pointer(bytes)));
             }
         }
-        let found = choose_findings(&mut contents);
+        let mut found = repeats::choose_findings(&mut contents);
+        let is_clear = stance.verdict == Some(Verdict::Approved) || stance.says_nothing_was_found;
+        let is_a_review = stance.objects
+            || stance.verdict.is_some()
+            || CALLS_ITSELF_A_REVIEW.is_match(prefix(text, 300));
+        if found.is_empty() && !is_clear && is_a_review && !stance.is_instruction {
+            found = std::mem::take(&mut contents.implied);
+        }
+        if stance.verdict == Some(Verdict::Approved) && only_describe(&found) {
+            found.clear();
+        }
         let mut findings = Vec::new();
         for Found { candidate, bytes } in found {
             stance.read_within_finding(&text[bytes.clone()]);
@@ -105,15 +137,24 @@ impl Prose {
 
         // "Critical: none" leaves the other levels open, so it takes a section for all, or several.
         let empty = &contents.empty_sections;
-        let has_only_empty_sections =
-            empty.contains(&None) || empty.len() + contents.settled.len().min(2) >= 3;
+        let has_only_empty_sections = empty.contains(&None)
+            || empty.len() + contents.settled.len().min(2) >= 3
+            || (stance.says_all_are_fixed && !contents.settled.is_empty());
         // Where a grave finding was read or is fixed, an alarm is most likely about that one.
         let is_grave = |found: &Found| found.candidate.severity >= Some(Severity::High);
         if !findings.iter().any(Draft::is_severe) && !contents.settled.iter().any(is_grave) {
             contents.unread.append(&mut contents.alarms);
         }
         let unread = contents.unread.iter().map(|bytes| lines.pointer(bytes)).collect();
-        Self { findings, statements, stance, unread, has_only_empty_sections, is_cut_off }
+        Self {
+            findings,
+            statements,
+            stance,
+            unread,
+            has_only_empty_sections,
+            is_cut_off,
+            overtaken: None,
+        }
     }
 
     /// Whether there is anything in it to go by.
@@ -121,6 +162,8 @@ impl Prose {
         self.has_findings()
             || self.stance.verdict.is_some()
             || self.is_all_clear()
+            || self.stance.objects
+            || self.stance.announced_findings > 0
             || self.stance.failure.is_some()
             || !self.unread.is_empty()
     }
@@ -140,6 +183,29 @@ impl Prose {
     fn is_all_clear(&self) -> bool {
         self.stance.says_nothing_was_found || self.has_only_empty_sections
     }
+}
+
+/// The index of the last heading that opens a second review, which is neither quoted nor fenced.
+fn start_of_second_review(text: &str, blocks: &[Block]) -> Option<usize> {
+    let opens_one = |block: &Block| {
+        block.is_heading() && !block.is_quoted && SECOND_REVIEW.is_match(&text[block.bytes.clone()])
+    };
+    blocks.iter().rposition(opens_one).filter(|&index| index > 0)
+}
+
+/// Below "Findings", a review that approves may only list what it found to be in order.
+fn only_describe(found: &[Found]) -> bool {
+    let is_marked = |Found { candidate, .. }: &Found| {
+        candidate.severity.is_some()
+            || candidate.has_problem_field
+            || !candidate.suggestion.is_empty()
+    };
+    let finds_fault = |Found { candidate, .. }: &&Found| {
+        tone::finds_fault(&candidate.title) || tone::finds_fault(&candidate.description)
+    };
+    found.len() >= 4
+        && !found.iter().any(is_marked)
+        && found.iter().filter(finds_fault).count() * 3 <= found.len()
 }
 
 fn severity_of(draft: &Draft) -> Option<Severity> {
@@ -179,33 +245,6 @@ fn ends_too_early(text: &str, blocks: &[Block]) -> bool {
     }
 }
 
-/// Tables and advice mostly repeat the findings. They count where they hold more, or worse.
-fn choose_findings(contents: &mut Contents) -> Vec<Found> {
-    let mut findings = std::mem::take(&mut contents.findings);
-    let mut rows = std::mem::take(&mut contents.summary_rows);
-    if rows.len() <= findings.len() {
-        let gravest = findings.iter().map(|found| found.candidate.severity).max().flatten();
-        rows.retain(|row| {
-            gravest.is_some() && row.candidate.severity > gravest
-                || gravest.is_none() && row.candidate.severity >= Some(Severity::High)
-        });
-    }
-    findings.append(&mut rows);
-    if findings.is_empty() && contents.empty_sections.is_empty() {
-        findings.append(&mut contents.advice);
-    }
-    // A closing list may give the findings once more, word for word.
-    let mut seen = rustc_hash::FxHashSet::default();
-    findings.retain(|Found { candidate, .. }| {
-        let line = candidate.location.lines.map(|lines| lines.first);
-        let words =
-            if candidate.title.is_empty() { &candidate.description } else { &candidate.title };
-        seen.insert((fold(words), candidate.severity, candidate.location.file.clone(), line))
-    });
-    findings.sort_by_key(|found| found.bytes.start);
-    findings
-}
-
 impl Reader<'_> {
     /// Takes the prose as the review.
     pub(super) fn accept_prose(&mut self, prose: Prose) -> Result<()> {
@@ -213,7 +252,7 @@ impl Reader<'_> {
         let is_all_clear = prose.is_all_clear();
         let is_rated = prose.gravest().is_some();
         let has_findings = prose.has_findings();
-        let Prose { findings, statements, stance, unread, is_cut_off, .. } = prose;
+        let Prose { findings, statements, stance, unread, is_cut_off, overtaken, .. } = prose;
         let is_real = |draft: &Draft| {
             draft.has_lines()
                 && !draft.location.file.as_ref().is_some_and(|file| file.starts_with("path/to"))
@@ -235,6 +274,10 @@ impl Reader<'_> {
         self.reading.statements.extend(statements);
         self.reading.verdict = self.reading.verdict.max(stance.verdict);
 
+        if let Some(pointer) = &overtaken {
+            let message = "this is a first review, and the second below it approves";
+            self.notes.warn(WarningCode::NotAFinding, pointer, message);
+        }
         for pointer in &unread {
             self.notes.warn(
                 WarningCode::Unread,

@@ -42,6 +42,11 @@ const LABELS: &[(Field, WordList)] = &[
             "concern",
             "bug",
             "message",
+            "explanation",
+            "feedback",
+            "whatswrong",
+            "observation",
+            "问题说明",
             "failure",
             "问题",
             "描述",
@@ -71,6 +76,15 @@ const LABELS: &[(Field, WordList)] = &[
             "solution",
             "howtofix",
             "action",
+            "proposedfix",
+            "suggestedchange",
+            "requiredchange",
+            "requiredfix",
+            "recommendedaction",
+            "推奨修正",
+            "改善案",
+            "改进建议",
+            "修改建议",
             "建议",
             "修复",
             "修复建议",
@@ -125,6 +139,13 @@ const LABELS: &[(Field, WordList)] = &[
             "affectedfiles",
             "文件",
             "位置",
+            "问题位置",
+            "filepath",
+            "fichier",
+            "fichiers",
+            "archivo",
+            "arquivo",
+            "datei",
             "場所",
             "ファイル",
             "該当箇所",
@@ -135,7 +156,7 @@ const LABELS: &[(Field, WordList)] = &[
         ],
     ),
     (Field::Line, &["line", "lines", "行", "行号", "行番号", "라인", "줄"]),
-    (Field::Status, &["status", "state", "resolution", "状态", "状態", "상태"]),
+    (Field::Status, &["status", "state", "resolution", "disposition", "状态", "状態", "상태"]),
     (
         Field::Record,
         &[
@@ -166,6 +187,9 @@ const LABELS: &[(Field, WordList)] = &[
             "whyitmatters",
             "evidence",
             "example",
+            "examples",
+            "before",
+            "after",
             "code",
             "currentcode",
             "current",
@@ -187,14 +211,18 @@ const LABELS: &[(Field, WordList)] = &[
 ];
 
 pub fn named(label: &str) -> Option<Field> {
-    let label = fold(label);
+    // A remark in brackets, as in `Fix (optional)`, is no part of the name.
+    let label = fold(label.split(" (").next().unwrap_or_default());
     LABELS.iter().find(|(_, labels)| labels.contains(&label.as_str())).map(|&(field, _)| field)
 }
 
 /// Splits a line at its first colon, where what stands before that is short enough for a label.
 pub fn split_label(line: &str) -> Option<(&str, &str)> {
     let (label, value) = line.split_once([':', '：'])?;
-    if label.len() > MAX_LABEL_BYTES { None } else { Some((label.trim(), value.trim())) }
+    if label.len() > MAX_LABEL_BYTES || value.starts_with("//") {
+        return None;
+    }
+    Some((label.trim(), value.trim()))
 }
 
 /// The field that a line opens, and its value.

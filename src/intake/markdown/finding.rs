@@ -6,9 +6,9 @@ use regex::Regex;
 
 use super::blocks::{Block, BlockKind};
 use super::fields::{self, Field};
-use super::outline::is_real_heading;
+use super::outline::{is_real_heading, lines_in_front};
 use super::topics::{self, Topic};
-use super::{places, rating};
+use super::{places, rating, tone};
 use crate::intake::declarations;
 use crate::intake::location::Location;
 use crate::intake::vocabulary::{self, Tense, pattern};
@@ -54,6 +54,8 @@ pub struct Candidate {
     pub suggestion: String,
     pub verify: String,
     pub id: Option<String>,
+    /// Its number in the review's own count, by which a table may refer to it.
+    pub number: Option<u32>,
     pub category: String,
     pub confidence: String,
     /// Its own severity, which beats its section's.
@@ -76,6 +78,9 @@ impl Candidate {
         collect_lines(&block.children, &mut lines);
         candidate.read_body(&lines);
         candidate.read_title(&title, block.first_line());
+        if let Some(lines) = lines_in_front(block.first_line()) {
+            candidate.location.lines = places::range(lines);
+        }
         if block.is_struck {
             candidate.claim = Some(Claim::Fixed);
         }
@@ -93,13 +98,23 @@ impl Candidate {
         if tagged >= Some(Severity::High) {
             candidate.severity = candidate.severity.max(tagged);
         }
-        candidate.find_place(&block.text, &prose.join("\n"));
+        let text = prose.join("\n");
+        candidate.find_place(&block.text, &text);
+        if candidate.severity.is_none_or(|it| it == Severity::Info)
+            && candidate.suggestion.is_empty()
+        {
+            let whole = format!("{}\n{}", candidate.title, candidate.description);
+            candidate.is_passed_check |= tone::is_praise(&whole);
+        }
         candidate
     }
 
     /// `whole_line` is the line that the title is part of, whose tags may stand outside it.
     pub fn read_title(&mut self, title: &str, whole_line: &str) {
         let unnumbered = topics::after_numbering(title).unwrap_or(title);
+        let numbering = &title[..title.len() - unnumbered.len()];
+        self.number =
+            self.number.or(numbering.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok());
         let line = topics::after_numbering(whole_line).unwrap_or(whole_line);
         self.severity = self.severity.or(rating::of_line(line));
         if SETTLED_MARK.is_match(prefix(line, 400)) {
@@ -188,6 +203,8 @@ impl Candidate {
             Field::Status => {
                 let value = value.trim_matches('`');
                 self.claim = vocabulary::claim(value, Tense::Unknown);
+                let is_verified = vocabulary::fold(value) == "verified" && self.severity.is_none();
+                self.is_passed_check |= is_verified && !self.has_problem_field;
                 self.is_passed_check |= self.claim.is_none()
                     && (PASSED_MARK.is_match(value) || vocabulary::is_praise_rating(value));
             }
@@ -208,8 +225,21 @@ impl Candidate {
             self.location =
                 Location { file: found.file, lines: self.location.lines.or(found.lines) };
         } else if self.location.lines.is_none() {
-            self.location.lines = places::lines_in(text);
+            self.location.lines = places::lines_in(title).or_else(|| places::lines_in(text));
         }
+    }
+
+    /// Adds a block that follows it, and is more of its text.
+    pub fn continue_with(&mut self, block: &Block) {
+        let mut lines = Vec::new();
+        collect_lines(std::slice::from_ref(block), &mut lines);
+        self.read_body(&lines);
+        self.find_place("", &block.text);
+    }
+
+    /// Its title, or else the start of its text.
+    pub fn headline(&self) -> &str {
+        if self.title.is_empty() { prefix(&self.description, 200) } else { &self.title }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -221,6 +251,9 @@ impl Candidate {
         entry.title = self.title;
         entry.description = self.description.trim().to_owned();
         entry.suggestion = self.suggestion.trim().to_owned();
+        if entry.title.is_empty() && entry.description.is_empty() {
+            entry.description = std::mem::take(&mut entry.suggestion);
+        }
         entry.verify = Some(self.verify.trim().to_owned()).filter(|text| !text.is_empty());
         entry.local_id = self.id;
         entry.category = self.category;

@@ -1,23 +1,31 @@
 //! Reviews that are written in Markdown or plain text.
 //!
-//! `source` and `blocks` parse the text, and `outline` nests it. `sections` walks that outline, by
-//! the words of `topics`, and has `finding` and `tables` read each finding. `stance` reads the
+//! `source`, `blocks` and `html` parse the text, and `outline` nests it. `contents` walks that
+//! outline by the words of `topics`, asks `recognise` what is a finding, and has `finding` and
+//! `tables` read each. `repeats` drops those that are said twice. `stance` and `verdicts` read the
 //! rest. `evidence` decides what all that amounts to, as prose passes only on evidence.
 
 mod alarms;
 mod all_clear;
 mod blocks;
+mod contents;
+mod earlier;
 mod evidence;
 mod fields;
 mod finding;
+mod html;
 mod outline;
 mod places;
 mod rating;
-mod sections;
+mod recognise;
+mod repeats;
+mod section;
 mod source;
 mod stance;
 mod tables;
+mod tone;
 mod topics;
+mod verdicts;
 
 use std::sync::LazyLock;
 
@@ -73,6 +81,16 @@ impl Reader<'_> {
         self.accept_what_is_graver(prose, gravest)
     }
 
+    /// Whether a text that is read as prose has a grave finding and rejects the change, so that
+    /// nothing that such a reading misses could let it pass.
+    pub fn objects_as_prose(&self, text: &str) -> bool {
+        if self.options.validation == Validation::Strict || text.len() > MAX_PROSE_BYTES {
+            return false;
+        }
+        let prose = Prose::of(text);
+        prose.rejects() && prose.gravest() >= Some(Severity::High)
+    }
+
     /// Reads the text's JSON on trial. Where that is no more than a quotation, the prose decides.
     fn is_json_the_review(&self, text: &str, depth: usize, prose: &Prose) -> bool {
         let mut trial = Reader::new(self.options);
@@ -83,7 +101,7 @@ impl Reader<'_> {
         let prose_objects = prose.gravest() >= Some(Severity::High) || prose.rejects();
         if is_broken || json.failure.is_some() {
             // A review in JSON that is cut off or has failed may have held anything.
-            return (has_review_key || !prose.has_findings())
+            return (has_review_key || !(prose.has_findings() || prose.rejects()))
                 && !(prose_objects && json.entries.is_empty() && prose.has_findings());
         }
         if json.format.is_none() {

@@ -11,11 +11,16 @@ use crate::text::prefix;
 const MAX_SEARCHED_BYTES: usize = 4_096;
 
 /// Without a folder or a line, only these tell `orders.py` from `user.name`.
-const EXTENSIONS: &str = "c|cc|cpp|cs|css|dart|ex|exs|go|gradle|h|hpp|html|java|js|json|jsx|kt|lock|\
-    lua|md|mjs|php|proto|py|rb|rs|scala|scss|sh|sql|svelte|swift|tf|toml|ts|tsx|txt|vue|xml|yaml|yml";
+const EXTENSIONS: &str = "astro|c|cc|cjs|clj|cpp|cs|csproj|css|dart|erb|erl|ex|exs|gd|go|gradle|h|\
+    heex|hpp|hs|html|ini|java|js|json|jsx|kt|kts|lock|lua|md|mdx|mjs|nix|php|prisma|proto|ps1|py|\
+    rb|rs|scala|scss|sh|sol|sql|svelte|swift|tf|toml|ts|tsx|txt|vue|xml|yaml|yml|zig";
 
+/// Web frameworks name folders `(group)` and `[id]`.
 const PATH: &str =
-    r"(?:[A-Za-z]:\\)?[A-Za-z0-9_.@/\\\[\]+-]*[A-Za-z0-9_\\/]?\.[A-Za-z][A-Za-z0-9]{0,9}";
+    r"(?:[A-Za-z]:\\)?(?:[A-Za-z0-9_.@/\\\[\]+-]|/\([a-z-]+\)/)*\.[A-Za-z][A-Za-z0-9]{0,9}";
+
+/// These are written as files are.
+const PRODUCTS: &[&str] = &["Next.js", "Node.js", "Nuxt.js", "React.js", "Three.js", "Vue.js"];
 
 /// `a.rs:10-12`, `a.rs#L10` or `a.rs [10-12]`.
 static PATH_AND_LINES: LazyLock<Regex> =
@@ -30,6 +35,15 @@ static LINES_IN_WORDS: LazyLock<Regex> = LazyLock::new(|| {
         r"|([0-9]+(?:[-–~][0-9]+)?) ?(?:行|번째 줄|라인|줄)",
     ))
 });
+
+/// The line at the end of a link's target: `a.rs:12`, `a.rs#L12-L14` or `#diff-…R12-R14`.
+static LINKED_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?:\.[A-Za-z]+:|#L|#diff-[0-9a-f]+R)([0-9]+)(?:-[LR]?[0-9]+)?(?:$|['\x22])")
+});
+
+pub fn line_of_link(target: &str) -> Option<&str> {
+    Some(LINKED_LINE.captures(target)?.get(1)?.as_str())
+}
 
 /// The place in the value of a field that is made for it, where any name is a file's.
 pub fn in_field(value: &str) -> Location {
@@ -54,7 +68,8 @@ pub fn with_lines(text: &str) -> Option<Location> {
 /// The first file that a text names, and the first lines.
 pub fn in_text(text: &str) -> Location {
     let text = prefix(text, MAX_SEARCHED_BYTES);
-    let file = BARE_PATH.find_iter(text).find_map(|path| clean(path.as_str()));
+    let mut paths = BARE_PATH.find_iter(text).map(|path| path.as_str());
+    let file = paths.find(|path| !PRODUCTS.contains(path)).and_then(clean);
     Location { file, lines: lines_in(text) }
 }
 

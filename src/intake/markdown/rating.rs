@@ -22,7 +22,7 @@ const UNSPACED_WORDS: &[(Severity, &[&str])] = &[
 ];
 /// The names of the field, which hold a severity's word themselves.
 const UNSPACED_LABELS: &[&str] =
-    &["严重程度", "严重性", "严重度", "重要度", "重大度", "심각도", "중요도"];
+    &["严重程度", "严重性", "严重度", "优先级", "重要度", "重大度", "優先度", "심각도", "중요도"];
 
 const COLOURS: &[(char, Severity)] = &[
     ('🔴', Severity::High),
@@ -35,9 +35,31 @@ const COLOURS: &[(char, Severity)] = &[
 
 /// Words that may stand beside a severity's own in a tag or a title.
 const FILLER: &[&str] = &[
-    "priority", "severity", "risk", "impact", "level", "badge", "issue", "issues", "finding",
-    "findings", "items", "fix", "to", "have", "before", "merge", "merging", "and", "fixed",
+    "priority",
+    "severity",
+    "risk",
+    "impact",
+    "level",
+    "badge",
+    "issue",
+    "issues",
+    "finding",
+    "findings",
+    "items",
+    "fix",
+    "to",
+    "have",
+    "before",
+    "merge",
+    "merging",
+    "and",
+    "fixed",
     "latent",
+    "severities",
+    "launch",
+    "release",
+    "security",
+    "vulnerability",
 ];
 
 static BRACKETED: LazyLock<Regex> =
@@ -56,6 +78,10 @@ pub fn of_section(title: &str) -> Option<Severity> {
     let mut role = None;
     let title =
         title.to_lowercase().replace("nice to have", "optional").replace("stoppers", "stopper");
+    let title = title
+        .replace("not blocking", "non-blocking")
+        .replace("high-level", "")
+        .replace("low-level", "");
     for word in phrase(&title) {
         level = level.or(vocabulary::bare_level(&word));
         // "Error handling" and "Bug report" name a subject, and no level.
@@ -79,12 +105,23 @@ pub fn is_only_a_rating(text: &str) -> bool {
     let text = text.to_lowercase().replace("nice to have", "optional");
     let is_known = |word: &String| {
         FILLER.contains(&word.as_str())
+            || UNSPACED_LABELS.contains(&word.as_str())
             || word.bytes().all(|byte| byte.is_ascii_digit())
             || vocabulary::bare_severity(word).is_some()
             || (word.chars().count() <= 5 && unspaced(word).is_some())
     };
     let words = phrase(&text);
-    !words.is_empty() && words.len() <= 5 && words.iter().all(is_known)
+    // "Security" by itself is a subject.
+    words != ["security"] && !words.is_empty() && words.len() <= 5 && words.iter().all(is_known)
+}
+
+/// The level in `MAJOR a.rs:3 …`, or after an id as in `R1 medium — …`.
+fn shouted_level(line: &str) -> Option<Severity> {
+    static LEVEL: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(?:([A-Z]{3,8}) \S|[A-Z]{1,4}-?[0-9]{1,3}:? ([A-Za-z]+) ?[—–:-])")
+    });
+    let found = LEVEL.captures(trim_leading_symbols(line))?;
+    vocabulary::bare_level(found.get(1).or(found.get(2))?.as_str())
 }
 
 /// The severity that a line is tagged with: `[P1] …`, `High: …`, `… (Low)` or `Bug | 🟠 Major`.
@@ -92,6 +129,9 @@ pub fn of_line(line: &str) -> Option<Severity> {
     let line = prefix(line, MAX_TAGGED_BYTES);
     if let Some(id) = PRIORITY_ID.captures(trim_leading_symbols(line)) {
         return vocabulary::bare_level(&id[1]);
+    }
+    if let Some(severity) = shouted_level(line) {
+        return Some(severity);
     }
     let mut tags: Vec<&str> = Vec::new();
     let mut pieces = SEPARATOR.split(line);
@@ -108,7 +148,8 @@ pub fn of_line(line: &str) -> Option<Severity> {
     let mut role = None;
     for (index, tag) in tags.into_iter().enumerate() {
         let tag = tag.trim();
-        if tag.contains('`') || !is_only_a_rating(tag) {
+        // "See Important #2" names another finding.
+        if tag.contains(['`', '#']) || !is_only_a_rating(tag) {
             continue;
         }
         let words = phrase(tag);
@@ -118,10 +159,26 @@ pub fn of_line(line: &str) -> Option<Severity> {
             return Some(level);
         }
         if index < opening_tags {
-            role = role.or(of_section(tag));
+            let is_observation = fold(tag) == "observation";
+            role = role.or(if is_observation { Some(Severity::Info) } else { of_section(tag) });
         }
     }
     role
+}
+
+/// Whether a line opens with a severity, in Markdown or out of it: `[major] …`, `![high](…)`,
+/// `MAJOR a.rs:3 …` or `严重：…`.
+pub fn opens_line(text: &str) -> bool {
+    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(?:!?\[([^\]\n]{1,24})\]|([A-Z0-9]{2,10}) \S|([^\s:：]{1,10})[:：] ?\S)")
+    });
+    let line = prefix(text, MAX_TAGGED_BYTES).lines().next().unwrap_or_default();
+    let Some(found) = OPENING.captures(line) else { return false };
+    if let Some(tag) = found.get(1) {
+        return is_only_a_rating(tag.as_str()) && of_section(tag.as_str()).is_some();
+    }
+    let word = found.get(2).or(found.get(3)).map_or("", |word| word.as_str());
+    vocabulary::bare_level(word).is_some() && !super::all_clear::denies_findings(line)
 }
 
 /// The level that opens a sentence, as in `[P1] It leaks` or `Critical: it leaks`.

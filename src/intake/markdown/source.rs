@@ -17,6 +17,16 @@ static REASONING: LazyLock<Regex> =
 /// A line that a terminal program draws. Markdown would make a heading of the line above it.
 static DRAWN_RULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t]*[=─━═]{40,}[ \t]*$"));
 
+/// A heading that a script has drawn with more marks than Markdown takes.
+static DRAWN_HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^#{7,} "));
+
+/// Reviews that are meant for another model wrap their parts in tags of their own making.
+static CODE_TAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^</?(?:code_\w+|\w+_code|diff)>[ \t]*$"));
+static FIELD_TAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^<(location|file|line|severity)>(.*)</\w+>[ \t]*$"));
+static OTHER_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^</?[a-z]+_[a-z_]+>[ \t]*$"));
+
 /// The bullets of terminal programs.
 static BULLET: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^([ \t]*)[•●▪◦] "));
 
@@ -33,6 +43,10 @@ pub fn prepare(text: &str) -> String {
     let text = ESCAPE_CODE.replace_all(&text, "");
     let text = REASONING.replace_all(&text, |found: &regex::Captures| blank_lines(&found[0]));
     let text = DRAWN_RULE.replace_all(&text, "");
+    let text = DRAWN_HEADING.replace_all(&text, "### ");
+    let text = CODE_TAG.replace_all(&text, "```");
+    let text = FIELD_TAG.replace_all(&text, "$1: $2");
+    let text = OTHER_TAG.replace_all(&text, "");
     let text = BULLET.replace_all(&text, "$1- ");
     let text = DEEP_NESTING.replace_all(&text, "- ");
     without_outer_fence(&text).into_owned()

@@ -3,7 +3,7 @@
 use super::blocks::Block;
 use super::fields::{self, Field};
 use super::finding::Candidate;
-use super::rating;
+use super::{all_clear, rating};
 
 /// Each row with what it says, or nothing where the table is not one of findings.
 pub fn rows(table: &Block, is_among_findings: bool) -> Vec<(&Block, Candidate)> {
@@ -31,11 +31,16 @@ pub fn rows(table: &Block, is_among_findings: bool) -> Vec<(&Block, Candidate)> 
                 candidate.claim = Some(crate::model::Claim::Fixed);
             } else if Some(index) == title_column {
                 title = text;
+            } else if header.children.get(index).is_some_and(is_of_numbers) {
+                candidate.number = text.parse().ok();
             } else if let Some(field) = column {
                 candidate.read_field(field, text);
             } else if rating::is_only_a_rating(text) && !has(Field::Severity) {
                 candidate.severity = candidate.severity.or(rating::of_section(text));
             }
+        }
+        if all_clear::denies_findings(title) {
+            continue;
         }
         candidate.read_title(title, title);
         let description = candidate.description.clone();
@@ -48,10 +53,29 @@ pub fn rows(table: &Block, is_among_findings: bool) -> Vec<(&Block, Candidate)> 
     found
 }
 
+fn is_of_numbers(header: &Block) -> bool {
+    ["#", "No", "No."].contains(&header.text.trim())
+}
+
 /// A header may hold two names, as `Issue / Impact` does.
 fn column(header: &str) -> Option<Field> {
     if header.trim().eq_ignore_ascii_case("summary") {
         return Some(Field::Description);
     }
     fields::named(header).or_else(|| header.split(['/', '(', '&', ' ']).find_map(fields::named))
+}
+
+/// A table with no column for a problem, or with no row, is of checks or of facts.
+pub fn may_hold_findings(table: &Block) -> bool {
+    let Some((header, rows)) = table.children.split_first() else { return false };
+    let is_empty = |row: &Block| {
+        row.children.first().is_some_and(|cell| all_clear::denies_findings(&cell.text))
+    };
+    let is_of_problems = |cell: &Block| {
+        matches!(
+            column(&cell.text),
+            Some(Field::Title | Field::Severity | Field::File | Field::Line | Field::Suggestion)
+        )
+    };
+    header.children.iter().any(is_of_problems) && !rows.iter().all(is_empty)
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::rating;
+use super::{rating, tone, verdicts};
 use crate::intake::vocabulary::pattern;
 use crate::model::Severity;
 use crate::text::trim_leading_symbols;
@@ -22,6 +22,8 @@ pub enum Topic {
     Advice,
     /// Findings that have been dealt with.
     Settled,
+    /// The findings of an earlier round, each with what has become of it.
+    Earlier,
     /// Praise, plans, and what the reviewer set aside.
     NoFindings,
     /// A summary, a verdict or the scope. It may hold sections of findings, and is none itself.
@@ -34,12 +36,21 @@ fn words(english: &str, others: &str) -> Regex {
 
 static SETTLED: LazyLock<Regex> = LazyLock::new(|| {
     words(
-        "fixed|resolved|addressed|fix verification|fixes (?:applied|verified)|no longer",
+        "fixed|resolved|addressed|fixes (?:applied|verified)|no longer",
         "解消|解決済|修正済|対応済|已修复|已解决|해결됨|수정됨|수정 완료",
+    )
+});
+static EARLIER: LazyLock<Regex> = LazyLock::new(|| {
+    words(
+        "(?:previous(?:ly)?|prior|earlier|original|round.\\d)(?: \\w+)? \
+         (?:findings?|issues?|concerns?|blockers?|comments)|\
+         findings? (?:status|resolution|verdicts|disposition)|status of|fix(?:es)? verif\\w+",
+        "修复情况|修复验证|上一?轮|前回|이전",
     )
 });
 static STILL_OPEN: LazyLock<Regex> =
     LazyLock::new(|| words("not|partially|partly|be|remaining|unresolved|and new", "未|미해결"));
+static NEW: LazyLock<Regex> = LazyLock::new(|| words("new", "新|신규"));
 static NO_FINDINGS: LazyLock<Regex> = LazyLock::new(|| {
     words(
         "strengths?|positives?|praise|kudos|highlights|good|well|like[ds]|passed|passing|validated|\
@@ -47,9 +58,10 @@ static NO_FINDINGS: LazyLock<Regex> = LazyLock::new(|| {
          not (?:findings|defects|issues)|no issues? found|false positives?|out.of.scope|checklist|\
          action plan|next steps|fix order|priority order|roadmap|test plan|acceptance criteria|\
          references?|statistics|metrics|methodology|legend|output format|template|instructions|\
-         (?:recommendations?|items) summary|residual risks?|findings reviewed|checked|examined|probes?",
-        "优点|亮点|做得好|下一步|处理记录|良い点|良好|良かった|次のステップ|チェックリスト|修正順序|検証した|判定条件|\
-         잘된|잘한|좋은|장점|강점|긍정|다음 단계|체크리스트",
+         (?:recommendations?|items) summary|residual risks?|findings reviewed|checked|examined|\
+         probes?|declined|verifications? performed|files reviewed",
+        "优点|正常|정상|亮点|做得好|下一步|处理记录|良い点|良好|良かった|次のステップ|チェックリスト|修正順序|検証した|判定条件|\
+         (?i:stärken|points forts|fortalezas|pontos fortes)|잘된|잘한|좋은|장점|강점|긍정|다음 단계|체크리스트",
     )
 });
 static FRAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -63,15 +75,18 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
 static FINDINGS: LazyLock<Regex> = LazyLock::new(|| {
     words(
         "findings?|issues?|problems?|bugs?|defects?|vulnerabilit(?:y|ies)|concerns?|violations?|\
-         blockers?|showstoppers?|warnings?|suggestions?|nits?|nitpicks?|gaps|weaknesses|comments?|refinements|\
-         (?:required|requested) (?:changes|fixes)|changes (?:required|requested)|\
+         blockers?|showstoppers?|warnings?|suggestions?|nits?|nitpicks?|weaknesses|comments?|\
+         refinements|(?:required|requested|needed) (?:changes|fixes)|\
+         (?:changes|fixes) (?:required|requested|needed)|\
          areas? (?:for|of) (?:improvement|review)|(?:needs|for) improvement|must.fix|should.fix",
-        "问题|缺陷|发现|漏洞|指摘|問題|脆弱性|懸念|改善点|문제|이슈|지적|취약점|발견",
+        "问题|缺陷|发现|漏洞|指摘|問題|脆弱性|懸念|改善点|改善が必要|문제|\
+         (?i:problèmes|problemas|probleme|schwächen|hallazgos|achados|проблемы)|이슈|지적|취약점|발견",
     )
 });
 static ADVICE: LazyLock<Regex> = LazyLock::new(|| {
     words(
-        "recommendations?|recommended actions?|improvements?|observations?|action items|required actions",
+        "recommendations?|recommended actions?|improvements?|observations?|action items|\
+         required actions|gaps|notes|considerations|follow.?ups?",
         "建议|改进|提案|推奨|改善|제안|권장|개선",
     )
 });
@@ -79,7 +94,8 @@ static ADVICE: LazyLock<Regex> = LazyLock::new(|| {
 /// `1.`, `2)`, `#3`, `Issue 4:` or `Vuln 5 —`.
 static NUMBERING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"^(?:(?i:issue|finding|vuln\w*|bug|problem|问题|指摘|이슈) ?#?\d{1,3}\s*[:：.)—–-]",
+        r"^(?:(?i:issue|finding|vuln\w*|bug|problem|comment|问题|指摘|이슈) ?#?\d{1,3}",
+        r"\s*(?:[:：.)\]—–-]|$)",
         r"|\d{1,3}(?:\.\d{1,2})*[.)、]|\d{1,3}(?:\.\d{1,2})+ |[A-Z]?\d{1,3} [—–-] )\s*",
     ))
 });
@@ -95,8 +111,15 @@ pub fn of_title(title: &str) -> Topic {
     let title = title.lines().next().unwrap_or_default();
     let unnumbered = after_numbering(title).unwrap_or(title);
     let name = REMARK_IN_BRACKETS.replace_all(unnumbered, "");
-    if is_sentence(&name) || name.contains('`') {
+    if verdicts::is_in_title(title) {
+        return Topic::Frame;
+    }
+    if is_sentence(&name) || name.contains('`') || is_tagged_title(unnumbered) {
         return Topic::Unknown;
+    }
+    if EARLIER.is_match(unnumbered) && !NEW.is_match(unnumbered) {
+        let is_settled = SETTLED.is_match(unnumbered) && !STILL_OPEN.is_match(unnumbered);
+        return if is_settled { Topic::Settled } else { Topic::Earlier };
     }
     if SETTLED.is_match(unnumbered) && !STILL_OPEN.is_match(unnumbered) {
         return Topic::Settled;
@@ -107,7 +130,7 @@ pub fn of_title(title: &str) -> Topic {
         Topic::NoFindings
     } else if FINDINGS.is_match(&name) && (severity.is_some() || !is_about_findings(&name)) {
         Topic::Findings(severity)
-    } else if FRAME.is_match(&name) {
+    } else if FRAME.is_match(&name) && !tone::finds_fault(&name) {
         Topic::Frame
     } else if severity.is_some() && rating::is_only_a_rating(&name) {
         Topic::Findings(severity)
@@ -119,10 +142,22 @@ pub fn of_title(title: &str) -> Topic {
     }
 }
 
+/// `Minor: the tab is not marked` is a finding's title, whatever words follow its tag. `Minor: nice
+/// to have` is a section's.
+pub fn is_tagged_title(title: &str) -> bool {
+    let Some((tag, rest)) = trim_leading_symbols(title).split_once([':', '：', ']']) else {
+        return false;
+    };
+    let is_tag = rating::is_only_a_rating(tag) && !tag.trim_end().ends_with('s');
+    let is_long = rest.split_whitespace().count() > usize::from(!tag.trim().contains(' ')) + 1
+        || (!rest.is_ascii() && rest.chars().count() > 8);
+    is_tag && is_long && !rating::is_only_a_rating(rest) && !FINDINGS.is_match(rest)
+}
+
 /// "Findings summary" only counts them, and "Issue description" is of the work that was asked for.
 fn is_about_findings(name: &str) -> bool {
     static ABOUT: LazyLock<Regex> =
-        LazyLock::new(|| words("summary|description|counts?|linked|related", "统计"));
+        LazyLock::new(|| words("summary|description|counts?|linked|related|analysis of", "统计"));
     ABOUT.is_match(name)
 }
 

@@ -21,6 +21,7 @@ pub const NEGATIONS: WordList = &[
 const COMPOUNDS: WordList = &[
     "nonblocking",
     "nonblocker",
+    "nonblockers",
     "noncritical",
     "nicetohave",
     "niceto",
@@ -92,7 +93,8 @@ fn is_compound(first: &str, second: &str) -> bool {
 /// Splits `FIXED - the check is back` into the word and what explains it.
 pub fn split_first_clause(text: &str) -> (&str, &str) {
     let text = trim_leading_symbols(prefix(text, MAX_PHRASE_BYTES));
-    let punctuation = text.find(['.', ',', ';', ':', '(', '!', '\n', '—', '–', '。']);
+    let punctuation =
+        text.find(['.', ',', ';', ':', '(', '!', '\n', '—', '–', '。', '，', '（', '；', '！']);
     let dash = text.find(" - ");
     let end = punctuation.unwrap_or(text.len()).min(dash.unwrap_or(text.len()));
     text.split_at(end)
@@ -122,6 +124,9 @@ pub fn is_bare_no(words: &[String]) -> bool {
 }
 
 /// Compiles a regular expression that is written in this crate.
+///
+/// Its word boundaries are ASCII ones. Those of Unicode are many times slower, and would not find
+/// an English word amid Chinese text.
 pub fn pattern(expression: &str) -> Regex {
-    Regex::new(expression).expect("a valid pattern")
+    Regex::new(&expression.replace(r"\b", r"(?-u:\b)")).expect("a valid pattern")
 }

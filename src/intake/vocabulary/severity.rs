@@ -23,7 +23,10 @@ const LEVELS: &[(Severity, WordList)] = &[
 
 /// Words that name what a remark is for, from which a level follows.
 const ROLES: &[(Severity, WordList)] = &[
-    (Severity::Low, &["nonblocking", "nonblocker", "noncritical", "nicetohave", "optional"]),
+    (
+        Severity::Low,
+        &["nonblocking", "nonblocker", "nonblockers", "noncritical", "nicetohave", "optional"],
+    ),
     (Severity::Critical, &["blocker", "blockers", "blocking", "block", "showstopper", "urgent"]),
     (Severity::High, &["error", "errors", "must", "required", "bug"]),
     (

@@ -32,9 +32,10 @@ static OBJECTION: LazyLock<Regex> = LazyLock::new(|| {
         r"needs (?:changes|work|fixes|fixing)",
         r"must (?:fix|be (?:fixed|addressed))",
         r"(?:fix|address|resolve)\w*(?: \S+){0,4} before (?:merg|approv)",
+        r"(?:fix|address|resolve)\w*(?: \S+){0,4} prior to merg",
         r"(?:approve|merge)d? only (?:if|when|after|once)",
     ];
-    let lead_in = r"(?:no|nothing|none|all|the|any|without)(?: \w+){0,3} ";
+    let lead_in = r"(?:no|nothing|none|all|the|any|without)(?: \w+(?:[./-]\w+)*){0,3} ";
     pattern(&format!(r"(?i)(?-u:\b)({lead_in})?(?:{})", phrases.join("|")))
 });
 

@@ -42,6 +42,15 @@ pub const APPROVES: WordList = &[
     "通过",
     "承認",
     "승인",
+    "통과",
+    "合格",
+    "批准",
+    "审查通过",
+    "评审通过",
+    "可以合并",
+    "可合并",
+    "マージ可",
+    "マージ可能",
 ];
 /// These approve as a verdict, but as a status they may only mean that the run ended.
 pub const MIGHT_APPROVE: WordList =
@@ -49,7 +58,7 @@ pub const MIGHT_APPROVE: WordList =
 /// These approve whatever stands beside them. `clean` and `ready` do not, because they may be part
 /// of "clean up" or "far from ready".
 pub const APPROVES_OUTRIGHT: WordList =
-    &["approve", "approved", "lgtm", "pass", "passed", "converged", "通过", "승인"];
+    &["approve", "approved", "lgtm", "pass", "passed", "converged", "通过", "승인", "통과"];
 pub const ASKS_CHANGES: WordList = &[
     "changes",
     "change",

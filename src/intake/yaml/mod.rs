@@ -21,6 +21,8 @@ impl Reader<'_> {
         }
         let parsed = match parser::parse(text, self.options.limits.nesting, self.json_values_left) {
             Ok(parsed) => parsed,
+            // A model's YAML often breaks on a backtick, and is then still a list in Markdown.
+            Err(ParseError::Invalid { .. }) if self.objects_as_prose(text) => return Ok(false),
             Err(error) if shape::is_review_though_broken(text) => {
                 self.refuse_yaml(error)?;
                 return Ok(true);

@@ -29,6 +29,43 @@ fn findings_are_read_by_their_structure() {
 }
 
 #[test]
+fn findings_need_no_list_and_no_section() {
+    check(
+        r"
+        [major] a.rs:3 The lock leaks⏎[minor] b.rs:4 The name is vague => -, high a.rs:3, low b.rs:4
+        MAJOR a.rs:3 The lock leaks⏎⏎MINOR b.rs:4 The name is vague => -, high a.rs:3, low b.rs:4
+        严重：锁没有释放 a.rs:3 => -, critical a.rs:3
+        The lock leaks (HIGH)⏎Location: a.rs:3⏎Issue: An error returns early. => -, high a.rs:3
+        ### [P1] The lock leaks⏎**Location** `app/(shop)/a.ts:3` => -, high app/(shop)/a.ts:3
+        ######## bot :: a.rs:3⏎![high](x.svg)⏎⏎The lock is held on error. => -, high a.rs:3
+        ### 1. Locking⏎It leaks.⏎⏎**Fix**: Use a guard. => CHANGES_NEEDED, medium :0
+        # Review⏎## The guard is missing⏎An error returns early in `a.rs`. => CHANGES_NEEDED, medium a.rs:0
+        Verdict: APPROVE⏎## Tests⏎- [x] They pass⏎- [ ] The error path should have one => APPROVED, medium :0
+        ## File 1: a.rs⏎### Minor issues⏎- The name is vague => -, low a.rs:0
+        ## Suggestions⏎<details><summary>Release the lock</summary>⏎⏎**Use a guard.**⏎⏎a.rs [3-5]⏎⏎</details><td>High⏎ => -, high a.rs:3
+        ## Nits⏎<details><summary>a.rs (2)</summary>⏎⏎`3-4`: **Rename it**⏎⏎`9`: **Drop it**⏎⏎</details>⏎⏎Done. => -, low a.rs:3, low a.rs:9
+        verdict: reject⏎issues:⏎  - severity: major⏎    location: `a.rs:3`⏎    description: The lock leaks => BLOCKING, high a.rs:3
+        ",
+    );
+}
+
+#[test]
+fn what_is_said_twice_or_in_praise_is_not_counted() {
+    check(
+        r"
+        ## Issues⏎### 1. The lock leaks⏎It is held.⏎## Summary⏎No. | Severity | File | Issue⏎-|-|-|-⏎1 | High | a.rs:3 | Lock leaks => -, high a.rs:3
+        ## Minor⏎- The name is vague⏎## Action items⏎- [Low] Improve the vague name => -, low :0
+        ## Minor⏎- The name is vague⏎## Action items⏎- [High] Improve the vague name => -, low :0, high :0
+        ## Minor⏎- The name is vague⏎## Notes⏎### Critical⏎- Anybody can read all users => -, low :0, critical :0
+        **Findings**⏎⏎1. **High: The lock leaks**⏎⏎- It is held in `a.rs:3`.⏎- Callers hang. => -, high a.rs:3
+        **Minor issues**⏎- The name is vague⏎⏎**My checkout**⏎- I made a branch => -, low :0
+        Verdict: PASS⏎## Findings⏎- [INFO] The parser is correct.⏎- [INFO] The parser is correct, but slow. => APPROVED, info :0
+        Verdict: PASS⏎## Findings⏎ID | Severity | Issue⏎-|-|-⏎(none) => APPROVED
+        ",
+    );
+}
+
+#[test]
 fn a_finding_has_its_fields_and_its_lines() {
     let text = "\u{1b}[1m# Review\u{1b}[0m\r\n\r\n## S1: The lock leaks\r\n\r\n\
         **Severity**: High | **Confidence**: Low\r\n**Problem**: An error returns early.\r\n\
@@ -49,6 +86,12 @@ fn a_second_review_declares_what_is_fixed() {
         r"
         Verdict: APPROVED⏎⏎S1 is fixed. I could not verify S2. => APPROVED, S1 fixed, S2 unclear
         Verdict: APPROVED⏎## Resolved⏎### S1: The lock leaks⏎A guard holds it. => APPROVED, S1 fixed
+        Verdict: APPROVED⏎## Previous findings⏎- **S1: The lock**: fixed.⏎- **S2: The name**: still vague. => APPROVED, medium :0, S1 fixed
+        Verdict: APPROVED⏎## Previous findings⏎### Critical⏎- The lock leaks => APPROVED, critical :0
+        Previous verdict: BLOCK⏎⏎Verdict: APPROVED => APPROVED
+        Verdict: BLOCK⏎## Critical⏎- The lock leaks⏎# Re-review⏎Verdict: APPROVED => APPROVED
+        Verdict: BLOCK⏎## Critical⏎- The lock leaks⏎# Re-review⏎> Verdict: APPROVED => BLOCKING, critical :0
+        Verdict: BLOCK⏎## Critical⏎- The lock leaks⏎# Second reviewer⏎Verdict: APPROVED => BLOCKING, critical :0
         Verdict: APPROVED⏎## Critical⏎- ~~The lock leaks~~ A guard holds it now. => APPROVED
         ",
     );
@@ -62,6 +105,15 @@ fn prose_passes_only_on_evidence() {
         No issues found. => -
         判定: 承認 => APPROVED
         ## Findings⏎None. => -
+        # Review of the cache - Approved⏎It is small. => APPROVED
+        This change is safe to merge. => APPROVED
+        This change is safe to merge once the lock is released. => refused: no review
+        ## Issues⏎### The name is vague⏎It says little.⏎⏎**Verdict**: Approve => APPROVED, medium :0
+        ## 판정⏎통과. 지적 없음. => APPROVED
+        Actionable comments posted: 0 => -
+        The bot reviewed 4 files and generated 3 comments. => CHANGES_NEEDED
+        I must request changes. => CHANGES_NEEDED
+        ## 결론: 수정 후 머지 권장⏎## LOW⏎- 이름이 모호함 => CHANGES_NEEDED, low :0
         Verdict: ~~BLOCK~~ APPROVE => APPROVED
         Verdict: BLOCK⏎⏎No blocking findings. => BLOCKING
         **Ready to merge?** With fixes. => CHANGES_NEEDED
