@@ -23,7 +23,8 @@ static NONE: LazyLock<Regex> = LazyLock::new(|| {
     let unspaced = "无|無し?|なし|特になし|該当なし|暂无|没有|未发现|없음|없습니다|해당 없음";
     let forms = [
         format!("(?:{none})(?: (?:{after_none}))*{end}"),
-        r"none (?:for|in|on|directly) |0(?:\s*$| ?[^\w\s.,/%])".to_owned(),
+        r"none (?:\w+ )?(?:for|in|on|from|directly) [^.`]{1,80}\.?$".to_owned(),
+        r"0(?:\s*$| [^\w\s]|[^\w\s.,/%-])".to_owned(),
         format!(
             r"(?:there (?:are|is|were) |i found )?(?:no|0|zero) {modifiers}(?:{NOUNS}){ending}"
         ),
@@ -37,7 +38,8 @@ static NONE: LazyLock<Regex> = LazyLock::new(|| {
 /// A sentence that says so of the whole change. One that is only about critical findings does not.
 static NOTHING_FOUND: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = "new|other|code|remaining|actionable|blocking|significant|obvious|real|\
-        further|security|correctness|functional|high-confidence|exploitable|concrete|discrete|any|or|and";
+        further|security|correctness|functional|high-confidence|exploitable|concrete|\
+        discrete|any|or|and";
     pattern(&format!(
         concat!(
             r"(?im)(?:^|[.!] |\b(?:found|see|are|were|with",

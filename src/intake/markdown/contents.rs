@@ -12,7 +12,7 @@ use super::recognise::{
 };
 use super::section::Section;
 use super::topics::{self, Topic};
-use super::{alarms, all_clear, earlier, places, rating, tables};
+use super::{alarms, all_clear, earlier, fields, places, rating, tables};
 use crate::model::{Claim, Severity};
 
 pub struct Found {
@@ -32,6 +32,8 @@ pub struct Contents<'a> {
     pub settled: Vec<Found>,
     /// The sections that look like findings, and of which nothing was read.
     pub unread: Vec<Range<usize>>,
+    /// The findings of an earlier round, of which it is not clear what has become.
+    pub unanswered: Vec<Range<usize>>,
     /// The blocks outside any finding that speak of a grave problem, or reject.
     pub alarms: Vec<Range<usize>>,
     /// The sections of findings that say that there are none, by their severities.
@@ -123,8 +125,10 @@ impl<'a> Contents<'a> {
     ) -> bool {
         let Some(last_finding) = last_finding else { return false };
         let is_plain = matches!(block.kind, BlockKind::Paragraph | BlockKind::Cell);
+        let is_field = fields::opening(block.first_line()).is_some();
         if is_plain
-            || rating::of_line(block.first_line()).is_some()
+            || (rating::of_line(block.first_line()).is_some() && !is_field)
+            || rating::of_line(&format!("{}:", block.bold_lead())).is_some()
             || is_heading_or_label(last_finding)
         {
             return false;
@@ -176,13 +180,19 @@ impl<'a> Contents<'a> {
         // A document's title, such as "Review findings", does not make all of it a list of them.
         let is_title = level_of_section(block) == 1 && block.children.iter().any(is_real_heading);
         let topic = if is_title { Topic::Unknown } else { topic };
-        let mut inner = section.narrowed_to(topic);
+        let mut inner = section.narrowed_to(topic).with_title(&block.text);
         if is_only_a_path(&block.text) {
             inner.file = Some(without_count(block.text.trim()));
         }
         let first = block.children.first();
         inner.is_said_to_be_empty = inner.severity().is_none()
             && first.is_some_and(|it| all_clear::denies_findings(&it.text));
+        // A `<details>` of grave findings belongs to whatever section it happens to follow.
+        let is_grave = matches!(topic, Topic::Findings(level) if level >= Some(Severity::High));
+        let has_content = first.is_some_and(|it| !all_clear::denies_findings(&it.text));
+        if is_grave && has_content && inner.topic == Topic::NoFindings && !inner.is_set_aside {
+            self.alarms.push(block.bytes.start..block.end());
+        }
         let counts_before = self.counts();
         let findings_before = self.findings.len();
         let rows_before = self.summary_rows.len();
@@ -218,9 +228,7 @@ impl<'a> Contents<'a> {
     }
 
     fn note_alarm(&mut self, block: &Block, section: Section) {
-        if !matches!(section.topic, Topic::NoFindings | Topic::Settled)
-            && alarms::is_alarming(block)
-        {
+        if section.topic != Topic::Settled && !section.is_set_aside && alarms::is_alarming(block) {
             self.alarms.push(block.bytes.clone());
         }
     }
@@ -328,6 +336,7 @@ impl<'a> Contents<'a> {
             if candidate.claim.is_none()
                 && candidate.severity.or(section.severity()) < Some(Severity::High)
             {
+                self.unanswered.push(block.bytes.start..block.end());
                 return self.note_alarm(block, section);
             }
         }

@@ -24,6 +24,11 @@ static CLOSED: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// What follows "fixed" may take it back.
+static TAKEN_BACK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)\b(?:but|however|except|reintroduced|reverted|regressed|missed)\b|但|하지만")
+});
+
 /// Reads an item, or a row with its cells.
 pub fn what_became_of(block: &Block) -> Option<Claim> {
     let texts = || {
@@ -31,9 +36,18 @@ pub fn what_became_of(block: &Block) -> Option<Claim> {
     };
     if texts().any(|text| STILL_OPEN.is_match(text)) {
         Some(Claim::Open)
-    } else if texts().any(|text| CLOSED.is_match(text)) {
+    } else if texts().any(says_closed) {
         Some(Claim::Fixed)
     } else {
         None
     }
+}
+
+fn says_closed(text: &str) -> bool {
+    // After a label such as "Author's reply", the word is not the reviewer's own.
+    static NOT_OWN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)(?:reply|response|author|claim|expected)[^:]{0,12}$"));
+    CLOSED.find(text).is_some_and(|found| {
+        !NOT_OWN.is_match(&text[..found.start()]) && !TAKEN_BACK.is_match(&text[found.end()..])
+    })
 }

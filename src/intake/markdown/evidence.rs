@@ -3,6 +3,7 @@
 //! It passes only where it approves, says that it found nothing, or lists findings that were all
 //! read. Finding nothing in it is not the same as its saying that it found nothing.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -11,7 +12,7 @@ use regex::Regex;
 use super::blocks::{self, Block, BlockKind};
 use super::contents::{Contents, Found};
 use super::stance::Stance;
-use super::{all_clear, outline, repeats, source, tone};
+use super::{all_clear, outline, repeats, source};
 use crate::error::Result;
 use crate::intake::declarations;
 use crate::intake::draft::{Draft, Inherited, Rating};
@@ -35,6 +36,12 @@ static CALLS_ITSELF_A_REVIEW: LazyLock<Regex> =
 /// The title of a second review, which a reviewer has written below its first.
 static SECOND_REVIEW: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?im)^#{1,3} .*(?:\bre-?review\b|复审|再レビュー|재리뷰)"));
+/// In such a title, these say that it covers a part.
+static OF_A_PART: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)\b(?:of|only|partial|criteria|checklist|previous)\b"));
+static SOMETHING_IS_LEFT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)\b(?:remains?|still|left) (?:open|unresolved|unfixed)|\bsuperseded\b")
+});
 
 pub struct Prose {
     findings: Vec<Draft>,
@@ -45,6 +52,8 @@ pub struct Prose {
     /// Its sections of findings say that there are none, or that all are fixed.
     has_only_empty_sections: bool,
     is_cut_off: bool,
+    /// How many findings it says are fixed.
+    settled: usize,
     /// The pointer of a first review, which a second in the same text has overtaken.
     overtaken: Option<String>,
 }
@@ -75,7 +84,11 @@ impl Prose {
         };
         let second = Self::of_blocks(blocks[index..].to_vec(), &lines);
         let first = Self::of_blocks(blocks[..index].to_vec(), &lines);
-        if first.rejects() && second.stance.verdict == Some(Verdict::Approved) {
+        // An approval that does not answer the first review may be about a part, or be older.
+        let grave = first.findings.iter().filter(|draft| draft.is_severe()).count();
+        let answers_first = (second.stance.says_all_are_fixed || second.settled >= grave.max(1))
+            && !SOMETHING_IS_LEFT.is_match(&text[blocks[index].bytes.start..]);
+        if first.rejects() && second.stance.verdict == Some(Verdict::Approved) && answers_first {
             let overtaken = Some(lines.pointer(&(0..blocks[index].bytes.start)));
             return Self { overtaken, ..second };
         }
@@ -121,9 +134,6 @@ impl Prose {
         if found.is_empty() && !is_clear && is_a_review && !stance.is_instruction {
             found = std::mem::take(&mut contents.implied);
         }
-        if stance.verdict == Some(Verdict::Approved) && only_describe(&found) {
-            found.clear();
-        }
         let mut findings = Vec::new();
         for Found { candidate, bytes } in found {
             stance.read_within_finding(&text[bytes.clone()]);
@@ -145,6 +155,9 @@ impl Prose {
         if !findings.iter().any(Draft::is_severe) && !contents.settled.iter().any(is_grave) {
             contents.unread.append(&mut contents.alarms);
         }
+        if stance.verdict.is_none() && !stance.says_all_are_fixed {
+            contents.unread.append(&mut contents.unanswered);
+        }
         let unread = contents.unread.iter().map(|bytes| lines.pointer(bytes)).collect();
         Self {
             findings,
@@ -153,6 +166,7 @@ impl Prose {
             unread,
             has_only_empty_sections,
             is_cut_off,
+            settled: contents.settled.len(),
             overtaken: None,
         }
     }
@@ -188,24 +202,15 @@ impl Prose {
 /// The index of the last heading that opens a second review, which is neither quoted nor fenced.
 fn start_of_second_review(text: &str, blocks: &[Block]) -> Option<usize> {
     let opens_one = |block: &Block| {
-        block.is_heading() && !block.is_quoted && SECOND_REVIEW.is_match(&text[block.bytes.clone()])
+        block.is_heading()
+            && !block.is_quoted
+            && !OF_A_PART.is_match(&block.text)
+            && SECOND_REVIEW.is_match(&text[block.bytes.clone()])
     };
-    blocks.iter().rposition(opens_one).filter(|&index| index > 0)
-}
-
-/// Below "Findings", a review that approves may only list what it found to be in order.
-fn only_describe(found: &[Found]) -> bool {
-    let is_marked = |Found { candidate, .. }: &Found| {
-        candidate.severity.is_some()
-            || candidate.has_problem_field
-            || !candidate.suggestion.is_empty()
-    };
-    let finds_fault = |Found { candidate, .. }: &&Found| {
-        tone::finds_fault(&candidate.title) || tone::finds_fault(&candidate.description)
-    };
-    found.len() >= 4
-        && !found.iter().any(is_marked)
-        && found.iter().filter(finds_fault).count() * 3 <= found.len()
+    // Its own subsections may have the word in their titles too.
+    let openings = blocks.iter().enumerate().skip(1).filter(|(_, block)| opens_one(block));
+    let highest = openings.max_by_key(|(_, block)| Reverse(outline::level_of_section(block)));
+    highest.map(|(index, _)| index)
 }
 
 fn severity_of(draft: &Draft) -> Option<Severity> {

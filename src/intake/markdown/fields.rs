@@ -19,6 +19,8 @@ pub enum Field {
     File,
     Line,
     Status,
+    /// What was done about it, which says that it is fixed.
+    AppliedFix,
     /// More that is said of a finding, such as its impact.
     Detail,
     /// A fact about the review, such as its date.
@@ -80,6 +82,9 @@ const LABELS: &[(Field, WordList)] = &[
             "suggestedchange",
             "requiredchange",
             "requiredfix",
+            "requiredaction",
+            "actionrequired",
+            "proposedaction",
             "recommendedaction",
             "推奨修正",
             "改善案",
@@ -98,6 +103,7 @@ const LABELS: &[(Field, WordList)] = &[
             "권장",
         ],
     ),
+    (Field::AppliedFix, &["fixapplied", "correctionapplied"]),
     (Field::Verify, &["verify"]),
     (
         Field::Severity,
@@ -213,6 +219,9 @@ const LABELS: &[(Field, WordList)] = &[
 pub fn named(label: &str) -> Option<Field> {
     // A remark in brackets, as in `Fix (optional)`, is no part of the name.
     let label = fold(label.split(" (").next().unwrap_or_default());
+    if label.starts_with("severityof") || label == "severitylevel" {
+        return Some(Field::Severity);
+    }
     LABELS.iter().find(|(_, labels)| labels.contains(&label.as_str())).map(|&(field, _)| field)
 }
 

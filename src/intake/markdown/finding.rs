@@ -78,6 +78,11 @@ impl Candidate {
         collect_lines(&block.children, &mut lines);
         candidate.read_body(&lines);
         candidate.read_title(&title, block.first_line());
+        // A bold level needs no colon to set it off: `**High** The lock leaks`.
+        let bold = block.bold_lead();
+        if rating::is_only_a_rating(bold) && bold.len() < block.first_line().len() {
+            candidate.severity = candidate.severity.or(rating::of_section(bold));
+        }
         if let Some(lines) = lines_in_front(block.first_line()) {
             candidate.location.lines = places::range(lines);
         }
@@ -132,8 +137,10 @@ impl Candidate {
                 title = rest.to_owned();
             }
         }
-        if !matches!(topics::of_title(&title), Topic::Findings(None)) || self.description.is_empty()
-        {
+        // "Issue" by itself is no title.
+        let is_generic = title.split_whitespace().count() <= 1
+            && topics::of_title(&title) == Topic::Findings(None);
+        if !(is_generic && title.is_ascii()) || self.description.is_empty() {
             self.title = one_line(&title).trim_end_matches([':', '：']).trim().to_owned();
         }
     }
@@ -203,11 +210,10 @@ impl Candidate {
             Field::Status => {
                 let value = value.trim_matches('`');
                 self.claim = vocabulary::claim(value, Tense::Unknown);
-                let is_verified = vocabulary::fold(value) == "verified" && self.severity.is_none();
-                self.is_passed_check |= is_verified && !self.has_problem_field;
                 self.is_passed_check |= self.claim.is_none()
                     && (PASSED_MARK.is_match(value) || vocabulary::is_praise_rating(value));
             }
+            Field::AppliedFix => self.claim = Some(Claim::Fixed),
             Field::Severity | Field::File | Field::Record => {}
         }
     }

@@ -33,15 +33,24 @@ pub fn nest(blocks: Vec<Block>) -> Vec<Block> {
     // A review's one verdict is no part of the finding that it follows.
     let has_one_verdict = blocks.iter().filter(|it| verdicts::is_verdict_line(it)).count() == 1;
     let mut outline = Outline::default();
+    let mut ends_left = blocks.iter().filter(|it| it.kind == BlockKind::DetailsEnd).count();
     let mut blocks = blocks.into_iter().peekable();
     while let Some(mut block) = blocks.next() {
         if block.kind == BlockKind::DetailsEnd {
+            ends_left -= 1;
             outline.close_details();
         } else if block.kind == BlockKind::Summary {
             outline.open_details(block);
         } else if has_one_verdict && verdicts::is_verdict_line(&block) {
             outline.top.push(block);
         } else if let Some(level) = level_of(&block, outline.open.last(), blocks.peek()) {
+            // A `<details>` that is never closed ends at the next heading.
+            while ends_left == 0
+                && level < FOLDED_LEVEL
+                && outline.open.iter().any(|it| it.is_folded)
+            {
+                outline.close_details();
+            }
             outline.close_up_to(level);
             block.kind = BlockKind::Heading(level);
             outline.open.push(block);
@@ -148,7 +157,12 @@ fn level_of(block: &Block, section: Option<&Block>, next: Option<&Block>) -> Opt
                 || rating::opens_line(line)
                 || lines_in_front(line).is_some()
                 || is_title_of_fields(block);
-            if opens_record || (is_marked && field.is_none()) || names_a_file(block.text.trim()) {
+            // Right below a bold title, the name of a file is that finding's.
+            let is_below_title = section.is_some_and(|it| {
+                level_of_section(it) == LEAD_LEVEL && it.bold_bytes > 0 && it.children.is_empty()
+            });
+            let opens_file = names_a_file(block.text.trim()) && !is_below_title;
+            if opens_record || (is_marked && field.is_none()) || opens_file {
                 Some(LEAD_LEVEL)
             } else {
                 None

@@ -17,7 +17,7 @@ const UNSPACED_WORDS: &[(Severity, &[&str])] = &[
         Severity::Critical,
         &["严重", "致命", "阻塞", "紧急", "重大", "緊急", "クリティカル", "치명", "심각"],
     ),
-    (Severity::High, &["高", "重要", "必须", "必須", "높음", "중요", "필수"]),
+    (Severity::High, &["高", "重要", "必须", "必做", "必須", "높음", "중요", "필수"]),
     (Severity::Medium, &["中", "一般", "警告", "중간", "보통", "경고"]),
 ];
 /// The names of the field, which hold a severity's word themselves.

@@ -174,7 +174,7 @@ pub fn is_about_the_review(line: &str, candidate: &Candidate) -> bool {
     let is_short = label.split_whitespace().count() <= 2;
     verdicts::is_label(label)
         || fields::named(label) == Some(fields::Field::Record)
-        || (is_short && topics::of_title(label) == Topic::Frame)
+        || (is_short && topics::of_title(label) == Topic::Frame && !tone::finds_fault(value))
         || (is_count && candidate.location.file.is_none())
 }
 

@@ -39,11 +39,14 @@ pub fn choose_findings(contents: &mut Contents) -> Vec<Found> {
 
 /// Advice counts beside other findings only where it has the marks of one.
 fn stands_alone(advice: &Candidate) -> bool {
-    advice.severity.is_some() || advice.location.lines.is_some() || !advice.suggestion.is_empty()
+    advice.severity.is_some()
+        || advice.location.lines.is_some()
+        || advice.has_problem_field
+        || !advice.suggestion.is_empty()
 }
 
 /// A mention that repeats a finding lends it what it lacks. Another is added where it `counts`, and
-/// in any case where it is graver than all before it.
+/// in any case where it is graver than all before it, or grave and in a file of its own.
 fn add_unless_repeated(
     findings: &mut Vec<Found>,
     mentions: Vec<Found>,
@@ -64,9 +67,23 @@ fn add_unless_repeated(
         let severity = mention.candidate.severity;
         let is_graver =
             severity > gravest && (gravest.is_some() || severity >= Some(Severity::High));
-        if is_graver || (repeated.is_none() && counts(&mention.candidate)) {
+        let is_grave_and_elsewhere = severity >= Some(Severity::High)
+            && findings[..known.len()]
+                .iter()
+                .all(|it| is_in_another_file(&mention.candidate, &it.candidate));
+        if is_graver
+            || (repeated.is_none() && (is_grave_and_elsewhere || counts(&mention.candidate)))
+        {
             findings.push(mention);
         }
+    }
+}
+
+/// One of the two may give a path, and the other only the file's name.
+fn is_in_another_file(mention: &Candidate, finding: &Candidate) -> bool {
+    match (&mention.location.file, &finding.location.file) {
+        (Some(one), Some(other)) => one.rsplit('/').next() != other.rsplit('/').next(),
+        _ => false,
     }
 }
 
@@ -87,6 +104,9 @@ fn best_match(mention: &Candidate, findings: &[Found], known: &[Vec<String>]) ->
     let mut best_share = 0.0;
     for (index, (found, terms)) in findings.iter().zip(known).enumerate() {
         let finding = &found.candidate;
+        if is_in_another_file(mention, finding) {
+            continue;
+        }
         if mention.id.is_some() && mention.id == finding.id {
             return Some(index);
         }

@@ -1,6 +1,7 @@
 //! What the headings above a block say of it.
 
-use super::topics::Topic;
+use super::rating;
+use super::topics::{self, Topic};
 use crate::model::Severity;
 
 #[derive(Clone, Copy)]
@@ -9,13 +10,20 @@ pub struct Section<'a> {
     /// The heading of a section that is about one file.
     pub file: Option<&'a str>,
     pub is_said_to_be_empty: bool,
+    /// It holds what the reviewer has ruled out, however grave that sounds.
+    pub is_set_aside: bool,
     /// The level of a grave subsection of advice or of earlier findings, which keeps that topic.
     grave_level: Option<Severity>,
 }
 
 impl Section<'_> {
-    pub const WHOLE_TEXT: Self =
-        Self { topic: Topic::Unknown, file: None, is_said_to_be_empty: false, grave_level: None };
+    pub const WHOLE_TEXT: Self = Self {
+        topic: Topic::Unknown,
+        file: None,
+        is_said_to_be_empty: false,
+        is_set_aside: false,
+        grave_level: None,
+    };
 
     pub fn severity(self) -> Option<Severity> {
         match self.topic {
@@ -39,6 +47,16 @@ impl Section<'_> {
             }
             (_, Topic::Findings(own)) => self.topic = Topic::Findings(own.or(self.severity())),
             _ => self.topic = topic,
+        }
+        self
+    }
+
+    /// Takes in what a title says beside its topic, as "Previous critical issues" does.
+    pub fn with_title(mut self, title: &str) -> Self {
+        self.is_set_aside |= self.topic == Topic::NoFindings && topics::sets_aside(title);
+        if self.topic == Topic::Earlier {
+            let level = rating::of_section(title).filter(|&level| level >= Severity::High);
+            self.grave_level = level.or(self.grave_level);
         }
         self
     }

@@ -28,9 +28,14 @@ static PRAISE: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"\b(?:is|are|looks?|remains?) (?:\w+(?:ly |-))?(?:{good})\b"),
         format!(r"\w (?:{good}|handled)$"),
         r"\b(?:correctly|properly) \w|\b(?:uses?|reads?) correct\b".to_owned(),
-        r"^(?:good|excellent|great|nice|well)\b".to_owned(),
+        r"^(?:good|excellent|great|nice|well[ -](?:done|written|\w+ed))\b".to_owned(),
     ];
     pattern(&format!("(?i){}", forms.join("|")))
+});
+
+/// In a clause of praise, these turn it around: "Nothing ensures that the path is safe".
+static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)\b(?:not|no|nothing|nobody|without|assum\w+|whether|unless|only)\b|n['’]t\b")
 });
 
 pub fn finds_fault(text: &str) -> bool {
@@ -42,5 +47,5 @@ pub fn is_praise(text: &str) -> bool {
     let text = trim_leading_symbols(prefix(text, MAX_SEARCHED_BYTES));
     let opening = text.split([':', '—', ';', '\n']).next().unwrap_or_default();
     let opening = opening.split(". ").next().unwrap_or_default();
-    PRAISE.is_match(opening.trim()) && !opening.contains(" not ") && !finds_fault(text)
+    PRAISE.is_match(opening.trim()) && !DENIAL.is_match(opening) && !finds_fault(text)
 }

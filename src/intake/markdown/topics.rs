@@ -50,18 +50,28 @@ static EARLIER: LazyLock<Regex> = LazyLock::new(|| {
 });
 static STILL_OPEN: LazyLock<Regex> =
     LazyLock::new(|| words("not|partially|partly|be|remaining|unresolved|and new", "未|미해결"));
+static ALL_OPEN: LazyLock<Regex> =
+    LazyLock::new(|| words("unresolved|unaddressed|outstanding|remaining|open", "未解决|미해결"));
 static NEW: LazyLock<Regex> = LazyLock::new(|| words("new", "新|신규"));
 static NO_FINDINGS: LazyLock<Regex> = LazyLock::new(|| {
     words(
         "strengths?|positives?|praise|kudos|highlights|good|well|like[ds]|passed|passing|validated|\
-         verified|refuted|dismissed|excluded|discarded|filtered|non-?findings|non-?issues|\
-         not (?:findings|defects|issues)|no issues? found|false positives?|out.of.scope|checklist|\
+         verified|no issues? found|checklist|\
          action plan|next steps|fix order|priority order|roadmap|test plan|acceptance criteria|\
-         references?|statistics|metrics|methodology|legend|output format|template|instructions|\
-         (?:recommendations?|items) summary|residual risks?|findings reviewed|checked|examined|\
-         probes?|declined|verifications? performed|files reviewed",
-        "优点|正常|정상|亮点|做得好|下一步|处理记录|良い点|良好|良かった|次のステップ|チェックリスト|修正順序|検証した|判定条件|\
+         references?|statistics|metrics|\
+         (?:recommendations?|items) summary|checked|examined|\
+         probes?|(?:pr|change|commit|it) (?:addresses|fixes|resolves|solves)|\
+         verifications? performed|files reviewed",
+        "优点|正常|정상|亮点|做得好|下一步|处理记录|良い点|良好|良かった|次のステップ|チェックリスト|修正順序|検証した|\
          (?i:stärken|points forts|fortalezas|pontos fortes)|잘된|잘한|좋은|장점|강점|긍정|다음 단계|체크리스트",
+    )
+});
+static SET_ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+    words(
+        "refuted|dismissed|excluded|discarded|filtered|declined|non-?findings|non-?issues|\
+         not (?:findings|defects|issues)|false positives?|out.of.scope|findings reviewed|\
+         residual risks?|methodology|legend|output format|template|instructions",
+        "判定条件",
     )
 });
 static FRAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -79,7 +89,7 @@ static FINDINGS: LazyLock<Regex> = LazyLock::new(|| {
          refinements|(?:required|requested|needed) (?:changes|fixes)|\
          (?:changes|fixes) (?:required|requested|needed)|\
          areas? (?:for|of) (?:improvement|review)|(?:needs|for) improvement|must.fix|should.fix",
-        "问题|缺陷|发现|漏洞|指摘|問題|脆弱性|懸念|改善点|改善が必要|문제|\
+        "必做|问题|缺陷|发现|漏洞|指摘|問題|脆弱性|懸念|改善点|改善が必要|문제|\
          (?i:problèmes|problemas|probleme|schwächen|hallazgos|achados|проблемы)|이슈|지적|취약점|발견",
     )
 });
@@ -117,7 +127,7 @@ pub fn of_title(title: &str) -> Topic {
     if is_sentence(&name) || name.contains('`') || is_tagged_title(unnumbered) {
         return Topic::Unknown;
     }
-    if EARLIER.is_match(unnumbered) && !NEW.is_match(unnumbered) {
+    if EARLIER.is_match(unnumbered) && !NEW.is_match(unnumbered) && !ALL_OPEN.is_match(unnumbered) {
         let is_settled = SETTLED.is_match(unnumbered) && !STILL_OPEN.is_match(unnumbered);
         return if is_settled { Topic::Settled } else { Topic::Earlier };
     }
@@ -126,7 +136,7 @@ pub fn of_title(title: &str) -> Topic {
     }
     let severity = rating::of_section(unnumbered);
     let is_severe = severity >= Some(Severity::High) && FINDINGS.is_match(&name);
-    if NO_FINDINGS.is_match(unnumbered) && !is_severe {
+    if (NO_FINDINGS.is_match(unnumbered) || sets_aside(unnumbered)) && !is_severe {
         Topic::NoFindings
     } else if FINDINGS.is_match(&name) && (severity.is_some() || !is_about_findings(&name)) {
         Topic::Findings(severity)
@@ -142,10 +152,14 @@ pub fn of_title(title: &str) -> Topic {
     }
 }
 
+pub fn sets_aside(title: &str) -> bool {
+    SET_ASIDE.is_match(title)
+}
+
 /// `Minor: the tab is not marked` is a finding's title, whatever words follow its tag. `Minor: nice
 /// to have` is a section's.
 pub fn is_tagged_title(title: &str) -> bool {
-    let Some((tag, rest)) = trim_leading_symbols(title).split_once([':', '：', ']']) else {
+    let Some((tag, rest)) = trim_leading_symbols(title).split_once([':', '：', ']', '—']) else {
         return false;
     };
     let is_tag = rating::is_only_a_rating(tag) && !tag.trim_end().ends_with('s');

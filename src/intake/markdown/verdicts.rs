@@ -67,21 +67,24 @@ static CHOICES: LazyLock<Regex> = LazyLock::new(|| {
     let others = "changes|request|reject|block|fail|no|needs";
     pattern(&format!(r"(?i)(?:approved?|pass|yes)\W*(?:\||/| or )\W*(?:\w+[ _])?(?:{others})"))
 });
-/// A sentence, from its start, that says that the change may merge.
+/// A whole sentence that says that the change may merge. Any other ending may be a condition.
 static APPROVING_SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
     let subject = r"(?:this|the) (?:pr|pull request|change|patch|code|implementation)|this|it";
     let state = "approved|(?:safe|ready|good|ok) (?:to|for) merge";
+    let remarks =
+        r"(?:\w+ ){0,2}(?:minor|optional|non-blocking)(?: [\w-]+){1,2}|nits|notes|comments";
     let forms = [
-        format!("(?:(?:{subject}) (?:is|looks|appears) )(?:{state})"),
+        format!("(?:{subject}) (?:is|looks|appears) (?:{state})"),
         "(?:safe|ready|good) to merge".to_owned(),
-        "(?:i )?approved? (?:with|for)".to_owned(),
+        format!("(?:i )?approved? (?:with (?:{remarks})|for merge)"),
     ];
-    pattern(&format!(r"(?i)^(?:{})\b", forms.join("|")))
+    let ending = format!(r"(?: as.is| with (?:{remarks}))?[^\w?]*$");
+    pattern(&format!("(?i)^(?:{}){ending}", forms.join("|")))
 });
-/// In an approving sentence, these make it depend on something.
+/// After an approval, these make it depend on something.
 static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
     let words = "after|once|if|when|until|unless|pending|provided|assuming|but|except|only|\
-        required|fix|fixes|changes|conditions?|subject";
+        as soon as|as long as|then|before|required|fix|fixes|changes|conditions?|subject";
     pattern(&format!(r"(?i)\b(?:{words})\b|\?"))
 });
 
@@ -115,11 +118,13 @@ pub fn is_label(label: &str) -> bool {
     kind_of(label) != Label::Other
 }
 
-/// Whether a paragraph opens with `Verdict: …` or `Ready to merge? …`.
+/// Whether a paragraph opens with `Verdict: …` or `Ready to merge? …`. A verdict such as "OK"
+/// may be about one finding, and does not count.
 pub fn is_verdict_line(block: &Block) -> bool {
     let line = block.first_line();
-    let is_labelled = fields::split_label(line)
-        .is_some_and(|(label, value)| kind_of(label) == Label::Sure && !value.is_empty());
+    let is_labelled = fields::split_label(line).is_some_and(|(label, value)| {
+        kind_of(label) == Label::Sure && !["", "ok", "fine"].contains(&fold(value).as_str())
+    });
     block.kind == BlockKind::Paragraph && (is_labelled || MERGE_QUESTION.is_match(line))
 }
 
@@ -186,10 +191,23 @@ pub fn in_sentences(block: &Block) -> Option<Verdict> {
     const MAX_SEARCHED_BYTES: usize = 2_048;
     let text = prefix(&block.text, MAX_SEARCHED_BYTES).replace('\n', " ");
     let mut sentences = text.split_inclusive(". ").map(trim_leading_symbols);
-    let approves = |it: &str| APPROVING_SENTENCE.is_match(it) && !CONDITION.is_match(it);
     let is_form = text.starts_with("[ ]") || CHOICES.is_match(&text);
     let is_asked = MERGE_QUESTION.is_match(&text);
-    if !is_form && !is_asked && sentences.any(approves) { Some(Verdict::Approved) } else { None }
+    if !is_form && !is_asked && sentences.any(is_approving) {
+        Some(Verdict::Approved)
+    } else {
+        None
+    }
+}
+
+/// A dash may lead to the approval's reason, which must not take it back.
+fn is_approving(sentence: &str) -> bool {
+    let (approval, reason) = sentence.split_once(" — ").unwrap_or((sentence, ""));
+    let is_denied = phrase(reason).first().is_some_and(|word| word == "no" || word == "not");
+    APPROVING_SENTENCE.is_match(approval)
+        && !sentence.contains(['❌', '✗'])
+        && !is_denied
+        && !CONDITION.is_match(reason)
 }
 
 /// A verdict that follows the last finding stands inside it, where it may only reject.

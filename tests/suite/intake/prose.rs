@@ -66,6 +66,20 @@ fn what_is_said_twice_or_in_praise_is_not_counted() {
 }
 
 #[test]
+fn what_only_resembles_praise_or_a_repeat_is_a_finding() {
+    check(
+        r"
+        ## Findings⏎- Nothing ensures that the path is safe⏎- [Low] A typo => -, medium :0, low :0
+        ## Findings⏎- Errors aren't properly handled⏎- [Low] A typo => -, medium :0, low :0
+        ## Findings⏎- Well-known default password⏎- [Low] A typo => -, medium :0, low :0
+        ## Findings⏎- [High] SQL injection in a.py:3⏎## Recommendations⏎- [High] SQL injection in b.py:4 => -, high a.py:3, high b.py:4
+        ## Findings⏎- The reviewer's fix violates the rule⏎- [Low] A typo => -, medium :0, low :0
+        ## Issues this PR addresses⏎- The lock leaks⏎⏎Verdict: APPROVED => APPROVED
+        ",
+    );
+}
+
+#[test]
 fn a_finding_has_its_fields_and_its_lines() {
     let text = "\u{1b}[1m# Review\u{1b}[0m\r\n\r\n## S1: The lock leaks\r\n\r\n\
         **Severity**: High | **Confidence**: Low\r\n**Problem**: An error returns early.\r\n\
@@ -89,7 +103,13 @@ fn a_second_review_declares_what_is_fixed() {
         Verdict: APPROVED⏎## Previous findings⏎- **S1: The lock**: fixed.⏎- **S2: The name**: still vague. => APPROVED, medium :0, S1 fixed
         Verdict: APPROVED⏎## Previous findings⏎### Critical⏎- The lock leaks => APPROVED, critical :0
         Previous verdict: BLOCK⏎⏎Verdict: APPROVED => APPROVED
-        Verdict: BLOCK⏎## Critical⏎- The lock leaks⏎# Re-review⏎Verdict: APPROVED => APPROVED
+        Verdict: BLOCK⏎## Critical⏎- The lock leaks⏎# Re-review⏎All findings are fixed.⏎⏎Verdict: APPROVED => APPROVED
+        Verdict: BLOCK⏎## Critical⏎- The lock leaks⏎# Re-review⏎Verdict: APPROVED => BLOCKING, critical :0
+        Verdict: BLOCK⏎## Critical⏎- The lock leaks⏎# Re-review of the docs⏎All issues are fixed.⏎⏎Result: PASS => BLOCKING, critical :0
+        ## Previous blockers⏎- The lock leaks, as before⏎## New findings⏎None. => -, critical :0
+        ## Previous findings⏎- [High] The lock: fixed in a.rs, but b.rs has the same hole⏎## New findings⏎None. => -, high a.rs:0
+        ## Previous findings⏎- The lock: no change⏎## New findings⏎None. => CHANGES_NEEDED
+        ## Unresolved prior issues⏎- The lock leaks⏎## Minor⏎- The name is vague => -, medium :0, low :0
         Verdict: BLOCK⏎## Critical⏎- The lock leaks⏎# Re-review⏎> Verdict: APPROVED => BLOCKING, critical :0
         Verdict: BLOCK⏎## Critical⏎- The lock leaks⏎# Second reviewer⏎Verdict: APPROVED => BLOCKING, critical :0
         Verdict: APPROVED⏎## Critical⏎- ~~The lock leaks~~ A guard holds it now. => APPROVED
@@ -107,6 +127,10 @@ fn prose_passes_only_on_evidence() {
         ## Findings⏎None. => -
         # Review of the cache - Approved⏎It is small. => APPROVED
         This change is safe to merge. => APPROVED
+        Safe to merge — the earlier defects are resolved. => APPROVED
+        Safe to merge — no. => refused: no review
+        Ready to merge as soon as the lock is released. => refused: no review
+        Approved for staging, not for production. => refused: no review
         This change is safe to merge once the lock is released. => refused: no review
         ## Issues⏎### The name is vague⏎It says little.⏎⏎**Verdict**: Approve => APPROVED, medium :0
         ## 판정⏎통과. 지적 없음. => APPROVED
@@ -146,6 +170,25 @@ fn what_was_not_understood_does_not_pass() {
         (mild, "```\nVERDICT: REJECTED\n```"),
         (mild, "## Showstoppers\n- Anybody can read all users."),
         (mild, "**Verd"),
+        (mild, "合并前必做清单\n1. 修复失败的测试。"),
+        (
+            mild,
+            "## Strengths\n<details><summary>Critical issues</summary>\n\n- It leaks\n</details>",
+        ),
+        (
+            mild,
+            "<details><summary>Files reviewed</summary>\n\n**Critical**: it leaks keys\n</details>",
+        ),
+        ("<details><summary>Resolved</summary>\n\n### Critical\n- It leaks keys\n\n", mild),
+        (
+            "## Findings\n<details><summary>High — Token verified after use</summary>\n\nIt is.\n</details>\n\n",
+            mild,
+        ),
+        ("## Critical\n- 0-length buffers overflow the heap\n\n", mild),
+        ("## Critical\nNone in the new code. The old login accepts any password.\n\n", mild),
+        ("## Findings\n1. [Low] A typo\n- **Blocker**, the lock leaks\n\n", mild),
+        ("## Findings\n- **High** The lock leaks\n\n", mild),
+        ("## Findings\n### 1. The lock leaks\nIt does.\n### 2. A typo\nIt is.\n\n", "Verdict: OK"),
         (approval, "CRITICAL: anybody can read all users."),
         (approval, "There is a critical injection in `db.py:12`."),
         (approval, "| Severity | Count |\n|---|---|\n| Critical | 2 |"),
