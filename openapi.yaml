@@ -318,6 +318,34 @@ paths:
       security:
       - token:
         - triage
+  /api/v1/findings/{id}/similar:
+    get:
+      tags:
+      - findings
+      summary: List a finding's near misses
+      description: Findings of the same review that are like this one, and were not joined to it. Merge one that is the same problem.
+      operationId: list_similar_findings
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '200':
+          description: The likest first, on one page
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_SimilarFinding'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - read
   /api/v1/findings/{id}/split:
     post:
       tags:
@@ -467,6 +495,123 @@ paths:
       security:
       - token:
         - admin
+  /api/v1/projects/{project}/brief:
+    get:
+      tags:
+      - projects
+      summary: Read the brief for some files
+      description: What was merged while still open, what keeps coming back, and what not to raise again.
+      operationId: get_brief_for_files
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: file
+        in: query
+        description: A path in the repository. Give it once for each file, up to 1,000 times.
+        required: true
+        schema:
+          type: array
+          items:
+            type: string
+      - name: max_chars
+        in: query
+        description: The greatest length, 8,000 by default.
+        required: false
+        schema:
+          type: integer
+          minimum: 200
+      responses:
+        '200':
+          description: Markdown for a prompt, the most useful first
+          content:
+            text/markdown:
+              schema:
+                type: string
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - read
+  /api/v1/projects/{project}/memory:
+    get:
+      tags:
+      - triage
+      summary: List remembered dismissals
+      operationId: list_memories
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: limit
+        in: query
+        description: 50 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Those of the latest review first
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_MemoryView'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - read
+  /api/v1/projects/{project}/memory/{id}:
+    delete:
+      tags:
+      - triage
+      summary: Forget a dismissal
+      description: Its own finding stays dismissed. What it has dismissed in other reviews reopens when it is next reported.
+      operationId: forget_memory
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '204':
+          description: Forgotten
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - triage
   /api/v1/projects/{project}/reviews:
     get:
       tags:
@@ -608,7 +753,9 @@ paths:
       tags:
       - reviews
       summary: Read the brief for the next round
-      description: What to recheck, what was dismissed and why, and how to answer.
+      description: |-
+        What to recheck, what was dismissed and why, what other reviews found in its files, and how to
+        answer.
       operationId: get_brief
       parameters:
       - name: project
@@ -643,6 +790,15 @@ paths:
         required: false
         schema:
           type: string
+      - name: max_chars
+        in: query
+        description: |-
+          What other reviews found is added only up to this length, 8,000 by default. The review's own
+          findings are never left out.
+        required: false
+        schema:
+          type: integer
+          minimum: 200
       responses:
         '200':
           description: Markdown for a prompt
@@ -1608,6 +1764,12 @@ paths:
         schema:
           type: string
         example: Europe/Paris
+      - name: interval
+        in: query
+        description: Gives each scorecard its `points`.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Interval'
       responses:
         '200':
           description: Of the reviews that started in the range
@@ -1673,6 +1835,65 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Hotspots'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - read
+  /api/v1/stats/recurring:
+    get:
+      tags:
+      - statistics
+      summary: Kinds of problem that recur
+      description: Findings are grouped across files and reviews by the words of their titles.
+      operationId: get_recurring
+      parameters:
+      - name: project
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: review_state
+        in: query
+        required: false
+        schema:
+          $ref: '#/components/schemas/ReviewState'
+      - name: since
+        in: query
+        description: A date or a timestamp, inclusive. By default, the earliest review.
+        required: false
+        schema:
+          type: string
+      - name: until
+        in: query
+        description: Exclusive. By default, now.
+        required: false
+        schema:
+          type: string
+      - name: tz
+        in: query
+        description: The IANA time zone in which days begin. `UTC` by default.
+        required: false
+        schema:
+          type: string
+        example: Europe/Paris
+      - name: limit
+        in: query
+        description: For each list. 20 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+      responses:
+        '200':
+          description: Of the latest 5,000 findings that were opened in the range
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Recurring'
         4XX:
           $ref: '#/components/responses/Refused'
         '503':
@@ -1974,6 +2195,7 @@ components:
       - finding.severity_changed
       - finding.merged
       - finding.split
+      - memory.forgotten
       - project.created
       - project.updated
       - suppression.created
@@ -2088,6 +2310,9 @@ components:
       - $ref: '#/components/schemas/FindingView'
       - type: object
         required:
+        - remembered
+        - precedents
+        - regression
         - occurrences
         - history
         properties:
@@ -2097,6 +2322,17 @@ components:
             - 'null'
             format: uuid
             description: A dismissed finding that this one was like when it arrived, but not surely the same as.
+          remembered:
+            type: boolean
+            description: Its dismissal holds in later reviews too.
+          precedents:
+            type: array
+            items:
+              $ref: '#/components/schemas/Precedent'
+            description: The same problem in earlier reviews, the best match first. Empty with `as_of`.
+          regression:
+            type: boolean
+            description: One of its precedents was fixed and merged.
           occurrences:
             type: array
             items:
@@ -2153,6 +2389,13 @@ components:
           type:
           - string
           - 'null'
+        remember:
+          type:
+          - boolean
+          - 'null'
+          description: |-
+            With a dismissal: the same problem arrives dismissed in later reviews. By default, it does
+            where the project's setting `remember` lists the reason.
       additionalProperties: false
       example:
         status: dismissed
@@ -2374,6 +2617,7 @@ components:
       - fixed
       - absent
       - dismissed
+      - forgotten
       - severity_changed
       - commented
       - merged
@@ -2446,6 +2690,53 @@ components:
       - key
       - text
       - id
+    MemoryView:
+      type: object
+      description: A dismissal that holds in later reviews.
+      required:
+      - id
+      - review
+      - file
+      - line
+      - title
+      - severity
+      - reason
+      - actor
+      - at
+      - applied
+      properties:
+        id:
+          type: string
+          format: uuid
+          description: The id of the finding that was dismissed.
+        review:
+          type: string
+        file:
+          type: string
+        line:
+          type: integer
+          format: int32
+          minimum: 0
+        title:
+          type: string
+        severity:
+          $ref: '#/components/schemas/Severity'
+          description: The highest severity that it covers.
+        reason:
+          $ref: '#/components/schemas/Dismissal'
+        comment:
+          type:
+          - string
+          - 'null'
+        actor:
+          type: string
+        at:
+          type: string
+          format: date-time
+        applied:
+          type: integer
+          description: How many findings of other reviews it has dismissed.
+          minimum: 0
     Merge:
       type: object
       required:
@@ -2841,6 +3132,65 @@ components:
           - string
           - 'null'
           description: Null on the last page.
+    Page_MemoryView:
+      type: object
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            description: A dismissal that holds in later reviews.
+            required:
+            - id
+            - review
+            - file
+            - line
+            - title
+            - severity
+            - reason
+            - actor
+            - at
+            - applied
+            properties:
+              id:
+                type: string
+                format: uuid
+                description: The id of the finding that was dismissed.
+              review:
+                type: string
+              file:
+                type: string
+              line:
+                type: integer
+                format: int32
+                minimum: 0
+              title:
+                type: string
+              severity:
+                $ref: '#/components/schemas/Severity'
+                description: The highest severity that it covers.
+              reason:
+                $ref: '#/components/schemas/Dismissal'
+              comment:
+                type:
+                - string
+                - 'null'
+              actor:
+                type: string
+              at:
+                type: string
+                format: date-time
+              applied:
+                type: integer
+                description: How many findings of other reviews it has dismissed.
+                minimum: 0
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
     Page_ProjectView:
       type: object
       required:
@@ -2929,6 +3279,30 @@ components:
                 type: string
                 format: date-time
                 description: When its latest result or change of status happened.
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+    Page_SimilarFinding:
+      type: object
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/FindingView'
+            - type: object
+              required:
+              - score
+              properties:
+                score:
+                  type: number
+                  format: double
+                  description: From 0 to 1. Reports are joined from 0.24, unless a rule keeps them apart.
+            description: A finding of the same review that was not joined to this one, though it is like it.
         next_cursor:
           type:
           - string
@@ -3026,6 +3400,61 @@ components:
           type: integer
           format: int64
           description: The backlog at the bucket's end.
+    Precedent:
+      type: object
+      description: A finding of an earlier review that is the same problem in the same file.
+      required:
+      - id
+      - review
+      - review_state
+      - status
+      - score
+      - regression
+      - severity
+      - file
+      - line
+      - title
+      - opened_at
+      properties:
+        id:
+          type: string
+          format: uuid
+        review:
+          type: string
+        review_state:
+          $ref: '#/components/schemas/ReviewState'
+        status:
+          $ref: '#/components/schemas/Status'
+        score:
+          type: number
+          format: double
+          description: From 0 to 1.
+        reason:
+          oneOf:
+          - $ref: '#/components/schemas/Dismissal'
+            description: Why it was dismissed.
+          - type: 'null'
+        comment:
+          type:
+          - string
+          - 'null'
+          description: The words of whoever dismissed it.
+        regression:
+          type: boolean
+          description: It was fixed and merged, so the problem has come back.
+        severity:
+          $ref: '#/components/schemas/Severity'
+        file:
+          type: string
+        line:
+          type: integer
+          format: int32
+          minimum: 0
+        title:
+          type: string
+        opened_at:
+          type: string
+          format: date-time
     Problem:
       type: object
       required:
@@ -3127,6 +3556,107 @@ components:
       - no_verdict
       - no_objection
       - override
+      - remembered
+    Recurring:
+      type: object
+      required:
+      - items
+      - findings_read
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/RecurringProblem'
+          description: Those in the most reviews come first. A finding is in one group at most.
+        findings_read:
+          type: integer
+          description: How many findings were grouped. These are the latest, 5,000 at most.
+          minimum: 0
+    RecurringExample:
+      type: object
+      required:
+      - id
+      - project
+      - review
+      - file
+      - line
+      - title
+      - severity
+      - status
+      properties:
+        id:
+          type: string
+          format: uuid
+        project:
+          type: string
+        review:
+          type: string
+        file:
+          type: string
+        line:
+          type: integer
+          format: int32
+          minimum: 0
+        title:
+          type: string
+        severity:
+          $ref: '#/components/schemas/Severity'
+        status:
+          $ref: '#/components/schemas/Status'
+    RecurringOutcomes:
+      type: object
+      required:
+      - open
+      - fixed
+      - dismissed
+      - false_positive
+      - absent
+      properties:
+        open:
+          type: integer
+          minimum: 0
+        fixed:
+          type: integer
+          minimum: 0
+        dismissed:
+          type: integer
+          description: For any reason, so false positives are among these.
+          minimum: 0
+        false_positive:
+          type: integer
+          minimum: 0
+        absent:
+          type: integer
+          minimum: 0
+    RecurringProblem:
+      type: object
+      required:
+      - title
+      - reviews
+      - files
+      - findings
+      - outcomes
+      - examples
+      properties:
+        title:
+          type: string
+          description: The words that its findings share.
+        reviews:
+          type: integer
+          minimum: 0
+        files:
+          type: integer
+          minimum: 0
+        findings:
+          type: integer
+          minimum: 0
+        outcomes:
+          $ref: '#/components/schemas/RecurringOutcomes'
+        examples:
+          type: array
+          items:
+            $ref: '#/components/schemas/RecurringExample'
+          description: Up to five, each from another review, the latest first.
     Redacted:
       type: object
       description: What held the text.
@@ -3678,12 +4208,14 @@ components:
         required:
         - name
         - reviews
+        - resolution
         - alone
         - overlap
         - by_confidence
         - failures
         - duration_ms
         - cost
+        - points
         properties:
           name:
             type: string
@@ -3691,6 +4223,9 @@ components:
             type: integer
             format: int64
             minimum: 0
+          resolution:
+            $ref: '#/components/schemas/Rate'
+            description: Of its findings in merged reviews, those that had been fixed at the time of the merge.
           alone:
             $ref: '#/components/schemas/Rate'
             description: Findings that no other reported.
@@ -3715,6 +4250,29 @@ components:
             $ref: '#/components/schemas/Spread'
           cost:
             $ref: '#/components/schemas/Cost'
+          points:
+            type: array
+            items:
+              $ref: '#/components/schemas/ScorecardPoint'
+            description: 'With `interval`: the buckets in which one of its reviews started, the earliest first.'
+    ScorecardPoint:
+      allOf:
+      - $ref: '#/components/schemas/FindingOutcomes'
+      - type: object
+        required:
+        - start
+        - reviews
+        - resolution
+        properties:
+          start:
+            type: string
+            format: date
+          reviews:
+            type: integer
+            format: int64
+            minimum: 0
+          resolution:
+            $ref: '#/components/schemas/Rate'
     Scorecards:
       type: object
       required:
@@ -3791,6 +4349,11 @@ components:
         require_verdict:
           type: boolean
           description: A result that states no verdict leaves its round incomplete, unless it is a linter's.
+        remember:
+          type: array
+          items:
+            $ref: '#/components/schemas/Dismissal'
+          description: A person's dismissal for one of these reasons is remembered, unless it says otherwise.
         footer:
           type: string
           description: The last line of the `summary` export.
@@ -3849,6 +4412,12 @@ components:
           type:
           - boolean
           - 'null'
+        remember:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Dismissal'
         footer:
           type:
           - string
@@ -3888,6 +4457,18 @@ components:
       - medium
       - high
       - critical
+    SimilarFinding:
+      allOf:
+      - $ref: '#/components/schemas/FindingView'
+      - type: object
+        required:
+        - score
+        properties:
+          score:
+            type: number
+            format: double
+            description: From 0 to 1. Reports are joined from 0.24, unless a rule keeps them apart.
+      description: A finding of the same review that was not joined to this one, though it is like it.
     Split:
       type: object
       required:

@@ -5,6 +5,7 @@
 mod bare_sqlite;
 mod codechecker;
 mod commands;
+mod crowded_file;
 mod figures;
 mod large_file;
 mod process;
@@ -31,6 +32,9 @@ struct Options {
     /// Measure only this database
     #[arg(long, value_parser = ["sqlite", "postgres"])]
     only: Option<String>,
+    /// Only compare a write to a project of 10,000 findings with one to a project of 1,000,000
+    #[arg(long, conflicts_with = "sizes")]
+    crowded_file: bool,
     /// Also measure CodeChecker, which must be on the PATH
     #[arg(long)]
     codechecker: bool,
@@ -45,6 +49,19 @@ struct Options {
 impl Options {
     fn includes(&self, engine: &str) -> bool {
         self.only.as_deref().is_none_or(|only| only == engine)
+    }
+
+    fn sizes(&self) -> &[u64] {
+        if self.crowded_file { &crowded_file::SIZES } else { &self.sizes }
+    }
+
+    async fn fill(&self, subject: &Subject, size: u64) -> Result<()> {
+        eprintln!("filling {}", subject.name);
+        if self.crowded_file {
+            crowded_file::fill(subject, size).await
+        } else {
+            writes::fill(subject, size).await
+        }
     }
 }
 
@@ -64,6 +81,9 @@ async fn main() -> Result<()> {
     print_row("Times are p50 / p95 / p99, in ms", names);
     print_row("---", vec!["---".to_owned(); subjects.len()]);
 
+    if options.crowded_file {
+        return crowded_file::measure(&subjects).await;
+    }
     writes::measure(&subjects, scratch.path()).await?;
 
     // Reads are timed on new servers, which have nothing cached from the writes.
@@ -80,11 +100,10 @@ async fn main() -> Result<()> {
 async fn create_subjects(options: &Options, folder: &Path) -> Result<Vec<Subject>> {
     let mut subjects = Vec::new();
     if options.includes("sqlite") {
-        for &size in &options.sizes {
+        for &size in options.sizes() {
             let name = format!("sqlite_{size}");
-            eprintln!("filling {name}");
             let subject = Subject::on_sqlite(name, folder).await?;
-            writes::fill(&subject, size).await?;
+            options.fill(&subject, size).await?;
             subjects.push(subject);
         }
     }
@@ -93,11 +112,10 @@ async fn create_subjects(options: &Options, folder: &Path) -> Result<Vec<Subject
             println!("PostgreSQL is left out; run `scripts/postgres with cargo bench`");
             return Ok(subjects);
         };
-        for &size in &options.sizes {
+        for &size in options.sizes() {
             let name = format!("postgres_{size}");
-            eprintln!("filling {name}");
             let subject = Subject::on_postgres(name, &cluster_url).await?;
-            writes::fill(&subject, size).await?;
+            options.fill(&subject, size).await?;
             subjects.push(subject);
         }
     }

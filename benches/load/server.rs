@@ -69,6 +69,16 @@ impl Server {
         Ok(started.elapsed())
     }
 
+    pub async fn post_json(&self, path: &str, body: &Value) -> Result<Value> {
+        let response = self.post(path, serde_json::to_vec(body)?).await?;
+        Ok(response.json().await?)
+    }
+
+    pub async fn patch(&self, path: &str, body: &Value) -> Result<()> {
+        let response = self.http.patch(format!("{}{path}", self.url)).json(body).send().await?;
+        discard_body(require_success(path, response).await?).await
+    }
+
     /// Posts one result of the workload. Its agent always names the same one of two models.
     pub async fn time_result(&self, post: &Post) -> Result<Duration> {
         let Post { review, round, agent, at, document } = post;

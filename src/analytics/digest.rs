@@ -23,17 +23,23 @@ pub enum DigestKind {
     Outcome,
     Scorecards,
     Hotspots,
+    /// Only a review whose merge is recorded has this.
+    Resolution,
 }
 
 /// Every digest of a review, in the order of [`DigestKind`].
-pub fn digests(review: &Review) -> [Vec<u8>; 5] {
-    [
+pub fn digests(review: &Review) -> Vec<Vec<u8>> {
+    let mut digests = vec![
         encode(&trends::TrendDigest::of_history(review)),
         encode(&trends::TrendDigest::of_backlog(review)),
         encode(&reviews::OutcomeDigest::of(review)),
         encode(&agents::ScorecardsDigest::of(review)),
         encode(&hotspots::HotspotsDigest::of(review)),
-    ]
+    ];
+    if let Some(merge) = &review.header.merge {
+        digests.push(encode(&agents::ResolutionDigest::of(review, merge)));
+    }
+    digests
 }
 
 fn encode(digest: &impl Serialize) -> Vec<u8> {

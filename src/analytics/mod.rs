@@ -10,6 +10,7 @@ pub mod calendar;
 mod digest;
 mod figures;
 pub mod hotspots;
+pub mod recurring;
 pub mod reviews;
 pub mod trends;
 

@@ -46,6 +46,14 @@ impl Brief {
         let reply = client.call(Method::GET, &path, &parameters, &[]).await?;
         // A 404 that is not reviewdb's own means a wrong address, and not a new review.
         let is_new_review = reply.status == StatusCode::NOT_FOUND && reply.problem().is_some();
+        if is_new_review {
+            // A project exists from its first result, so this is no error. It may be a misspelling.
+            let project = client::project_path(&self.target.project);
+            let reply = client.call(Method::GET, &project, &[], &[]).await?;
+            if reply.status == StatusCode::NOT_FOUND {
+                terminal::warn(&format!("{}, so nothing is remembered", reply.error_message()));
+            }
+        }
         let brief = if is_new_review { first_brief() } else { reply.require_success()?.text };
         terminal::print(&brief)?;
         Ok(ExitCode::SUCCESS)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use uuid::Uuid;
 
-use super::triage::{add_action, check_listed, note_on};
+use super::triage::{add_action, check_listed, is_remembered, note_on};
 use super::{Context, Draft};
 use crate::error::{Error, Fault, Result};
 use crate::lifecycle::{self, CountedOccurrences};
@@ -40,6 +40,7 @@ pub fn merge(
     check_listed(&draft.review, target)?;
     let source_before = draft.review.findings[source].clone();
     let target_before = draft.review.findings[target].clone();
+    let was_remembered = is_remembered(&draft.review, target);
 
     let occurrences = draft.review.occurrences_of_finding(source);
     move_occurrences(&mut draft.review, &occurrences, target);
@@ -51,7 +52,8 @@ pub fn merge(
     let merged = &draft.review.findings[target];
     let corrections = match target_before.dismissal {
         Some(reason) if keep_dismissal => {
-            vec![Triage::Dismiss { reason, up_to: merged.severity.max(source_before.severity) }]
+            let up_to = merged.severity.max(source_before.severity);
+            vec![Triage::Dismiss { reason, up_to, remember: was_remembered }]
         }
         _ => corrections(&source_before, &target_before, merged),
     };
@@ -79,7 +81,7 @@ fn corrections(source: &Finding, target: &Finding, merged: &Finding) -> Vec<Tria
         }
     } else if merged.status == Status::Open {
         if let Some(reason) = target.dismissal.or(source.dismissal) {
-            corrections.push(Triage::Dismiss { reason, up_to: merged.severity });
+            corrections.push(Triage::Dismiss { reason, up_to: merged.severity, remember: false });
         } else if source.status == Status::Fixed || target.status == Status::Fixed {
             corrections.push(Triage::Fix);
         }

@@ -1,12 +1,19 @@
 //! What people decide about a finding's status and severity.
 
+use uuid::Uuid;
+
 use super::{Context, Draft, check_size};
 use crate::error::{Error, Result};
+use crate::lifecycle;
 use crate::model::{Action, Dismissal, EventType, FindingId, Note, Review, Severity, Triage};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Decision {
-    Dismiss(Dismissal),
+    Dismiss {
+        reason: Dismissal,
+        /// `None` leaves it to the project's setting, and keeps a finding remembered that is.
+        remember: Option<bool>,
+    },
     Fix,
     Reopen,
     Comment,
@@ -25,24 +32,50 @@ pub fn decide(
         check_listed(&draft.review, finding)?;
     }
     let (triage, event_type) = match decision {
-        Decision::Dismiss(reason) => {
+        Decision::Dismiss { reason, remember } => {
             let up_to = draft.review.findings[finding].severity;
-            (Triage::Dismiss { reason, up_to }, EventType::FindingDismissed)
+            let remember = remember.unwrap_or_else(|| {
+                context.project.settings.remember.contains(&reason)
+                    || is_remembered(&draft.review, finding)
+            });
+            (Triage::Dismiss { reason, up_to, remember }, EventType::FindingDismissed)
         }
         Decision::Fix => (Triage::Fix, EventType::FindingFixed),
         Decision::Reopen => (Triage::Reopen, EventType::FindingReopened),
         Decision::Comment => (Triage::Comment, EventType::FindingCommented),
     };
+    let is_to_be_remembered = matches!(triage, Triage::Dismiss { remember: true, .. });
     add_action(draft, finding, triage, comment, context)?;
 
     let comment = comment.map(str::to_owned);
     let reason = match decision {
-        Decision::Dismiss(reason) => Some(reason.to_string()),
+        Decision::Dismiss { reason, .. } => Some(reason.to_string()),
         _ => comment.clone(),
     };
-    let note = Note { reason, comment, ..note_on(&draft.review, &[finding]) };
+    let mut note = Note { reason, comment, ..note_on(&draft.review, &[finding]) };
+    if is_to_be_remembered {
+        note.details.insert("remember".into(), true.into());
+    }
     draft.finish(event_type, note, context);
     Ok(finding)
+}
+
+/// Ends the remembering of a finding's dismissal. The finding stays dismissed in this review.
+pub fn forget(draft: &mut Draft, finding: FindingId, context: &Context) -> Result<()> {
+    if !is_remembered(&draft.review, finding) {
+        return Err(not_remembered(draft.review.findings[finding].uuid));
+    }
+    add_action(draft, finding, Triage::Forget, None, context)?;
+    draft.finish(EventType::MemoryForgotten, note_on(&draft.review, &[finding]), context);
+    Ok(())
+}
+
+pub fn not_remembered(id: Uuid) -> Error {
+    Error::NotFound(format!("the project remembers no dismissal {id}"))
+}
+
+pub(super) fn is_remembered(review: &Review, finding: FindingId) -> bool {
+    lifecycle::remembered_dismissals(review).contains_key(&finding)
 }
 
 /// Gives a finding another severity. A decision that goes with it is made afterwards, so that a

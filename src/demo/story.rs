@@ -135,6 +135,7 @@ impl<'a> Story<'a> {
             severity: None,
             reason: Some(reason.to_string()),
             comment: Some(comment.into()),
+            remember: Some(reason == Dismissal::FalsePositive),
         };
         let service = self.service.at_time(self.clock);
         service.update_finding(&self.caller, finding, Conditions::default(), patch).await?;

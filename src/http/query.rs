@@ -56,6 +56,20 @@ pub fn parse<T: DeserializeOwned>(query: &[u8]) -> Result<T> {
     serde_path_to_error::deserialize(input).map_err(|why| Error::BadRequest(why.to_string()))
 }
 
+/// Reads a query in which one parameter repeats, and has values that may hold commas.
+pub fn parse_with_list<T: DeserializeOwned>(query: &str, list: &str) -> Result<(T, Vec<String>)> {
+    let mut values = Vec::new();
+    let mut others = form_urlencoded::Serializer::new(String::new());
+    for (name, value) in form_urlencoded::parse(query.as_bytes()) {
+        if name == list {
+            values.extend(clean_value(list, value.into_owned())?);
+        } else {
+            others.append_pair(&name, &value);
+        }
+    }
+    Ok((parse(others.finish().as_bytes())?, values))
+}
+
 /// An empty value, as a form sends for a blank field, is no value. Only `error=` says something.
 fn clean_value(name: &str, value: String) -> Result<Option<String>> {
     if value.is_empty() && NEVER_BLANK.contains(&name) {

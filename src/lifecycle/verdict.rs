@@ -11,12 +11,13 @@ use super::replay::RoundContext;
 use super::stances::Stances;
 use super::track::Track;
 use crate::model::{
-    AgentResult, Change, FindingId, Outcome, Override, Reason, ReasonCode, Review, Round, Severity,
-    Status, Verdict,
+    AgentResult, Change, FindingId, Outcome, Override, Reason, ReasonCode, Recall, Review, Round,
+    Severity, Status, Triage, Verdict,
 };
 use crate::text::{count, cut, one_line};
 
 const MAX_ERROR_CHARS: usize = 200;
+const MAX_RECALLS_NAMED: usize = 10;
 const LIFT_THE_OVERRIDE: &str = "a person can lift the override, or override the verdict again";
 
 type Tracks<'a> = TiSlice<FindingId, Track<'a>>;
@@ -61,6 +62,7 @@ pub fn judge(
     let mut outcome = Outcome { complete: gaps.is_empty(), reasons, ..Outcome::UNDECIDED };
     outcome.reasons.extend(gaps);
     take_the_worst(&mut outcome);
+    outcome.reasons.extend(reasons_for_recalls(context.review, tracks));
     match overrides::effect_on(context.review, context.code, context.round) {
         Some(Effect::Decides(decision)) => {
             outcome.reasons = vec![reason_for_fresh_override(decision, outcome.verdict)];
@@ -106,12 +108,15 @@ pub fn require_agents(review: &Review, round: &Round, agents: &[String]) -> Outc
     outcome
 }
 
-/// Sets the verdict from the reasons. Those that approve are dropped where any other does not.
+/// Sets the verdict from the reasons. Those that approve are dropped where any other does not,
+/// except that what a memory has dismissed is always named.
 fn take_the_worst(outcome: &mut Outcome) {
     let worst = outcome.reasons.iter().map(|reason| reason.verdict).max();
     outcome.verdict = worst.unwrap_or(Verdict::ChangesNeeded);
     if outcome.verdict != Verdict::Approved {
-        outcome.reasons.retain(|reason| reason.verdict != Verdict::Approved);
+        outcome
+            .reasons
+            .retain(|it| it.verdict != Verdict::Approved || it.code == ReasonCode::Remembered);
     }
     outcome.reasons.sort_by_key(|reason| Reverse(reason.verdict));
 }
@@ -135,6 +140,41 @@ fn reason_for_standing_override(decision: &Override, round: u32) -> Reason {
         message: format!("{actor} overrode round {round} with {verdict}: {reason}"),
         way_out: Some(LIFT_THE_OVERRIDE.to_owned()),
     }
+}
+
+/// Nobody has looked at these findings in this review, so the round says what they rest on.
+fn reasons_for_recalls(review: &Review, tracks: &Tracks) -> Vec<Reason> {
+    let mut recalls = Vec::new();
+    for track in tracks {
+        let Some(action) = track.dismissed_by().map(|id| &review.actions[id]) else { continue };
+        if let Triage::Recall(recall) = &action.triage {
+            recalls.push((track.severity(), action, recall));
+        }
+    }
+    recalls.sort_by_key(|&(severity, ..)| Reverse(severity));
+    let mut messages = Vec::new();
+    for (severity, action, Recall { reason, memory, review: origin, .. }) in
+        recalls.iter().take(MAX_RECALLS_NAMED)
+    {
+        let finding = review.findings[action.finding].uuid;
+        messages.push(format!(
+            "the {severity} finding {finding} is dismissed, as {} dismissed {memory} in review \
+             {origin} as {reason}",
+            action.actor
+        ));
+    }
+    if recalls.len() > MAX_RECALLS_NAMED {
+        let others = count(recalls.len() - MAX_RECALLS_NAMED, "more finding");
+        messages.push(format!("remembered dismissals cover {others}"));
+    }
+    let as_reason = |message| Reason {
+        code: ReasonCode::Remembered,
+        verdict: Verdict::Approved,
+        agent: None,
+        message,
+        way_out: None,
+    };
+    messages.into_iter().map(as_reason).collect()
 }
 
 /// `severities` are those of the open findings that hold the change back.

@@ -11,7 +11,7 @@ use super::{Arrival, Match, taken_findings};
 use crate::model::path::file_name;
 use crate::model::{
     Dedup, DocumentId, FileLines, FindingId, MatchedBy, OccurrenceId, Renames, Review, Round,
-    Status, Triage,
+    Status,
 };
 
 /// How many of a dismissed finding's reports an entry is compared with. These are its latest.
@@ -169,7 +169,11 @@ impl<'a> DismissedFindings<'a> {
                 documents.extend(diff_document(self.round(self.review.result_of(member.id).round)));
             }
         }
-        if !documents.is_empty() {
+        let recalling = self.arrival.recollections.entries_to_compare();
+        needed.file_names.extend(
+            recalling.clone().map(|index| file_name(&self.arrival.entries[index].file).to_owned()),
+        );
+        if !documents.is_empty() || recalling.count() > 0 {
             documents.remove(&own_diff);
             needed.documents = documents.into_iter().rev().take(MAX_DIFFS - 1).collect();
             needed.documents.push(own_diff);
@@ -184,14 +188,15 @@ impl<'a> DismissedFindings<'a> {
         self.members[&finding].iter().any(is_same)
     }
 
-    fn arriving_report(&self, index: usize) -> Report<'_> {
+    pub fn arriving_report(&self, index: usize) -> Report<'_> {
         let entry = &self.arrival.entries[index];
         let round = self.round(self.arrival.round);
         Report {
             entry,
             subject: self.subjects[index].get_or_init(|| Subject::of(entry)),
             file: self.renames.latest(&entry.file, round.number),
-            round,
+            round: Some(round.number),
+            commit: round.commit.as_deref(),
             lines: self.lines_of(round, &entry.file),
             agent: self.arrival.agent,
             is_from_tool: self.arrival.is_from_tool,
@@ -206,7 +211,8 @@ impl<'a> DismissedFindings<'a> {
             entry,
             subject: member.subject.get_or_init(|| Subject::of(entry)),
             file: self.renames.latest(&entry.file, round.number),
-            round,
+            round: Some(round.number),
+            commit: round.commit.as_deref(),
             lines: self.lines_of(round, &entry.file),
             agent: &result.agent,
             is_from_tool: result.format.is_of_tool(),
@@ -230,18 +236,7 @@ fn diff_document(round: &Round) -> Option<DocumentId> {
 /// A suppression rule judges each report by itself, so the findings that one dismisses need no
 /// guard.
 fn dismissed_by_people(review: &Review) -> FxHashSet<FindingId> {
-    let mut dismissed = FxHashSet::default();
-    for action in review.actions.iter() {
-        match action.triage {
-            Triage::Dismiss { .. } => {
-                dismissed.insert(action.finding);
-            }
-            Triage::Reopen | Triage::Fix => {
-                dismissed.remove(&action.finding);
-            }
-            _ => {}
-        }
-    }
+    let mut dismissed: FxHashSet<_> = review.last_dismissals().into_keys().collect();
     // One that has outgrown its dismissal is open again, and one that was merged away is empty.
     dismissed.retain(|&id| {
         let finding = &review.findings[id];

@@ -75,7 +75,7 @@ impl Lexicon {
         }
     }
 
-    fn bag_of(&mut self, entry: &Entry) -> Bag {
+    pub(super) fn bag_of(&mut self, entry: &Entry) -> Bag {
         // The set is built here, as building it inside `terms::each` would enter that twice.
         let common_terms = &*COMMON_TERMS;
         let impact = entry.extra.get("impact").and_then(|impact| impact.as_str());

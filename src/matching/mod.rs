@@ -8,7 +8,10 @@ mod by_key;
 mod by_repeat;
 mod candidates;
 mod dismissed;
+mod lessons;
 mod lexicon;
+mod precedents;
+mod recall;
 mod sameness;
 mod similarity;
 mod split;
@@ -18,8 +21,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::dismissed::DiffsNeeded;
 use self::dismissed::DismissedFindings;
-pub use self::lexicon::Lexicon;
+pub use self::lessons::{Lessons, Problem};
+pub use self::lexicon::{Lexicon, is_common_term};
+pub use self::precedents::{index_terms, rank_precedents};
+pub use self::recall::{Recollection, Recollections, recall};
 pub use self::sameness::are_two_problems;
+pub use self::similarity::near_misses;
 pub use self::split::reports_that_follow;
 use crate::model::{Dedup, DiffLines, DocumentId, Entry, FindingId, MatchedBy, Review};
 
@@ -31,6 +38,7 @@ pub struct Arrival<'a> {
     pub entries: &'a [Entry],
     /// The lines of the stored diffs that [`diffs_needed`] has asked for.
     pub diffs: &'a FxHashMap<DocumentId, DiffLines>,
+    pub recollections: &'a Recollections,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -83,7 +91,7 @@ pub fn assign(review: &Review, lexicon: &mut Lexicon, arrival: &Arrival) -> Vec<
 /// The code at a dismissed finding is evidence of whether an entry is the same problem. Diffs are
 /// large and this is rare, so they are loaded only when it asks for them.
 pub fn diffs_needed(review: &Review, arrival: &Arrival) -> DiffsNeeded {
-    if review.actions.is_empty() {
+    if review.actions.is_empty() && arrival.recollections.is_empty() {
         return DiffsNeeded::default();
     }
     DismissedFindings::new(review, arrival).diffs_needed()

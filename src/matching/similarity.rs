@@ -2,18 +2,21 @@
 //!
 //! Likeness is the cosine of their terms, less a cost for the distance between their places.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use typed_index_collections::{TiVec, ti_vec};
 
 use super::candidates::CandidateIndex;
 use super::dismissed::DismissedFindings;
 use super::vectors::Vectors;
-use super::{Arrival, Lexicon, Match, taken_findings};
+use super::{Arrival, Lexicon, Match, Recollections, taken_findings};
 use crate::model::path::same_file;
 use crate::model::{Entry, FindingId, MatchedBy, OccurrenceId, Renames, Review};
 
 /// The lowest score at which an entry joins a finding.
 const THRESHOLD: f32 = 0.24;
+
+/// The lowest score at which a finding is shown as one that nearly joined.
+const NEAR_MISS_THRESHOLD: f32 = 0.10;
 
 const NEAR_LINES: u32 = 5;
 const OVERLAP_COST: f32 = 0.05;
@@ -52,6 +55,8 @@ struct Scorer<'a> {
     renames: Renames<'a>,
     vectors: Vectors<'a>,
     index: CandidateIndex<'a>,
+    /// A pair that scores less is dropped.
+    threshold: f32,
     /// The length of the sum of each finding's vectors, once it is needed.
     group_lengths: TiVec<FindingId, Option<f32>>,
 }
@@ -83,9 +88,37 @@ pub fn match_similar_text(
             continue;
         }
         taken.insert(finding);
-        let score = f64::from((score.min(1.0) * 1e3).round()) / 1e3;
-        matches[entry_index] = Match::Finding { finding, by, score };
+        matches[entry_index] = Match::Finding { finding, by, score: rounded(score) };
     }
+}
+
+/// The other findings that one is like, the likest first, each with its score.
+///
+/// They fell short of a join, or a rule kept them apart, as it does two entries of one result.
+pub fn near_misses(review: &Review, finding: FindingId) -> Vec<(FindingId, f64)> {
+    let lead = review.findings[finding].lead;
+    let result = review.result_of(lead);
+    let arrival = Arrival {
+        round: result.round,
+        agent: &result.agent,
+        is_from_tool: result.format.is_of_tool(),
+        entries: std::slice::from_ref(&review.occurrences[lead].entry),
+        diffs: &FxHashMap::default(),
+        recollections: &Recollections::default(),
+    };
+    let mut lexicon = Lexicon::default();
+    lexicon.extend(review, arrival.entries);
+    let mut scorer =
+        Scorer { threshold: NEAR_MISS_THRESHOLD, ..Scorer::new(review, &lexicon, &arrival) };
+    let left_out = review.findings.ids().filter(|&id| id == finding || !review.findings[id].listed);
+    let mut pairs = scorer.pairs(0, &left_out.collect());
+    pairs.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.finding.cmp(&b.finding)));
+    pairs.iter().map(|pair| (pair.finding, rounded(pair.score))).collect()
+}
+
+/// A score as it is served: at most 1, with three decimals.
+pub(super) fn rounded(score: f32) -> f64 {
+    f64::from((score.min(1.0) * 1e3).round()) / 1e3
 }
 
 impl<'a> Scorer<'a> {
@@ -98,6 +131,7 @@ impl<'a> Scorer<'a> {
             vectors: Vectors::new(review, lexicon),
             index: CandidateIndex::new(review, lexicon, arrival, &renames),
             group_lengths: ti_vec![None; review.findings.len()],
+            threshold: THRESHOLD,
             renames,
         }
     }
@@ -161,7 +195,7 @@ impl<'a> Scorer<'a> {
         let has_same_local_id = self.index.by_local_id(entry) == Some(finding);
         let bonus = if has_same_local_id { SAME_LOCAL_ID_BONUS } else { 0.0 };
         let score = likeness - lowest_cost + bonus;
-        if score < THRESHOLD {
+        if score < self.threshold {
             return None;
         }
 

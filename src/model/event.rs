@@ -26,6 +26,7 @@ words! {
         SeverityChanged = "finding.severity_changed",
         FindingMerged = "finding.merged",
         FindingSplit = "finding.split",
+        MemoryForgotten = "memory.forgotten",
         ProjectCreated = "project.created",
         ProjectUpdated = "project.updated",
         SuppressionCreated = "suppression.created",

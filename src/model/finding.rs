@@ -168,7 +168,16 @@ pub enum Triage {
     Dismiss {
         reason: Dismissal,
         up_to: Severity,
+        /// It also holds for the same problem in other reviews.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        remember: bool,
     },
+    /// Ends the remembering of the finding's dismissal, which itself stands.
+    Forget,
+    /// A remembered dismissal of another review applies. The action has that one's actor and comment.
+    Recall(Recall),
+    /// The dismissal that was recalled has been forgotten since, and the finding is reported again.
+    Lapse,
     Fix,
     Reopen,
     /// Keeps a merged finding as severe as its open parts were, until it is reported again.
@@ -189,6 +198,17 @@ pub enum Triage {
         into: FindingId,
         occurrences: Vec<OccurrenceId>,
     },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recall {
+    pub reason: Dismissal,
+    pub up_to: Severity,
+    /// The finding that was dismissed, and the name of its review.
+    pub memory: Uuid,
+    pub review: String,
+    /// See [`super::Memory::lineage`].
+    pub lineage: Uuid,
 }
 
 impl Triage {

@@ -7,6 +7,7 @@ mod event;
 mod finding;
 mod ids;
 mod limits;
+mod memory;
 pub mod names;
 pub mod path;
 mod project;
@@ -24,12 +25,13 @@ pub use self::code::{CodeComparison, CodeVersions};
 pub use self::diff::{Diff, DiffFile};
 pub use self::diff_lines::{DiffLines, FileLines, HunkLines};
 pub use self::event::{EventType, NewEvent, Note};
-pub use self::finding::{Action, Cause, Finding, Step, Timeline, Transition, Triage};
+pub use self::finding::{Action, Cause, Finding, Recall, Step, Timeline, Transition, Triage};
 pub use self::ids::{
     ActionId, DeclarationId, DocumentId, EventId, FindingId, OccurrenceId, Position, ProjectId,
     ResultId, ReviewId, RoundId,
 };
 pub use self::limits::Limits;
+pub use self::memory::{FileHistory, Memory, PastFinding, RememberedReport};
 pub use self::project::{Project, Settings, Suppression};
 pub use self::records::{RecordChange, Records};
 pub use self::renames::Renames;
@@ -37,7 +39,7 @@ pub use self::result::{
     AgentResult, Declaration, Entry, Occurrence, Retraction, Reviewer, Statement, Warning,
     finding_key,
 };
-pub use self::review::{RequestReceipt, Review, ReviewHeader, ReviewKey};
+pub use self::review::{MergeRecord, RequestReceipt, Review, ReviewHeader, ReviewKey};
 pub use self::round::{Outcome, Override, Plan, Reason, Round};
 pub use self::time::Time;
 pub use self::token::Token;

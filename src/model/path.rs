@@ -112,6 +112,12 @@ pub fn same_file(a: &str, b: &str) -> bool {
     }
 }
 
+/// As [`same_file`], where a wrong yes would hide something. A bare `orders.py` may be the one at
+/// the top, and so is not `admin/orders.py`.
+pub fn surely_same_file(a: &str, b: &str) -> bool {
+    a == b || (a.contains('/') && b.contains('/') && same_file(a, b))
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }

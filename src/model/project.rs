@@ -50,6 +50,9 @@ pub struct Settings {
     /// A result that states no verdict leaves its round incomplete, unless it is a linter's.
     #[serde(default)]
     pub require_verdict: bool,
+    /// A person's dismissal for one of these reasons is remembered, unless it says otherwise.
+    #[serde(default)]
+    pub remember: Vec<Dismissal>,
     /// The last line of the `summary` export.
     pub footer: String,
     /// Regular expression. A finding whose file does not match is `out_of_scope`.
@@ -72,6 +75,7 @@ impl Default for Settings {
             gate_on: GateOn::All,
             max_severity: BTreeMap::new(),
             require_verdict: false,
+            remember: Vec::new(),
             footer: "Reviewed by code-quality plugin".into(),
             extensions: String::new(),
             risk_patterns: String::new(),

@@ -108,7 +108,7 @@ pub struct Warning {
 }
 
 /// One problem, in an agent's own words.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// Where the entry is in the agent's document.
     pub pointer: String,

@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::{
     Action, ActionId, AgentResult, Declaration, DeclarationId, Dedup, Finding, FindingId,
     Occurrence, OccurrenceId, Outcome, Project, Records, Renames, ResultId, ReviewState, Reviewer,
-    Round, RoundId, Time, Verdict,
+    Round, RoundId, Time, Triage, Verdict,
 };
 use crate::error::{Error, Result};
 
@@ -59,6 +59,16 @@ pub struct ReviewHeader {
     pub active_at: Time,
     /// The latest requests that came with an idempotency key, oldest first.
     pub receipts: Option<Vec<RequestReceipt>>,
+    /// How the review stood when it was first marked as merged. 0.1.0 did not record it.
+    pub merge: Option<MergeRecord>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MergeRecord {
+    pub at: Time,
+    /// The findings that were listed then, by what had become of them.
+    pub fixed: Vec<FindingId>,
+    pub not_fixed: Vec<FindingId>,
 }
 
 /// Shows that a request has been carried out, so that repeating it does nothing.
@@ -91,6 +101,7 @@ impl Review {
             started_at: now,
             active_at: now,
             receipts: None,
+            merge: None,
         };
         Self {
             project: project.name.clone(),
@@ -198,6 +209,23 @@ impl Review {
     /// One finding's occurrences, in order of arrival.
     pub fn occurrences_of_finding(&self, finding: FindingId) -> Vec<OccurrenceId> {
         self.occurrences.ids().filter(|&id| self.occurrences[id].finding == finding).collect()
+    }
+
+    /// For each finding whose last change of status by an action was a dismissal, that action.
+    pub fn last_dismissals(&self) -> FxHashMap<FindingId, ActionId> {
+        let mut dismissals = FxHashMap::default();
+        for (id, action) in self.actions.iter_enumerated() {
+            match action.triage {
+                Triage::Dismiss { .. } | Triage::Recall(_) => {
+                    dismissals.insert(action.finding, id);
+                }
+                Triage::Reopen | Triage::Fix | Triage::Lapse => {
+                    dismissals.remove(&action.finding);
+                }
+                _ => {}
+            }
+        }
+        dismissals
     }
 
     /// The occurrence whose words stand for the finding.

@@ -120,6 +120,7 @@ words! {
         NoVerdict = "no_verdict",
         NoObjection = "no_objection",
         Override = "override",
+        Remembered = "remembered",
     }
 }
 

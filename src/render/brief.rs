@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use uuid::Uuid;
 
 use super::finding_text::{has_own_description, place_prefix};
-use super::markdown;
+use super::{lessons, markdown};
+use crate::matching::Lessons;
 use crate::model::{Action, Cause, FindingId, ReasonCode, Review, Round, Status};
 use crate::text::cut;
 use crate::view::{FindingView, RoundFinding, findings_in};
@@ -29,6 +30,11 @@ pub struct Brief<'a> {
     pub agent: Option<&'a str>,
     /// The agents to name if they have yet to report.
     pub expected: &'a [String],
+    /// What other reviews found in its files.
+    pub lessons: &'a Lessons<'a>,
+    /// The lessons take only the room that the rest leaves of this. To leave out an open finding
+    /// would let an agent's silence close it.
+    pub max_chars: usize,
 }
 
 /// The brief of a review that has no round yet, or does not exist yet.
@@ -54,8 +60,10 @@ impl Brief<'_> {
         if !dismissed.is_empty() {
             sections.push(dismissed_section(self.review, self.round, &dismissed));
         }
-        sections.push(HOW_TO_ANSWER.to_owned());
-        sections.join("\n")
+        let own = sections.join("\n");
+        let ending = format!("\n{HOW_TO_ANSWER}");
+        let room = self.max_chars.saturating_sub(own.chars().count() + ending.chars().count());
+        own + &lessons::sections(self.lessons, room) + &ending
     }
 
     fn asks_about(&self, finding: &FindingView) -> bool {

@@ -16,6 +16,7 @@ mod code_quality;
 pub mod csv;
 mod finding_text;
 mod github;
+pub mod lessons;
 mod markdown;
 mod panel;
 mod raven;

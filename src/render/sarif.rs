@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::finding_text::{CUT_MARK, plain_message};
-use crate::model::{Outcome, Severity};
+use crate::model::{Outcome, ReasonCode, Severity};
 use crate::text::{count, cut, one_line};
 use crate::view::{FindingView, RoundView};
 
@@ -63,7 +63,7 @@ pub fn log(round: &RoundView) -> Value {
 fn notifications(outcome: &Outcome, left_out: usize) -> Vec<Value> {
     let mut notifications = Vec::new();
     if !outcome.complete {
-        for reason in &outcome.reasons {
+        for reason in outcome.reasons.iter().filter(|it| it.code != ReasonCode::Remembered) {
             notifications.push(warning(&reason.message));
         }
     }

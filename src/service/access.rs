@@ -15,6 +15,7 @@ pub enum Operation {
     ListProjects,
     ReadProject,
     ListSuppressions,
+    ListMemories,
     ListReviews,
     ReadReview,
     ReadBrief,
@@ -40,6 +41,7 @@ pub enum Operation {
     RetractResult,
     AddSuppression,
     DeleteSuppression,
+    ForgetMemory,
     ChangeSettings,
     Redact,
     ManageTokens,
@@ -54,6 +56,7 @@ impl Operation {
             Self::ListProjects
             | Self::ReadProject
             | Self::ListSuppressions
+            | Self::ListMemories
             | Self::ListReviews
             | Self::ReadReview
             | Self::ReadBrief
@@ -79,7 +82,8 @@ impl Operation {
             | Self::OverrideVerdict
             | Self::RetractResult
             | Self::AddSuppression
-            | Self::DeleteSuppression => &[Role::Triage],
+            | Self::DeleteSuppression
+            | Self::ForgetMemory => &[Role::Triage],
 
             Self::ChangeSettings | Self::Redact | Self::ManageTokens | Self::MaintainDatabase => {
                 &[Role::Admin]
@@ -195,6 +199,14 @@ pub(super) fn check_not_reporter(caller: &Caller, finding: &Finding) -> Result<(
         return Err(Error::Forbidden(message));
     }
     Ok(())
+}
+
+/// What an agent dismisses is never remembered, as it would hide that agent's own findings later.
+pub(super) fn limit_remembering(caller: &Caller, remember: Option<bool>) -> Result<Option<bool>> {
+    if remember == Some(true) {
+        check_person(caller, "have a dismissal remembered")?;
+    }
+    Ok(if caller.agent.is_some() { Some(false) } else { remember })
 }
 
 /// An agent may add to the agents that a round waits for, and may take none away.

@@ -1,4 +1,4 @@
-//! Renders a round for other tools, and the brief for the next round's agents.
+//! Renders a round for other tools.
 
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -8,7 +8,6 @@ use super::{Caller, Operation, Service, run_blocking};
 use crate::error::Result;
 use crate::lifecycle::require_agents;
 use crate::model::{Review, ReviewKey, Round, names};
-use crate::render::brief::{self, Brief};
 use crate::render::{self, Export, ExportFormat, GithubEvent};
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -24,17 +23,6 @@ pub struct ExportParameters {
     pub commit: Option<String>,
     /// Agents, with commas, that must have a successful result besides those that the round
     /// expects.
-    pub agents: Option<String>,
-}
-
-#[derive(Debug, Default, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct BriefParameters {
-    /// Asks only about the open findings that this agent reported.
-    pub agent: Option<String>,
-    /// Starts from this commit's highest round. A commit that has none starts from the latest.
-    pub commit: Option<String>,
-    /// Agents, with commas, that are expected. The brief names those that have yet to report.
     pub agents: Option<String>,
 }
 
@@ -66,30 +54,7 @@ impl Service {
         Ok(ExportedRound { media_type, text })
     }
 
-    /// Gives Markdown for a prompt: what to recheck, what was dismissed, and how to answer.
-    pub async fn brief(
-        &self,
-        caller: &Caller,
-        key: &ReviewKey,
-        parameters: &BriefParameters,
-    ) -> Result<String> {
-        let key = self.authorise_in_review(caller, Operation::ReadBrief, key)?;
-        let agent = self.clean_optional_name(parameters.agent.as_deref(), names::agent)?;
-        let agents = self.clean_agents(parameters.agents.as_deref())?;
-        let commit = self.clean_commit(parameters.commit.as_deref())?;
-        let review = self.store.review(&key).await?.review;
-        // A brief is read before a commit is reviewed, so the commit may have no round yet.
-        let commit = commit.filter(|commit| review.round_of_commit(commit).is_some());
-        if review.latest_round().is_none() {
-            return Ok(brief::first_brief());
-        }
-        let (review, number) = judged_round(review, None, commit.as_deref())?;
-        let round = &expecting(&review, review.round(Some(number))?, &agents);
-        let brief = Brief { review: &review, round, agent: agent.as_deref(), expected: &agents };
-        Ok(run_blocking(review.is_large(), || brief.to_markdown()))
-    }
-
-    fn clean_agents(&self, list: Option<&str>) -> Result<Vec<String>> {
+    pub(super) fn clean_agents(&self, list: Option<&str>) -> Result<Vec<String>> {
         let Some(list) = list else { return Ok(Vec::new()) };
         let mut agents = Vec::new();
         for name in list.split(',') {
@@ -102,7 +67,7 @@ impl Service {
 }
 
 /// A round as it would be if it expected these agents too.
-fn expecting(review: &Review, round: &Round, agents: &[String]) -> Round {
+pub(super) fn expecting(review: &Review, round: &Round, agents: &[String]) -> Round {
     let mut expected = round.expected_agents().to_vec();
     expected
         .extend(agents.iter().filter(|&agent| !round.expected_agents().contains(agent)).cloned());

@@ -2,11 +2,12 @@
 
 use uuid::Uuid;
 
-use super::{AsOf, Caller, FindingVersion, Operation, Service, access};
+use super::{AsOf, Caller, FindingVersion, Operation, Page, Service, access, run_blocking};
 use crate::error::{Error, Result};
+use crate::matching;
 use crate::model::{FindingId, Review, ReviewKey, Verdict};
 use crate::store::StoredReview;
-use crate::view::FindingDetail;
+use crate::view::{FindingDetail, FindingView, SimilarFinding};
 
 const MAX_MERGE_CANDIDATES: usize = 100;
 
@@ -44,7 +45,11 @@ impl Service {
             return Err(Error::NotFound(format!("the finding {id} did not exist at that time")));
         }
         let finding = review.follow_merges(finding);
-        let detail = self.finding_detail(&stored, &review, finding).await?;
+        let mut detail = self.finding_detail(&stored, &review, finding).await?;
+        // Other reviews are not rewound, so the past has no precedents.
+        if when.as_of.is_none() {
+            detail = detail.with_precedents(self.precedents(&review, finding).await?);
+        }
         Ok(VersionedFinding { detail, version: FindingVersion::of(&review, finding) })
     }
 
@@ -53,12 +58,31 @@ impl Service {
         let stored = self.store.review(&key).await?;
         let review = &stored.review;
         let finding = review.follow_merges(finding);
+        let detail = self.finding_detail(&stored, review, finding).await?;
         Ok(FindingInReview {
-            detail: self.finding_detail(&stored, review, finding).await?,
+            detail: detail.with_precedents(self.precedents(review, finding).await?),
             version: FindingVersion::of(review, finding),
             review_verdict: review.header.verdict,
             merge_candidates: merge_candidates(review, finding),
         })
+    }
+
+    /// Lists the review's other findings that one is like, the likest first.
+    pub async fn similar_findings(
+        &self,
+        caller: &Caller,
+        id: Uuid,
+    ) -> Result<Page<SimilarFinding>> {
+        let (key, finding) = self.locate_finding(caller, Operation::ReadFinding, id).await?;
+        let review = self.store.review(&key).await?.review;
+        let finding = review.follow_merges(finding);
+        let mut items = Vec::new();
+        for (other, score) in
+            run_blocking(review.is_large(), || matching::near_misses(&review, finding))
+        {
+            items.push(SimilarFinding { finding: FindingView::of(&review, other), score });
+        }
+        Ok(Page { items, next_cursor: None })
     }
 
     /// Authorises the caller and finds a finding. One in another project is said not to exist.

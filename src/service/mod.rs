@@ -5,6 +5,7 @@
 //! way in can skip a check, and nothing here knows of HTTP.
 
 pub mod access;
+mod briefs;
 mod caller;
 mod conditions;
 mod events;
@@ -13,8 +14,10 @@ mod findings;
 mod input;
 mod judged;
 mod maintenance;
+mod memory;
 mod overrides;
 mod paging;
+mod precedents;
 mod projects;
 mod redactions;
 mod results;
@@ -28,10 +31,11 @@ mod tokens;
 mod triage;
 
 pub use self::access::Operation;
+pub use self::briefs::{BriefParameters, FileBriefParameters};
 pub use self::caller::Caller;
 pub use self::conditions::{Conditions, ExpectedVersion, FindingVersion, RoundVersion};
 pub use self::events::{AuditPage, EventQuery};
-pub use self::exports::{BriefParameters, ExportParameters};
+pub use self::exports::ExportParameters;
 pub use self::findings::{MergeCandidate, VersionedFinding};
 pub use self::input::{AsOf, ListFormat, from_json};
 pub use self::overrides::NewOverride;
@@ -42,7 +46,7 @@ pub use self::results::NewRetraction;
 pub use self::reviews::{ReviewPatch, ReviewQuery, ShownRound, TimelineRound};
 pub use self::rounds::{DiffParameters, RoundDeclaration, RoundParameters, VersionedRound};
 pub use self::search::FindingQuery;
-pub use self::statistics::{Buckets, HotspotLimit, StatisticsQuery, TrendQuery};
+pub use self::statistics::{Buckets, HotspotLimit, ScorecardBuckets, StatisticsQuery, TrendQuery};
 pub use self::submit::SubmitParameters;
 pub use self::suppressions::NewSuppression;
 pub use self::triage::{FindingPatch, Merge, Split};

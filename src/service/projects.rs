@@ -11,7 +11,7 @@ use super::{Caller, Operation, Page, Paging, Service, access};
 use crate::commands::project::change_settings;
 use crate::error::{Error, Result};
 use crate::intake::decode;
-use crate::model::{Dedup, GateOn, Limits, Settings, Severity, names};
+use crate::model::{Dedup, Dismissal, GateOn, Limits, Settings, Severity, names};
 use crate::view::ProjectView;
 
 /// Fields that are left out stay as they are. Rounds that are already open keep their settings.
@@ -33,6 +33,8 @@ pub struct SettingsPatch {
     #[serde(default, deserialize_with = "nullable")]
     pub max_severity: Option<Option<BTreeMap<String, Severity>>>,
     pub require_verdict: Option<bool>,
+    #[serde(default, deserialize_with = "nullable")]
+    pub remember: Option<Option<Vec<Dismissal>>>,
     pub footer: Option<String>,
     pub extensions: Option<String>,
     pub risk_patterns: Option<String>,
@@ -68,6 +70,9 @@ impl SettingsPatch {
             None => old.max_severity,
             Some(caps) => clean_caps(caps.unwrap_or_default(), limits, &mut faults),
         };
+        let mut remember = self.remember.map_or(old.remember, Option::unwrap_or_default);
+        remember.sort_unstable();
+        remember.dedup();
         faults.finish()?;
         Ok(Settings {
             dedup: self.dedup.unwrap_or(old.dedup),
@@ -78,6 +83,7 @@ impl SettingsPatch {
             gate_on: self.gate_on.unwrap_or(old.gate_on),
             max_severity,
             require_verdict: self.require_verdict.unwrap_or(old.require_verdict),
+            remember,
             footer: self.footer.unwrap_or(old.footer),
             extensions: self.extensions.unwrap_or(old.extensions),
             risk_patterns: self.risk_patterns.unwrap_or(old.risk_patterns),

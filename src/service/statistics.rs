@@ -5,10 +5,11 @@ use utoipa::IntoParams;
 
 use super::input::parse_words;
 use super::paging::check_limit;
-use super::{Caller, ListFormat, Operation, Service, access};
+use super::{Caller, ListFormat, Operation, Service, access, run_blocking};
 use crate::analytics::agents::Scorecards;
 use crate::analytics::calendar::{self, Interval};
 use crate::analytics::hotspots::Hotspots;
+use crate::analytics::recurring::Recurring;
 use crate::analytics::reviews::ReviewStats;
 use crate::analytics::trends::{GroupBy, TrendFilter, Trends};
 use crate::error::Result;
@@ -16,6 +17,8 @@ use crate::model::{ReviewState, names};
 use crate::store::Window;
 
 const DEFAULT_HOTSPOTS: usize = 20;
+/// How many findings are read to see what recurs. These are the latest.
+const MAX_GROUPED_FINDINGS: usize = 5_000;
 
 /// The reviews and the time that a statistic is about.
 #[derive(Debug, Default, Deserialize, IntoParams)]
@@ -36,6 +39,13 @@ pub struct StatisticsQuery {
 #[into_params(parameter_in = Query)]
 pub struct Buckets {
     /// `day` by default.
+    pub interval: Option<Interval>,
+}
+
+#[derive(Debug, Default, Clone, Copy, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ScorecardBuckets {
+    /// Gives each scorecard its `points`.
     pub interval: Option<Interval>,
 }
 
@@ -101,10 +111,29 @@ impl Service {
         self.store.overview(&window, filter).await
     }
 
-    pub async fn scorecards(&self, caller: &Caller, query: &StatisticsQuery) -> Result<Scorecards> {
+    pub async fn scorecards(
+        &self,
+        caller: &Caller,
+        query: &StatisticsQuery,
+        buckets: ScorecardBuckets,
+    ) -> Result<Scorecards> {
+        access::authorise(caller, Operation::ReadStatistics)?;
+        let window = self.window(caller, query, Buckets { interval: buckets.interval })?;
+        self.store.scorecards(&window, buckets.interval.is_some()).await
+    }
+
+    /// Gives the kinds of problem that several reviews have raised.
+    pub async fn recurring(
+        &self,
+        caller: &Caller,
+        query: &StatisticsQuery,
+        top: HotspotLimit,
+    ) -> Result<Recurring> {
         access::authorise(caller, Operation::ReadStatistics)?;
         let window = self.window(caller, query, Buckets::default())?;
-        self.store.scorecards(&window).await
+        let limit = check_limit(top.limit, DEFAULT_HOTSPOTS)?;
+        let findings = self.store.latest_findings(&window, MAX_GROUPED_FINDINGS).await?;
+        Ok(run_blocking(true, || Recurring::of(&findings, limit)))
     }
 
     /// Gives the files, folders and categories in which findings recur.

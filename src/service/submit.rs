@@ -13,7 +13,7 @@ use crate::commands::submit::{
 use crate::commands::{Context, Draft};
 use crate::error::{Error, Result};
 use crate::intake::{self, Options, Reading};
-use crate::matching::DiffsNeeded;
+use crate::matching::{DiffsNeeded, Recollections};
 use crate::model::path::file_name;
 use crate::model::{Format, Limits, ReviewKey, Time, Validation, names, time};
 use crate::text::quote;
@@ -90,6 +90,7 @@ impl SubmitParameters {
             at,
             is_strict: self.validation == Some(Validation::Strict),
             never_supersede: self.supersede == Some(false),
+            recollections: Recollections::default(),
         })
     }
 
@@ -148,10 +149,11 @@ impl Service {
         if parameters.agent.is_none() {
             parameters.agent = caller.agent.clone();
         }
-        let submission = run_blocking(raw.len() > HEAVY_TEXT_BYTES, || {
+        let mut submission = run_blocking(raw.len() > HEAVY_TEXT_BYTES, || {
             parameters.into_submission(raw, self.limits())
         })?;
         access::check_speaks_for(caller, &submission.agent)?;
+        submission.recollections = self.recollect(&key, &submission).await?;
 
         let is_heavy = submission.reading.entries.len() > HEAVY_ENTRIES;
         let submission = Arc::new(submission);

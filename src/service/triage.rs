@@ -31,6 +31,9 @@ pub struct FindingPatch {
     /// severity, any words.
     pub reason: Option<String>,
     pub comment: Option<String>,
+    /// With a dismissal: the same problem arrives dismissed in later reviews. By default, it does
+    /// where the project's setting `remember` lists the reason.
+    pub remember: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -67,7 +70,7 @@ impl FindingPatch {
     fn validate(self) -> Result<(Decision, Option<String>)> {
         let decision = self.decision()?;
         let comment = match decision {
-            Decision::Dismiss(_) => join_comment(None, self.comment),
+            Decision::Dismiss { .. } => join_comment(None, self.comment),
             _ => join_comment(self.reason, self.comment),
         };
         if decision == Decision::Comment && comment.is_none() && self.severity.is_none() {
@@ -80,9 +83,12 @@ impl FindingPatch {
         match self.status {
             Some(Status::Dismissed) => {
                 let reason = Dismissal::parse(self.reason.as_deref().unwrap_or_default());
-                reason.map(Decision::Dismiss).map_err(|why| {
-                    Error::invalid("/reason", format!("a dismissal needs a reason: {why}"))
-                })
+                reason.map(|reason| Decision::Dismiss { reason, remember: self.remember }).map_err(
+                    |why| Error::invalid("/reason", format!("a dismissal needs a reason: {why}")),
+                )
+            }
+            _ if self.remember == Some(true) => {
+                Err(Error::invalid("/remember", "only a dismissal can be remembered"))
             }
             Some(Status::Fixed) => Ok(Decision::Fix),
             Some(Status::Open) => Ok(Decision::Reopen),
@@ -105,18 +111,19 @@ impl Service {
         caller: &Caller,
         id: Uuid,
         conditions: Conditions,
-        patch: FindingPatch,
+        mut patch: FindingPatch,
     ) -> Result<VersionedFinding> {
         let operation = patch.operation();
         access::authorise(caller, operation)?;
         let keyed = conditions.keyed(&("update", id, &patch))?;
         let severity = patch.severity;
+        patch.remember = access::limit_remembering(caller, patch.remember)?;
         let (decision, comment) = patch.validate()?;
         let (key, finding) = self.locate_finding(caller, operation, id).await?;
         let decider = caller.clone();
         let command = move |draft: &mut Draft, context: &Context| {
             let comment = comment.as_deref();
-            if matches!(decision, Decision::Dismiss(_) | Decision::Fix) {
+            if matches!(decision, Decision::Dismiss { .. } | Decision::Fix) {
                 let review = draft.review();
                 let closing = &review.findings[review.follow_merges(finding)];
                 access::check_not_reporter(&decider, closing)?;
@@ -199,6 +206,7 @@ impl Service {
         let review = &written.review;
         let answer = review.follow_merges(written.output.unwrap_or(finding));
         let detail = run_blocking(review.is_large(), || FindingDetail::of(review, answer));
+        let detail = detail.with_precedents(self.precedents(review, answer).await?);
         Ok(VersionedFinding { detail, version: FindingVersion::of(review, answer) })
     }
 }

@@ -3,7 +3,7 @@
 //! - `db` talks to SQLite and PostgreSQL, and knows nothing of reviews.
 //! - `record` holds what agents and people said, and what was decided from it. It is sealed, and
 //!   changes only through one kind of transaction.
-//! - `derived` holds what can be made again from the record: statistics and search.
+//! - `derived` holds what can be made again from the record: statistics, search and memory.
 //!
 //! The store knows no callers and no roles. It is told which projects a query may see.
 

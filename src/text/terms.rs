@@ -80,7 +80,7 @@ fn continues_token(character: char, is_unspaced_run: bool) -> bool {
 }
 
 /// Thai, kana, Han and Hangul. Korean has spaces, but its particles join the word before them.
-fn is_unspaced(character: char) -> bool {
+pub fn is_unspaced(character: char) -> bool {
     matches!(
         character,
         '\u{e00}'..='\u{e7f}'

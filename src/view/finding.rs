@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{HistoryEntry, OccurrenceView, history};
-use crate::lifecycle::CountedOccurrences;
+use super::{HistoryEntry, OccurrenceView, Precedent, history};
+use crate::lifecycle::{CountedOccurrences, remembered_dismissals};
 use crate::model::{
     Confidence, Dismissal, Entry, Finding, FindingId, Review, Severity, Status, finding_key,
 };
@@ -111,6 +111,12 @@ pub struct FindingDetail {
     pub finding: FindingView,
     /// A dismissed finding that this one was like when it arrived, but not surely the same as.
     pub resembles: Option<Uuid>,
+    /// Its dismissal holds in later reviews too.
+    pub remembered: bool,
+    /// The same problem in earlier reviews, the best match first. Empty with `as_of`.
+    pub precedents: Vec<Precedent>,
+    /// One of its precedents was fixed and merged.
+    pub regression: bool,
     /// Those that count, by round. Superseded ones are in `history`, and in their results.
     pub occurrences: Vec<OccurrenceView>,
     /// Oldest first.
@@ -128,8 +134,16 @@ impl FindingDetail {
         Self {
             finding: FindingView::of(review, finding),
             resembles: resembled(review, &review.findings[finding]),
+            remembered: remembered_dismissals(review).contains_key(&finding),
+            precedents: Vec::new(),
+            regression: false,
             occurrences: shown.map(|&id| OccurrenceView::of(review, id)).collect(),
             history: history::of(review, finding, &members),
         }
+    }
+
+    pub fn with_precedents(self, precedents: Vec<Precedent>) -> Self {
+        let regression = precedents.iter().any(|precedent| precedent.regression);
+        Self { precedents, regression, ..self }
     }
 }

@@ -7,8 +7,8 @@ use uuid::Uuid;
 
 use crate::model::words::words;
 use crate::model::{
-    Action, AgentResult, Cause, Dismissal, FindingId, OccurrenceId, Review, Severity, Status,
-    Suppression, Time, Timeline, Transition, Triage,
+    Action, AgentResult, Cause, Dismissal, FindingId, OccurrenceId, Recall, Review, Severity,
+    Status, Suppression, Time, Timeline, Transition, Triage,
 };
 
 words! {
@@ -23,6 +23,7 @@ words! {
         Fixed = "fixed",
         Absent = "absent",
         Dismissed = "dismissed",
+        Forgotten = "forgotten",
         SeverityChanged = "severity_changed",
         Commented = "commented",
         Merged = "merged",
@@ -236,10 +237,28 @@ fn action_entry(review: &Review, action: &Action) -> HistoryEntry {
     let own_uuid = review.findings[action.finding].uuid;
     let entry = |kind, did: &str| HistoryEntry::by_person(kind, action, did);
     match action.triage {
-        Triage::Dismiss { reason, .. } => HistoryEntry {
-            reason: Some(reason),
-            ..entry(HistoryType::Dismissed, &format!("dismissed it as {reason}"))
-        },
+        Triage::Dismiss { reason, remember, .. } => {
+            let scope = if remember { ", for later reviews too" } else { "" };
+            let did = format!("dismissed it as {reason}{scope}");
+            HistoryEntry { reason: Some(reason), ..entry(HistoryType::Dismissed, &did) }
+        }
+        Triage::Forget => {
+            entry(HistoryType::Forgotten, "had its dismissal forgotten for later reviews")
+        }
+        Triage::Recall(Recall { reason, memory, review: ref origin, .. }) => {
+            let did = format!(
+                "dismissed the same problem as {reason} in review {origin}, as {memory}, and that is remembered"
+            );
+            HistoryEntry {
+                reason: Some(reason),
+                related: Some(memory),
+                ..entry(HistoryType::Dismissed, &did)
+            }
+        }
+        Triage::Lapse => {
+            let message = "reopened: the dismissal that it rested on has been forgotten".to_owned();
+            HistoryEntry::new(HistoryType::Reopened, action.at, action.round, message)
+        }
         Triage::Fix => entry(HistoryType::Fixed, "marked it fixed"),
         Triage::Reopen => entry(HistoryType::Reopened, "reopened it"),
         Triage::Hold { severity } => HistoryEntry {

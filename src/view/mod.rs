@@ -3,6 +3,7 @@
 mod event;
 mod finding;
 mod history;
+mod memory;
 mod project;
 mod result;
 mod review;
@@ -12,6 +13,7 @@ mod round_finding;
 pub use self::event::EventView;
 pub use self::finding::{FindingDetail, FindingView, place};
 pub use self::history::HistoryEntry;
+pub use self::memory::{MemoryView, Precedent, SimilarFinding};
 pub use self::project::ProjectView;
 pub use self::result::{OccurrenceView, ResultSummary, ResultView, Submitted};
 pub use self::review::ReviewView;

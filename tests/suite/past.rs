@@ -139,7 +139,17 @@ fn every_answer(server: &Server, name: &str) -> Vec<(String, Value)> {
     for id in rows(&server.all(&format!("/findings?review={name}")), "id") {
         paths.push(format!("/findings/{id}"));
     }
-    paths.into_iter().map(|path| (path.clone(), server.get(&path))).collect()
+    let mut answers = Vec::new();
+    for path in paths {
+        let mut answer = server.get(&path);
+        // These are about other reviews, which `as_of` does not rewind, and so leaves out.
+        if path.starts_with("/findings/") {
+            answer["precedents"] = json!([]);
+            answer["regression"] = json!(false);
+        }
+        answers.push((path, answer));
+    }
+    answers
 }
 
 fn as_of_gives_every_earlier_answer_again(database: Database) {

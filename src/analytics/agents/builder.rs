@@ -2,34 +2,111 @@
 
 use std::collections::BTreeMap;
 
+use chrono::NaiveDate;
+
 use super::digest::{CONFIDENCE_NAMES, Contribution, OutcomeCounts, ScorecardsDigest};
-use super::{Cost, FindingOutcomes, Scorecard, Scorecards};
+use super::resolution::{ResolutionDigest, Resolved};
+use super::{Cost, FindingOutcomes, Scorecard, ScorecardPoint, Scorecards};
 use crate::analytics::by_name::ByName;
+use crate::analytics::calendar::{Calendar, RangePosition};
 use crate::analytics::digest::decode;
 use crate::analytics::figures::{Rate, Samples, divide};
 use crate::error::Result;
+use crate::model::{ReviewState, Time};
 
-/// Takes digests of the kind `Scorecards`.
-#[derive(Default)]
+/// One review, with its digests of the kinds `Scorecards` and `Resolution`.
+pub struct ScoredReview {
+    pub started_at: Time,
+    pub state: ReviewState,
+    pub scorecards: Vec<u8>,
+    pub resolution: Option<Vec<u8>>,
+}
+
 pub struct ScorecardsBuilder {
+    /// Without one, scorecards have no points.
+    calendar: Option<Calendar>,
     agents: ByName<ScorecardTotals>,
     models: ByName<ScorecardTotals>,
 }
 
 impl ScorecardsBuilder {
-    pub fn add(&mut self, body: &[u8]) -> Result<()> {
-        let digest: ScorecardsDigest = decode(body)?;
-        for agent in &digest.agents {
-            self.agents.get_or_default(agent.name).add(agent, &digest.agents);
-        }
-        for model in &digest.models {
-            self.models.get_or_default(model.name).add(model, &digest.models);
+    pub fn new(calendar: Option<Calendar>) -> Self {
+        Self { calendar, agents: ByName::default(), models: ByName::default() }
+    }
+
+    pub fn add(&mut self, review: &ScoredReview) -> Result<()> {
+        let digest: ScorecardsDigest = decode(&review.scorecards)?;
+        let at_merge: Option<ResolutionDigest> =
+            review.resolution.as_deref().map(decode).transpose()?;
+        let bucket = self.bucket_of(review.started_at);
+        let sides = [
+            (&mut self.agents, &digest.agents, at_merge.as_ref().map(|it| &it.agents)),
+            (&mut self.models, &digest.models, at_merge.as_ref().map(|it| &it.models)),
+        ];
+        for (totals_by_name, contributions, at_merge) in sides {
+            for contribution in contributions {
+                let totals = totals_by_name.get_or_default(contribution.name);
+                let resolved = resolved(review.state, contribution, at_merge);
+                totals.add(contribution, contributions);
+                totals.resolved.add(resolved);
+                if let Some(start) = bucket {
+                    totals.points.entry(start).or_default().add(contribution, resolved);
+                }
+            }
         }
         Ok(())
     }
 
     pub fn finish(self) -> Scorecards {
         Scorecards { agents: sorted_by_name(self.agents), models: sorted_by_name(self.models) }
+    }
+
+    fn bucket_of(&self, time: Time) -> Option<NaiveDate> {
+        let calendar = self.calendar.as_ref()?;
+        match calendar.locate(time.timestamp_micros()) {
+            RangePosition::InBucket(bucket) => Some(calendar.starts[bucket]),
+            RangePosition::Before | RangePosition::After => None,
+        }
+    }
+}
+
+fn resolved(
+    state: ReviewState,
+    contribution: &Contribution,
+    at_merge: Option<&BTreeMap<&str, Resolved>>,
+) -> Resolved {
+    if state != ReviewState::Merged {
+        return Resolved::default();
+    }
+    if let Some(at_merge) = at_merge {
+        return at_merge.get(contribution.name).copied().unwrap_or_default();
+    }
+    // 0.1.0 did not record merges, so its reviews count as they stand.
+    let counts = contribution.outcomes();
+    Resolved { fixed: counts.fixed, reported: counts.reported }
+}
+
+#[derive(Default)]
+struct PointTotals {
+    reviews: u64,
+    outcomes: OutcomeCounts,
+    resolved: Resolved,
+}
+
+impl PointTotals {
+    fn add(&mut self, contribution: &Contribution, resolved: Resolved) {
+        self.reviews += 1;
+        self.outcomes.add(&contribution.outcomes());
+        self.resolved.add(resolved);
+    }
+
+    fn into_point(self, start: NaiveDate) -> ScorecardPoint {
+        ScorecardPoint {
+            start,
+            reviews: self.reviews,
+            outcomes: as_rates(&self.outcomes),
+            resolution: Rate::new(self.resolved.fixed, self.resolved.reported),
+        }
     }
 }
 
@@ -52,6 +129,8 @@ struct ScorecardTotals {
     cost: Cost,
     by_confidence: [OutcomeCounts; 4],
     shared_findings: ByName<u64>,
+    resolved: Resolved,
+    points: BTreeMap<NaiveDate, PointTotals>,
 }
 
 impl ScorecardTotals {
@@ -98,12 +177,14 @@ impl ScorecardTotals {
             name,
             reviews: self.reviews,
             outcomes: as_rates(&overall),
+            resolution: Rate::new(self.resolved.fixed, self.resolved.reported),
             alone: Rate::new(self.reported_alone, overall.reported),
             overlap,
             by_confidence,
             failures: Rate::new(self.failed_results, self.results),
             duration_ms: self.durations_ms.into_spread(),
             cost: Cost { usd_per_fixed, ..self.cost },
+            points: self.points.into_iter().map(|(start, it)| it.into_point(start)).collect(),
         }
     }
 }

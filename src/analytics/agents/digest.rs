@@ -141,6 +141,14 @@ fn contributions<'a>(
 }
 
 impl Contribution<'_> {
+    pub fn outcomes(&self) -> OutcomeCounts {
+        let mut total = OutcomeCounts::default();
+        for counts in &self.by_confidence {
+            total.add(counts);
+        }
+        total
+    }
+
     fn add_result(&mut self, result: &AgentResult) {
         self.results += 1;
         if result.failed() {

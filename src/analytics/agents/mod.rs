@@ -2,14 +2,17 @@
 
 mod builder;
 mod digest;
+mod resolution;
 
 use std::collections::BTreeMap;
 
+use chrono::NaiveDate;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub use self::builder::ScorecardsBuilder;
+pub use self::builder::{ScorecardsBuilder, ScoredReview};
 pub(super) use self::digest::ScorecardsDigest;
+pub(super) use self::resolution::ResolutionDigest;
 use super::{Rate, Spread};
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -25,6 +28,8 @@ pub struct Scorecard {
     pub reviews: u64,
     #[serde(flatten)]
     pub outcomes: FindingOutcomes,
+    /// Of its findings in merged reviews, those that had been fixed at the time of the merge.
+    pub resolution: Rate,
     /// Findings that no other reported.
     pub alone: Rate,
     /// Its findings that each other one reported too.
@@ -35,6 +40,17 @@ pub struct Scorecard {
     pub failures: Rate,
     pub duration_ms: Spread,
     pub cost: Cost,
+    /// With `interval`: the buckets in which one of its reviews started, the earliest first.
+    pub points: Vec<ScorecardPoint>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ScorecardPoint {
+    pub start: NaiveDate,
+    pub reviews: u64,
+    #[serde(flatten)]
+    pub outcomes: FindingOutcomes,
+    pub resolution: Rate,
 }
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -2,6 +2,7 @@
 
 mod consequences;
 mod metadata;
+mod recall;
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use super::{Context, Draft, check_size};
 use crate::error::{Error, Fault, Result};
 use crate::intake::Reading;
 use crate::lifecycle;
-use crate::matching::{self, Arrival, DiffsNeeded, Match};
+use crate::matching::{self, Arrival, DiffsNeeded, Match, Recollections};
 use crate::model::{
     AgentResult, Declaration, Diff, DiffLines, DocumentId, Entry, EventType, Finding, Format,
     MatchedBy, Note, Occurrence, ResultId, Review, Reviewer, RoundId, Time, Verdict,
@@ -42,6 +43,8 @@ pub struct Submission {
     pub is_strict: bool,
     /// Refuse to replace another result.
     pub never_supersede: bool,
+    /// What the project remembers that may cover its entries.
+    pub recollections: Recollections,
 }
 
 impl Submission {
@@ -57,8 +60,18 @@ impl Submission {
     }
 
     fn arrival<'a>(&'a self, round: u32, diffs: &'a LoadedDiffs) -> Arrival<'a> {
-        let is_from_tool = self.reading.format.is_some_and(Format::is_of_tool);
-        Arrival { round, agent: &self.agent, is_from_tool, entries: &self.reading.entries, diffs }
+        Arrival {
+            round,
+            agent: &self.agent,
+            is_from_tool: self.is_from_tool(),
+            entries: &self.reading.entries,
+            diffs,
+            recollections: &self.recollections,
+        }
+    }
+
+    pub fn is_from_tool(&self) -> bool {
+        self.reading.format.is_some_and(Format::is_of_tool)
     }
 
     /// Whether this is a stored result, sent once more.
@@ -127,6 +140,8 @@ pub fn submit(
     let result = metadata::add_result(draft, submission, number, context);
     lifecycle::supersede(&mut draft.review, result);
     add_occurrences(draft, &arrival, result, context);
+    recall::lift_forgotten(&mut draft.review, &arrival, result);
+    recall::dismiss_remembered(&mut draft.review, &arrival, result);
     for statement in &submission.reading.statements {
         draft.review.declarations.push(Declaration { result, statement: statement.clone() });
     }

@@ -12,7 +12,7 @@ use crate::http::query::Query;
 use crate::http::{App, etag};
 use crate::render::CSV;
 use crate::service::{AsOf, Caller, FindingQuery, ListFormat, Page, Paging, VersionedFinding};
-use crate::view::{FindingDetail, FindingView};
+use crate::view::{FindingDetail, FindingView, SimilarFinding};
 
 impl IntoResponse for VersionedFinding {
     fn into_response(self) -> Response {
@@ -74,4 +74,22 @@ pub async fn get_finding(
     Query(when): Query<AsOf>,
 ) -> Result<VersionedFinding> {
     app.service.finding(&caller, id, &when).await
+}
+
+/// List a finding's near misses
+///
+/// Findings of the same review that are like this one, and were not joined to it. Merge one that is the same problem.
+#[utoipa::path(
+    get,
+    path = "/findings/{id}/similar",
+    tag = "findings",
+    params(IdPath),
+    responses((status = 200, description = "The likest first, on one page", body = Page<SimilarFinding>)),
+)]
+pub async fn list_similar_findings(
+    State(app): State<App>,
+    caller: Caller,
+    IdPath { id }: IdPath,
+) -> Result<Json<Page<SimilarFinding>>> {
+    Ok(Json(app.service.similar_findings(&caller, id).await?))
 }

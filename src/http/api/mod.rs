@@ -5,6 +5,7 @@
 mod events;
 mod exports;
 mod findings;
+mod memory;
 mod openapi;
 mod projects;
 mod redactions;
@@ -39,6 +40,8 @@ impl Api {
             .route(Operation::ListSuppressions, routes!(suppressions::list_suppressions))
             .route(Operation::AddSuppression, routes!(suppressions::create_suppression))
             .route(Operation::DeleteSuppression, routes!(suppressions::delete_suppression))
+            .route(Operation::ListMemories, routes!(memory::list_memories))
+            .route(Operation::ForgetMemory, routes!(memory::forget_memory))
             .route(Operation::ListReviews, routes!(reviews::list_reviews))
             .route(Operation::ReadReview, routes!(reviews::get_review))
             .route(Operation::DescribeReview, routes!(reviews::update_review))
@@ -54,8 +57,10 @@ impl Api {
             .route(Operation::StoreDiff, routes!(rounds::put_diff))
             .route(Operation::ExportRound, routes!(exports::export_round))
             .route(Operation::ReadBrief, routes!(exports::get_brief))
+            .route(Operation::ReadBrief, routes!(exports::get_brief_for_files))
             .route(Operation::ListFindings, routes!(findings::list_findings))
             .route(Operation::ReadFinding, routes!(findings::get_finding))
+            .route(Operation::ReadFinding, routes!(findings::list_similar_findings))
             .route(Operation::CommentOnFinding, routes!(triage::update_finding))
             .route(Operation::MergeFinding, routes!(triage::merge_finding))
             .route(Operation::SplitFinding, routes!(triage::split_finding))
@@ -65,6 +70,7 @@ impl Api {
             .route(Operation::ReadStatistics, routes!(statistics::get_review_stats))
             .route(Operation::ReadStatistics, routes!(statistics::get_agent_stats))
             .route(Operation::ReadStatistics, routes!(statistics::get_hotspots))
+            .route(Operation::ReadStatistics, routes!(statistics::get_recurring))
             .route(Operation::ListEvents, routes!(events::list_events))
             .route(Operation::Redact, routes!(redactions::redact))
             .probe(Access::Public, routes!(probes::health))

@@ -7,13 +7,16 @@ use axum::response::{IntoResponse, Response};
 
 use crate::analytics::agents::Scorecards;
 use crate::analytics::hotspots::Hotspots;
+use crate::analytics::recurring::Recurring;
 use crate::analytics::reviews::ReviewStats;
 use crate::analytics::trends::Trends;
 use crate::error::Result;
 use crate::http::App;
 use crate::http::query::Query;
 use crate::render::{CSV, csv};
-use crate::service::{Buckets, Caller, HotspotLimit, ListFormat, StatisticsQuery, TrendQuery};
+use crate::service::{
+    Buckets, Caller, HotspotLimit, ListFormat, ScorecardBuckets, StatisticsQuery, TrendQuery,
+};
 
 /// Findings opened and closed over time
 #[utoipa::path(
@@ -68,7 +71,7 @@ pub async fn get_review_stats(
     get,
     path = "/stats/agents",
     tag = "statistics",
-    params(StatisticsQuery),
+    params(StatisticsQuery, ScorecardBuckets),
     responses((
         status = 200,
         description = "Of the reviews that started in the range",
@@ -79,8 +82,9 @@ pub async fn get_agent_stats(
     State(app): State<App>,
     caller: Caller,
     Query(query): Query<StatisticsQuery>,
+    Query(buckets): Query<ScorecardBuckets>,
 ) -> Result<Json<Scorecards>> {
-    Ok(Json(app.service.scorecards(&caller, &query).await?))
+    Ok(Json(app.service.scorecards(&caller, &query, buckets).await?))
 }
 
 /// Files, folders and categories that recur
@@ -102,4 +106,27 @@ pub async fn get_hotspots(
     Query(top): Query<HotspotLimit>,
 ) -> Result<Json<Hotspots>> {
     Ok(Json(app.service.hotspots(&caller, &query, top).await?))
+}
+
+/// Kinds of problem that recur
+///
+/// Findings are grouped across files and reviews by the words of their titles.
+#[utoipa::path(
+    get,
+    path = "/stats/recurring",
+    tag = "statistics",
+    params(StatisticsQuery, HotspotLimit),
+    responses((
+        status = 200,
+        description = "Of the latest 5,000 findings that were opened in the range",
+        body = Recurring,
+    )),
+)]
+pub async fn get_recurring(
+    State(app): State<App>,
+    caller: Caller,
+    Query(query): Query<StatisticsQuery>,
+    Query(top): Query<HotspotLimit>,
+) -> Result<Json<Recurring>> {
+    Ok(Json(app.service.recurring(&caller, &query, top).await?))
 }

@@ -19,9 +19,10 @@ impl Section {
     pub const FINDINGS: Self = Self { name: "Findings", path: "/findings" };
     pub const AGENTS: Self = Self { name: "Agents", path: "/agents" };
     pub const HOTSPOTS: Self = Self { name: "Hotspots", path: "/hotspots" };
+    pub const MEMORY: Self = Self { name: "Memory", path: "/memory" };
 
-    const ALL: [Self; 5] =
-        [Self::OVERVIEW, Self::REVIEWS, Self::FINDINGS, Self::AGENTS, Self::HOTSPOTS];
+    const ALL: [Self; 6] =
+        [Self::OVERVIEW, Self::REVIEWS, Self::FINDINGS, Self::AGENTS, Self::HOTSPOTS, Self::MEMORY];
 
     pub fn link(self, project: &str) -> String {
         links::project(project) + self.path

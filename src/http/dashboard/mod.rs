@@ -16,7 +16,8 @@ use axum::routing::{MethodRouter, get, post};
 
 pub use self::error::error_page;
 use self::pages::{
-    agents, audit, finding, home, hotspots, overview, review, reviews, search, session, triage,
+    agents, audit, finding, home, hotspots, memory, overview, review, reviews, search, session,
+    triage,
 };
 use super::App;
 use super::gate::Access;
@@ -33,7 +34,7 @@ struct Route {
 }
 
 /// The router and the gate both read this list, so no route can lack a rule of access.
-static ROUTES: [Route; 17] = [
+static ROUTES: [Route; 19] = [
     Route {
         method: Method::GET,
         path: "/",
@@ -87,6 +88,18 @@ static ROUTES: [Route; 17] = [
         path: "/projects/{project}/hotspots",
         access: Access::Operation(Operation::ReadStatistics),
         handler: || get(hotspots::show),
+    },
+    Route {
+        method: Method::GET,
+        path: "/projects/{project}/memory",
+        access: Access::Operation(Operation::ListMemories),
+        handler: || get(memory::show),
+    },
+    Route {
+        method: Method::POST,
+        path: "/projects/{project}/memory/{id}/forget",
+        access: Access::Operation(Operation::ForgetMemory),
+        handler: || post(memory::forget),
     },
     Route {
         method: Method::GET,

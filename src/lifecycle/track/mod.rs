@@ -91,6 +91,14 @@ impl<'a> Track<'a> {
         reports
     }
 
+    /// The action by which it is dismissed, if it is.
+    pub fn dismissed_by(&self) -> Option<ActionId> {
+        match self.timeline.transitions.last()? {
+            &Transition { to: Status::Dismissed, cause: Cause::Action(action), .. } => Some(action),
+            _ => None,
+        }
+    }
+
     /// What the round that was replayed last did to the finding, if anything.
     pub fn change_in(&self, round: u32) -> Option<Change> {
         let step = self.timeline.steps.last()?;

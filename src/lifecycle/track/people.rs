@@ -3,7 +3,8 @@
 use super::{ChosenSeverity, RoundActivity, Track, Trigger};
 use crate::lifecycle::replay::RoundContext;
 use crate::model::{
-    ActionId, Cause, Claim, OccurrenceId, Position, Review, Status, Suppression, Time, Triage,
+    ActionId, Cause, Claim, OccurrenceId, Position, Recall, Review, Status, Suppression, Time,
+    Triage,
 };
 
 impl Track<'_> {
@@ -45,13 +46,15 @@ impl Track<'_> {
         // A round's actions are replayed after all its reports, though some of those came later.
         let reported_again_at = upheld_since(review, activity, action.results_seen);
         match action.triage {
-            Triage::Dismiss { reason, up_to } => {
+            Triage::Dismiss { reason, up_to, .. }
+            | Triage::Recall(Recall { reason, up_to, .. }) => {
                 self.set_status(context, Status::Dismissed, by_person, Some(reason));
                 self.dismissed_up_to = Some(up_to);
                 if self.severity() > up_to {
                     self.reopen_as_reported(context, reported_again_at.unwrap_or(action.at));
                 }
             }
+            Triage::Lapse => self.set_status(context, Status::Open, by_person, None),
             Triage::Fix => {
                 self.set_status(context, Status::Fixed, by_person, None);
                 if let Some(at) = reported_again_at {
@@ -75,7 +78,7 @@ impl Track<'_> {
                     *up_to = severity.max(*up_to);
                 }
             }
-            Triage::Comment | Triage::Merge { .. } | Triage::Split { .. } => {}
+            Triage::Comment | Triage::Forget | Triage::Merge { .. } | Triage::Split { .. } => {}
         }
     }
 

@@ -7,11 +7,13 @@ mod kinds;
 mod particulars;
 mod place;
 mod subject;
+mod wording;
 
-use self::place::{NEAR_LINES, PlaceComparison};
+pub use self::place::NEAR_LINES;
+use self::place::PlaceComparison;
 pub use self::subject::Subject;
-use crate::model::path::same_file;
-use crate::model::{Entry, FileLines, Round};
+use crate::model::path::{same_file, surely_same_file};
+use crate::model::{Entry, FileLines};
 
 /// Words that name nothing, such as a linter's, fit many places. With no diff to show the code, they
 /// are taken for a problem that has moved only within this many lines.
@@ -23,7 +25,9 @@ pub struct Report<'a> {
     pub subject: &'a Subject,
     /// The latest name of its file.
     pub file: &'a str,
-    pub round: &'a Round,
+    /// The number of its round. `None` for a report of another review.
+    pub round: Option<u32>,
+    pub commit: Option<&'a str>,
     /// What its round's diff shows of that file.
     pub lines: Option<&'a FileLines>,
     pub agent: &'a str,
@@ -31,7 +35,20 @@ pub struct Report<'a> {
 }
 
 pub fn is_same_problem(new: &Report, old: &Report) -> bool {
-    if !is_surely_one_file(new.file, old.file) || new.subject.contradicts(old.subject) {
+    is_same_problem_where(new, old, || place::compare(new, old))
+}
+
+/// Whether the two would be the same problem, were the code to show that they are in one place.
+pub fn is_same_problem_in_words(new: &Report, old: &Report) -> bool {
+    is_same_problem_where(new, old, || PlaceComparison::Close)
+}
+
+fn is_same_problem_where(
+    new: &Report,
+    old: &Report,
+    compare_places: impl FnOnce() -> PlaceComparison,
+) -> bool {
+    if !surely_same_file(new.file, old.file) || new.subject.contradicts(old.subject) {
         return false;
     }
     let mut is_verbatim = new.subject.is_verbatim(old.subject);
@@ -44,7 +61,7 @@ pub fn is_same_problem(new: &Report, old: &Report) -> bool {
     }
     let has_same_key = new.entry.line > 0 && new.entry.folded_key() == old.entry.folded_key();
     let is_restated = has_same_key && new.agent == old.agent;
-    match place::compare(new, old) {
+    match compare_places() {
         PlaceComparison::Different => false,
         PlaceComparison::Close => is_verbatim || new.subject.agrees_with(old.subject, is_restated),
         PlaceComparison::Unknown if is_verbatim => {
@@ -53,7 +70,7 @@ pub fn is_same_problem(new: &Report, old: &Report) -> bool {
         }
         // Only a name can tell that it is the same code in another place.
         PlaceComparison::Unknown => {
-            new.subject.agrees_with(old.subject, false) && new.subject.names_the_same(old.subject)
+            new.subject.agrees_with(old.subject, false) && new.subject.names_one_place(old.subject)
         }
     }
 }
@@ -64,11 +81,6 @@ pub fn could_be_same_problem(new: &Report, old: &Report) -> bool {
     (new.file.is_empty() || same_file(new.file, old.file))
         && !new.subject.contradicts(old.subject)
         && (is_near || new.subject.has_anything_in_common(old.subject))
-}
-
-/// A bare `orders.py` may be the one at the top, and so is not `admin/orders.py`.
-fn is_surely_one_file(one: &str, other: &str) -> bool {
-    one == other || (one.contains('/') && other.contains('/') && same_file(one, other))
 }
 
 /// Whether two reports that were grouped are about two things after all, so that neither may stand

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Report;
+use crate::model::names::same_commit;
 use crate::model::{FileLines, HunkLines};
 
 /// An agent that points at one problem twice may be off by this many lines.
@@ -36,8 +37,8 @@ pub fn compare(new: &Report, old: &Report) -> PlaceComparison {
         return PlaceComparison::Unknown;
     }
     let lines_apart = new.entry.line.abs_diff(old.entry.line);
-    let is_same_commit = new.round.number == old.round.number
-        || new.round.commit.as_deref().is_some_and(|commit| old.round.has_commit(commit));
+    let is_same_commit = new.round == old.round
+        || new.commit.zip(old.commit).is_some_and(|(new, old)| same_commit(new, old));
     let leeway =
         if is_same_commit && new.is_from_tool && old.is_from_tool { 0 } else { NEAR_LINES };
     let is_near = lines_apart <= leeway;
@@ -72,6 +73,8 @@ fn compare_code(
             true
         }
         (None, None) => return None,
+        // What another review's change touched is now part of the base.
+        (None, Some(_)) if old.round.is_none() => return None,
         // One is in code that the change touches, and the other is not.
         _ if is_near => return None,
         _ => false,

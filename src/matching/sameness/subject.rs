@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::kinds::{ProblemKinds, without_kinds};
 use super::particulars::{fill_one_form, particular_terms};
+use super::wording::Wording;
 use crate::model::Entry;
 use crate::text::prefix;
 
@@ -14,6 +15,11 @@ use crate::text::prefix;
 const MAX_TEXT_BYTES: usize = 2_048;
 /// The share of one headline's particulars that the other report must have, for them to agree.
 const MIN_SHARED: f32 = 0.5;
+/// Two problems of one thing share its name, and little else: "Class-level cache is premature" and
+/// "Class-level cache is not thread-safe". The likeness of such pairs is below this.
+const MIN_LIKENESS: f32 = 0.45;
+/// The likeness that it takes where the place has moved, and only one report's names are in both.
+const MIN_LIKENESS_ELSEWHERE: f32 = 0.5;
 /// The fields, in lower case and without separators, in which tools name their rule.
 const RULE_FIELDS: &[&str] = &["rule", "ruleid", "checkid", "checkname", "testid"];
 
@@ -50,6 +56,7 @@ pub struct Subject {
     /// `None` unless the entry has both a title and a description.
     description: Option<Features>,
     whole: Features,
+    wording: Wording,
     advisories: BTreeSet<String>,
     rule: Option<String>,
 }
@@ -115,6 +122,11 @@ impl Subject {
             headline_words: headline.split_whitespace().map(str::to_lowercase).collect(),
             headline: Features::of(headline),
             whole: Features::of(start),
+            wording: Wording::of(
+                headline,
+                prefix(&entry.description, MAX_TEXT_BYTES),
+                prefix(&entry.suggestion, MAX_TEXT_BYTES),
+            ),
             advisories,
             rule: rule_of(entry),
         }
@@ -164,6 +176,12 @@ impl Subject {
             // One line seldom has two problems of such a kind, though a line nearby may.
             return is_restated || share >= MIN_SHARED || self.names_the_same(other);
         }
+        if !is_restated && self.wording.cosine(&other.wording) < MIN_LIKENESS {
+            return false;
+        }
+        if !is_restated && share < 1.0 && self.shares_only_a_topic(other) {
+            return false;
+        }
         // Agents reuse a title such as "Incorrect total", so what they say below it counts too.
         if let (Some(own), Some(others)) = (&self.description, &other.description)
             && own.share_within(&other.whole).max(others.share_within(&self.whole))
@@ -184,8 +202,26 @@ impl Subject {
         share >= MIN_SHARED
     }
 
+    /// Whether the two have next to nothing in common below their titles.
+    fn shares_only_a_topic(&self, other: &Self) -> bool {
+        let in_all = self.whole.shared_with(&other.whole);
+        let in_titles = self.headline.shared_with(&other.headline);
+        self.description.is_some() && other.description.is_some() && in_all < in_titles + 2
+    }
+
+    /// Whether their names show that both are about the same code, wherever that now stands.
+    pub fn names_one_place(&self, other: &Self) -> bool {
+        let is_named_by = |one: &Self, another: &Self| {
+            let names = one.main_identifiers();
+            !names.is_empty() && names.is_subset(&another.whole.all_names)
+        };
+        self.names_the_same(other)
+            || ((is_named_by(self, other) || is_named_by(other, self))
+                && self.wording.cosine(&other.wording) >= MIN_LIKENESS_ELSEWHERE)
+    }
+
     /// Whether both name the same things in the code, and at least one.
-    pub fn names_the_same(&self, other: &Self) -> bool {
+    fn names_the_same(&self, other: &Self) -> bool {
         !self.main_identifiers().is_empty() && self.main_identifiers() == other.main_identifiers()
     }
 

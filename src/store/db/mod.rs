@@ -3,6 +3,7 @@
 mod bulk_insert;
 mod connection;
 mod errors;
+mod integer_rows;
 mod pools;
 mod postgres;
 mod row_reader;
@@ -14,6 +15,7 @@ mod value;
 
 pub use self::bulk_insert::{insert_statements, quoted_names};
 pub use self::connection::Connection;
+pub use self::integer_rows::{integer_rows, is_among};
 pub use self::pools::{Database, OpenMode};
 pub use self::row_reader::RowReader;
 pub use self::statement::{Sql, sql};

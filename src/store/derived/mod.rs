@@ -1,25 +1,43 @@
 //! Derived data: what is kept only to answer quickly, and can be made again from the record.
 //!
-//! It is written in the same transaction as the record, so it is never behind. It is not sealed,
-//! and no command reads it, so its shape may change in any release.
+//! It is written in the same transaction as the record, so it is never behind. It is not sealed, so
+//! its shape may change in any release. What a write takes from it, such as a remembered dismissal,
+//! is stored in that write's review.
 
 pub mod digests;
+mod file_index;
 pub mod former_places;
+pub mod memories;
+pub mod past_findings;
 mod rebuild;
+mod renames;
+mod row_updates;
 pub mod search;
 pub mod statistics;
 
+use std::collections::BTreeMap;
+
 use self::digests::DigestUpdates;
+use self::file_index::FileIndexUpdates;
+use self::row_updates::{RowUpdates, Rows};
 use self::search::SearchUpdates;
 use crate::audit::ChainId;
+use crate::lifecycle;
 use crate::model::Review;
 use crate::store::db::{Connection, Sql};
+
+/// The derived tables that hold anything of what agents or people wrote.
+pub const TABLES_WITH_TEXT: &[&str] = &["digests", "search", "precedents", "memories", "renames"];
 
 /// Rows of derived data that are ready to be written. A new kind of derived data is added here.
 #[derive(Default)]
 pub struct DerivedUpdates {
     digests: DigestUpdates,
     search: SearchUpdates,
+    file_index: FileIndexUpdates,
+    memories: RowUpdates,
+    recalls: RowUpdates,
+    renames: RowUpdates,
 }
 
 impl DerivedUpdates {
@@ -28,6 +46,12 @@ impl DerivedUpdates {
         Self {
             digests: DigestUpdates::of_review(chain, after),
             search: SearchUpdates::of_change(chain, before, after),
+            ..Self::of_memory(
+                chain,
+                Some(before),
+                after,
+                FileIndexUpdates::of_change(chain, before, after),
+            )
         }
     }
 
@@ -36,6 +60,33 @@ impl DerivedUpdates {
         Self {
             digests: DigestUpdates::of_review(chain, review),
             search: SearchUpdates::of_review(chain, review),
+            ..Self::of_memory(chain, None, review, FileIndexUpdates::of_review(chain, review))
+        }
+    }
+
+    /// What other reviews look up of this one. `file_index` has the rows of its findings.
+    fn of_memory(
+        chain: ChainId,
+        before: Option<&Review>,
+        after: &Review,
+        mut file_index: FileIndexUpdates,
+    ) -> Self {
+        let between = |rows: fn(ChainId, &Review) -> Rows| {
+            let rows_before = before.map(|before| rows(chain, before)).unwrap_or_default();
+            RowUpdates::between(rows_before, rows(chain, after))
+        };
+        let old_memories = before.map_or_else(BTreeMap::new, lifecycle::memories);
+        let new_memories = lifecycle::memories(after);
+        file_index.absorb(FileIndexUpdates::of_memories(chain, &old_memories, &new_memories));
+        Self {
+            file_index,
+            memories: RowUpdates::between(
+                memories::memory_rows(chain, &old_memories),
+                memories::memory_rows(chain, &new_memories),
+            ),
+            recalls: between(memories::recall_rows),
+            renames: between(renames::rows),
+            ..Self::default()
         }
     }
 
@@ -43,11 +94,23 @@ impl DerivedUpdates {
     pub fn absorb(&mut self, later: Self) {
         self.digests.absorb(later.digests);
         self.search.absorb(later.search);
+        self.file_index.absorb(later.file_index);
+        self.memories.absorb(later.memories);
+        self.recalls.absorb(later.recalls);
+        self.renames.absorb(later.renames);
     }
 
     pub fn statements(self, connection: &Connection) -> Vec<Sql> {
         let mut statements = self.digests.statements(connection);
         statements.extend(self.search.statements(connection));
+        statements.extend(self.file_index.statements(connection));
+        statements.extend(self.memories.statements(
+            connection,
+            "memories",
+            memories::MEMORY_COLUMNS,
+        ));
+        statements.extend(self.recalls.statements(connection, "recalls", memories::RECALL_COLUMNS));
+        statements.extend(self.renames.statements(connection, "renames", renames::COLUMNS));
         statements
     }
 }

@@ -95,8 +95,10 @@ async fn rebuild_review(
     // Search entries are replaced and not deleted, so that each gets a number that SQLite's index
     // has never seen.
     let ids = digests::TABLE.ids(chain);
-    let delete = sql("DELETE FROM digests WHERE id BETWEEN ? AND ?");
-    transaction.run(delete.bind(ids.start()).bind(ids.end())).await?;
+    for table in ["digests", "memories", "recalls", "renames"] {
+        let delete = sql(format!("DELETE FROM {table} WHERE id BETWEEN ? AND ?"));
+        transaction.run(delete.bind(ids.start()).bind(ids.end())).await?;
+    }
     let statements = DerivedUpdates::of_review(chain, &review).statements(transaction);
     transaction.run_together(statements).await
 }
@@ -105,6 +107,8 @@ async fn rebuild_review(
 async fn delete_orphans(transaction: &mut Connection) -> Result<()> {
     let deletes = [
         "DELETE FROM search WHERE NOT EXISTS (SELECT 1 FROM findings f WHERE f.id = search.id)",
+        "DELETE FROM memories WHERE NOT EXISTS (SELECT 1 FROM findings f WHERE f.id = memories.id)",
+        "DELETE FROM precedents WHERE NOT EXISTS (SELECT 1 FROM findings f WHERE f.id = finding_id)",
         "DELETE FROM digests WHERE NOT EXISTS (SELECT 1 FROM reviews r WHERE r.id = review_id)",
     ];
     for delete in deletes {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use chrono_tz::Tz;
 
 use crate::analytics::DigestKind;
-use crate::analytics::agents::{Scorecards, ScorecardsBuilder};
+use crate::analytics::agents::{Scorecards, ScorecardsBuilder, ScoredReview};
 use crate::analytics::calendar::{Calendar, Interval};
 use crate::analytics::hotspots::{Hotspots, HotspotsBuilder};
 use crate::analytics::reviews::{ReviewStats, ReviewStatsBuilder};
@@ -72,11 +72,22 @@ impl Store {
         Ok(stats.finish())
     }
 
-    pub async fn scorecards(&self, window: &Window) -> Result<Scorecards> {
-        let mut scorecards = ScorecardsBuilder::default();
-        let add = |row: &mut RowReader| scorecards.add(&take_digest(row)?);
+    pub async fn scorecards(&self, window: &Window, with_points: bool) -> Result<Scorecards> {
         let mut reader = self.digest_reader(window).await?;
-        reader.scan(digest(DigestKind::Scorecards), started_in(window), add)?;
+        let calendar = if with_points { Some(reader.calendar().await?) } else { None };
+        let mut scorecards = ScorecardsBuilder::new(calendar);
+        let columns = sql("r.started_at, r.state, ")
+            .append(digest(DigestKind::Scorecards))
+            .push(", ")
+            .append(digest(DigestKind::Resolution));
+        reader.scan(columns, started_in(window), |row| {
+            scorecards.add(&ScoredReview {
+                started_at: row.take()?,
+                state: row.take()?,
+                scorecards: take_digest(row)?,
+                resolution: row.take()?,
+            })
+        })?;
         Ok(scorecards.finish())
     }
 

@@ -100,10 +100,12 @@ pub async fn document(
 
 impl Store {
     pub async fn review(&self, key: &ReviewKey) -> Result<StoredReview> {
-        if let Some((_, Some(review))) = self.project_and_review(key).await? {
-            return Ok(review);
-        }
-        Err(Error::NotFound(format!("the project {} has no review {}", key.project, key.review)))
+        let Some((_, review)) = self.project_and_review(key).await? else {
+            return Err(super::projects::no_project(&key.project));
+        };
+        review.ok_or_else(|| {
+            Error::NotFound(format!("the project {} has no review {}", key.project, key.review))
+        })
     }
 
     /// As much of the two as exists.

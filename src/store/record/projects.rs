@@ -67,6 +67,13 @@ pub(super) async fn get(connection: &mut Connection, name: &str) -> Result<(Proj
     find(connection, name).await?.ok_or_else(|| no_project(name))
 }
 
+pub(in crate::store) async fn id_of(connection: &mut Connection, name: &str) -> Result<ProjectId> {
+    match ProjectScope::One(name.to_owned()).resolve(connection).await? {
+        ResolvedScope::One(id) => Ok(id),
+        _ => Err(no_project(name)),
+    }
+}
+
 /// Another writer may have created the project since the caller looked.
 pub(super) async fn create_if_missing(
     transaction: &mut Transaction,

@@ -23,7 +23,7 @@ use crate::model::{DocumentId, EventId, Limits, Note, Position, Review, ReviewKe
 use crate::store::db::{
     Column, ColumnType, Connection, RowReader, Storable, Value, quoted_names, sql, sqlite_wal,
 };
-use crate::store::derived::{DerivedUpdates, search};
+use crate::store::derived::{DerivedUpdates, TABLES_WITH_TEXT, search};
 use crate::store::{Store, now, run_blocking};
 
 /// How many of each held the text.
@@ -117,7 +117,8 @@ impl Store {
         let mut connection = self.database.maintain().await?;
         if connection.is_postgres() {
             let sealed = SEALED.iter().map(|table| table.name);
-            for table in sealed.chain(["events", "chains", "digests", "search"]) {
+            for table in sealed.chain(["events", "chains"]).chain(TABLES_WITH_TEXT.iter().copied())
+            {
                 let vacuum = sql(format!("VACUUM (FULL, ANALYZE) {table}"));
                 connection.run(vacuum.plan_each_time()).await?;
             }
@@ -238,7 +239,7 @@ async fn stage_review(
     })?;
     let change = change.ok_or_else(|| Error::internal("a redaction made no event"))?;
     let mut write = StagedWrite::of_review(chain, &review, &change, context.now);
-    write.derived = DerivedUpdates::of_review(chain.id, &change.review);
+    write.derived.absorb(DerivedUpdates::of_review(chain.id, &change.review));
     transaction.add(write);
     Ok(())
 }

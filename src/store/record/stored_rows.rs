@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use super::tables::{self, Table};
 use crate::audit::{Cell, ChainId};
 use crate::error::Result;
-use crate::store::db::{Column, ColumnType, Connection, RowReader, Storable, Value, schema, sql};
+use crate::store::db::{
+    Column, ColumnType, Connection, RowReader, Storable, Value, is_among, schema, sql,
+};
 
 /// The rows with these ids, by id, each as the values of [`Table::columns`].
 pub async fn by_id(
@@ -18,13 +20,8 @@ pub async fn by_id(
 ) -> Result<FxHashMap<i64, Vec<Value>>> {
     let columns = table.columns();
     let list = tables::packed(connection, &tables::qualify("t", &columns));
-    let select = sql(format!("SELECT {list} FROM {} t WHERE t.id", table.name));
-    let select = if connection.is_postgres() {
-        select.push(" = ANY(?)").bind_values([Value::array(ids)])
-    } else {
-        let ids = serde_json::Value::from(ids).to_string();
-        select.push(" IN (SELECT value FROM json_each(?))").bind(&ids)
-    };
+    let select = sql(format!("SELECT {list} FROM {} t WHERE TRUE", table.name))
+        .append(is_among(connection, "t.id", ids));
     let read = |row: &mut RowReader| {
         let values = row.unpack()?.values(&columns)?;
         Ok((i64::from_value(values[0].clone())?, values))

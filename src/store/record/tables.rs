@@ -195,7 +195,7 @@ records! {
     Project in "projects" at Project { name, settings, suppressions, created_at }
     ReviewHeader in "reviews" at Review {
         name, title, url, author, state, dedup, verdict, open_findings, total_findings, documents,
-        version, created_at, started_at, active_at, receipts
+        version, created_at, started_at, active_at, receipts, merge
     }
     Round in "rounds" at InsideReview {
         number, commit, plan, diff, settings, suppressions, overridden, outcome, held_back_by,

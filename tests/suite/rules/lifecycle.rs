@@ -89,7 +89,7 @@ fn an_expected_agent_is_waited_for() {
 fn a_dismissal_holds_until_the_severity_rises() {
     let mut scenario = Scenario::new();
     let finding = scenario.submit("a", 1, &review([leak()]))[0];
-    scenario.decide(finding, Decision::Dismiss(Dismissal::WontFix));
+    scenario.decide(finding, Decision::Dismiss { reason: Dismissal::WontFix, remember: None });
     scenario.submit("a", 2, &review([leak()]));
     check(&scenario, finding, "dismissed APPROVED no_objection");
     scenario.submit("a", 3, &review([with(leak(), json!({"severity": "critical"}))]));

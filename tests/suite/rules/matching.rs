@@ -21,7 +21,9 @@ fn reported(findings: impl IntoIterator<Item = Value>) -> Scenario {
 fn check(scenario: &Scenario, round: u32, entries: &[Value], expected: &[&str]) {
     let entries = submission("b", round, &review(entries.to_vec())).reading.entries;
     let diffs = &LoadedDiffs::default();
-    let arrival = Arrival { round, agent: "b", is_from_tool: false, entries: &entries, diffs };
+    let recollections = &Default::default();
+    let arrival =
+        Arrival { round, agent: "b", is_from_tool: false, entries: &entries, diffs, recollections };
     let mut found = Vec::new();
     for matched in assign(&scenario.review, &mut Lexicon::default(), &arrival) {
         found.push(match matched {
@@ -60,7 +62,8 @@ fn entries_of_one_result_that_share_a_key_go_together() {
 #[test]
 fn a_key_alone_does_not_lead_into_a_dismissed_finding() {
     let mut scenario = reported([injection()]);
-    scenario.decide(0.into(), Decision::Dismiss(Dismissal::FalsePositive));
+    scenario
+        .decide(0.into(), Decision::Dismiss { reason: Dismissal::FalsePositive, remember: None });
     check(&scenario, 1, &[other_problem_with_the_same_key()], &["new, like 0"]);
     check(&scenario, 1, &[injection()], &["0 by key"]);
 }

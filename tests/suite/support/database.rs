@@ -24,6 +24,10 @@ const COUNTED_TABLES: &[&str] = &[
     "former_places",
     "actions",
     "digests",
+    "precedents",
+    "memories",
+    "recalls",
+    "renames",
     "search",
 ];
 

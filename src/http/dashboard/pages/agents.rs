@@ -12,6 +12,7 @@ use crate::http::dashboard::parts::period::Period;
 use crate::http::dashboard::visit::Visit;
 use crate::http::extract::ProjectPath;
 use crate::http::query::Query;
+use crate::service::ScorecardBuckets;
 
 /// The overlap table grows with the square of the agents.
 const MAX_AGENTS_COMPARED: usize = 12;
@@ -19,6 +20,7 @@ const MAX_AGENTS_COMPARED: usize = 12;
 const SCORE_COLUMNS: &[&str] = &[
     "Findings",
     "Fixed",
+    "Fixed by merge",
     "False positives",
     "Caught alone",
     "Failed runs",
@@ -33,7 +35,9 @@ pub async fn show(
     Query(period): Query<Period>,
 ) -> Result<Markup> {
     visit.check_project_exists(&project).await?;
-    let cards = visit.service.scorecards(&visit.caller, &period.query(&project)?).await?;
+    let query = period.query(&project)?;
+    let cards =
+        visit.service.scorecards(&visit.caller, &query, ScorecardBuckets::default()).await?;
     let content = html! {
         (period.heading("Agents"))
         (by_agent(&project, &cards.agents))
@@ -79,6 +83,7 @@ fn score_cells(card: &Scorecard) -> Markup {
     html! {
         td.number { (card.outcomes.reported) }
         td.number { (format::rate(card.outcomes.fixed)) }
+        (rate_cell(Some(card.resolution)))
         td.number { (format::rate(card.outcomes.false_positive)) }
         td.number { (format::rate(card.alone)) }
         td.number { (format::rate(card.failures)) }

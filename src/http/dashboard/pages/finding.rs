@@ -12,7 +12,7 @@ use crate::http::dashboard::visit::Visit;
 use crate::http::extract::IdPath;
 use crate::model::Word;
 use crate::text::printable;
-use crate::view::{FindingDetail, FindingView, HistoryEntry, OccurrenceView, place};
+use crate::view::{FindingDetail, FindingView, HistoryEntry, OccurrenceView, Precedent, place};
 
 const MAX_OCCURRENCES_SHOWN: usize = 100;
 const MAX_TITLE_CHARS: usize = 300;
@@ -20,7 +20,7 @@ const MAX_COMMENT_CHARS: usize = 2_000;
 
 pub async fn show(visit: Visit, IdPath { id }: IdPath) -> Result<Markup> {
     let found = visit.service.finding_in_review(&visit.caller, id).await?;
-    let FindingDetail { finding, resembles, occurrences, history } = &found.detail;
+    let FindingDetail { finding, resembles, precedents, occurrences, history, .. } = &found.detail;
     let title = format::excerpt(&finding.title, MAX_TITLE_CHARS);
     let may_triage = visit.may_triage() && !finding.superseded;
     let may_split = may_triage && occurrences.len() > 1;
@@ -36,7 +36,9 @@ pub async fn show(visit: Visit, IdPath { id }: IdPath) -> Result<Markup> {
         @if let Some(other) = resembles {
             p { "It resembles " a href=(links::finding(*other)) { "a dismissed finding" } "." }
         }
+        @if found.detail.remembered { p { "Its dismissal holds in later reviews too." } }
         (all_occurrences(occurrences, may_split))
+        @if !precedents.is_empty() { (precedents_card(precedents)) }
         div.pair {
             @if may_triage {
                 (triage::finding_forms(finding, &found.version, &found.merge_candidates))
@@ -64,6 +66,36 @@ fn finding_facts(finding: &FindingView) -> Markup {
             @if finding.out_of_scope { strong { "out of scope" } }
             @if finding.in_diff == Some(false) { strong { "outside the diff" } }
             @if finding.superseded { strong { "superseded" } }
+        }
+    }
+}
+
+fn precedents_card(precedents: &[Precedent]) -> Markup {
+    html! {
+        section.card #precedents {
+            h2 { "In earlier reviews" }
+            ol.rows {
+                @for precedent in precedents {
+                    li {
+                        div {
+                            a href=(links::finding(precedent.id)) {
+                                (format::excerpt(&precedent.title, MAX_TITLE_CHARS))
+                            }
+                            p.facts {
+                                span { "Review " (format::review_name(&precedent.review)) }
+                                (badge::status(precedent.status, precedent.status.as_str()))
+                                @if let Some(reason) = precedent.reason {
+                                    span { (format::spaced(reason.as_str())) }
+                                }
+                                @if precedent.regression { strong { "merged, so this is a regression" } }
+                            }
+                            @if let Some(comment) = &precedent.comment {
+                                p.muted { (format::excerpt(comment, MAX_COMMENT_CHARS)) }
+                            }
+                        }
+                    }
+                }
+            }
         }
     }
 }

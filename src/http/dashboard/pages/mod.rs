@@ -5,6 +5,7 @@ pub mod audit;
 pub mod finding;
 pub mod home;
 pub mod hotspots;
+pub mod memory;
 pub mod overview;
 pub mod review;
 pub mod reviews;

@@ -28,6 +28,7 @@ pub struct DecisionForm {
     severity: Option<Severity>,
     reason: Option<String>,
     comment: Option<String>,
+    remember: Option<bool>,
     /// The version of the finding that the page showed.
     etag: Option<String>,
 }
@@ -78,6 +79,14 @@ fn decision_form(finding: &FindingView, version: &FindingVersion) -> Markup {
             input type="hidden" name="etag" value=(etag::format(version));
             div.filters {
                 (menu::select("Dismiss as", "reason", reason, &menu::words::<Dismissal>()))
+                label {
+                    "In later reviews"
+                    select name="remember" {
+                        option value="" { "as the project is set" }
+                        option value="true" { "remember it" }
+                        option value="false" { "ask again" }
+                    }
+                }
                 button.primary name="status" value="dismissed" { "Dismiss" }
                 @if finding.status != Status::Fixed {
                     button name="status" value="fixed" { "Mark fixed" }
@@ -107,13 +116,14 @@ pub async fn decide(
     IdPath { id }: IdPath,
     Form(form): Form<DecisionForm>,
 ) -> Result<Redirect> {
-    let DecisionForm { status, severity, reason, comment, etag } = form;
+    let DecisionForm { status, severity, reason, comment, remember, etag } = form;
     // The menu of reasons is sent with every button, and belongs only to a dismissal.
     let reason = reason.filter(|_| status == Some(Status::Dismissed));
+    let remember = remember.filter(|_| status == Some(Status::Dismissed));
     // A comment decides nothing, so it is not lost because the finding has changed.
     let etag = etag.filter(|_| status.is_some() || severity.is_some());
     let conditions = conditions(etag.as_deref());
-    let patch = FindingPatch { status, severity, reason, comment };
+    let patch = FindingPatch { status, severity, reason, comment, remember };
     let after = visit.service.update_finding(&visit.caller, id, conditions, patch).await?;
     Ok(Redirect::to(&links::finding(after.detail.finding.id)))
 }

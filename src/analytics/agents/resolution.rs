@@ -1,0 +1,58 @@
+//! How many of each agent's and each model's findings had been fixed when a review was merged.
+//!
+//! These structs are stored, so their fields must not change.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::lifecycle::CountedOccurrences;
+use crate::model::{AgentResult, MergeRecord, Review};
+
+#[derive(Serialize, Deserialize)]
+pub struct ResolutionDigest<'a> {
+    #[serde(borrow)]
+    pub agents: BTreeMap<&'a str, Resolved>,
+    #[serde(borrow)]
+    pub models: BTreeMap<&'a str, Resolved>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Resolved {
+    pub fixed: u64,
+    pub reported: u64,
+}
+
+impl<'a> ResolutionDigest<'a> {
+    pub fn of(review: &'a Review, merge: &MergeRecord) -> Self {
+        let counted = CountedOccurrences::of(review);
+        let reports = review.occurrences_by_finding();
+        let tally = |name_of: fn(&AgentResult) -> Option<&str>| {
+            let mut by_name: BTreeMap<&str, Resolved> = BTreeMap::new();
+            for (findings, is_fixed) in [(&merge.fixed, true), (&merge.not_fixed, false)] {
+                for &finding in findings {
+                    let reports = reports[finding].iter().filter(|&&id| counted.contains(id));
+                    let names: BTreeSet<_> =
+                        reports.filter_map(|&id| name_of(review.result_of(id))).collect();
+                    for name in names {
+                        let resolved = by_name.entry(name).or_default();
+                        resolved.reported += 1;
+                        resolved.fixed += u64::from(is_fixed);
+                    }
+                }
+            }
+            by_name
+        };
+        Self {
+            agents: tally(|result| Some(&result.agent)),
+            models: tally(|result| result.model.as_deref()),
+        }
+    }
+}
+
+impl Resolved {
+    pub fn add(&mut self, other: Self) {
+        self.fixed += other.fixed;
+        self.reported += other.reported;
+    }
+}

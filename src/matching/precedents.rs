@@ -1,0 +1,112 @@
+//! Which findings of other reviews are the same problem. This only points to them, and hides nothing.
+
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
+use typed_index_collections::{TiVec, ti_vec};
+
+use super::lexicon::{Bag, Lexicon, TermId, is_common_term};
+use super::sameness::NEAR_LINES;
+use super::similarity::rounded;
+use crate::model::Entry;
+use crate::text::terms;
+
+/// The lowest score of a precedent.
+const THRESHOLD: f32 = 0.31;
+const NEAR_BONUS: f32 = 0.04;
+/// These are counted as findings that share no term, so that a word which the only two findings of
+/// a file share is still rare.
+const UNSEEN_FINDINGS: f32 = 30.0;
+const INDEX_TERMS: usize = 3;
+
+/// A few hashes under which to index an entry. They are the lowest among those of its headline's
+/// terms, so two headlines that share many terms most likely share one of these (MinHash).
+pub fn index_terms(entry: &Entry) -> Vec<u16> {
+    let mut hashes = Vec::new();
+    for term in terms::of_query(&entry.headline()) {
+        if !is_common_term(&term) {
+            let mut hasher = FnvHasher::default();
+            hasher.write(term.as_bytes());
+            hashes.push((hasher.finish() >> 16) as u16);
+        }
+    }
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes.truncate(INDEX_TERMS);
+    hashes
+}
+
+/// Entries as unit vectors, with terms weighted by their rarity among these entries.
+struct Texts<'a> {
+    entries: Vec<&'a Entry>,
+    vectors: Vec<Bag>,
+}
+
+impl<'a> Texts<'a> {
+    fn of(entries: Vec<&'a Entry>) -> Self {
+        let mut lexicon = Lexicon::default();
+        let mut vectors: Vec<Bag> = entries.iter().map(|entry| lexicon.bag_of(entry)).collect();
+        let mut uses: TiVec<TermId, f32> = ti_vec![0.0; lexicon.term_count()];
+        for &(term, _) in vectors.iter().flatten() {
+            uses[term] += 1.0;
+        }
+        let total = entries.len() as f32 + UNSEEN_FINDINGS;
+        for vector in &mut vectors {
+            for (term, weight) in vector.iter_mut() {
+                *weight *= (total / uses[*term]).ln();
+            }
+            let length = vector.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+            for (_, weight) in vector {
+                *weight /= length;
+            }
+        }
+        Self { entries, vectors }
+    }
+
+    fn score(&self, one: usize, other: usize) -> f32 {
+        let others = &self.vectors[other];
+        let mut cosine = 0.0;
+        for &(term, weight) in &self.vectors[one] {
+            if let Ok(index) = others.binary_search_by_key(&term, |&(term, _)| term) {
+                cosine += weight * others[index].1;
+            }
+        }
+        let one = self.entries[one];
+        let other = self.entries[other];
+        let is_near = one.line > 0 && other.line > 0 && one.line.abs_diff(other.line) <= NEAR_LINES;
+        if is_near { cosine + NEAR_BONUS } else { cosine }
+    }
+}
+
+/// Scores each of the `candidates`, which are in a finding's file, against that finding's `reports`.
+/// `None` is for one that is another problem. `background` only tells which words are common.
+pub fn rank_precedents(
+    reports: &[&Entry],
+    candidates: &[&Entry],
+    background: &[&Entry],
+) -> Vec<Option<f64>> {
+    let texts = Texts::of([reports, candidates, background].concat());
+    let mut scores = Vec::new();
+    for candidate in reports.len()..reports.len() + candidates.len() {
+        let score =
+            (0..reports.len()).map(|report| texts.score(report, candidate)).fold(0.0, f32::max);
+        scores.push((score >= THRESHOLD).then(|| rounded(score)));
+    }
+    scores
+}
+
+/// Sorts the findings of one file into groups that are one problem each. Gives their indexes.
+pub fn group_by_problem(entries: Vec<&Entry>) -> Vec<Vec<usize>> {
+    let texts = Texts::of(entries);
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for index in 0..texts.entries.len() {
+        let is_its_group = |group: &&mut Vec<usize>| {
+            group.iter().any(|&other| texts.score(index, other) >= THRESHOLD)
+        };
+        match groups.iter_mut().find(is_its_group) {
+            Some(group) => group.push(index),
+            None => groups.push(vec![index]),
+        }
+    }
+    groups
+}

@@ -1,0 +1,232 @@
+//! The table `precedents`, which finds a project's findings by their file.
+//!
+//! A finding has one row for its file, and a few for its file with one of its words. A lookup reads
+//! only the latest rows under each key, so its cost does not grow with the project or the file. The
+//! keys are hashes, so whatever they lead to is checked against the record.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
+
+use crate::audit::ChainId;
+use crate::error::Result;
+use crate::matching::index_terms;
+use crate::model::path::file_name;
+use crate::model::{
+    Entry, Finding, FindingId, Memory, Position, ProjectId, Review, ReviewState, Status,
+};
+use crate::store::db::{Connection, RowReader, Sql, integer_rows, sql};
+use crate::store::record::tables::Record;
+
+/// How many findings a lookup reads under a file's key, and under each other key.
+const LATEST_IN_FILE: i64 = 48;
+const LATEST_WITH_TERM: i64 = 16;
+/// Memories are also found by the stretch of this many lines that they lie in.
+const LINES_IN_STRETCH: u32 = 16;
+
+/// Each shelf holds some of the findings, so that the many do not crowd out the few.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shelf {
+    All,
+    Remembered,
+    MergedWhileOpen,
+}
+
+/// The `file_key` and the `term_key` of some rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    file: i64,
+    term: i64,
+}
+
+impl Key {
+    const WHOLE_FILE: i64 = -1;
+
+    pub fn of_file(shelf: Shelf, path: &str) -> Self {
+        let mut hasher = FnvHasher::default();
+        hasher.write(&[shelf as u8]);
+        hasher.write(file_name(path).as_bytes());
+        Self { file: i64::from(hasher.finish() as i32), term: Self::WHOLE_FILE }
+    }
+
+    /// Every key of an entry in a file.
+    pub fn all_of(shelf: Shelf, path: &str, entry: &Entry) -> Vec<Self> {
+        let whole_file = Self::of_file(shelf, path);
+        let mut terms: Vec<i64> = index_terms(entry).into_iter().map(i64::from).collect();
+        // A linter's memories in one file may all have the same words.
+        if shelf == Shelf::Remembered {
+            terms.push(Self::WHOLE_FILE - 1 - i64::from(entry.line / LINES_IN_STRETCH));
+        }
+        let with_terms = terms.into_iter().map(|term| Self { term, ..whole_file });
+        with_terms.chain([whole_file]).collect()
+    }
+
+    fn limit(self) -> i64 {
+        if self.term == Self::WHOLE_FILE { LATEST_IN_FILE } else { LATEST_WITH_TERM }
+    }
+}
+
+/// A row, as its four columns.
+type Row = [i64; 4];
+
+/// Whether each row is to be there afterwards.
+#[derive(Default)]
+pub struct FileIndexUpdates(BTreeMap<Row, bool>);
+
+impl FileIndexUpdates {
+    pub fn of_change(chain: ChainId, before: &Review, after: &Review) -> Self {
+        let edited = after.occurrences.changes_since(&before.occurrences);
+        let is_restated = before.header.state != after.header.state
+            || edited.iter().any(|it| it.before.is_some());
+        let mut touched = Vec::new();
+        if is_restated {
+            touched.extend(after.findings.ids());
+        } else {
+            for change in after.findings.changes_since(&before.findings) {
+                let shelving = |it| shelving(after, it);
+                if change.before.map(shelving) != Some(shelving(change.after)) {
+                    touched.push(change.id);
+                }
+            }
+        }
+        Self::between(
+            rows_of_findings(chain, before, &touched),
+            rows_of_findings(chain, after, &touched),
+        )
+    }
+
+    pub fn of_review(chain: ChainId, review: &Review) -> Self {
+        let all: Vec<_> = review.findings.ids().collect();
+        Self::between(BTreeSet::new(), rows_of_findings(chain, review, &all))
+    }
+
+    pub fn of_memories(
+        chain: ChainId,
+        before: &BTreeMap<FindingId, Memory>,
+        after: &BTreeMap<FindingId, Memory>,
+    ) -> Self {
+        // Most writes leave most memories as they are.
+        let rows_of_changed = |own: &BTreeMap<FindingId, Memory>,
+                               others: &BTreeMap<FindingId, Memory>| {
+            let mut rows = BTreeSet::new();
+            for (id, memory) in own.iter().filter(|&(id, memory)| others.get(id) != Some(memory)) {
+                for report in &memory.reports {
+                    let keys = Key::all_of(Shelf::Remembered, &memory.file, &report.entry);
+                    rows.extend(keys.into_iter().map(|key| row(chain, key, *id)));
+                }
+            }
+            rows
+        };
+        Self::between(rows_of_changed(before, after), rows_of_changed(after, before))
+    }
+
+    fn between(before: BTreeSet<Row>, after: BTreeSet<Row>) -> Self {
+        let deleted = before.difference(&after).map(|&row| (row, false));
+        Self(deleted.chain(after.difference(&before).map(|&row| (row, true))).collect())
+    }
+
+    pub fn absorb(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+
+    pub fn statements(self, connection: &Connection) -> Vec<Sql> {
+        let rows_that = |are_kept| -> Vec<Row> {
+            self.0
+                .iter()
+                .filter(|&(_, &is_kept)| is_kept == are_kept)
+                .map(|(&row, _)| row)
+                .collect()
+        };
+        let inserted = rows_that(true);
+        let deleted = rows_that(false);
+        let mut statements = Vec::new();
+        if !inserted.is_empty() {
+            let insert = sql("INSERT INTO precedents ").append(integer_rows(connection, &inserted));
+            statements.push(insert.push(" WHERE TRUE ON CONFLICT DO NOTHING"));
+        }
+        if !deleted.is_empty() {
+            let delete = sql(
+                "DELETE FROM precedents WHERE (project_id, file_key, term_key, finding_id) IN (",
+            );
+            statements.push(delete.append(integer_rows(connection, &deleted)).push(")"));
+        }
+        statements
+    }
+}
+
+/// The file under which a finding is indexed, and whether it was merged while open.
+fn shelving<'a>(review: &Review, finding: &'a Finding) -> Option<(&'a str, bool)> {
+    let is_left_open = review.header.state == ReviewState::Merged && finding.status == Status::Open;
+    if finding.listed && !finding.file.is_empty() {
+        Some((&finding.file, is_left_open))
+    } else {
+        None
+    }
+}
+
+fn rows_of_findings(chain: ChainId, review: &Review, findings: &[FindingId]) -> BTreeSet<Row> {
+    let mut rows = BTreeSet::new();
+    if findings.first().is_none_or(|&first| review.findings.get(first).is_none()) {
+        return rows;
+    }
+    let members = review.occurrences_by_finding();
+    for &id in findings {
+        let Some((file, is_left_open)) =
+            review.findings.get(id).and_then(|it| shelving(review, it))
+        else {
+            continue;
+        };
+        // The first report gives the words, as the lead changes from round to round.
+        let Some(&first) = members[id].first() else { continue };
+        let mut keys = Key::all_of(Shelf::All, file, &review.occurrences[first].entry);
+        if is_left_open {
+            keys.push(Key::of_file(Shelf::MergedWhileOpen, file));
+        }
+        rows.extend(keys.into_iter().map(|key| row(chain, key, id)));
+    }
+    rows
+}
+
+fn row(chain: ChainId, key: Key, finding: FindingId) -> Row {
+    [chain.project.0, key.file, key.term, Finding::TABLE.id(chain, finding.index())]
+}
+
+/// For each key, the ids of the latest findings' rows that are lower than `below`.
+pub async fn look_up(
+    connection: &mut Connection,
+    project: ProjectId,
+    keys: &BTreeSet<Key>,
+    below: i64,
+) -> Result<BTreeMap<Key, Vec<i64>>> {
+    let mut found: BTreeMap<Key, Vec<i64>> = BTreeMap::new();
+    // SQLite takes no column as a limit, so each limit has a statement of its own.
+    for limit in [LATEST_IN_FILE, LATEST_WITH_TERM] {
+        let with_limit = keys.iter().filter(|key| key.limit() == limit);
+        let rows: Vec<_> = with_limit.map(|key| [key.file, key.term]).collect();
+        if rows.is_empty() {
+            continue;
+        }
+        let given =
+            sql("SELECT c0, c1, found.value FROM (").append(integer_rows(connection, &rows));
+        let latest = sql(format!(
+            "SELECT finding_id FROM precedents
+             WHERE project_id = ? AND file_key = c0 AND term_key = c1 AND finding_id < ?
+             ORDER BY finding_id DESC LIMIT {limit}"
+        ));
+        let latest = latest.bind(&project).bind(&below);
+        let select = if connection.is_postgres() {
+            given.push(") AS keys, LATERAL (").append(latest).push(") AS found (value)")
+        } else {
+            let as_array = ") AS keys, json_each((SELECT json_group_array(finding_id) FROM (";
+            given.push(as_array).append(latest).push("))) AS found")
+        };
+        let add = |row: &mut RowReader| {
+            let key = Key { file: row.take()?, term: row.take()? };
+            found.entry(key).or_default().push(row.take()?);
+            Ok(())
+        };
+        connection.each(select, add).await?;
+    }
+    Ok(found)
+}

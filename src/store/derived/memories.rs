@@ -1,0 +1,194 @@
+//! A project's remembered dismissals, and where they have applied.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use uuid::Uuid;
+
+use super::file_index::{self, Key, Shelf};
+use super::renames;
+use super::row_updates::Rows;
+use crate::audit::ChainId;
+use crate::error::Result;
+use crate::matching::{Recollection, Recollections};
+use crate::model::path::surely_same_file;
+use crate::model::{
+    Action, DocumentId, Entry, Finding, FindingId, Memory, Position, ProjectId, Review, ReviewId,
+    ReviewKey, Triage,
+};
+use crate::store::Store;
+use crate::store::db::{Column, ColumnType, Connection, RowReader, Storable, is_among, sql};
+use crate::store::record::tables::{IDS_PER_REVIEW, Record};
+use crate::store::record::{load, projects};
+
+pub const MEMORY_COLUMNS: &[Column] = &[
+    ("id", ColumnType::Integer),
+    ("project_id", ColumnType::Integer),
+    ("uuid", ColumnType::Text),
+    ("body", ColumnType::Text),
+];
+pub const RECALL_COLUMNS: &[Column] = &[("id", ColumnType::Integer), ("memory", ColumnType::Text)];
+
+/// How many memories are read for one result. These are the latest.
+const MAX_MEMORIES_READ: usize = 2_000;
+
+pub fn memory_rows(chain: ChainId, memories: &BTreeMap<FindingId, Memory>) -> Rows {
+    let mut rows = Rows::new();
+    for (finding, memory) in memories {
+        let row = vec![chain.project.to_value(), memory.id.to_value(), memory.to_value()];
+        rows.insert(Finding::TABLE.id(chain, finding.index()), row);
+    }
+    rows
+}
+
+pub fn recall_rows(chain: ChainId, review: &Review) -> Rows {
+    let mut rows = Rows::new();
+    for (id, action) in review.actions.iter_enumerated() {
+        if let Triage::Recall(recall) = &action.triage {
+            rows.insert(Action::TABLE.id(chain, id.index()), vec![recall.memory.to_value()]);
+        }
+    }
+    rows
+}
+
+pub struct ListedMemory {
+    /// Its place in the list, for a cursor.
+    pub position: i64,
+    pub memory: Memory,
+    pub applied: usize,
+}
+
+impl Store {
+    /// A page of a project's memories, those of the latest review first.
+    pub async fn memories(
+        &self,
+        project: &str,
+        after: Option<i64>,
+        limit: usize,
+    ) -> Result<Vec<ListedMemory>> {
+        let mut connection = self.database.read().await?;
+        let project = projects::id_of(&mut connection, project).await?;
+        let select = sql("
+            SELECT id, body, (SELECT COUNT(*) FROM recalls WHERE memory = m.uuid) FROM memories m
+            WHERE project_id = ?");
+        let select = select
+            .bind(&project)
+            .and("id < ?", after.as_ref())
+            .push(" ORDER BY id DESC LIMIT ?")
+            .bind(&limit);
+        let read = |row: &mut RowReader| {
+            Ok(ListedMemory { position: row.take()?, memory: row.take()?, applied: row.take()? })
+        };
+        connection.all(select, read).await
+    }
+
+    /// The memories of other reviews that lie in the files of some entries. Their code is not loaded.
+    pub async fn recollect(&self, key: &ReviewKey, entries: &[Entry]) -> Result<Recollections> {
+        let mut recollections = Recollections::default();
+        if entries.is_empty() {
+            return Ok(recollections);
+        }
+        let connection = &mut self.database.read().await?;
+        let Some(chain) = chain_if_memory_matters(connection, key).await? else {
+            return Ok(recollections);
+        };
+        recollections.forgotten = forgotten_in(connection, chain).await?;
+
+        let files = entries.iter().map(|entry| entry.file.as_str());
+        let names = renames::names_of(connection, chain.project, files).await?;
+        let mut keys_by_entry = Vec::new();
+        for entry in entries {
+            let keys_under = |name: &String| Key::all_of(Shelf::Remembered, name, entry);
+            keys_by_entry
+                .push(names[entry.file.as_str()].iter().flat_map(keys_under).collect::<Vec<_>>());
+        }
+        let all_keys = keys_by_entry.iter().flatten().copied().collect();
+        let found = file_index::look_up(connection, chain.project, &all_keys, i64::MAX).await?;
+
+        let mut ids: BTreeSet<i64> = found.values().flatten().copied().collect();
+        ids.retain(|id| id / IDS_PER_REVIEW != chain.review.0);
+        let ids: Vec<_> = ids.into_iter().rev().take(MAX_MEMORIES_READ).collect();
+        let mut index_by_id = BTreeMap::new();
+        for (id, memory) in by_id(connection, chain.project, &ids).await? {
+            index_by_id.insert(id, recollections.all.len());
+            let was_renamed = |names: &&Vec<String>| {
+                names[1..].iter().any(|name| surely_same_file(name, &memory.file))
+            };
+            let later_names =
+                names.values().filter(was_renamed).map(|names| names[0].clone()).collect();
+            recollections.all.push(Recollection { memory, later_names, lines: Vec::new() });
+        }
+        for (entry, keys) in keys_by_entry.iter().enumerate() {
+            let ids = keys.iter().filter_map(|key| found.get(key)).flatten();
+            let indexes: BTreeSet<_> = ids.filter_map(|id| index_by_id.get(id).copied()).collect();
+            if !indexes.is_empty() {
+                recollections.by_entry.insert(entry, indexes.into_iter().collect());
+            }
+        }
+        Ok(recollections)
+    }
+
+    /// A document of the review in which a dismissal was made. `None` if it is forgotten by now.
+    pub async fn document_of_memory(
+        &self,
+        memory: Uuid,
+        document: DocumentId,
+    ) -> Result<Option<Vec<u8>>> {
+        let connection = &mut self.database.read().await?;
+        let select =
+            sql(format!("SELECT project_id, id / {IDS_PER_REVIEW} FROM memories WHERE uuid = ?"));
+        let read = |row: &mut RowReader| Ok(ChainId { project: row.take()?, review: row.take()? });
+        match connection.optional(select.bind(&memory), read).await? {
+            Some(chain) => load::document(connection, chain, document).await,
+            None => Ok(None),
+        }
+    }
+}
+
+/// The one query that a write costs in a project that remembers nothing. The chain's review is
+/// [`ReviewId::NONE`] where it does not exist yet.
+async fn chain_if_memory_matters(
+    connection: &mut Connection,
+    key: &ReviewKey,
+) -> Result<Option<ChainId>> {
+    let select = sql(format!(
+        "SELECT p.id, r.id FROM projects p
+         LEFT JOIN reviews r ON r.project_id = p.id AND r.name = ?
+         WHERE p.name = ? AND (
+             EXISTS (SELECT 1 FROM memories m WHERE m.project_id = p.id)
+             OR EXISTS (
+                 SELECT 1 FROM recalls c
+                 WHERE c.id >= r.id * {IDS_PER_REVIEW} AND c.id < (r.id + 1) * {IDS_PER_REVIEW}
+             )
+         )"
+    ));
+    let read = |row: &mut RowReader| {
+        let project = row.take()?;
+        Ok(ChainId { project, review: row.take::<Option<_>>()?.unwrap_or(ReviewId::NONE) })
+    };
+    connection.optional(select.bind(&key.review).bind(&key.project), read).await
+}
+
+async fn forgotten_in(connection: &mut Connection, chain: ChainId) -> Result<Vec<Uuid>> {
+    let ids = Action::TABLE.ids(chain);
+    let select = sql("
+        SELECT memory FROM recalls c WHERE c.id BETWEEN ? AND ?
+        AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.uuid = c.memory)");
+    connection.all(select.bind(ids.start()).bind(ids.end()), RowReader::take).await
+}
+
+/// The latest come first.
+pub(super) async fn by_id(
+    connection: &mut Connection,
+    project: ProjectId,
+    ids: &[i64],
+) -> Result<Vec<(i64, Memory)>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    // Adding 0 keeps the planner from reading all of the project's.
+    let select = sql("SELECT id, body FROM memories WHERE project_id + 0 = ?")
+        .bind(&project)
+        .append(is_among(connection, "id", ids))
+        .push(" ORDER BY id DESC");
+    connection.all(select, |row| Ok((row.take()?, row.take()?))).await
+}

@@ -1,0 +1,191 @@
+//! Reads what a project's other reviews found in some files.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use uuid::Uuid;
+
+use super::file_index::{self, Key, Shelf};
+use super::{memories, renames};
+use crate::error::Result;
+use crate::model::path::same_file;
+use crate::model::{
+    Cause, Entry, FileHistory, Finding, Occurrence, PastFinding, Position, ProjectId, ReviewKey,
+    Status,
+};
+use crate::store::db::{ColumnType, Connection, RowReader, Sql, is_among, sql};
+use crate::store::record::tables::{self, IDS_PER_REVIEW, Record};
+use crate::store::record::{load, projects};
+use crate::store::{Store, Window};
+
+/// How many findings and memories are read for one brief. These are the latest.
+const MAX_READ_FOR_BRIEF: usize = 1_500;
+
+impl Store {
+    /// Findings of earlier reviews in a file, among which are those that are like the `reports`.
+    pub async fn earlier_findings(
+        &self,
+        key: &ReviewKey,
+        file: &str,
+        reports: &[&Entry],
+    ) -> Result<Vec<PastFinding>> {
+        let connection = &mut self.database.read().await?;
+        let Some(chain) =
+            load::locate(connection, &[key]).await?.remove(key).and_then(|it| it.chain)
+        else {
+            return Ok(Vec::new());
+        };
+        let project = chain.id.project;
+        let names =
+            renames::names_of(connection, project, [file]).await?.remove(file).unwrap_or_default();
+        let mut keys = BTreeSet::new();
+        for name in &names {
+            keys.extend(reports.iter().flat_map(|entry| Key::all_of(Shelf::All, name, entry)));
+        }
+        let first_own = *Finding::TABLE.ids(chain.id).start();
+        let found = file_index::look_up(connection, project, &keys, first_own).await?;
+        let ids: Vec<_> = found.into_values().flatten().collect();
+        let mut findings = by_id(connection, project, &ids).await?;
+        findings.retain(|past| is_named(&names, &past.finding.file));
+        Ok(findings)
+    }
+
+    pub async fn past_finding(&self, id: Uuid) -> Result<Option<PastFinding>> {
+        let connection = &mut self.database.read().await?;
+        Ok(select(connection, sql(" AND f.uuid = ?").bind(&id)).await?.pop())
+    }
+
+    /// What a person wrote when they dismissed a finding, or the comment of the rule that did.
+    pub async fn dismissal_comment(
+        &self,
+        project: &str,
+        finding: &Finding,
+    ) -> Result<Option<String>> {
+        let last = finding.timeline.transitions.last().filter(|last| last.to == Status::Dismissed);
+        match last.map(|transition| transition.cause) {
+            Some(Cause::Action(action)) => {
+                let select = sql(format!(
+                    "SELECT a.comment FROM findings f
+                     JOIN actions a ON a.id = f.review_id * {IDS_PER_REVIEW} + ? WHERE f.uuid = ?"
+                ));
+                let select = select.bind(&action.index()).bind(&finding.uuid);
+                Ok(self
+                    .database
+                    .read()
+                    .await?
+                    .optional(select, RowReader::take::<Option<String>>)
+                    .await?
+                    .flatten())
+            }
+            Some(Cause::Rule(id)) => {
+                let rules = self.project(project).await?.suppressions;
+                Ok(rules.into_iter().find(|rule| rule.id == id).and_then(|rule| rule.comment))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The latest findings that were opened in a window.
+    pub async fn latest_findings(&self, window: &Window, limit: usize) -> Result<Vec<PastFinding>> {
+        let connection = &mut self.database.read().await?;
+        let project = window.project.resolve(connection).await?;
+        let state = "(SELECT state FROM reviews WHERE id = f.review_id) = ?";
+        let latest = sql("SELECT f.id FROM findings f WHERE f.listed = 1")
+            .append(project.condition("f.project_id"))
+            .and(state, window.review_state.as_ref())
+            .and("f.opened_at >= ?", window.since.as_ref())
+            .and("f.opened_at < ?", window.until.as_ref())
+            .push(&format!(" ORDER BY f.opened_at DESC, f.id DESC LIMIT {limit}"));
+        let ids: Vec<i64> = connection.all(latest, RowReader::take).await?;
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let condition = is_among(connection, "f.id", &ids);
+        select(connection, condition).await
+    }
+
+    /// The history of each file that has any.
+    pub async fn file_histories(
+        &self,
+        project: &str,
+        files: &[String],
+    ) -> Result<Vec<FileHistory>> {
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let connection = &mut self.database.read().await?;
+        let project = projects::id_of(connection, project).await?;
+        let names =
+            renames::names_of(connection, project, files.iter().map(String::as_str)).await?;
+        let mut latest_on = async |shelf| -> Result<Vec<i64>> {
+            let keys = names.values().flatten().map(|name| Key::of_file(shelf, name)).collect();
+            let found = file_index::look_up(connection, project, &keys, i64::MAX).await?;
+            let ids: BTreeSet<_> = found.into_values().flatten().collect();
+            Ok(ids.into_iter().rev().take(MAX_READ_FOR_BRIEF).collect())
+        };
+        let finding_ids =
+            [latest_on(Shelf::All).await?, latest_on(Shelf::MergedWhileOpen).await?].concat();
+        let memory_ids = latest_on(Shelf::Remembered).await?;
+
+        let file_of = |path: &str| {
+            let found = names.iter().find(|(_, names)| is_named(names, path));
+            found.map(|(&file, _)| file.to_owned())
+        };
+        let mut histories: BTreeMap<String, FileHistory> = BTreeMap::new();
+        for past in by_id(connection, project, &finding_ids).await? {
+            if let Some(file) = file_of(&past.finding.file) {
+                histories.entry(file).or_default().findings.push(past);
+            }
+        }
+        for (_, memory) in memories::by_id(connection, project, &memory_ids).await? {
+            if let Some(file) = file_of(&memory.file) {
+                histories.entry(file).or_default().memories.push(memory);
+            }
+        }
+        Ok(histories.into_values().collect())
+    }
+}
+
+fn is_named(names: &[String], path: &str) -> bool {
+    names.iter().any(|name| same_file(name, path))
+}
+
+async fn by_id(
+    connection: &mut Connection,
+    project: ProjectId,
+    ids: &[i64],
+) -> Result<Vec<PastFinding>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    // Adding 0 keeps the planner from reading all of the project's.
+    let condition = sql(" AND f.project_id + 0 = ? AND f.listed = 1").bind(&project);
+    let condition = condition.append(is_among(connection, "f.id", ids));
+    select(connection, condition).await
+}
+
+/// The latest come first.
+async fn select(connection: &mut Connection, condition: Sql) -> Result<Vec<PastFinding>> {
+    // These are subqueries, as for a join PostgreSQL would read every review.
+    let mut columns = vec![
+        ("(SELECT name FROM projects WHERE id = f.project_id)".to_owned(), ColumnType::Text),
+        ("(SELECT name FROM reviews WHERE id = f.review_id)".to_owned(), ColumnType::Text),
+        ("(SELECT state FROM reviews WHERE id = f.review_id)".to_owned(), ColumnType::Text),
+    ];
+    columns.extend(tables::qualify("f", Finding::TABLE.fields));
+    columns.extend(tables::qualify("o", Occurrence::TABLE.fields));
+    let list = tables::packed(connection, &columns);
+    let select = sql(format!(
+        "SELECT {list} FROM findings f
+         JOIN occurrences o ON o.id = f.review_id * {IDS_PER_REVIEW} + f.lead WHERE TRUE"
+    ));
+    let read = |row: &mut RowReader| {
+        Ok(PastFinding {
+            project: row.unpack()?.take()?,
+            review: row.take()?,
+            review_state: row.take()?,
+            finding: Finding::read(row)?,
+            lead: Occurrence::read(row)?.entry,
+        })
+    };
+    connection.all(select.append(condition).push(" ORDER BY f.id DESC"), read).await
+}
