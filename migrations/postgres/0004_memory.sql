@@ -18,13 +18,21 @@ CREATE TABLE memories (
     id BIGINT PRIMARY KEY,
     project_id BIGINT NOT NULL,
     uuid TEXT COLLATE "C" NOT NULL,
+    up_to BIGINT NOT NULL,
     body TEXT NOT NULL
 );
 CREATE INDEX memories_by_project ON memories (project_id, id);
 CREATE INDEX memories_by_uuid ON memories (uuid);
 
 -- Each time that a memory dismissed a finding, under the id of that action's row.
-CREATE TABLE recalls (id BIGINT PRIMARY KEY, memory TEXT COLLATE "C" NOT NULL);
+-- `stands` is 1 while that finding is dismissed by it, and `listed` while the finding is listed.
+CREATE TABLE recalls (
+    id BIGINT PRIMARY KEY,
+    memory TEXT COLLATE "C" NOT NULL,
+    up_to BIGINT NOT NULL,
+    stands BIGINT NOT NULL,
+    listed BIGINT NOT NULL
+);
 CREATE INDEX recalls_by_memory ON recalls (memory);
 
 -- The files that the diffs of open and merged reviews rename.

@@ -18,13 +18,21 @@ CREATE TABLE memories (
     id INTEGER PRIMARY KEY,
     project_id INTEGER NOT NULL,
     uuid TEXT NOT NULL,
+    up_to INTEGER NOT NULL,
     body TEXT NOT NULL
 ) STRICT;
 CREATE INDEX memories_by_project ON memories (project_id, id);
 CREATE INDEX memories_by_uuid ON memories (uuid);
 
 -- Each time that a memory dismissed a finding, under the id of that action's row.
-CREATE TABLE recalls (id INTEGER PRIMARY KEY, memory TEXT NOT NULL) STRICT;
+-- `stands` is 1 while that finding is dismissed by it, and `listed` while the finding is listed.
+CREATE TABLE recalls (
+    id INTEGER PRIMARY KEY,
+    memory TEXT NOT NULL,
+    up_to INTEGER NOT NULL,
+    stands INTEGER NOT NULL,
+    listed INTEGER NOT NULL
+) STRICT;
 CREATE INDEX recalls_by_memory ON recalls (memory);
 
 -- The files that the diffs of open and merged reviews rename.

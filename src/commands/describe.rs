@@ -20,10 +20,7 @@ pub fn describe_review(draft: &mut Draft, description: &Description, context: &C
     assign(&mut header.url, &description.url);
     assign(&mut header.author, &description.author);
     assign(&mut header.state, &description.state);
-    if header.state == ReviewState::Merged
-        && before.state != ReviewState::Merged
-        && before.merge.is_none()
-    {
+    if header.state == ReviewState::Merged && before.state != ReviewState::Merged {
         draft.review.header.merge = Some(merge_record(&draft.review, context.now));
     }
     if draft.review.header != before || !draft.review.is_stored() {

@@ -18,13 +18,22 @@ pub fn merge_target(review: &Review, into: Uuid) -> Result<FindingId> {
     }
 }
 
-/// Moves every occurrence of one finding into another. With `keep_dismissal`, a target that is
-/// dismissed stays so, which dismisses what is merged into it.
+/// What a merge keeps of a target that is dismissed.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Keep {
+    Nothing,
+    /// It stays dismissed, which dismisses what is merged into it.
+    Dismissal,
+    /// It also stays remembered, if it was.
+    Memory,
+}
+
+/// Moves every occurrence of one finding into another.
 pub fn merge(
     draft: &mut Draft,
     finding: FindingId,
     target: FindingId,
-    keep_dismissal: bool,
+    keep: Keep,
     reason: Option<&str>,
     context: &Context,
 ) -> Result<()> {
@@ -51,9 +60,13 @@ pub fn merge(
     let comment = format!("after the merge of {}", source_before.uuid);
     let merged = &draft.review.findings[target];
     let corrections = match target_before.dismissal {
-        Some(reason) if keep_dismissal => {
+        Some(reason) if keep != Keep::Nothing => {
             let up_to = merged.severity.max(source_before.severity);
-            vec![Triage::Dismiss { reason, up_to, remember: was_remembered }]
+            vec![Triage::Dismiss {
+                reason,
+                up_to,
+                remember: was_remembered && keep == Keep::Memory,
+            }]
         }
         _ => corrections(&source_before, &target_before, merged),
     };

@@ -11,7 +11,7 @@ use crate::model::{Action, Dismissal, EventType, FindingId, Note, Review, Severi
 pub enum Decision {
     Dismiss {
         reason: Dismissal,
-        /// `None` leaves it to the project's setting, and keeps a finding remembered that is.
+        /// `None` leaves it to the project's setting, unless it only repeats a remembered one.
         remember: Option<bool>,
     },
     Fix,
@@ -35,8 +35,9 @@ pub fn decide(
         Decision::Dismiss { reason, remember } => {
             let up_to = draft.review.findings[finding].severity;
             let remember = remember.unwrap_or_else(|| {
+                let is_repeated = draft.review.findings[finding].dismissal == Some(reason);
                 context.project.settings.remember.contains(&reason)
-                    || is_remembered(&draft.review, finding)
+                    || (is_repeated && is_remembered(&draft.review, finding))
             });
             (Triage::Dismiss { reason, up_to, remember }, EventType::FindingDismissed)
         }
@@ -67,6 +68,21 @@ pub fn forget(draft: &mut Draft, finding: FindingId, context: &Context) -> Resul
     }
     add_action(draft, finding, Triage::Forget, None, context)?;
     draft.finish(EventType::MemoryForgotten, note_on(&draft.review, &[finding]), context);
+    Ok(())
+}
+
+/// Reopens what these memories have dismissed in a review, as they are remembered no longer.
+pub fn lift_recalls(draft: &mut Draft, memories: &[Uuid], context: &Context) -> Result<()> {
+    let findings: Vec<_> = lifecycle::resting_on(&draft.review, memories).into_keys().collect();
+    if findings.is_empty() {
+        return Ok(());
+    }
+    for &finding in &findings {
+        add_action(draft, finding, Triage::Lapse, None, context)?;
+    }
+    let reason = Some("the dismissal that it rested on is no longer remembered".to_owned());
+    let note = Note { reason, ..note_on(&draft.review, &findings) };
+    draft.finish(EventType::FindingReopened, note, context);
     Ok(())
 }
 

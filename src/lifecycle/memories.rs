@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use uuid::Uuid;
+
 use crate::model::{
     Action, ActionId, Entry, FindingId, Memory, OccurrenceId, Position, RememberedReport, Review,
     Status, Triage,
@@ -14,16 +16,34 @@ const MAX_REPORTS: usize = 4;
 const MAX_TEXT_BYTES: usize = 8_192;
 const MAX_EXTRA_BYTES: usize = 256;
 
+/// The actions by which findings are dismissed now.
+pub fn standing_dismissals(review: &Review) -> BTreeMap<FindingId, ActionId> {
+    let stands = |&(finding, _): &(FindingId, ActionId)| {
+        let stored = &review.findings[finding];
+        // A decision outlasts the result that held the finding.
+        stored.status == Status::Dismissed || (!stored.listed && stored.merged_into.is_none())
+    };
+    review.last_dismissals().into_iter().filter(stands).collect()
+}
+
+/// The findings that are dismissed by one of these memories, each with the action that says so.
+pub fn resting_on(review: &Review, memories: &[Uuid]) -> BTreeMap<FindingId, ActionId> {
+    if memories.is_empty() {
+        return BTreeMap::new();
+    }
+    let mut dismissals = standing_dismissals(review);
+    dismissals.retain(|_, &mut action| match &review.actions[action].triage {
+        Triage::Recall(recall) => memories.contains(&recall.memory),
+        _ => false,
+    });
+    dismissals
+}
+
 /// The dismissals that were to be remembered, still stand, and have not been forgotten.
 pub fn remembered_dismissals(review: &Review) -> BTreeMap<FindingId, ActionId> {
     let mut remembered = BTreeMap::new();
-    for (finding, action) in review.last_dismissals() {
-        let stored = &review.findings[finding];
-        // A person's decision outlasts the result that held the finding.
-        let stands =
-            stored.status == Status::Dismissed || (!stored.listed && stored.merged_into.is_none());
-        if stands && matches!(review.actions[action].triage, Triage::Dismiss { remember: true, .. })
-        {
+    for (finding, action) in standing_dismissals(review) {
+        if matches!(review.actions[action].triage, Triage::Dismiss { remember: true, .. }) {
             remembered.insert(finding, action);
         }
     }

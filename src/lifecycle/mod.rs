@@ -24,7 +24,7 @@ pub use self::counted::CountedOccurrences;
 pub use self::coverage::coverage_of_findings;
 pub use self::hindsight::with_hindsight;
 pub use self::marks::Marks;
-pub use self::memories::{memories, remembered_dismissals};
+pub use self::memories::{memories, remembered_dismissals, resting_on, standing_dismissals};
 pub use self::overrides::{override_for, why_override_ended};
 pub use self::supersession::supersede;
 use self::verdict::Judgement;

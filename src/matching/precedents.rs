@@ -1,12 +1,14 @@
-//! Which findings of other reviews are the same problem. This only points to them, and hides nothing.
+//! Which findings of other reviews are the same problem. This only points to them, and hides
+//! nothing.
 
+use std::cell::OnceCell;
 use std::hash::Hasher;
 
 use fnv::FnvHasher;
 use typed_index_collections::{TiVec, ti_vec};
 
 use super::lexicon::{Bag, Lexicon, TermId, is_common_term};
-use super::sameness::NEAR_LINES;
+use super::sameness::{NEAR_LINES, Subject};
 use super::similarity::rounded;
 use crate::model::Entry;
 use crate::text::terms;
@@ -40,6 +42,7 @@ pub fn index_terms(entry: &Entry) -> Vec<u16> {
 struct Texts<'a> {
     entries: Vec<&'a Entry>,
     vectors: Vec<Bag>,
+    subjects: Vec<OnceCell<Subject>>,
 }
 
 impl<'a> Texts<'a> {
@@ -60,7 +63,12 @@ impl<'a> Texts<'a> {
                 *weight /= length;
             }
         }
-        Self { entries, vectors }
+        let subjects = entries.iter().map(|_| OnceCell::new()).collect();
+        Self { entries, vectors, subjects }
+    }
+
+    fn subject(&self, index: usize) -> &Subject {
+        self.subjects[index].get_or_init(|| Subject::of(self.entries[index]))
     }
 
     fn score(&self, one: usize, other: usize) -> f32 {
@@ -71,15 +79,21 @@ impl<'a> Texts<'a> {
                 cosine += weight * others[index].1;
             }
         }
-        let one = self.entries[one];
-        let other = self.entries[other];
-        let is_near = one.line > 0 && other.line > 0 && one.line.abs_diff(other.line) <= NEAR_LINES;
-        if is_near { cosine + NEAR_BONUS } else { cosine }
+        let lines = [self.entries[one].line, self.entries[other].line];
+        if !lines.contains(&0) && lines[0].abs_diff(lines[1]) <= NEAR_LINES {
+            return cosine + NEAR_BONUS;
+        }
+        // The same fault in another function is another problem.
+        if cosine >= THRESHOLD && self.subject(one).names_other_code(self.subject(other)) {
+            return 0.0;
+        }
+        cosine
     }
 }
 
-/// Scores each of the `candidates`, which are in a finding's file, against that finding's `reports`.
-/// `None` is for one that is another problem. `background` only tells which words are common.
+/// Scores each of the `candidates`, which are in a finding's file, against that finding's
+/// `reports`. `None` is for one that is another problem. `background` only tells which words are
+/// common.
 pub fn rank_precedents(
     reports: &[&Entry],
     candidates: &[&Entry],

@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::Arrival;
 use super::dismissed::DismissedFindings;
 use super::sameness::{self, Report, Subject};
-use crate::model::path::surely_same_file;
+use crate::model::path::same_file_in_any_review;
 use crate::model::{Entry, FileLines, Memory, Review, Severity};
 
 /// A memory, with what has been looked up to compare it with a result.
@@ -43,7 +43,9 @@ impl Recollection {
     ) -> bool {
         let memory = &self.memory;
         let mut names = self.later_names.iter().chain([&memory.file]);
-        let Some(file) = names.find(|name| surely_same_file(name, new.file)) else { return false };
+        let Some(file) = names.find(|name| same_file_in_any_review(name, new.file)) else {
+            return false;
+        };
         if new.entry.severity > memory.up_to {
             return false;
         }
@@ -51,7 +53,8 @@ impl Recollection {
             memory.reports.iter().map(|report| Subject::of(&report.entry)).collect()
         });
         for (index, (report, subject)) in memory.reports.iter().zip(subjects).enumerate() {
-            // With no file, words such as "There are no tests" are about whatever change is at hand.
+            // With no file, words such as "There are no tests" are about whatever change is at
+            // hand.
             if file.is_empty() && !subject.names_anything() {
                 continue;
             }
@@ -111,8 +114,8 @@ impl Recollections {
 
 /// Gives pairs of an index into `findings` and the memory that covers that finding.
 ///
-/// Each of `findings` lists its entries, all of which must be covered. A memory is of one problem in
-/// one place, so it covers one finding of a review, and none if its lineage is among the `used`.
+/// Each of `findings` lists its entries, all of which must be covered. A memory is of one problem
+/// in one place, so it covers one finding of a review, and none if its lineage is among the `used`.
 pub fn recall<'a>(
     review: &Review,
     arrival: &Arrival<'a>,

@@ -174,7 +174,8 @@ pub enum Triage {
     },
     /// Ends the remembering of the finding's dismissal, which itself stands.
     Forget,
-    /// A remembered dismissal of another review applies. The action has that one's actor and comment.
+    /// A remembered dismissal of another review applies. The action has that one's actor and
+    /// comment.
     Recall(Recall),
     /// The dismissal that was recalled has been forgotten since, and the finding is reported again.
     Lapse,

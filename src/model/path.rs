@@ -118,6 +118,57 @@ pub fn surely_same_file(a: &str, b: &str) -> bool {
     a == b || (a.contains('/') && b.contains('/') && same_file(a, b))
 }
 
+/// As [`surely_same_file`], for two changes that may be to different packages of one repository.
+/// `src/a.rs` is not `billing/src/a.rs`, so the longer must start as a machine's own path does.
+pub fn same_file_in_any_review(a: &str, b: &str) -> bool {
+    const TOP_FOLDERS: &[&str] = &[
+        "home",
+        "Users",
+        "root",
+        "tmp",
+        "var",
+        "private",
+        "mnt",
+        "opt",
+        "github",
+        "builds",
+        "workspace",
+        "workspaces",
+        "__w",
+    ];
+    let longer = if a.len() > b.len() { a } else { b };
+    let is_absolute = longer.split('/').next().is_some_and(|top| TOP_FOLDERS.contains(&top));
+    a == b || (is_absolute && surely_same_file(a, b))
+}
+
+/// The end of a path that all its spellings share. That takes in the folder where the name is one
+/// that many folders have.
+pub fn telling_name(path: &str) -> &str {
+    const COMMON_STEMS: &[&str] = &[
+        "mod",
+        "lib",
+        "main",
+        "index",
+        "__init__",
+        "page",
+        "route",
+        "layout",
+        "models",
+        "views",
+        "conftest",
+        "package",
+        "Cargo",
+        "README",
+        "Makefile",
+        "Dockerfile",
+    ];
+    let name = file_name(path);
+    if !name.split('.').next().is_some_and(|stem| COMMON_STEMS.contains(&stem)) {
+        return name;
+    }
+    path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..])
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }

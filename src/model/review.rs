@@ -59,7 +59,7 @@ pub struct ReviewHeader {
     pub active_at: Time,
     /// The latest requests that came with an idempotency key, oldest first.
     pub receipts: Option<Vec<RequestReceipt>>,
-    /// How the review stood when it was first marked as merged. 0.1.0 did not record it.
+    /// How the review stood when it was last marked as merged. 0.1.0 did not record it.
     pub merge: Option<MergeRecord>,
 }
 

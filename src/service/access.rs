@@ -206,7 +206,11 @@ pub(super) fn limit_remembering(caller: &Caller, remember: Option<bool>) -> Resu
     if remember == Some(true) {
         check_person(caller, "have a dismissal remembered")?;
     }
-    Ok(if caller.agent.is_some() { Some(false) } else { remember })
+    Ok(if may_remember(caller) { remember } else { Some(false) })
+}
+
+pub(super) fn may_remember(caller: &Caller) -> bool {
+    caller.agent.is_none()
 }
 
 /// An agent may add to the agents that a round waits for, and may take none away.

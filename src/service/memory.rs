@@ -7,12 +7,12 @@ use uuid::Uuid;
 
 use super::{Caller, HEAVY_TEXT_BYTES, Operation, Page, Paging, Service, run_blocking};
 use crate::commands::submit::Submission;
-use crate::commands::triage;
+use crate::commands::{Context, Draft, triage};
 use crate::error::Result;
 use crate::intake;
 use crate::matching::Recollections;
 use crate::model::path::file_name;
-use crate::model::{DiffLines, DocumentId, ReviewKey};
+use crate::model::{DiffLines, DocumentId, FindingId, Review, ReviewKey, Triage};
 use crate::view::MemoryView;
 
 /// How many diffs of other reviews are read for one result.
@@ -35,18 +35,46 @@ impl Service {
             .map(|it| MemoryView::new(it.memory, it.applied)))
     }
 
-    /// Forgets a dismissal. What it has dismissed elsewhere reopens when it is next reported.
+    /// Forgets a dismissal, and reopens what it has dismissed in reviews that are still open.
     pub async fn forget(&self, caller: &Caller, project: &str, id: Uuid) -> Result<()> {
         let name = self.authorise_in_project(caller, Operation::ForgetMemory, project)?;
         let located = self.store.locate_finding(id).await?;
         let Some((key, finding)) = located.filter(|(key, _)| key.project == name) else {
             return Err(triage::not_remembered(id));
         };
-        self.store
+        let written = self
+            .store
             .write(&key, &caller.name, move |draft, context| {
                 triage::forget(draft, finding, context)
             })
             .await?;
+        self.lift_stale_recalls(caller, &written.review, &[finding]).await
+    }
+
+    /// After a decision about some findings: where one is remembered no longer, or only at a lower
+    /// severity, this reopens what it has dismissed in open reviews. Any review that this misses
+    /// catches up with its next result.
+    pub(super) async fn lift_stale_recalls(
+        &self,
+        caller: &Caller,
+        review: &Review,
+        findings: &[FindingId],
+    ) -> Result<()> {
+        let mut memories = BTreeSet::new();
+        for action in review.actions.iter().filter(|action| findings.contains(&action.finding)) {
+            if matches!(action.triage, Triage::Dismiss { remember: true, .. }) {
+                memories.insert(review.findings[action.finding].uuid);
+            }
+        }
+        for memory in memories {
+            for name in self.store.open_reviews_with_stale_recall(memory).await? {
+                let key = ReviewKey { project: review.project.clone(), review: name };
+                let lift = move |draft: &mut Draft, context: &Context| {
+                    triage::lift_recalls(draft, &[memory], context)
+                };
+                self.store.write(&key, &caller.name, lift).await?;
+            }
+        }
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use super::{
     Caller, Conditions, FindingVersion, Operation, Service, VersionedFinding, access, run_blocking,
 };
 use crate::commands::receipts::{KeyedRequest, run_once};
+use crate::commands::regroup::Keep;
 use crate::commands::triage::{self, Decision};
 use crate::commands::{Context, Draft, regroup};
 use crate::error::{Error, Result};
@@ -87,6 +88,10 @@ impl FindingPatch {
                     |why| Error::invalid("/reason", format!("a dismissal needs a reason: {why}")),
                 )
             }
+            None if self.remember == Some(false) => {
+                let message = "give it with a dismissal; to forget one, DELETE it from the memory";
+                Err(Error::invalid("/remember", message))
+            }
             _ if self.remember == Some(true) => {
                 Err(Error::invalid("/remember", "only a dismissal can be remembered"))
             }
@@ -117,7 +122,9 @@ impl Service {
         access::authorise(caller, operation)?;
         let keyed = conditions.keyed(&("update", id, &patch))?;
         let severity = patch.severity;
-        patch.remember = access::limit_remembering(caller, patch.remember)?;
+        if patch.status == Some(Status::Dismissed) {
+            patch.remember = access::limit_remembering(caller, patch.remember)?;
+        }
         let (decision, comment) = patch.validate()?;
         let (key, finding) = self.locate_finding(caller, operation, id).await?;
         let decider = caller.clone();
@@ -160,7 +167,14 @@ impl Service {
                 access::check_not_reporter(&decider, &review.findings[target])?;
             }
             let reason = merge.reason.as_deref();
-            regroup::merge(draft, finding, target, merge.keep_status, reason, context)?;
+            let keep = if !merge.keep_status {
+                Keep::Nothing
+            } else if access::may_remember(&decider) {
+                Keep::Memory
+            } else {
+                Keep::Dismissal
+            };
+            regroup::merge(draft, finding, target, keep, reason, context)?;
             Ok(target)
         };
         self.decide_about_finding(caller, &key, finding, conditions, keyed, command).await
@@ -205,6 +219,8 @@ impl Service {
         let written = write.await?;
         let review = &written.review;
         let answer = review.follow_merges(written.output.unwrap_or(finding));
+        let touched = [finding, review.follow_merges(finding)];
+        self.lift_stale_recalls(caller, review, &touched).await?;
         let detail = run_blocking(review.is_large(), || FindingDetail::of(review, answer));
         let detail = detail.with_precedents(self.precedents(review, answer).await?);
         Ok(VersionedFinding { detail, version: FindingVersion::of(review, answer) })

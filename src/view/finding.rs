@@ -11,7 +11,8 @@ use crate::model::{
     Confidence, Dismissal, Entry, Finding, FindingId, Review, Severity, Status, finding_key,
 };
 
-/// One problem in a review. Its words are those of its most severe occurrence in the last round that reported it.
+/// One problem in a review. Its words are those of its most severe occurrence in the last round
+/// that reported it.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct FindingView {
     pub id: Uuid,

@@ -247,7 +247,8 @@ fn action_entry(review: &Review, action: &Action) -> HistoryEntry {
         }
         Triage::Recall(Recall { reason, memory, review: ref origin, .. }) => {
             let did = format!(
-                "dismissed the same problem as {reason} in review {origin}, as {memory}, and that is remembered"
+                "dismissed the same problem as {reason} in review {origin}, as {memory}, \
+                 and that is remembered"
             );
             HistoryEntry {
                 reason: Some(reason),

@@ -78,11 +78,12 @@ fn a_memory_hides_no_other_problem(database: Database) {
     let cache = |title: &str, description: &str| {
         with(finding("medium", "design", "src/map.py", 36, description), json!({"title": title}))
     };
+    let eval = || finding("high", "security", "app.js", 10, "Use of `eval()` on untrusted input");
     let premature = cache(
         "Premature class-level caching",
         "A class-level cache for a small file adds complexity, with no need that was shown.",
     );
-    for id in report_in(&server, "1", &[injection_reworded(), premature]) {
+    for id in report_in(&server, "1", &[injection_reworded(), premature, eval()]) {
         remember(&server, &id, "Checked.");
     }
     let changed = |changes| with(injection_reworded(), changes);
@@ -90,6 +91,8 @@ fn a_memory_hides_no_other_problem(database: Database) {
         changed(json!({"severity": "critical"})),
         changed(json!({"file": "src/refunds.py"})),
         changed(json!({"file": "legacy/orders.py"})),
+        changed(json!({"file": "billing/src/orders.py"})),
+        with(eval(), json!({"line": 900})),
         changed(json!({"description": "XSS: couponCode is rendered unescaped."})),
         changed(
             json!({"description": "The query interpolates userName, which allows SQL injection."}),
@@ -158,6 +161,10 @@ fn what_is_forgotten_comes_back(database: Database) {
     let server = database.serve();
     let first = remember_injection(&server);
     let second = report_in(&server, "2", &[injection()]).remove(0);
+    let closed = report_in(&server, "closed", &[injection()]).remove(0);
+    server
+        .call("PATCH", "/projects/shop/reviews/closed", json!({"state": "closed"}))
+        .expect(200, "");
     server.call("DELETE", &format!("/projects/blog/memory/{first}"), "").expect(404, "");
     server.call("DELETE", &format!("{MEMORY}/{first}"), "").expect(204, "");
     server.call("DELETE", &format!("{MEMORY}/{first}"), "").expect(404, &first);
@@ -167,14 +174,29 @@ fn what_is_forgotten_comes_back(database: Database) {
     assert_eq!(events, ["result.submitted", "finding.dismissed", "memory.forgotten"]);
     assert_eq!(server.status(&first), "dismissed");
     assert_eq!(status_in(&server, "3", injection()), "open");
-    server.submit_to("2", "agent=a&round=2", review([injection()]));
     assert_eq!(server.status(&second), "open");
+    assert_eq!(server.get("/projects/shop/reviews/2")["verdict"], "BLOCKING");
+    // A review that was closed at the time catches up with its next result.
+    assert_eq!(server.status(&closed), "dismissed");
+    server.submit_to("closed", "agent=b", review([]));
+    assert_eq!(server.status(&closed), "open");
 
     // To reopen the finding that was dismissed is to take the memory back too.
     let other = report_in(&server, "4", &[leak()]).remove(0);
     remember(&server, &other, "It is closed above.");
+    let recalled = report_in(&server, "5", &[leak()]).remove(0);
     server.triage(&other, "open");
-    assert_eq!(status_in(&server, "5", leak()), "open");
+    assert_eq!(server.status(&recalled), "open");
+
+    // So is to lower its severity below what it had covered.
+    remember(&server, &other, "It is closed above.");
+    let recalled = report_in(&server, "6", &[leak()]).remove(0);
+    let lower = json!({"severity": "low", "status": "dismissed", "reason": "false_positive"});
+    server.call("PATCH", &format!("/findings/{other}"), lower).expect(200, "");
+    assert_eq!(server.status(&recalled), "open");
+    let deferral = json!({"status": "dismissed", "reason": "deferred"});
+    let deferred = server.call("PATCH", &format!("/findings/{other}"), deferral).json(200);
+    assert_eq!(deferred["remembered"], false);
     database.assert_intact();
 }
 
@@ -192,6 +214,12 @@ fn the_code_tells_one_place_from_another(database: Database) {
     assert_eq!(status_in(&server, "2", injection()), "open");
     put_diff(&server, "3", &diff_at(301, "apply_coupon"));
     assert_eq!(status_in(&server, "3", with(injection(), json!({"line": 302}))), "dismissed");
+
+    // Code that a change adds is not the older code that was near its line.
+    put_diff(&server, "4", &diff_at(500, "export").replace("orders", "export"));
+    remember(&server, &report_in(&server, "4", &[leak()])[0], "It is closed above.");
+    put_diff(&server, "5", &diff_at(10, "render").replace("orders", "export"));
+    assert_eq!(status_in(&server, "5", with(leak(), json!({"line": 11}))), "open");
 }
 
 fn a_memory_follows_a_rename(database: Database) {
@@ -214,6 +242,13 @@ fn an_agent_cannot_make_the_project_remember(database: Database) {
     agent.call("PATCH", &format!("/findings/{id}"), patch).expect(403, "remember");
     assert_eq!(agent.triage(&id, "dismissed")["remembered"], false);
     assert_eq!(status_in(&server, "2", injection()), "open");
+
+    // Nor can it merge another problem into one that a person had remembered.
+    let ids = report_in(&server, "3", &[typo(), leak()]);
+    remember(&server, &ids[0], "It is spelled so.");
+    let merge = json!({"into": ids[0], "keep_status": true});
+    agent.call("POST", &format!("/findings/{}/merge", ids[1]), merge).expect(200, "");
+    assert_eq!(status_in(&server, "4", leak()), "open");
 }
 
 fn a_redaction_reaches_what_is_remembered(database: Database) {

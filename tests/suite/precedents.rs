@@ -39,6 +39,10 @@ fn a_problem_that_was_fixed_and_merged_is_a_regression(database: Database) {
     merge_review(&server, "1");
     assert_eq!(row(&server.finding(&later), "regression precedents/0/regression"), "true true");
     assert_eq!(server.finding(&first)["precedents"], json!([]));
+
+    let description = "SQL injection: user_name is interpolated into the query string.";
+    let other = with(injection(), json!({"line": 500, "description": description}));
+    assert_eq!(server.finding(&report_in(&server, "4", &[other])[0])["precedents"], json!([]));
 }
 
 fn a_precedent_is_found_in_a_crowded_file(database: Database) {
@@ -47,6 +51,12 @@ fn a_precedent_is_found_in_a_crowded_file(database: Database) {
     let crowd = (0..300).map(|number| with(distinct(number), json!({"file": "src/orders.py"})));
     server.submit_to("2", "agent=a", review(crowd));
     let later = report_in(&server, "3", &[injection()]).remove(0);
+    assert_eq!(rows(&server.finding(&later)["precedents"], "id"), [first]);
+
+    // Files of one name do not crowd each other out.
+    let in_module = |number| with(leak(), json!({"file": format!("part{number}/mod.rs")}));
+    let first = report_in(&server, "4", &(0..60).map(in_module).collect::<Vec<_>>()).remove(0);
+    let later = report_in(&server, "5", &[in_module(0)]).remove(0);
     assert_eq!(rows(&server.finding(&later)["precedents"], "id"), [first]);
 }
 

@@ -117,7 +117,7 @@ fn key(seed: u64) -> ReviewKey {
 async fn touch_every_kind_of_row(store: &Store, key: &ReviewKey) {
     for source in (1..6).map(FindingId::from) {
         let merged = store.write(key, "test", move |draft, context| {
-            regroup::merge(draft, source, FindingId::from(0), false, None, context)
+            regroup::merge(draft, source, FindingId::from(0), regroup::Keep::Nothing, None, context)
         });
         merged.await.unwrap();
     }

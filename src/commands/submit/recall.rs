@@ -7,8 +7,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use uuid::Uuid;
 
+use crate::lifecycle::resting_on;
 use crate::matching::{self, Arrival};
-use crate::model::{Action, FindingId, Recall, ResultId, Review, Status, Triage};
+use crate::model::{Action, FindingId, Recall, ResultId, Review, Triage};
 
 /// Dismisses those of the result's new findings that a memory covers.
 pub fn dismiss_remembered(review: &mut Review, arrival: &Arrival, result: ResultId) {
@@ -66,31 +67,17 @@ fn used_lineages(review: &Review, reopened: &FxHashSet<FindingId>) -> FxHashSet<
     used
 }
 
-/// Reopens the findings that the result reports, and whose dismissal has been forgotten.
+/// Reopens the findings whose dismissal was forgotten, where that has not reached the review yet.
 pub fn lift_forgotten(review: &mut Review, arrival: &Arrival, result: ResultId) {
-    let forgotten = &arrival.recollections.forgotten;
-    if forgotten.is_empty() {
-        return;
-    }
-    let mut dismissals = review.last_dismissals();
-    for occurrence in review.occurrences_of(result) {
-        let finding = review.occurrences[occurrence].finding;
-        let Some(dismissal) = dismissals.remove(&finding).map(|id| &review.actions[id]) else {
-            continue;
-        };
-        let is_forgotten = matches!(&dismissal.triage, Triage::Recall(recall) if forgotten.contains(&recall.memory));
-        let stored = &review.findings[finding];
-        if is_forgotten && (stored.status == Status::Dismissed || !stored.listed) {
-            let lapse = Action {
-                triage: Triage::Lapse,
-                round: dismissal.round.max(arrival.round),
-                results_seen: review.results.len(),
-                comment: None,
-                actor: review.results[result].submitted_by.clone(),
-                at: review.results[result].at,
-                finding,
-            };
-            review.actions.push(lapse);
-        }
+    for (finding, action) in resting_on(review, &arrival.recollections.forgotten) {
+        review.actions.push(Action {
+            finding,
+            triage: Triage::Lapse,
+            round: review.actions[action].round.max(arrival.round),
+            results_seen: review.results.len(),
+            comment: None,
+            actor: review.results[result].submitted_by.clone(),
+            at: review.results[result].at,
+        });
     }
 }

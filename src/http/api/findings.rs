@@ -78,13 +78,18 @@ pub async fn get_finding(
 
 /// List a finding's near misses
 ///
-/// Findings of the same review that are like this one, and were not joined to it. Merge one that is the same problem.
+/// Findings of the same review that are like this one, and were not joined to it. Merge one that is
+/// the same problem.
 #[utoipa::path(
     get,
     path = "/findings/{id}/similar",
     tag = "findings",
     params(IdPath),
-    responses((status = 200, description = "The likest first, on one page", body = Page<SimilarFinding>)),
+    responses((
+        status = 200,
+        description = "The likest first, on one page",
+        body = Page<SimilarFinding>,
+    )),
 )]
 pub async fn list_similar_findings(
     State(app): State<App>,

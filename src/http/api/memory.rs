@@ -17,7 +17,11 @@ use crate::view::MemoryView;
     path = "/projects/{project}/memory",
     tag = "triage",
     params(ProjectPath, Paging),
-    responses((status = 200, description = "Those of the latest review first", body = Page<MemoryView>)),
+    responses((
+        status = 200,
+        description = "Those of the latest review first",
+        body = Page<MemoryView>,
+    )),
 )]
 pub async fn list_memories(
     State(app): State<App>,
@@ -30,7 +34,7 @@ pub async fn list_memories(
 
 /// Forget a dismissal
 ///
-/// Its own finding stays dismissed. What it has dismissed in other reviews reopens when it is next reported.
+/// Its own finding stays dismissed. What it has dismissed in reviews that are still open reopens.
 #[utoipa::path(
     delete,
     path = "/projects/{project}/memory/{id}",

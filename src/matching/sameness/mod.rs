@@ -15,8 +15,8 @@ pub use self::subject::Subject;
 use crate::model::path::{same_file, surely_same_file};
 use crate::model::{Entry, FileLines};
 
-/// Words that name nothing, such as a linter's, fit many places. With no diff to show the code, they
-/// are taken for a problem that has moved only within this many lines.
+/// Words that name nothing of the project's, such as a linter's, fit many places. With no diff to
+/// show the code, they are taken for a problem that has moved only within this many lines.
 const MAX_DRIFT_LINES: u32 = 40;
 
 /// An entry, with what is known of the code that it is about.
@@ -60,17 +60,18 @@ fn is_same_problem_where(
         is_verbatim = true;
     }
     let has_same_key = new.entry.line > 0 && new.entry.folded_key() == old.entry.folded_key();
-    let is_restated = has_same_key && new.agent == old.agent;
+    // In another review, one agent's key may well stand for another problem.
+    let is_restated = has_same_key && new.agent == old.agent && old.round.is_some();
+    let has_drifted = new.entry.line.abs_diff(old.entry.line) <= MAX_DRIFT_LINES;
     match compare_places() {
         PlaceComparison::Different => false,
         PlaceComparison::Close => is_verbatim || new.subject.agrees_with(old.subject, is_restated),
-        PlaceComparison::Unknown if is_verbatim => {
-            new.subject.names_anything()
-                || new.entry.line.abs_diff(old.entry.line) <= MAX_DRIFT_LINES
-        }
+        PlaceComparison::Unknown if is_verbatim => new.subject.names_own_code() || has_drifted,
         // Only a name can tell that it is the same code in another place.
         PlaceComparison::Unknown => {
-            new.subject.agrees_with(old.subject, false) && new.subject.names_one_place(old.subject)
+            new.subject.agrees_with(old.subject, false)
+                && new.subject.names_one_place(old.subject)
+                && (has_drifted || (new.subject.names_own_code() && old.subject.names_own_code()))
         }
     }
 }

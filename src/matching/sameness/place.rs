@@ -75,6 +75,8 @@ fn compare_code(
         (None, None) => return None,
         // What another review's change touched is now part of the base.
         (None, Some(_)) if old.round.is_none() => return None,
+        // What that review did not touch was there before it, and so is not this change's code.
+        (Some(_), None) if old.round.is_none() => false,
         // One is in code that the change touches, and the other is not.
         _ if is_near => return None,
         _ => false,

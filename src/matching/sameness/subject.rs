@@ -34,6 +34,10 @@ static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).expect("the pattern is valid")
 });
 
+static COMPOUND: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z][A-Z]").expect("the pattern is valid")
+});
+
 static ADVISORY: LazyLock<Regex> = LazyLock::new(|| {
     let ids = r"(?i-u)\b(?:(?:CVE|RUSTSEC|PYSEC|GO|OSV)-\d{4}-\d+|GHSA(?:-[a-z0-9]{4}){3})\b";
     Regex::new(ids).expect("the pattern is valid")
@@ -67,6 +71,8 @@ struct Features {
     identifiers: BTreeSet<String>,
     /// The identifiers, and what they are reached through, as `user` in `user.email`.
     all_names: BTreeSet<String>,
+    /// One of the identifiers is of several words, as `eval` and `os.system` are not.
+    has_compound_name: bool,
     /// The names, and the particular terms of the prose.
     particulars: BTreeSet<String>,
 }
@@ -75,8 +81,10 @@ impl Features {
     fn of(text: &str) -> Self {
         let mut identifiers = BTreeSet::new();
         let mut all_names = BTreeSet::new();
+        let mut has_compound_name = false;
         for found in IDENTIFIER.captures_iter(text) {
             let Some(name) = found.iter().skip(1).flatten().next() else { continue };
+            has_compound_name |= COMPOUND.is_match(name.as_str());
             let name = name.as_str().replace('_', "").to_lowercase();
             identifiers.extend(name.rsplit(['.', ':']).next().map(str::to_owned));
             all_names.extend(name.split(['.', ':']).map(str::to_owned));
@@ -84,7 +92,13 @@ impl Features {
         let prose = IDENTIFIER.replace_all(text, " ");
         let mut particulars = particular_terms(&without_kinds(&prose));
         particulars.extend(all_names.iter().cloned());
-        Self { kinds: ProblemKinds::named_in(text), identifiers, all_names, particulars }
+        Self {
+            kinds: ProblemKinds::named_in(text),
+            identifiers,
+            all_names,
+            has_compound_name,
+            particulars,
+        }
     }
 
     /// The share of these particulars that are among the other's. It is 1 where there are none.
@@ -145,6 +159,11 @@ impl Subject {
         !self.whole.identifiers.is_empty() || !self.advisories.is_empty()
     }
 
+    /// Whether it names what is likely to stand in one place of a file, and not all over it.
+    pub fn names_own_code(&self) -> bool {
+        self.whole.has_compound_name || !self.advisories.is_empty()
+    }
+
     pub fn has_anything_in_common(&self, other: &Self) -> bool {
         self.whole.shared_with(&other.whole) > 0
             || (!self.whole.kinds.is_empty() && self.whole.kinds.is_within(other.whole.kinds))
@@ -155,13 +174,18 @@ impl Subject {
         let is_other_rule = self.rule.is_some() && other.rule.is_some() && self.rule != other.rule;
         let is_other_kind =
             !other.whole.kinds.is_empty() && !self.headline.kinds.is_within(other.whole.kinds);
-        let names_more = |one: &Self, another: &Self| {
-            !one.main_identifiers().is_subset(&another.whole.all_names)
-        };
         is_other_rule
             || !self.advisories.is_subset(&other.advisories)
             || is_other_kind
-            || (names_more(self, other) && names_more(other, self))
+            || self.names_other_code(other)
+    }
+
+    /// Whether each names something in the code that the other does not.
+    pub fn names_other_code(&self, other: &Self) -> bool {
+        let names_more = |one: &Self, another: &Self| {
+            !one.main_identifiers().is_subset(&another.whole.all_names)
+        };
+        names_more(self, other) && names_more(other, self)
     }
 
     /// Whether both speak of one thing. `is_restated` says that one agent gave both the same key.

@@ -1,5 +1,5 @@
-//! How alike two reports are in their words alone. No other report bears on it, so it is the same in
-//! every review.
+//! How alike two reports are in their words alone. No other report bears on it, so it is the same
+//! in every review.
 
 use std::collections::BTreeMap;
 

@@ -12,7 +12,7 @@ use fnv::FnvHasher;
 use crate::audit::ChainId;
 use crate::error::Result;
 use crate::matching::index_terms;
-use crate::model::path::file_name;
+use crate::model::path::telling_name;
 use crate::model::{
     Entry, Finding, FindingId, Memory, Position, ProjectId, Review, ReviewState, Status,
 };
@@ -46,7 +46,7 @@ impl Key {
     pub fn of_file(shelf: Shelf, path: &str) -> Self {
         let mut hasher = FnvHasher::default();
         hasher.write(&[shelf as u8]);
-        hasher.write(file_name(path).as_bytes());
+        hasher.write(telling_name(path).as_bytes());
         Self { file: i64::from(hasher.finish() as i32), term: Self::WHOLE_FILE }
     }
 

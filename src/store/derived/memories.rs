@@ -9,11 +9,12 @@ use super::renames;
 use super::row_updates::Rows;
 use crate::audit::ChainId;
 use crate::error::Result;
+use crate::lifecycle;
 use crate::matching::{Recollection, Recollections};
 use crate::model::path::surely_same_file;
 use crate::model::{
     Action, DocumentId, Entry, Finding, FindingId, Memory, Position, ProjectId, Review, ReviewId,
-    ReviewKey, Triage,
+    ReviewKey, ReviewState, Triage,
 };
 use crate::store::Store;
 use crate::store::db::{Column, ColumnType, Connection, RowReader, Storable, is_among, sql};
@@ -24,9 +25,20 @@ pub const MEMORY_COLUMNS: &[Column] = &[
     ("id", ColumnType::Integer),
     ("project_id", ColumnType::Integer),
     ("uuid", ColumnType::Text),
+    ("up_to", ColumnType::Integer),
     ("body", ColumnType::Text),
 ];
-pub const RECALL_COLUMNS: &[Column] = &[("id", ColumnType::Integer), ("memory", ColumnType::Text)];
+pub const RECALL_COLUMNS: &[Column] = &[
+    ("id", ColumnType::Integer),
+    ("memory", ColumnType::Text),
+    ("up_to", ColumnType::Integer),
+    ("stands", ColumnType::Integer),
+    ("listed", ColumnType::Integer),
+];
+
+/// The recall `c` still dismisses a finding, and its memory no longer covers that.
+const IS_STALE: &str = "c.stands = 1
+    AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.uuid = c.memory AND m.up_to >= c.up_to)";
 
 /// How many memories are read for one result. These are the latest.
 const MAX_MEMORIES_READ: usize = 2_000;
@@ -34,7 +46,12 @@ const MAX_MEMORIES_READ: usize = 2_000;
 pub fn memory_rows(chain: ChainId, memories: &BTreeMap<FindingId, Memory>) -> Rows {
     let mut rows = Rows::new();
     for (finding, memory) in memories {
-        let row = vec![chain.project.to_value(), memory.id.to_value(), memory.to_value()];
+        let row = vec![
+            chain.project.to_value(),
+            memory.id.to_value(),
+            (memory.up_to as i64).to_value(),
+            memory.to_value(),
+        ];
         rows.insert(Finding::TABLE.id(chain, finding.index()), row);
     }
     rows
@@ -42,10 +59,16 @@ pub fn memory_rows(chain: ChainId, memories: &BTreeMap<FindingId, Memory>) -> Ro
 
 pub fn recall_rows(chain: ChainId, review: &Review) -> Rows {
     let mut rows = Rows::new();
+    let standing = lifecycle::standing_dismissals(review);
     for (id, action) in review.actions.iter_enumerated() {
-        if let Triage::Recall(recall) = &action.triage {
-            rows.insert(Action::TABLE.id(chain, id.index()), vec![recall.memory.to_value()]);
-        }
+        let Triage::Recall(recall) = &action.triage else { continue };
+        let row = vec![
+            recall.memory.to_value(),
+            (recall.up_to as i64).to_value(),
+            i64::from(standing.get(&action.finding) == Some(&id)).to_value(),
+            i64::from(review.findings[action.finding].listed).to_value(),
+        ];
+        rows.insert(Action::TABLE.id(chain, id.index()), row);
     }
     rows
 }
@@ -68,8 +91,8 @@ impl Store {
         let mut connection = self.database.read().await?;
         let project = projects::id_of(&mut connection, project).await?;
         let select = sql("
-            SELECT id, body, (SELECT COUNT(*) FROM recalls WHERE memory = m.uuid) FROM memories m
-            WHERE project_id = ?");
+            SELECT id, body, (SELECT COUNT(*) FROM recalls WHERE memory = m.uuid AND listed = 1)
+            FROM memories m WHERE project_id = ?");
         let select = select
             .bind(&project)
             .and("id < ?", after.as_ref())
@@ -81,12 +104,10 @@ impl Store {
         connection.all(select, read).await
     }
 
-    /// The memories of other reviews that lie in the files of some entries. Their code is not loaded.
+    /// The memories of other reviews that lie in the files of some entries. Their code is not
+    /// loaded.
     pub async fn recollect(&self, key: &ReviewKey, entries: &[Entry]) -> Result<Recollections> {
         let mut recollections = Recollections::default();
-        if entries.is_empty() {
-            return Ok(recollections);
-        }
         let connection = &mut self.database.read().await?;
         let Some(chain) = chain_if_memory_matters(connection, key).await? else {
             return Ok(recollections);
@@ -125,6 +146,16 @@ impl Store {
             }
         }
         Ok(recollections)
+    }
+
+    /// The names of the open reviews in which a memory dismisses what it no longer covers.
+    pub async fn open_reviews_with_stale_recall(&self, memory: Uuid) -> Result<Vec<String>> {
+        let select = sql(format!(
+            "SELECT DISTINCT r.name FROM recalls c JOIN reviews r ON r.id = c.id / {IDS_PER_REVIEW}
+             WHERE c.memory = ? AND r.state = ? AND {IS_STALE}"
+        ));
+        let select = select.bind(&memory).bind(&ReviewState::Open);
+        self.database.read().await?.all(select, RowReader::take).await
     }
 
     /// A document of the review in which a dismissal was made. `None` if it is forgotten by now.
@@ -170,9 +201,8 @@ async fn chain_if_memory_matters(
 
 async fn forgotten_in(connection: &mut Connection, chain: ChainId) -> Result<Vec<Uuid>> {
     let ids = Action::TABLE.ids(chain);
-    let select = sql("
-        SELECT memory FROM recalls c WHERE c.id BETWEEN ? AND ?
-        AND NOT EXISTS (SELECT 1 FROM memories m WHERE m.uuid = c.memory)");
+    let select =
+        sql(format!("SELECT memory FROM recalls c WHERE c.id BETWEEN ? AND ? AND {IS_STALE}"));
     connection.all(select.bind(ids.start()).bind(ids.end()), RowReader::take).await
 }
 

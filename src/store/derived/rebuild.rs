@@ -108,7 +108,8 @@ async fn delete_orphans(transaction: &mut Connection) -> Result<()> {
     let deletes = [
         "DELETE FROM search WHERE NOT EXISTS (SELECT 1 FROM findings f WHERE f.id = search.id)",
         "DELETE FROM memories WHERE NOT EXISTS (SELECT 1 FROM findings f WHERE f.id = memories.id)",
-        "DELETE FROM precedents WHERE NOT EXISTS (SELECT 1 FROM findings f WHERE f.id = finding_id)",
+        "DELETE FROM precedents
+             WHERE NOT EXISTS (SELECT 1 FROM findings f WHERE f.id = finding_id)",
         "DELETE FROM digests WHERE NOT EXISTS (SELECT 1 FROM reviews r WHERE r.id = review_id)",
     ];
     for delete in deletes {

@@ -87,7 +87,7 @@ fn precedents_card(precedents: &[Precedent]) -> Markup {
                                 @if let Some(reason) = precedent.reason {
                                     span { (format::spaced(reason.as_str())) }
                                 }
-                                @if precedent.regression { strong { "merged, so this is a regression" } }
+                                @if precedent.regression { strong { "regression" } }
                             }
                             @if let Some(comment) = &precedent.comment {
                                 p.muted { (format::excerpt(comment, MAX_COMMENT_CHARS)) }

@@ -38,7 +38,9 @@ pub async fn show(
             h2 { "Remembered dismissals" }
             p.muted.small { "These problems arrive dismissed in later reviews, from any agent." }
             ol.rows {
-                @for memory in &memories.items { (memory_row(&project, memory, visit.may_triage())) }
+                @for memory in &memories.items {
+                    (memory_row(&project, memory, visit.may_triage()))
+                }
             }
             (visit.next_page_link(memories.next_cursor.as_deref()))
         }
