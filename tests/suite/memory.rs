@@ -13,6 +13,7 @@ on_both!(
     what_is_forgotten_comes_back,
     the_code_tells_one_place_from_another,
     a_memory_follows_a_rename,
+    an_old_memory_is_found_among_many,
     an_agent_cannot_make_the_project_remember,
     a_redaction_reaches_what_is_remembered,
 );
@@ -229,6 +230,21 @@ fn a_memory_follows_a_rename(database: Database) {
     assert_eq!(status_in(&server, "2", moved.clone()), "open");
     put_diff(&server, "3", RENAME);
     assert_eq!(status_in(&server, "3", moved), "dismissed");
+}
+
+fn an_old_memory_is_found_among_many(database: Database) {
+    let server = database.serve();
+    remember_injection(&server);
+    let lint =
+        |number: u32| finding("low", "E501", "src/orders.py", 100 + number * 7, "Line too long");
+    let lints: Vec<_> = (0..60).map(lint).collect();
+    for id in report_in(&server, "2", &lints) {
+        remember(&server, &id, "It is a table.");
+    }
+    let moved = with(injection(), json!({"line": 700}));
+    for id in report_in(&server, "3", &[moved, lint(0), lint(30)]) {
+        assert_eq!(server.status(&id), "dismissed");
+    }
 }
 
 fn an_agent_cannot_make_the_project_remember(database: Database) {

@@ -20,8 +20,9 @@ use crate::store::db::{Connection, RowReader, Sql, integer_rows, sql};
 use crate::store::record::tables::Record;
 
 /// How many findings a lookup reads under a file's key, and under each other key.
-const LATEST_IN_FILE: i64 = 48;
-const LATEST_WITH_TERM: i64 = 16;
+pub const LATEST_IN_FILE: usize = 48;
+const LATEST_WITH_TERM: usize = 16;
+const LATEST_WITH_PAIR: usize = 4;
 /// Memories are also found by the stretch of this many lines that they lie in.
 const LINES_IN_STRETCH: u32 = 16;
 
@@ -42,6 +43,8 @@ pub struct Key {
 
 impl Key {
     const WHOLE_FILE: i64 = -1;
+    /// Single words lie below this.
+    const FIRST_PAIR: i64 = 1 << 16;
 
     pub fn of_file(shelf: Shelf, path: &str) -> Self {
         let mut hasher = FnvHasher::default();
@@ -50,20 +53,38 @@ impl Key {
         Self { file: i64::from(hasher.finish() as i32), term: Self::WHOLE_FILE }
     }
 
-    /// Every key of an entry in a file.
-    pub fn all_of(shelf: Shelf, path: &str, entry: &Entry) -> Vec<Self> {
-        let whole_file = Self::of_file(shelf, path);
-        let mut terms: Vec<i64> = index_terms(entry).into_iter().map(i64::from).collect();
-        // A linter's memories in one file may all have the same words.
-        if shelf == Shelf::Remembered {
-            terms.push(Self::WHOLE_FILE - 1 - i64::from(entry.line / LINES_IN_STRETCH));
-        }
-        let with_terms = terms.into_iter().map(|term| Self { term, ..whole_file });
-        with_terms.chain([whole_file]).collect()
+    /// Every key of a finding's entry in a file.
+    pub fn of_finding(path: &str, entry: &Entry) -> Vec<Self> {
+        let whole_file = Self::of_file(Shelf::All, path);
+        let with_term = |term| Self { term: i64::from(term), ..whole_file };
+        index_terms(entry).into_iter().map(with_term).chain([whole_file]).collect()
     }
 
-    fn limit(self) -> i64 {
-        if self.term == Self::WHOLE_FILE { LATEST_IN_FILE } else { LATEST_WITH_TERM }
+    /// The keys of a memory's entry, besides that of its file. Every write looks these up, and
+    /// compares what it finds, so each joins two things: two words, or a word and a place.
+    pub fn of_memory(path: &str, entry: &Entry) -> Vec<Self> {
+        let whole_file = Self::of_file(Shelf::Remembered, path);
+        let mut terms: Vec<i64> = index_terms(entry).into_iter().map(i64::from).collect();
+        // An entry of fewer than two words still needs a pair.
+        terms.resize(terms.len().max(2), 0);
+        let stretch = i64::from(entry.line / LINES_IN_STRETCH);
+        let mut keys = Vec::new();
+        for (index, &term) in terms.iter().enumerate() {
+            // A linter's memories in one file may all have the same words.
+            keys.push(Self { term: Self::WHOLE_FILE - 1 - (stretch << 16 | term), ..whole_file });
+            for &other in &terms[..index] {
+                keys.push(Self { term: Self::FIRST_PAIR + (other << 16 | term), ..whole_file });
+            }
+        }
+        keys
+    }
+
+    fn limit(self) -> usize {
+        match self.term {
+            Self::WHOLE_FILE => LATEST_IN_FILE,
+            Self::FIRST_PAIR.. => LATEST_WITH_PAIR,
+            _ => LATEST_WITH_TERM,
+        }
     }
 }
 
@@ -112,7 +133,8 @@ impl FileIndexUpdates {
             let mut rows = BTreeSet::new();
             for (id, memory) in own.iter().filter(|&(id, memory)| others.get(id) != Some(memory)) {
                 for report in &memory.reports {
-                    let keys = Key::all_of(Shelf::Remembered, &memory.file, &report.entry);
+                    let mut keys = Key::of_memory(&memory.file, &report.entry);
+                    keys.push(Key::of_file(Shelf::Remembered, &memory.file));
                     rows.extend(keys.into_iter().map(|key| row(chain, key, *id)));
                 }
             }
@@ -179,7 +201,7 @@ fn rows_of_findings(chain: ChainId, review: &Review, findings: &[FindingId]) -> 
         };
         // The first report gives the words, as the lead changes from round to round.
         let Some(&first) = members[id].first() else { continue };
-        let mut keys = Key::all_of(Shelf::All, file, &review.occurrences[first].entry);
+        let mut keys = Key::of_finding(file, &review.occurrences[first].entry);
         if is_left_open {
             keys.push(Key::of_file(Shelf::MergedWhileOpen, file));
         }
@@ -201,7 +223,7 @@ pub async fn look_up(
 ) -> Result<BTreeMap<Key, Vec<i64>>> {
     let mut found: BTreeMap<Key, Vec<i64>> = BTreeMap::new();
     // SQLite takes no column as a limit, so each limit has a statement of its own.
-    for limit in [LATEST_IN_FILE, LATEST_WITH_TERM] {
+    for limit in [LATEST_IN_FILE, LATEST_WITH_TERM, LATEST_WITH_PAIR] {
         let with_limit = keys.iter().filter(|key| key.limit() == limit);
         let rows: Vec<_> = with_limit.map(|key| [key.file, key.term]).collect();
         if rows.is_empty() {

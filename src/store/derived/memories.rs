@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use uuid::Uuid;
 
-use super::file_index::{self, Key, Shelf};
+use super::file_index::{self, Key, LATEST_IN_FILE, Shelf};
 use super::renames;
 use super::row_updates::Rows;
 use crate::audit::ChainId;
@@ -116,16 +116,9 @@ impl Store {
 
         let files = entries.iter().map(|entry| entry.file.as_str());
         let names = renames::names_of(connection, chain.project, files).await?;
-        let mut keys_by_entry = Vec::new();
-        for entry in entries {
-            let keys_under = |name: &String| Key::all_of(Shelf::Remembered, name, entry);
-            keys_by_entry
-                .push(names[entry.file.as_str()].iter().flat_map(keys_under).collect::<Vec<_>>());
-        }
-        let all_keys = keys_by_entry.iter().flatten().copied().collect();
-        let found = file_index::look_up(connection, chain.project, &all_keys, i64::MAX).await?;
+        let found = candidates(connection, chain.project, entries, &names).await?;
 
-        let mut ids: BTreeSet<i64> = found.values().flatten().copied().collect();
+        let mut ids: BTreeSet<i64> = found.iter().flatten().copied().collect();
         ids.retain(|id| id / IDS_PER_REVIEW != chain.review.0);
         let ids: Vec<_> = ids.into_iter().rev().take(MAX_MEMORIES_READ).collect();
         let mut index_by_id = BTreeMap::new();
@@ -138,9 +131,9 @@ impl Store {
                 names.values().filter(was_renamed).map(|names| names[0].clone()).collect();
             recollections.all.push(Recollection { memory, later_names, lines: Vec::new() });
         }
-        for (entry, keys) in keys_by_entry.iter().enumerate() {
-            let ids = keys.iter().filter_map(|key| found.get(key)).flatten();
-            let indexes: BTreeSet<_> = ids.filter_map(|id| index_by_id.get(id).copied()).collect();
+        for (entry, ids) in found.iter().enumerate() {
+            let indexes: BTreeSet<_> =
+                ids.iter().filter_map(|id| index_by_id.get(id).copied()).collect();
             if !indexes.is_empty() {
                 recollections.by_entry.insert(entry, indexes.into_iter().collect());
             }
@@ -173,6 +166,40 @@ impl Store {
             None => Ok(None),
         }
     }
+}
+
+/// For each entry, the ids of the memories to compare it with. These are all of its file's where
+/// that has few, and otherwise those that share two words with it, or a word and its place.
+async fn candidates(
+    connection: &mut Connection,
+    project: ProjectId,
+    entries: &[Entry],
+    names: &BTreeMap<&str, Vec<String>>,
+) -> Result<Vec<Vec<i64>>> {
+    let of_file = |name: &String| Key::of_file(Shelf::Remembered, name);
+    let file_keys = names.values().flatten().map(of_file).collect();
+    let mut found = file_index::look_up(connection, project, &file_keys, i64::MAX).await?;
+    let is_crowded = |key| found.get(&key).is_some_and(|ids| ids.len() >= LATEST_IN_FILE);
+
+    let mut keys_by_entry = Vec::new();
+    let mut finer_keys = BTreeSet::new();
+    for entry in entries {
+        let mut keys = Vec::new();
+        for name in &names[entry.file.as_str()] {
+            if is_crowded(of_file(name)) {
+                let finer = Key::of_memory(name, entry);
+                finer_keys.extend(&finer);
+                keys.extend(finer);
+            } else {
+                keys.push(of_file(name));
+            }
+        }
+        keys_by_entry.push(keys);
+    }
+    found.extend(file_index::look_up(connection, project, &finer_keys, i64::MAX).await?);
+    let ids_under =
+        |keys: &Vec<Key>| keys.iter().filter_map(|key| found.get(key)).flatten().copied().collect();
+    Ok(keys_by_entry.iter().map(ids_under).collect())
 }
 
 /// The one query that a write costs in a project that remembers nothing. The chain's review is

@@ -39,7 +39,7 @@ impl Store {
             renames::names_of(connection, project, [file]).await?.remove(file).unwrap_or_default();
         let mut keys = BTreeSet::new();
         for name in &names {
-            keys.extend(reports.iter().flat_map(|entry| Key::all_of(Shelf::All, name, entry)));
+            keys.extend(reports.iter().flat_map(|entry| Key::of_finding(name, entry)));
         }
         let first_own = *Finding::TABLE.ids(chain.id).start();
         let found = file_index::look_up(connection, project, &keys, first_own).await?;
