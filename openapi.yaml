@@ -7,6 +7,26 @@ info:
     identifier: MIT OR Apache-2.0
   version: 0.1.0
 paths:
+  /api/v1/caller:
+    get:
+      tags:
+      - projects
+      summary: Read your own name and role
+      operationId: get_caller
+      responses:
+        '200':
+          description: The caller
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CallerView'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - read
   /api/v1/events:
     get:
       tags:
@@ -109,7 +129,15 @@ paths:
           type: string
       - name: file
         in: query
-        description: The start of the path.
+        description: The start of the path. Give it up to 100 times, for the findings that match any.
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+      - name: id
+        in: query
+        description: The last digits of the id, up to 12.
         required: false
         schema:
           type: string
@@ -323,7 +351,9 @@ paths:
       tags:
       - findings
       summary: List a finding's near misses
-      description: Findings of the same review that are like this one, and were not joined to it. Merge one that is the same problem.
+      description: |-
+        Findings of the same review that are like this one, and were not joined to it. Merge one that is
+        the same problem.
       operationId: list_similar_findings
       parameters:
       - name: id
@@ -586,7 +616,7 @@ paths:
       tags:
       - triage
       summary: Forget a dismissal
-      description: Its own finding stays dismissed. What it has dismissed in other reviews reopens when it is next reported.
+      description: Its own finding stays dismissed. What it has dismissed in reviews that are still open reopens.
       operationId: forget_memory
       parameters:
       - name: project
@@ -2105,6 +2135,29 @@ paths:
       - {}
 components:
   schemas:
+    CallerView:
+      type: object
+      required:
+      - name
+      - role
+      - has_token
+      properties:
+        name:
+          type: string
+          description: The actor in events.
+        role:
+          $ref: '#/components/schemas/Role'
+        project:
+          type:
+          - string
+          - 'null'
+        agent:
+          type:
+          - string
+          - 'null'
+        has_token:
+          type: boolean
+          description: False on a database that never had a token.
     Change:
       type: string
       description: What a round did to a finding.
@@ -2411,7 +2464,9 @@ components:
       - severity
     FindingView:
       type: object
-      description: One problem in a review. Its words are those of its most severe occurrence in the last round that reported it.
+      description: |-
+        One problem in a review. Its words are those of its most severe occurrence in the last round
+        that reported it.
       required:
       - id
       - project
@@ -3013,7 +3068,9 @@ components:
           type: array
           items:
             type: object
-            description: One problem in a review. Its words are those of its most severe occurrence in the last round that reported it.
+            description: |-
+              One problem in a review. Its words are those of its most severe occurrence in the last round
+              that reported it.
             required:
             - id
             - project
@@ -3957,6 +4014,13 @@ components:
           type: string
           format: date-time
           description: When its latest result or change of status happened.
+    Role:
+      type: string
+      enum:
+      - read
+      - submit
+      - triage
+      - admin
     RoundDeclaration:
       type: object
       description: Fields that are left out stay as they are, and `null` clears one.

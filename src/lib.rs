@@ -34,6 +34,8 @@ mod service;
 // Made-up reviews to look around in.
 mod demo;
 // The API and the dashboard.
+mod client;
 mod http;
+mod mcp;
 // The command line.
 pub mod cli;

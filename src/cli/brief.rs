@@ -3,16 +3,19 @@
 use std::process::ExitCode;
 
 use clap::Args;
-use reqwest::{Method, StatusCode};
+use reqwest::Method;
 
-use super::client::{self, ReviewArgs, ServerArgs};
-use super::{CommandResult, terminal};
+use super::target::{self, ReviewArgs};
+use super::{CommandResult, surroundings, terminal};
+use crate::client::{self, Client, with_commas};
+use crate::model::names;
 use crate::render::brief::first_brief;
 
 const AFTER_HELP: &str = "\
 A review that does not exist yet has a brief too, which only says how to answer.
 
-Example:
+Examples:
+  reviewdb brief --file src/orders.py --file src/stock.py
   { cat prompt.md; reviewdb brief --project shop --review 38 --agent security; } | my-agent";
 
 /// Print Markdown for the next round's prompt
@@ -22,40 +25,60 @@ pub struct Brief {
     #[command(flatten)]
     target: ReviewArgs,
     /// Ask only about the open findings that this agent reported
-    #[arg(long, value_parser = client::parse_agent)]
+    #[arg(long, value_parser = target::parse_agent)]
     agent: Option<String>,
     /// Start from this commit's highest round, if it has one, in place of the latest
-    #[arg(long, value_name = "SHA", value_parser = client::parse_name)]
+    #[arg(long, value_name = "SHA", value_parser = names::in_address)]
     commit: Option<String>,
     /// The agents expected; the brief names those that have yet to report
-    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = client::parse_agent)]
+    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = target::parse_agent)]
     agents: Vec<String>,
-    #[command(flatten)]
-    server: ServerArgs,
+    /// In place of a review's brief, print what is known of this file; may be repeated
+    #[arg(long, conflicts_with_all = ["agent", "commit", "agents"])]
+    file: Vec<String>,
+    /// Add what other reviews found only up to this length [default: 8000]
+    #[arg(long)]
+    max_chars: Option<usize>,
 }
 
 impl Brief {
-    pub async fn run(self) -> CommandResult {
-        let client = self.server.client()?;
-        let path = format!("{}/brief", self.target.path());
-        let parameters = [
-            ("agent", self.agent),
-            ("commit", self.commit),
-            ("agents", client::join_agents(&self.agents)),
-        ];
-        let reply = client.call(Method::GET, &path, &parameters, &[]).await?;
-        // A 404 that is not reviewdb's own means a wrong address, and not a new review.
-        let is_new_review = reply.status == StatusCode::NOT_FOUND && reply.problem().is_some();
-        if is_new_review {
-            // A project exists from its first result, so this is no error. It may be a misspelling.
-            let project = client::project_path(&self.target.project);
-            let reply = client.call(Method::GET, &project, &[], &[]).await?;
-            if reply.status == StatusCode::NOT_FOUND {
-                terminal::warn(&format!("{}, so nothing is remembered", reply.error_message()));
-            }
-        }
-        let brief = if is_new_review { first_brief() } else { reply.require_success()?.text };
+    pub async fn run(self, client: &Client) -> CommandResult {
+        let brief = if self.file.is_empty() {
+            self.of_review(client).await?
+        } else {
+            self.of_files(client).await?
+        };
         terminal::print(&brief)?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    async fn of_review(self, client: &Client) -> anyhow::Result<String> {
+        let (target, commit) =
+            self.target.resolve_with_commit(client, self.commit.as_deref()).await?;
+        let parameters = [
+            ("agent", self.agent),
+            ("commit", commit),
+            ("agents", with_commas(&self.agents)),
+            ("max_chars", self.max_chars.map(|length| length.to_string())),
+        ];
+        let path = format!("{}/brief", target.path());
+        let reply = client.call(Method::GET, &path, &parameters, &[]).await?;
+        if !reply.is_missing() {
+            return Ok(reply.require_success()?.text);
+        }
+        // A project exists from its first result, so this is no error. It may be a misspelling.
+        let reply =
+            client.call(Method::GET, &client::project_path(&target.project), &[], &[]).await?;
+        if reply.is_missing() {
+            terminal::warn(&format!("{}, so nothing is remembered", reply.error_message()));
+        }
+        Ok(first_brief())
+    }
+
+    async fn of_files(self, client: &Client) -> anyhow::Result<String> {
+        let path = format!("{}/brief", client::project_path(&self.target.project.resolve()?));
+        let mut parameters = vec![("max_chars", self.max_chars.map(|length| length.to_string()))];
+        parameters.extend(self.file.iter().map(|it| ("file", Some(surroundings::from_top(it)))));
+        Ok(client.read(&path, &parameters).await?.text)
     }
 }

@@ -3,10 +3,11 @@
 use std::process::ExitCode;
 
 use clap::Args;
-use reqwest::Method;
 
-use super::client::{self, ReviewArgs, ServerArgs};
+use super::target::{self, ReviewArgs};
 use super::{CommandResult, terminal, word};
+use crate::client::{Client, with_commas};
+use crate::model::names;
 use crate::render::{ExportFormat, GithubEvent};
 
 const AFTER_HELP: &str = "\
@@ -29,10 +30,10 @@ pub struct Export {
     #[arg(long, default_value = "latest", value_parser = parse_round)]
     round: String,
     /// Export this commit's highest round, and fail if it has not been reviewed
-    #[arg(long, value_name = "SHA", value_parser = client::parse_name)]
+    #[arg(long, value_name = "SHA", value_parser = names::in_address)]
     commit: Option<String>,
     /// Agents that must have a successful result, besides those that the round expects
-    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = client::parse_agent)]
+    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = target::parse_agent)]
     agents: Vec<String>,
     /// For panel and panel-md: one agent's review, in place of the whole round's
     #[arg(long)]
@@ -40,8 +41,6 @@ pub struct Export {
     /// For github: in place of the one that follows from the verdict
     #[arg(long, ignore_case = true, value_parser = word::<GithubEvent>())]
     event: Option<GithubEvent>,
-    #[command(flatten)]
-    server: ServerArgs,
 }
 
 fn parse_round(text: &str) -> Result<String, &'static str> {
@@ -53,18 +52,21 @@ fn parse_round(text: &str) -> Result<String, &'static str> {
 }
 
 impl Export {
-    pub async fn run(self) -> CommandResult {
-        let client = self.server.client()?;
-        let path = format!("{}/rounds/{}/export", self.target.path(), self.round);
+    pub async fn run(self, client: &Client) -> CommandResult {
+        let (target, commit) = if self.round == "latest" {
+            self.target.resolve_with_commit(client, self.commit.as_deref()).await?
+        } else {
+            (self.target.resolve()?, self.commit)
+        };
+        let path = format!("{}/rounds/{}/export", target.path(), self.round);
         let parameters = [
             ("format", Some(self.format.to_string())),
-            ("commit", self.commit),
-            ("agents", client::join_agents(&self.agents)),
+            ("commit", commit),
+            ("agents", with_commas(&self.agents)),
             ("agent", self.agent),
             ("event", self.event.map(|event| event.to_string())),
         ];
-        let reply = client.call(Method::GET, &path, &parameters, &[]).await?;
-        terminal::print(&reply.require_success()?.text)?;
+        terminal::print(&client.read(&path, &parameters).await?.text)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use clap::Args;
 
-use super::client::{self, Client, ReviewArgs, ServerArgs};
+use super::target::{self, ReviewArgs, Target};
 use super::{COULD_NOT_TELL, CommandResult, EXIT_NO, terminal};
+use crate::client::{self, Client};
 use crate::model::{Settings, Verdict, names};
 use crate::text::{count, cut};
 use crate::view::{FindingView, ReviewView, RoundSummary, RoundView};
@@ -36,32 +37,44 @@ pub struct Gate {
     #[command(flatten)]
     target: ReviewArgs,
     /// Agents that must have a successful result, besides those that the round expects
-    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = client::parse_agent)]
+    #[arg(long, value_delimiter = ',', value_name = "A,B", value_parser = target::parse_agent)]
     agents: Vec<String>,
     /// Judge the highest round of this commit, in place of the latest
-    #[arg(long, value_name = "SHA", value_parser = client::parse_name)]
+    #[arg(long, value_name = "SHA", value_parser = names::in_address)]
     commit: Option<String>,
     /// Wait this long for the expected agents
     #[arg(long, value_name = "SECONDS")]
     wait: Option<u32>,
-    #[command(flatten)]
-    server: ServerArgs,
 }
 
 impl Gate {
-    pub async fn run(self) -> CommandResult {
-        let mut client = self.server.client()?;
-        client.limit_retries(MAX_RETRIES);
-        let round = match self.wait {
-            Some(seconds) => self.wait_for_round(&client, seconds).await?,
-            None => self.fetch_round(&client).await?,
+    pub async fn run(self, client: &Client) -> CommandResult {
+        let client = &client.with_retries_up_to(MAX_RETRIES);
+        let (target, commit) =
+            self.target.resolve_with_commit(client, self.commit.as_deref()).await?;
+        Question { target, commit, agents: self.agents }.answer(client, self.wait).await
+    }
+}
+
+/// What the gate is asked, with all that was left out filled in.
+struct Question {
+    target: Target,
+    commit: Option<String>,
+    agents: Vec<String>,
+}
+
+impl Question {
+    async fn answer(&self, client: &Client, wait: Option<u32>) -> CommandResult {
+        let round = match wait {
+            Some(seconds) => self.wait_for_round(client, seconds).await?,
+            None => self.fetch_round(client).await?,
         };
         let Some(round) = round else {
             let subject = match &self.commit {
                 Some(commit) => format!("commit {commit}"),
                 None => "it".to_owned(),
             };
-            let ReviewArgs { project, review } = &self.target;
+            let Target { project, review, .. } = &self.target;
             bail!("review {review} of {project}: {subject} has not been reviewed");
         };
         self.judge(&round)

@@ -12,8 +12,9 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::archive::{Archive, FileNote, FilesByRound, ResultFile};
-use super::client::{self, Client, ServerArgs};
+use super::target::ProjectArgs;
 use super::{CommandResult, terminal, word};
+use crate::client::{self, Client};
 use crate::model::{ReviewState, time};
 use crate::text::count;
 use crate::view::{RoundView, Submitted};
@@ -50,9 +51,8 @@ Examples:
 pub struct Import {
     /// The archive's top folder
     dir: PathBuf,
-    /// The repository, such as shop or acme/shop
-    #[arg(long, value_parser = client::parse_name)]
-    project: String,
+    #[command(flatten)]
+    project: ProjectArgs,
     /// The checkout directory, to strip from absolute paths
     #[arg(long, value_name = "DIR")]
     root: Option<String>,
@@ -62,21 +62,19 @@ pub struct Import {
     /// Show what would happen, and store nothing
     #[arg(long)]
     dry_run: bool,
-    #[command(flatten)]
-    server: ServerArgs,
 }
 
 impl Import {
-    pub async fn run(self) -> CommandResult {
+    pub async fn run(self, client: &Client) -> CommandResult {
         let folder = self.dir.display();
         ensure!(self.dir.is_dir(), "{folder} is not a folder; for one file, use `reviewdb submit`");
-        let client = self.server.client()?;
+        let project = self.project.resolve()?;
         let archive = Archive::scan(&self.dir)?;
 
         let progress = terminal::progress("Importing");
         progress.set_length(archive.count_files() as u64);
         let report = ImportReport { skipped: archive.skipped, ..ImportReport::default() };
-        let mut importer = Importer { options: &self, client, progress, report };
+        let mut importer = Importer { options: &self, project, client, progress, report };
         for (review, rounds) in &archive.reviews {
             importer.import_review(review, rounds).await?;
         }
@@ -91,14 +89,15 @@ impl Import {
 /// An import while it runs.
 struct Importer<'a> {
     options: &'a Import,
-    client: Client,
+    project: String,
+    client: &'a Client,
     progress: ProgressBar,
     report: ImportReport,
 }
 
 impl Importer<'_> {
     async fn import_review(&mut self, review: &str, rounds: &FilesByRound) -> anyhow::Result<()> {
-        let review_path = client::review_path(&self.options.project, review);
+        let review_path = client::review_path(&self.project, review);
         let mut has_results = false;
         for (&round, files) in rounds {
             let mut agents = Vec::new();

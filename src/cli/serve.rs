@@ -47,6 +47,9 @@ pub struct Serve {
     #[arg(long, env = "REVIEWDB_CORS_ORIGIN", value_name = "ORIGIN")]
     #[arg(value_delimiter = ',', value_parser = parse_origin)]
     cors_origin: Vec<String>,
+    /// Offer the tool `triage` at /mcp also without a token that may triage
+    #[arg(long)]
+    allow_triage: bool,
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -148,7 +151,11 @@ impl Serve {
             version = env!("CARGO_PKG_VERSION"),
             "listening"
         );
-        let config = Config { cors_origins: self.cors_origin, is_demo: self.demo };
+        let config = Config {
+            cors_origins: self.cors_origin,
+            is_demo: self.demo,
+            allows_mcp_triage: self.allow_triage,
+        };
         let router = http::router(service.clone(), config);
         serve_until(stop, listener, router, &service).await;
         tracing::info!("stopped");

@@ -1,23 +1,17 @@
 //! `reviewdb submit`: posts one agent's output.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use clap::Args;
-use reqwest::{Method, StatusCode};
 
-use super::client::{Client, Reply, ReviewArgs, ServerArgs};
-use super::{CommandResult, EXIT_NO, terminal, word};
+use super::target::{ReviewArgs, Target};
+use super::{CommandResult, EXIT_NO, read_input, terminal, word};
+use crate::client::{Client, Reply, ResultPost};
 use crate::model::{Format, Validation};
 use crate::text::{count, cut, one_line};
 use crate::view::{self, Submitted};
-
-/// The message travels in the URL, whose length servers and proxies limit.
-const MAX_ERROR_CHARS: usize = 2_000;
-/// How much is kept of an output that the server will not take whole.
-const MAX_EXCERPT_BYTES: usize = 64 << 10;
 
 const AFTER_HELP: &str = "\
 Exits with 0 if the output is stored, whatever the verdict; 1 if it is refused, in which case the \
@@ -87,25 +81,33 @@ pub struct Submit {
     /// Print the server's answer as JSON
     #[arg(long)]
     json: bool,
-    #[command(flatten)]
-    server: ServerArgs,
 }
 
 impl Submit {
-    pub async fn run(self) -> CommandResult {
-        let client = self.server.client()?;
-        let output = self.read_output()?;
-        let reply = self.post(&client, self.error.as_deref(), &output).await?;
+    pub async fn run(self, client: &Client) -> CommandResult {
+        // This comes before the output is read, as the code may change while the agent runs.
+        let (target, commit) = if self.round.is_none() {
+            self.target.resolve_with_commit(client, self.commit.as_deref()).await?
+        } else {
+            (self.target.resolve()?, self.commit.clone())
+        };
+        let output = read_input(&self.file)?;
+        let post = ResultPost {
+            review_path: target.path(),
+            parameters: self.parameters(&target, commit),
+            output: &output,
+        };
+        let reply = post.send(client, self.error.as_deref()).await?;
         if self.json
             && let Ok(answer) = reply.json()
         {
             terminal::print(&crate::render::json(&answer))?;
         }
-        if matches!(reply.status, StatusCode::UNPROCESSABLE_ENTITY | StatusCode::PAYLOAD_TOO_LARGE)
-        {
+        if reply.refuses_body() {
             warn_of_refusal(&reply);
             if !self.dry_run {
-                self.record_failure(&client, &reply, &output).await?;
+                let (recorded, kept_bytes) = post.record_failure(client, &reply).await?;
+                warn_of_recorded_failure(&recorded, kept_bytes, output.len())?;
             }
             return Ok(EXIT_NO);
         }
@@ -116,34 +118,22 @@ impl Submit {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn read_output(&self) -> anyhow::Result<Vec<u8>> {
-        if self.file.as_os_str() == "-" {
-            let mut output = Vec::new();
-            io::stdin().read_to_end(&mut output).context("cannot read standard input")?;
-            return Ok(output);
-        }
-        std::fs::read(&self.file).with_context(|| format!("cannot read {}", self.file.display()))
-    }
-
-    /// With an `error`, the result is stored as a failed run.
-    async fn post(
+    fn parameters(
         &self,
-        client: &Client,
-        error: Option<&str>,
-        body: &[u8],
-    ) -> anyhow::Result<Reply> {
+        target: &Target,
+        commit: Option<String>,
+    ) -> Vec<(&'static str, Option<String>)> {
         let mut parameters = vec![
             ("agent", self.agent.clone()),
             ("part", self.part.clone()),
             ("round", self.round.map(|round| round.to_string())),
-            ("commit", self.commit.clone()),
+            ("commit", commit),
             ("title", self.title.clone()),
             ("model", self.model.clone()),
             ("duration_ms", self.duration_ms.map(|duration| duration.to_string())),
             ("cost_usd", self.cost_usd.map(|cost| cost.to_string())),
             ("at", self.at.clone()),
-            ("root", self.root.clone()),
-            ("error", error.map(|error| cut(error, MAX_ERROR_CHARS, "…").into_owned())),
+            ("root", self.root.clone().or(target.assumed_root())),
             ("format", self.format.map(|format| format.to_string())),
             ("validation", self.validation.map(|validation| validation.to_string())),
         ];
@@ -153,31 +143,7 @@ impl Submit {
         if self.no_supersede {
             parameters.push(("supersede", Some("false".into())));
         }
-        let path = format!("{}/results", self.target.path());
-        client.call(Method::POST, &path, &parameters, body).await
-    }
-
-    /// An agent whose output was refused must not look like one that was never run.
-    async fn record_failure(
-        &self,
-        client: &Client,
-        refusal: &Reply,
-        output: &[u8],
-    ) -> anyhow::Result<()> {
-        let error = format!("its output was refused: {}", refusal.error_message());
-        // The output may be refused again as a body, for being too large or broken gzip. So less of
-        // it is sent each time.
-        let excerpt = &output[..output.len().min(MAX_EXCERPT_BYTES)];
-        let mut last_refusal = String::new();
-        for body in [output, excerpt, &[]] {
-            let reply = self.post(client, Some(&error), body).await?;
-            if reply.status.is_success() {
-                return warn_of_recorded_failure(&reply, body.len(), output.len());
-            }
-            last_refusal = reply.error_message();
-        }
-        terminal::warn(&format!("The failure could not be recorded: {last_refusal}"));
-        Ok(())
+        parameters
     }
 
     fn report(&self, submitted: &Submitted) -> io::Result<()> {
@@ -229,6 +195,10 @@ fn warn_of_recorded_failure(
     kept_bytes: usize,
     output_bytes: usize,
 ) -> anyhow::Result<()> {
+    if !reply.status.is_success() {
+        terminal::warn(&format!("The failure could not be recorded: {}", reply.error_message()));
+        return Ok(());
+    }
     let kept = if kept_bytes < output_bytes {
         format!("the first {kept_bytes} bytes of its raw output")
     } else {

@@ -39,6 +39,11 @@ pub fn warn(text: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
+/// Prints an aside to standard error, where it stays out of what a pipe reads.
+pub fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", console::style(one_line(text)).for_stderr().dim());
+}
+
 /// An error and its causes, without those that only repeat what came before.
 pub fn causes(error: &anyhow::Error) -> String {
     let mut message = error.to_string();

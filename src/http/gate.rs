@@ -11,7 +11,8 @@ use axum::response::Response;
 use rustc_hash::FxHashMap;
 
 use super::authentication::{self, Destination};
-use super::{App, dashboard, query};
+use super::{App, dashboard, mcp, query};
+use crate::client::KnownCaller;
 use crate::error::{Error, Result};
 use crate::service::{Operation, access};
 
@@ -59,6 +60,10 @@ pub async fn guard(
         query::check_names(request.uri().query().unwrap_or_default(), &rule.parameters)?;
     } else if let Some(access) = dashboard::access(&method, route.as_str()) {
         admit(&app, &mut request, access, Destination::Dashboard).await?;
+    } else if route.as_str() == mcp::PATH {
+        // Each call that a tool makes comes through here again.
+        admit(&app, &mut request, Access::Operation(Operation::ReadCaller), Destination::Api)
+            .await?;
     } else {
         return Err(Error::Forbidden("this route names no role that may call it".into()));
     }
@@ -76,9 +81,13 @@ async fn admit(
         Access::Public if request.method().is_safe() => Ok(()),
         Access::Public => authentication::check_same_site(&app.config, request.headers()),
         Access::Operation(operation) => {
-            let caller =
-                authentication::identify(app, request.method(), request.headers(), destination)
-                    .await?;
+            let caller = match request.extensions_mut().remove() {
+                Some(KnownCaller(caller)) => caller,
+                None => {
+                    authentication::identify(app, request.method(), request.headers(), destination)
+                        .await?
+                }
+            };
             access::authorise(&caller, operation)?;
             request.extensions_mut().insert(caller);
             request.extensions_mut().insert(operation);

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
-use super::{App, dashboard};
+use super::{App, dashboard, mcp};
 use crate::error::Error;
 
 pub const MAX_REQUESTS: usize = 512;
@@ -61,7 +61,7 @@ async fn supervise(State(app): State<App>, request: Request, next: Next) -> Resp
     let route = matched.as_ref().map_or("unmatched", MatchedPath::as_str);
 
     let mut response = run_within_limits(&app, route, request, next).await;
-    if !is_probe(route) && !uri.path().starts_with("/api/") {
+    if !is_probe(route) && !uri.path().starts_with("/api/") && route != mcp::PATH {
         response = dashboard::error_page(response, &uri);
     }
     add_protective_headers(response.headers_mut(), route);

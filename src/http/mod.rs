@@ -1,4 +1,4 @@
-//! The HTTP server: the JSON API and the dashboard, both thin ways in to `service`.
+//! The HTTP server: the JSON API, the dashboard and MCP, all thin ways in to `service`.
 //!
 //! A request passes `middleware`, then the `gate`, and then reaches a handler in `api` or in
 //! `dashboard`. Those two never import each other. The other files here are what they share.
@@ -11,6 +11,7 @@ mod dashboard;
 mod etag;
 mod extract;
 mod gate;
+mod mcp;
 mod metrics;
 mod middleware;
 mod payload;
@@ -24,7 +25,6 @@ use axum::Router;
 use axum::middleware::from_fn_with_state;
 use tokio::sync::Semaphore;
 
-pub use self::problem::Problem;
 use crate::service::Service;
 
 #[derive(Debug, Clone, Default)]
@@ -33,6 +33,8 @@ pub struct Config {
     pub cors_origins: Vec<String>,
     /// The dashboard says that its data is made up.
     pub is_demo: bool,
+    /// `/mcp` offers the tool `triage` also where no token says that the caller may.
+    pub allows_mcp_triage: bool,
 }
 
 /// The state that every handler gets.
@@ -58,9 +60,10 @@ pub fn router(service: Service, config: Config) -> Router {
         requests: Arc::new(Semaphore::new(middleware::MAX_REQUESTS)),
         large_bodies: Arc::new(Semaphore::new(payload::MAX_LARGE_BODIES)),
     };
-    let guarded = Router::from(api.router)
-        .merge(dashboard::routes())
-        .route_layer(from_fn_with_state(app.clone(), gate::guard));
+    let guard = from_fn_with_state(app.clone(), gate::guard);
+    let api_routes = Router::from(api.router).route_layer(guard.clone());
+    let mcp_routes = mcp::routes(api_routes.clone().with_state(app.clone()));
+    let guarded = api_routes.merge(dashboard::routes().merge(mcp_routes).route_layer(guard));
     let router = guarded
         .merge(api::documentation_routes())
         .fallback(problem::no_route)

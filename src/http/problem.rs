@@ -3,26 +3,11 @@
 use axum::Json;
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::error::{Error, Fault};
+use crate::view::Problem;
 
 pub const PROBLEM_JSON: &str = "application/problem+json";
-
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct Problem {
-    #[serde(rename = "type")]
-    #[schema(example = "about:blank")]
-    pub type_uri: String,
-    #[schema(example = "Unprocessable Entity")]
-    pub title: String,
-    #[schema(example = 422)]
-    pub status: u16,
-    pub detail: String,
-    /// Every fault that was found.
-    pub errors: Vec<Fault>,
-}
 
 impl IntoResponse for Error {
     fn into_response(self) -> Response {

@@ -23,6 +23,12 @@ pub fn plain(kind: &str, text: &str, limits: &Limits) -> Result<String, String> 
     }
 }
 
+/// For a name that a client puts into an address. An empty one or `..` would make the address of
+/// another route. How long a name may be is left to the server.
+pub fn in_address(text: &str) -> Result<String, String> {
+    plain("given", text, &Limits { name_bytes: usize::MAX, ..Limits::DEFAULT })
+}
+
 pub fn project(text: &str, limits: &Limits) -> Result<String, String> {
     plain("project", text, limits)
 }

@@ -12,6 +12,7 @@ use crate::store::{ProjectScope, no_project};
 /// Something that a caller can ask for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
+    ReadCaller,
     ListProjects,
     ReadProject,
     ListSuppressions,
@@ -53,7 +54,8 @@ impl Operation {
     /// The roles that may ask for this. An admin has every role, and every role may read.
     pub fn roles(self) -> &'static [Role] {
         match self {
-            Self::ListProjects
+            Self::ReadCaller
+            | Self::ListProjects
             | Self::ReadProject
             | Self::ListSuppressions
             | Self::ListMemories

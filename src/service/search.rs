@@ -1,7 +1,7 @@
 //! Searches findings across reviews, a page at a time or all of them as CSV.
 
 use futures_util::{Stream, StreamExt, stream};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use unicode_normalization::UnicodeNormalization;
 use utoipa::IntoParams;
 
@@ -17,6 +17,9 @@ use crate::text::terms;
 use crate::view::FindingView;
 
 const MAX_TERMS: usize = 64;
+const MAX_FILES: usize = 100;
+/// The last group of a UUID has this many.
+const MAX_ID_DIGITS: usize = 12;
 const CSV_ROWS_PER_CHUNK: usize = 500;
 
 #[derive(Debug, Default, Clone, Deserialize, IntoParams)]
@@ -34,8 +37,12 @@ pub struct FindingQuery {
     /// In any letter case.
     pub category: Option<String>,
     pub agent: Option<String>,
-    /// The start of the path.
-    pub file: Option<String>,
+    /// The start of the path. Give it up to 100 times, for the findings that match any.
+    #[serde(default, deserialize_with = "list_of_one")]
+    #[param(value_type = Option<Vec<String>>)]
+    pub file: Vec<String>,
+    /// The last digits of the id, up to 12.
+    pub id: Option<String>,
     /// Words that must all occur, in any form, in what agents wrote or in the path. Punctuation
     /// means nothing.
     pub q: Option<String>,
@@ -98,6 +105,9 @@ impl Service {
 
     fn finding_filter(&self, caller: &Caller, query: &FindingQuery) -> Result<FindingFilter> {
         let project = self.clean_optional_name(query.project.as_deref(), names::project)?;
+        if query.file.len() > MAX_FILES {
+            return Err(Error::BadRequest(format!("file: give it at most {MAX_FILES} times")));
+        }
         Ok(FindingFilter {
             project: access::project_scope(caller, project),
             review: self.clean_optional_name(query.review.as_deref(), names::review)?,
@@ -106,7 +116,8 @@ impl Service {
             statuses: parse_words("status", query.status.as_deref())?,
             severities: parse_words("severity", query.severity.as_deref())?,
             category: query.category.as_deref().map(names::fold_category),
-            file_prefix: query.file.as_deref().map(clean_file_prefix),
+            file_prefixes: query.file.iter().map(|file| clean_file_prefix(file)).collect(),
+            id_suffix: query.id.as_deref().map(clean_id_suffix).transpose()?,
             terms: query.q.as_deref().and_then(search_terms),
             since: calendar::instant("since", query.since.as_deref(), chrono_tz::UTC)?,
             until: calendar::instant("until", query.until.as_deref(), chrono_tz::UTC)?,
@@ -144,6 +155,19 @@ fn choose_sort(asked: Option<FindingSort>, after: Option<FindingCursor>) -> Resu
 /// Spells the start of a path as stored paths are spelt.
 fn clean_file_prefix(prefix: &str) -> String {
     prefix.replace('\\', "/").trim_start_matches("./").nfc().collect()
+}
+
+fn clean_id_suffix(digits: &str) -> Result<String> {
+    if digits.len() > MAX_ID_DIGITS || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        let message = format!("id: give up to {MAX_ID_DIGITS} hexadecimal digits of an id's end");
+        return Err(Error::BadRequest(message));
+    }
+    Ok(digits.to_ascii_lowercase())
+}
+
+/// A form has one field for a file.
+fn list_of_one<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    Ok(vec![String::deserialize(input)?])
 }
 
 /// Gives `None` for a blank search, which filters nothing.

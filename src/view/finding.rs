@@ -1,5 +1,7 @@
 //! A finding, alone or with its occurrences and history.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -106,7 +108,7 @@ pub fn place(file: &str, line: u32) -> String {
     if line == 0 || file.is_empty() { file.to_owned() } else { format!("{file}:{line}") }
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct FindingDetail {
     #[serde(flatten)]
     pub finding: FindingView,
@@ -141,6 +143,18 @@ impl FindingDetail {
             occurrences: shown.map(|&id| OccurrenceView::of(review, id)).collect(),
             history: history::of(review, finding, &members),
         }
+    }
+
+    /// What each agent said in the last round in which it reported the finding, the latest first.
+    pub fn latest_reports(&self) -> Vec<&OccurrenceView> {
+        let mut last_rounds = BTreeMap::new();
+        let mut reports = Vec::new();
+        for report in self.occurrences.iter().rev() {
+            if *last_rounds.entry(&report.agent).or_insert(report.round) == report.round {
+                reports.push(report);
+            }
+        }
+        reports
     }
 
     pub fn with_precedents(self, precedents: Vec<Precedent>) -> Self {

@@ -1,19 +1,23 @@
 //! What the API serves, built from a review. Exports and the dashboard read the same values.
 
+mod caller;
 mod event;
 mod finding;
 mod history;
 mod memory;
+mod problem;
 mod project;
 mod result;
 mod review;
 mod round;
 mod round_finding;
 
+pub use self::caller::CallerView;
 pub use self::event::EventView;
 pub use self::finding::{FindingDetail, FindingView, place};
 pub use self::history::HistoryEntry;
 pub use self::memory::{MemoryView, Precedent, SimilarFinding};
+pub use self::problem::Problem;
 pub use self::project::ProjectView;
 pub use self::result::{OccurrenceView, ResultSummary, ResultView, Submitted};
 pub use self::review::ReviewView;

@@ -2,13 +2,13 @@
 
 use axum::Json;
 use axum::body::Body;
-use axum::extract::State;
+use axum::extract::{RawQuery, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 
 use crate::error::Result;
 use crate::http::extract::IdPath;
-use crate::http::query::Query;
+use crate::http::query::{self, Query};
 use crate::http::{App, etag};
 use crate::render::CSV;
 use crate::service::{AsOf, Caller, FindingQuery, ListFormat, Page, Paging, VersionedFinding};
@@ -36,9 +36,12 @@ impl IntoResponse for VersionedFinding {
 pub async fn list_findings(
     State(app): State<App>,
     caller: Caller,
-    Query(query): Query<FindingQuery>,
-    Query(paging): Query<Paging>,
+    RawQuery(raw): RawQuery,
 ) -> Result<Response> {
+    let raw = raw.unwrap_or_default();
+    let (others, file) = query::parse_with_list(&raw, "file")?;
+    let query = FindingQuery { file, ..others };
+    let (paging, _) = query::parse_with_list::<Paging>(&raw, "file")?;
     if query.format != Some(ListFormat::Csv) {
         let page = app.service.list_findings(&caller, &query, &paging).await?;
         return Ok(Json(page).into_response());

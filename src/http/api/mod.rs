@@ -2,6 +2,7 @@
 //!
 //! One call gives a route to the router, to the gate and to `openapi.yaml`, so they cannot differ.
 
+mod caller;
 mod events;
 mod exports;
 mod findings;
@@ -34,6 +35,7 @@ pub struct Api {
 impl Api {
     pub fn new() -> Self {
         Self { router: OpenApiRouter::with_openapi(openapi::base()), policy: Policy::default() }
+            .route(Operation::ReadCaller, routes!(caller::get_caller))
             .route(Operation::ListProjects, routes!(projects::list_projects))
             .route(Operation::ReadProject, routes!(projects::get_project))
             .route(Operation::ChangeSettings, routes!(projects::update_project))

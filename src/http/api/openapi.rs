@@ -17,11 +17,12 @@ use crate::analytics::calendar::Interval;
 use crate::analytics::trends::GroupBy;
 use crate::error::Result;
 use crate::http::gate::Access;
-use crate::http::problem::{PROBLEM_JSON, Problem};
+use crate::http::problem::PROBLEM_JSON;
 use crate::http::{App, query};
 use crate::model::{Format, Role, Validation};
 use crate::render::{ExportFormat, GithubEvent};
 use crate::service::{FindingSort, ListFormat};
+use crate::view::Problem;
 
 const SECURITY_SCHEME: &str = "token";
 

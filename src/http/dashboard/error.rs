@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::layout;
 use super::pages::session;
-use crate::http::Problem;
+use crate::view::Problem;
 
 /// Replaces the body of a response that is a problem, and keeps its status and other headers.
 pub fn error_page(response: Response, uri: &Uri) -> Response {

@@ -3,11 +3,14 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-/// A program, without the reviewdb settings of whoever runs the tests.
+/// A program, without the settings of whoever runs the tests, or of the CI job that does.
 pub fn program(name: &str) -> Command {
     let mut command = Command::new(name);
     for (variable, _) in std::env::vars() {
-        if variable.starts_with("REVIEWDB_") {
+        if ["REVIEWDB_", "GITHUB_", "CI_", "GIT_", "NO_COLOR"]
+            .iter()
+            .any(|it| variable.starts_with(it))
+        {
             command.env_remove(variable);
         }
     }

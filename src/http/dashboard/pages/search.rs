@@ -67,7 +67,7 @@ fn more_filters(query: &FindingQuery) -> Markup {
     let is_in_use = query.review.is_some()
         || query.agent.is_some()
         || query.category.is_some()
-        || query.file.is_some()
+        || !query.file.is_empty()
         || query.review_state.is_some()
         || query.since.is_some()
         || query.until.is_some();
@@ -78,7 +78,7 @@ fn more_filters(query: &FindingQuery) -> Markup {
                 (text_input("Review", "review", query.review.as_deref()))
                 (text_input("Agent", "agent", query.agent.as_deref()))
                 (text_input("Category", "category", query.category.as_deref()))
-                (text_input("Path begins", "file", query.file.as_deref()))
+                (text_input("Path begins", "file", query.file.first().map(String::as_str)))
                 (menu::word_filter("Review state", "review_state", query.review_state))
                 (date_input("Opened from", "since", query.since.as_deref()))
                 (date_input("Opened before", "until", query.until.as_deref()))

@@ -44,19 +44,23 @@ impl<'f> Conditions<'f> {
         Ok(Some(Self { filter, project, reviews, terms, checks_terms_row_by_row: false }))
     }
 
-    /// The first path with the filter's prefix, and the first beyond it.
+    /// The bounds of the filter's prefix, where it has exactly one.
     pub fn file_bounds(&self) -> Option<(String, String)> {
-        let prefix = self.filter.file_prefix.as_ref()?;
-        Some((prefix.clone(), format!("{prefix}{}", char::MAX)))
+        let [prefix] = self.filter.file_prefixes.as_slice() else { return None };
+        Some(bounds_of(prefix))
     }
 
     pub fn file_condition(&self) -> Sql {
-        match self.file_bounds() {
-            Some((first, beyond)) => {
-                sql(" AND f.file >= ? AND f.file < ?").bind(&first).bind(&beyond)
-            }
-            None => Sql::default(),
+        if self.filter.file_prefixes.is_empty() {
+            return Sql::default();
         }
+        let mut condition = sql(" AND (");
+        for (index, prefix) in self.filter.file_prefixes.iter().enumerate() {
+            let (first, beyond) = bounds_of(prefix);
+            let within = sql("f.file >= ? AND f.file < ?").bind(&first).bind(&beyond);
+            condition = condition.push(if index == 0 { "" } else { " OR " }).append(within);
+        }
+        condition.push(")")
     }
 
     pub fn all(&self, connection: &Connection) -> Sql {
@@ -71,6 +75,7 @@ impl<'f> Conditions<'f> {
             .and_in("f.status", &filter.statuses)
             .and_in("f.severity", &filter.severities)
             .and("f.category = ?", filter.category.as_ref())
+            .and("f.uuid LIKE '%' || ?", filter.id_suffix.as_ref())
             .and("f.opened_at >= ?", filter.since.as_ref())
             .and("f.opened_at < ?", filter.until.as_ref())
             .append(self.agent_condition(connection))
@@ -117,4 +122,9 @@ impl<'f> Conditions<'f> {
                 .push(")")
         }
     }
+}
+
+/// The first path with a prefix, and the first beyond it.
+fn bounds_of(prefix: &str) -> (String, String) {
+    (prefix.to_owned(), format!("{prefix}{}", char::MAX))
 }

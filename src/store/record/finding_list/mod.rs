@@ -54,7 +54,10 @@ pub struct FindingFilter {
     pub severities: Vec<Severity>,
     pub category: Option<String>,
     pub agent: Option<String>,
-    pub file_prefix: Option<String>,
+    /// A finding must match one, if there are any.
+    pub file_prefixes: Vec<String>,
+    /// Hexadecimal digits, in lower case.
+    pub id_suffix: Option<String>,
     /// A search that has no terms finds nothing, and `None` is no search.
     pub terms: Option<Vec<String>>,
     pub since: Option<Time>,
@@ -175,7 +178,8 @@ impl KeyQuery {
                     .push(") AS f")
                     .append(self.order_and_limit())
             }
-            // SQLite leaves each file by itself, at its first finding that is too late for the page.
+            // SQLite leaves each file by itself, at its first finding that is too late for the
+            // page.
             QueryPlan::Files(files) => {
                 let in_files = conditions.all_but_file(connection).and_in("f.file", files);
                 self.walk("INDEXED BY findings_by_file", in_files)

@@ -147,7 +147,7 @@ fn index_in_order(conditions: &Conditions, sort: FindingSort) -> &'static str {
         "findings_by_severity"
     } else if filter.statuses == [Status::Dismissed] {
         "findings_by_status"
-    } else if is_one_project && (filter.file_prefix.is_some() || !is_one_status) {
+    } else if is_one_project && (!filter.file_prefixes.is_empty() || !is_one_status) {
         "findings_by_project"
     } else if filter.category.is_some() {
         "findings_by_category"

@@ -1,0 +1,72 @@
+//! Carries requests to a server.
+
+use std::time::Duration;
+
+use anyhow::bail;
+use axum::body::Body;
+use axum::http::{Request, Response};
+use reqwest::{Url, redirect};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(90);
+
+#[derive(Clone)]
+pub struct Server {
+    http: reqwest::Client,
+    base_url: Url,
+    token: Option<String>,
+}
+
+impl Server {
+    /// Checks the address. Nothing is sent yet.
+    pub fn new(url: &str, token: Option<&str>) -> anyhow::Result<Self> {
+        let base_url = match Url::parse(url) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+            _ => bail!("--url must be an address such as http://127.0.0.1:7878"),
+        };
+        let mut builder = if base_url.scheme() == "http" { plain_http() } else { https() };
+        if matches!(base_url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+            builder = builder.no_proxy();
+        }
+        let http = builder
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(REQUEST_TIMEOUT)
+            // A redirect would turn a POST into a GET.
+            .redirect(redirect::Policy::none())
+            .build()?;
+        let token = token.map(str::trim).filter(|token| !token.is_empty()).map(str::to_owned);
+        Ok(Self { http, base_url, token })
+    }
+
+    /// The address without any password, for messages.
+    pub(super) fn origin(&self) -> String {
+        self.base_url.origin().ascii_serialization()
+    }
+
+    pub(super) async fn send(&self, request: Request<Vec<u8>>) -> anyhow::Result<Response<Body>> {
+        let (parts, body) = request.into_parts();
+        let url = format!("{}{}", self.base_url.as_str().trim_end_matches('/'), parts.uri);
+        let mut request = self.http.request(parts.method, url).headers(parts.headers).body(body);
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(token);
+        }
+        let response = request.send().await.map_err(reqwest::Error::without_url)?;
+        Ok(Response::from(response).map(Body::new))
+    }
+}
+
+/// A client for plain HTTP. It loads no certificates, of which a slim image may have none.
+pub fn plain_http() -> reqwest::ClientBuilder {
+    https().tls_certs_only([])
+}
+
+fn https() -> reqwest::ClientBuilder {
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but sqlx builds that provider already"
+    )]
+    let provider = rustls::crypto::ring::default_provider();
+    // This fails only where a provider is installed already.
+    let _ = provider.install_default();
+    reqwest::Client::builder()
+}
