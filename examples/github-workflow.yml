@@ -1,4 +1,4 @@
-# Needs `reviewdb` and `jq` on the runner, a server that it can reach, and your agents behind ./review-agent.
+# Needs `reviewdb` on the runner, a server that it can reach, and your agents behind ./review-agent.
 name: Review
 
 on: pull_request
@@ -34,11 +34,7 @@ jobs:
         env:
           REVIEWDB_TOKEN: ${{ secrets.REVIEWDB_TOKEN }}
           BASE: ${{ github.event.pull_request.base.sha }}
-        run: |
-          rounds="$REVIEWDB_URL/api/v1/projects/${PROJECT/\//%2F}/reviews/$REVIEW/rounds"
-          call() { curl --fail-with-body -sS -H "Authorization: Bearer $REVIEWDB_TOKEN" --data-binary @- "$@"; }
-          number=$(jq -n '{commit: env.COMMIT}' | call "$rounds" | jq .number)
-          git diff "$BASE...$COMMIT" | call -X PUT -o /dev/null "$rounds/$number/diff"
+        run: reviewdb start --base "$BASE" --agents security,correctness,clarity
 
   agent:
     needs: head

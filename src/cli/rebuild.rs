@@ -9,7 +9,7 @@ use super::{CommandResult, terminal};
 use crate::service::{Caller, OpenMode, Service};
 use crate::text::count;
 
-/// Make statistics and search again from the record, also while the database is served
+/// Make statistics, search and precedents again from the record, also while the database is served
 #[derive(Args)]
 #[command(after_help = "The record and its audit log stay as they are.
 

@@ -66,7 +66,7 @@ fn show_heading(review: &ReviewView, round: &RoundView) -> io::Result<()> {
     let name = format!("{}, review {} ({})", review.project, review.name, review.state);
     match &review.title {
         Some(title) => {
-            display::line("", &format!("{} {}", display::bold(title), display::dim(&name)))?
+            display::line("", &format!("{} · {}", display::bold(title), display::dim(&name)))?
         }
         None => display::line("", &display::bold(&name))?,
     }
