@@ -83,9 +83,12 @@ impl SqlitePools {
             Box::pin(async move { Ok(is_clean) })
         });
         let writer = writer.connect_with(writing.clone()).await.context(cannot_open(&options))?;
-        // sqlx does not lock SQLite while it migrates, so the loser of a race looks again.
+        // sqlx does not lock SQLite while it migrates. So the loser of a race looks again, with the
+        // write lock held. To take that at once would make every command wait for other writers.
         if MIGRATOR.run(&writer).await.is_err() {
-            MIGRATOR.run(&writer).await.map_err(schema::explain)?;
+            let mut locked = writer.begin_with("BEGIN IMMEDIATE").await?;
+            MIGRATOR.run(&mut *locked).await.map_err(schema::explain)?;
+            locked.commit().await?;
         }
         Ok(Self {
             writer,
