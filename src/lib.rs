@@ -33,9 +33,11 @@ pub mod store;
 mod service;
 // Made-up reviews to look around in.
 mod demo;
-// The API and the dashboard.
+// Calls the API, of a server or in this process.
 mod client;
-mod http;
+// Tools for agents.
 mod mcp;
+// The API and the dashboard.
+mod http;
 // The command line.
 pub mod cli;

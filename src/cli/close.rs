@@ -15,6 +15,8 @@ use crate::view::ReviewView;
 
 /// Record that a change was merged, or given up
 #[derive(Args)]
+#[command(after_help = "Example:
+  reviewdb close --merged")]
 pub struct Close {
     /// It was merged
     #[arg(long)]

@@ -19,6 +19,8 @@ const PAGE_SIZE: &str = "500";
 
 /// List the dismissals that hold in later reviews
 #[derive(Args)]
+#[command(after_help = "Example:
+  reviewdb memory --project shop")]
 pub struct Memory {
     /// Forget this one, and reopen what it has dismissed in open reviews
     #[arg(long, value_name = "ID", conflicts_with = "json")]

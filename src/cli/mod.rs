@@ -88,8 +88,12 @@ enum Command {
     Comment(Connected<triage::Comment>),
     Dismiss(Connected<triage::Dismiss>),
     /// Mark findings as fixed
+    #[command(after_help = "Example:
+  reviewdb fixed 5e6d96a1 --comment 'The query binds it now.'")]
     Fixed(Connected<triage::SetStatus>),
     /// Reopen findings
+    #[command(after_help = "Example:
+  reviewdb reopen 5e6d96a1 --comment 'The gateway lets it through.'")]
     Reopen(Connected<triage::SetStatus>),
     Merge(Connected<regroup::Merge>),
     Split(Connected<regroup::Split>),

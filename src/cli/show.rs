@@ -13,6 +13,8 @@ use crate::view::{FindingDetail, FindingView, HistoryEntry, OccurrenceView, Prec
 
 /// Show one finding in full
 #[derive(Args)]
+#[command(after_help = "Example:
+  reviewdb show 5e6d96a1")]
 pub struct Show {
     /// The finding's id, short or whole
     id: String,

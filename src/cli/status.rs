@@ -18,7 +18,10 @@ const MAX_FINDINGS_SHOWN: usize = 20;
 
 /// Show the verdict, the agents and the way out
 #[derive(Args)]
-#[command(after_help = "It exits with 0 whatever the verdict. In a script, use `reviewdb gate`.")]
+#[command(after_help = "It exits with 0 whatever the verdict. In a script, use `reviewdb gate`.
+
+Example:
+  reviewdb status --project shop --review 38")]
 pub struct ShowStatus {
     #[command(flatten)]
     target: ReviewArgs,
