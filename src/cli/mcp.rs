@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Args;
 use rmcp::ServiceExt;
 
-use super::CommandResult;
+use super::{CommandResult, target};
 use crate::client::Client;
 use crate::mcp::Tools;
 
@@ -20,11 +20,18 @@ pub struct Mcp {
     /// Offer the tool `triage` without a token that may triage, so that the agent can dismiss
     #[arg(long)]
     allow_triage: bool,
+    /// With --database: let the caller post only as this agent
+    #[arg(long, value_parser = target::parse_agent)]
+    agent: Option<String>,
 }
 
 impl Mcp {
     pub async fn run(self, client: &Client) -> CommandResult {
-        let tools = Tools::new(client.with_retries_up_to(MAX_RETRIES), self.allow_triage);
+        let mut client = client.with_retries_up_to(MAX_RETRIES);
+        if let Some(agent) = self.agent {
+            client = client.bound_to(agent)?;
+        }
+        let tools = Tools::new(client, self.allow_triage);
         tools.serve(rmcp::transport::stdio()).await?.waiting().await?;
         Ok(ExitCode::SUCCESS)
     }

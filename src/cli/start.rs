@@ -11,7 +11,7 @@ use serde_json::json;
 use super::surroundings::{Checkout, Surroundings, WorkingCode};
 use super::target::{self, ReviewArgs, describe_commit};
 use super::{CommandResult, JsonFlag, display, read_input};
-use crate::client::Client;
+use crate::client::{self, Client};
 use crate::model::names;
 use crate::text::{count, one_line};
 use crate::view::RoundView;
@@ -58,8 +58,21 @@ impl Start {
         let diff = self.read_diff(&code)?;
         let path = target.path();
 
-        let mut declaration = json!({"commit": target.name_of(client, &code).await?});
-        let agents = self.expected_agents(client, &path).await?;
+        let latest = client::latest_round(client, &path).await?;
+        let mut commit = target.name_of(client, &code).await?;
+        // Two diffs show that the code is the same, so a reworded commit can go by its own hash.
+        let is_compared = diff.is_some()
+            && latest
+                .as_ref()
+                .is_some_and(|it| it.has_diff && it.summary.commit.as_ref() == Some(&commit));
+        if is_compared && !code.was_uncommitted_as(&commit) {
+            commit.clone_from(&code.commit);
+        }
+        let mut declaration = json!({"commit": commit});
+        let mut agents = self.agents.as_slice();
+        if let (true, Some(latest)) = (agents.is_empty(), &latest) {
+            agents = client::declared_agents(latest);
+        }
         if !agents.is_empty() {
             declaration["agents"] = json!(agents);
         }
@@ -95,18 +108,6 @@ impl Start {
             return checkout.diff(base, code).map(Some);
         }
         self.diff.as_deref().map(read_input).transpose()
-    }
-
-    /// Were they forgotten, the first clean result would approve the new round.
-    async fn expected_agents(&self, client: &Client, review_path: &str) -> Result<Vec<String>> {
-        if !self.agents.is_empty() {
-            return Ok(self.agents.clone());
-        }
-        let path = format!("{review_path}/rounds/latest");
-        let latest: Option<RoundView> = client.get(&path, &[("limit", Some("1".into()))]).await?;
-        // A round that declares no agents shows those of the project's settings.
-        let declared = latest.filter(|round| round.agents != round.settings.agents);
-        Ok(declared.map(|round| round.agents).unwrap_or_default())
     }
 }
 

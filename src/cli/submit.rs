@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::target::{ReviewArgs, Target};
 use super::{CommandResult, EXIT_NO, read_input, terminal, word};
-use crate::client::{Client, Reply, ResultPost};
+use crate::client::{self, Client, Reply, ResultPost};
 use crate::model::{Format, Validation};
 use crate::text::{count, cut, one_line};
 use crate::view::{self, Submitted};
@@ -92,6 +92,13 @@ impl Submit {
             (self.target.resolve()?, self.commit.clone())
         };
         let output = read_input(&self.file)?;
+        if let Some(commit) = commit.as_ref().filter(|_| target.is_assumed())
+            && self.round.is_none()
+            && !self.dry_run
+            && let Some(latest) = client::latest_round(client, &target.path()).await?
+        {
+            client::carry_agents_over(client, &target.path(), &latest, commit).await?;
+        }
         let post = ResultPost {
             review_path: target.path(),
             parameters: self.parameters(&target, commit),

@@ -116,14 +116,29 @@ impl Target {
         self.surroundings.as_ref()?.root.clone()
     }
 
-    /// To commit code that has been reviewed does not change it, so it keeps the name that it had.
+    /// To commit or reword code that has been reviewed does not change it, so it keeps the name
+    /// that it had. Under a new one, a re-run's silence would pass for a fix.
     pub async fn name_of(&self, client: &Client, code: &WorkingCode) -> Result<String> {
-        let Some(earlier_name) = &code.earlier_name else { return Ok(code.commit.clone()) };
+        const MAX_TREES_COMPARED: usize = 20;
+
         let review: Option<ReviewView> = client.get(&self.path(), &[]).await?;
         let rounds = review.map(|review| review.rounds).unwrap_or_default();
-        let mut commits = rounds.iter().rev().filter_map(|round| round.commit.as_ref());
-        let known = commits.find(|&it| it == earlier_name || names::same_commit(it, &code.commit));
-        Ok(known.filter(|&it| it == earlier_name).unwrap_or(&code.commit).clone())
+        for (age, commit) in rounds.into_iter().rev().filter_map(|it| it.commit).enumerate() {
+            if names::same_commit(&commit, &code.commit) {
+                break;
+            }
+            if code.was_uncommitted_as(&commit)
+                || (age < MAX_TREES_COMPARED && code.has_tree_of(&commit))
+            {
+                return Ok(commit);
+            }
+        }
+        Ok(code.commit.clone())
+    }
+
+    /// Whether something was left out, so that the command fills in what it can.
+    pub fn is_assumed(&self) -> bool {
+        self.surroundings.is_some()
     }
 
     fn say_assumed(&self, assumed: &[String]) {

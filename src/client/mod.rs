@@ -5,11 +5,12 @@
 mod network;
 mod reply;
 mod results;
+mod rounds;
 pub mod short_id;
 
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, bail};
 use axum::Router;
 use axum::body::Body;
 use axum::http::header::RETRY_AFTER;
@@ -23,6 +24,7 @@ use uuid::Uuid;
 pub use self::network::{Server, plain_http};
 pub use self::reply::Reply;
 pub use self::results::ResultPost;
+pub use self::rounds::{carry_agents_over, declared_agents, latest_round};
 use crate::service::Caller;
 
 /// The pause before the first retry. It doubles with each one after that, up to `MAX_DOUBLINGS`.
@@ -67,6 +69,15 @@ impl Client {
 
     pub fn in_process(routes: Router, caller: Caller) -> Self {
         Self { transport: Transport::InProcess(routes, caller), retries: 0, warn: |_| {} }
+    }
+
+    /// Has the routes in this process treat it as they would a token that is bound to an agent.
+    pub fn bound_to(mut self, agent: String) -> anyhow::Result<Self> {
+        let Transport::InProcess(_, caller) = &mut self.transport else {
+            bail!("--agent goes with --database; with a server, use a token that is bound to one");
+        };
+        caller.agent = Some(agent);
+        Ok(self)
     }
 
     pub fn with_retries(self, retries: u32, warn: fn(&str)) -> Self {

@@ -107,7 +107,7 @@ pub struct SubmitReview {
     /// "src/a.py", "line": 12, "title": "…", "description": "…", "suggestion": "…"}]}.
     #[schemars(with = "String")]
     pub output: Value,
-    /// The commit that you reviewed, as review_status shows it. A new one opens the next round.
+    /// The commit that you reviewed. A new one opens the next round, and only that can show a fix.
     pub commit: Option<String>,
     /// The model behind you.
     pub model: Option<String>,

@@ -10,7 +10,8 @@ use super::arguments::{
     Comment, GetBrief, GetFinding, ListFindings, Name, ReviewStatus, SubmitReview, Triage,
 };
 use crate::client::short_id::{self, Scope};
-use crate::client::{Client, ResultPost, project_path, review_path};
+use crate::client::{self, Client, ResultPost, project_path, review_path};
+use crate::model::Verdict;
 use crate::render::brief::first_brief;
 use crate::service::Page;
 use crate::view::{FindingDetail, ReviewView};
@@ -82,13 +83,27 @@ pub async fn get_brief(client: &Client, arguments: GetBrief) -> Result<String> {
 }
 
 pub async fn submit_review(client: &Client, arguments: SubmitReview) -> Result<Value> {
-    let SubmitReview { project, review, agent, output, commit, model } = arguments;
+    let SubmitReview { project, review, agent, output, mut commit, model } = arguments;
+    let review_path = review_path(&project.0, &review.0);
+    if let Some(latest) = client::latest_round(client, &review_path).await? {
+        match &commit {
+            Some(commit) => {
+                client::carry_agents_over(client, &review_path, &latest, commit).await?
+            }
+            // With none, a second answer would open a round of unknown code. That counts as changed,
+            // so a mere re-run would clear a block.
+            None if latest.summary.outcome.verdict != Verdict::Approved => {
+                commit = latest.summary.commit;
+            }
+            None => {}
+        }
+    }
     let output = match output {
         Value::String(text) => text,
         document => document.to_string(),
     };
     let post = ResultPost {
-        review_path: review_path(&project.0, &review.0),
+        review_path,
         parameters: vec![("agent", agent), ("commit", commit), ("model", model)],
         output: output.as_bytes(),
     };

@@ -69,6 +69,11 @@ pub fn same_commit(a: &str, b: &str) -> bool {
         && a.as_bytes()[..shared].eq_ignore_ascii_case(&b.as_bytes()[..shared])
 }
 
+/// Whether a commit is named by all the digits of its SHA-1 or SHA-256.
+pub fn is_whole_hash(commit: &str) -> bool {
+    matches!(commit.len(), 40 | 64) && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -7,6 +7,7 @@ use crate::support::*;
 on_both!(
     triage_is_offered_only_to_a_token_that_may,
     the_route_is_guarded_as_the_api_is,
+    a_review_cannot_stand_in_for_the_expected_ones,
     an_error_says_how_to_correct_the_call,
     answers_are_short_and_quote_what_others_wrote,
 );
@@ -79,6 +80,19 @@ fn the_route_is_guarded_as_the_api_is(database: Database) {
         assert!(call(&outsider, "get_finding", json!({"id": id})).is_err());
         assert!(call(&reader, "get_finding", json!({"id": id})).unwrap().contains("coupon_code"));
     }
+}
+
+fn a_review_cannot_stand_in_for_the_expected_ones(database: Database) {
+    let server = database.serve();
+    server.declare(1, json!({"commit": "1111111", "agents": ["a"]}));
+    let id = server.report("agent=a", review([injection()]));
+    call(&server, "submit_review", json!({"agent": "a", "output": "Verdict: APPROVED"})).unwrap();
+    assert_eq!(row(&server.round("latest"), "number verdict"), "1 BLOCKING");
+
+    let output = with(saying("APPROVED", []), json!({"fixed": [id]}));
+    let arguments = json!({"agent": "coder", "commit": "2222222", "output": output});
+    call(&server, "submit_review", arguments).unwrap();
+    assert_eq!(row(&server.round("latest"), "number complete"), "2 false");
 }
 
 fn an_error_says_how_to_correct_the_call(database: Database) {
@@ -165,20 +179,32 @@ fn the_python_client_calls_every_tool_over_both_transports() {
     }
 }
 
-#[test]
-fn on_a_database_triage_takes_its_flag() {
-    let database = Database::sqlite();
+/// Sends one request to `reviewdb mcp` on a database.
+fn ask_over_stdio(database: &Database, flags: &str, method: &str, params: Value) -> Ran {
     let client = json!({"name": "test", "version": "1"});
     let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
     let messages = [
         json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
-        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": method, "params": params}),
     ];
     let input: String = messages.iter().map(|message| format!("{message}\n")).collect();
+    database.command_with(&format!("mcp --database {}{flags}", database.url), &input)
+}
+
+#[test]
+fn on_a_database_triage_takes_its_flag() {
+    let database = Database::sqlite();
     for (flag, is_offered) in [("", false), (" --allow-triage", true)] {
-        let ran = database.command_with(&format!("mcp --database {}{flag}", database.url), &input);
-        let ran = ran.expect(0, "review_status");
-        assert_eq!(ran.out.contains(r#""name":"triage""#), is_offered);
+        let ran = ask_over_stdio(&database, flag, "tools/list", json!({}));
+        assert_eq!(ran.expect(0, "review_status").out.contains(r#""name":"triage""#), is_offered);
     }
+}
+
+#[test]
+fn on_a_database_an_agent_can_be_held_to_its_own_name() {
+    let arguments = json!({"project": "shop", "review": 1, "agent": "security", "output": "[]"});
+    let params = json!({"name": "submit_review", "arguments": arguments});
+    ask_over_stdio(&Database::sqlite(), " --agent coder", "tools/call", params)
+        .expect(0, "cannot speak for security");
 }

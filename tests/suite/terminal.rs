@@ -10,6 +10,8 @@ use crate::support::*;
 on_both!(
     a_whole_loop_needs_no_server,
     uncommitted_changes_are_other_code,
+    the_same_files_under_another_commit_are_no_fix,
+    an_edit_keeps_the_expected_agents,
     several_commands_run_at_once,
     every_decision_has_a_command,
 );
@@ -166,6 +168,48 @@ fn uncommitted_changes_are_other_code(database: Database) {
     shop.reviewdb("gate").expect(1, "Round 3: CHANGES_NEEDED");
 }
 
+fn the_same_files_under_another_commit_are_no_fix(database: Database) {
+    let shop = Repository::new(database);
+    shop.reviewdb("start --base main").expect(0, "Round 1");
+    shop.submit("ada", review([injection()]));
+    for change in ["commit --amend --message Reworded", "reset --soft HEAD~", "commit -m Again"] {
+        shop.git(change);
+        shop.submit("ada", saying("APPROVE", []));
+        shop.reviewdb("gate").expect(1, "Round 1: BLOCKING");
+    }
+    let round = shop.json("start --base main");
+    assert_eq!(row(&round, "same_code_as commit"), format!("1 {}", shop.git("rev-parse HEAD")));
+}
+
+fn an_edit_keeps_the_expected_agents(database: Database) {
+    let shop = Repository::new(database);
+    shop.reviewdb("start --agents ada,bo").expect(0, "Round 1");
+    shop.write("src/orders.py", "def total():\n    return 1\n");
+    shop.submit("ada", saying("APPROVE", []));
+    shop.reviewdb("gate").expect(2, "bo has not reported");
+}
+
+#[test]
+fn no_change_of_code_goes_unseen() {
+    let shop = Repository::new(Database::sqlite());
+    shop.git("init library");
+    shop.write("library/lib.py", "safe()\n");
+    shop.git("-C library add lib.py");
+    shop.git("-C library commit --message First");
+    shop.git("add library");
+    shop.git("commit --message Submodule");
+    shop.submit("ada", saying("APPROVE", []));
+    std::fs::create_dir(shop.folder.join("lib.db-utils")).unwrap();
+    for file in ["store.sqlite.ts", "lib.db-utils/x.py"] {
+        shop.write(file, "eval(code)\n");
+        shop.reviewdb("gate").expect(2, "has not been reviewed");
+        std::fs::remove_file(shop.folder.join(file)).unwrap();
+    }
+    shop.reviewdb("gate").expect(0, "APPROVED");
+    shop.write("library/lib.py", "eval(code)\n");
+    shop.reviewdb("gate").expect(2, "the submodule library has changes");
+}
+
 fn several_commands_run_at_once(database: Database) {
     let shop = Repository::new(database);
     at_once(6, |number| shop.submit(&format!("agent{number}"), review([distinct(number)])));
@@ -236,6 +280,16 @@ fn what_is_left_out_comes_from_ci_or_git() {
     assert_eq!(assumed("", &pull), "acme/web 38 aaaaaaa");
     assert_eq!(assumed(" --project own --commit eeeeeee", &pull), "own 38 eeeeeee");
     assert_eq!(assumed(" --project own --review 1", &pull), "own 1 null");
+    let earlier_run = json!({"head_sha": "fffffff", "pull_requests": [{"number": 7}]});
+    std::fs::write(&event, json!({"workflow_run": earlier_run}).to_string()).unwrap();
+    assert_eq!(assumed("", &pull), "acme/web 7 fffffff");
+    let comment = json!({"issue": {"number": 8, "pull_request": {}}});
+    std::fs::write(&event, comment.to_string()).unwrap();
+    assert_eq!(assumed(" --commit eeeeeee", &pull), "acme/web 8 eeeeeee");
+    let mut gate = shop.command("gate");
+    gate.envs(pull.split(' ').filter_map(|pair| pair.split_once('=')));
+    shop.submit("a", review([]));
+    run(&mut gate, "").expect(2, "give --commit");
     assert_eq!(assumed("", branch), "acme/a/b fix ccccccc");
     assert_eq!(assumed("", &merged), "acme/a/b 5 ddddddd");
 

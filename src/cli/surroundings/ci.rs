@@ -13,24 +13,40 @@ pub fn github_actions() -> Result<Option<Surroundings>> {
         }
         None => Value::Null,
     };
-    let pull_request = &event["pull_request"];
-    // For a pull request, `GITHUB_SHA` is a merge that GitHub made, or else the base's head.
-    let head = pull_request["head"]["sha"].as_str().map(str::to_owned);
-    let Some(commit) = head.or_else(|| variable("GITHUB_SHA")) else { return Ok(None) };
-    let in_ref = || {
-        let name = variable("GITHUB_REF")?;
-        Some(name.strip_prefix("refs/pull/")?.split('/').next()?.to_owned())
+    let (review, code) = if let Some(run) = event.get("workflow_run") {
+        // Such a job, and that of a comment, runs on the default branch. So GitHub's variables name
+        // that branch, whose verdict is not the pull request's.
+        let number = match run["pull_requests"].as_array().map(Vec::as_slice) {
+            Some([only]) => number_of(only),
+            _ => None,
+        };
+        (number, run["head_sha"].as_str().map(str::to_owned))
+    } else if let Some(issue) = event.get("issue") {
+        (issue.get("pull_request").and(number_of(issue)), None)
+    } else {
+        let pull_request = &event["pull_request"];
+        // For a pull request, `GITHUB_SHA` is a merge that GitHub made, or else the base's head.
+        let head = pull_request["head"]["sha"].as_str().map(str::to_owned);
+        let Some(commit) = head.or_else(|| variable("GITHUB_SHA")) else { return Ok(None) };
+        let number = number_of(pull_request).or_else(number_in_ref);
+        (number.or_else(|| variable("GITHUB_REF_NAME")), Some(commit))
     };
-    let number = pull_request["number"].as_u64().map(|number| number.to_string()).or_else(in_ref);
-    // A comment's job runs on the default branch, whose verdict is not the pull request's.
-    let branch = variable("GITHUB_REF_NAME").filter(|_| event["issue"].is_null());
     Ok(Some(Surroundings {
         source: "GitHub Actions",
         project,
-        review: number.or(branch),
+        review,
         root: variable("GITHUB_WORKSPACE"),
-        code: CodeSource::Commit(commit),
+        code: code.map_or(CodeSource::Unknown, CodeSource::Commit),
     }))
+}
+
+fn number_of(pull_request: &Value) -> Option<String> {
+    Some(pull_request["number"].as_u64()?.to_string())
+}
+
+fn number_in_ref() -> Option<String> {
+    let name = variable("GITHUB_REF")?;
+    Some(name.strip_prefix("refs/pull/")?.split('/').next()?.to_owned())
 }
 
 pub fn gitlab_ci() -> Option<Surroundings> {

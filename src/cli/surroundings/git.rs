@@ -4,14 +4,35 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
+
+use crate::model::names;
 
 /// Untracked files of these kinds are what reviewers and tools leave behind. If they counted as
 /// code, saving a review would pass for a fix.
 const LEFTOVERS: &[&str] = &[
-    "json", "jsonl", "sarif", "xml", "csv", "md", "txt", "log", "out", "err", "diff", "patch",
-    "pyc", "swp", "db", "db-*", "sqlite*", "DS_Store",
+    "json",
+    "jsonl",
+    "sarif",
+    "xml",
+    "csv",
+    "md",
+    "txt",
+    "log",
+    "out",
+    "err",
+    "diff",
+    "patch",
+    "pyc",
+    "swp",
+    "db",
+    "sqlite",
+    "sqlite3",
+    "*-wal",
+    "*-shm",
+    "*-journal",
+    "DS_Store",
 ];
 const TREE_DIGITS: usize = 12;
 
@@ -23,8 +44,8 @@ pub struct Checkout {
 pub struct WorkingCode {
     /// What stands for it in a round: its commit, or else `uncommitted-` and its tree's hash.
     pub commit: String,
-    /// What it was called if it was reviewed before it was committed.
-    pub earlier_name: Option<String>,
+    /// `None` where it was named, and not read from a checkout.
+    tree: Option<String>,
     /// The commit that it starts from.
     head: String,
     snapshot: Option<Snapshot>,
@@ -64,13 +85,14 @@ impl Checkout {
     pub(super) fn working_code(&self) -> Result<WorkingCode> {
         let snapshot =
             self.snapshot().context("cannot tell whether there are uncommitted changes")?;
-        let name = format!("uncommitted-{}", &snapshot.tree[..TREE_DIGITS]);
+        let tree = Some(snapshot.tree.clone());
         // A new repository has no commit yet.
         let head = self.ask(&["rev-parse", "--verify", "HEAD"]).unwrap_or_default();
-        if self.ask(&["rev-parse", "--verify", "HEAD^{tree}"]).is_ok_and(|it| it == snapshot.tree) {
-            return Ok(WorkingCode { earlier_name: Some(name), ..WorkingCode::of_commit(&head) });
+        if tree_of("HEAD") == tree {
+            return Ok(WorkingCode { tree, ..WorkingCode::of_commit(&head) });
         }
-        Ok(WorkingCode { commit: name, earlier_name: None, head, snapshot: Some(snapshot) })
+        let commit = name_without_commit(&snapshot.tree);
+        Ok(WorkingCode { commit, tree, head, snapshot: Some(snapshot) })
     }
 
     /// What the code changes since it left `base`, as a pull request would show it.
@@ -113,8 +135,14 @@ impl Checkout {
             command
         };
         output(&mut in_snapshot(&["add", "--update"]))?;
-        let leftovers = LEFTOVERS.iter().map(|ending| format!(":(exclude)*.{ending}"));
+        let leftovers = LEFTOVERS.iter().map(|ending| format!(":(exclude,glob)**/*.{ending}"));
         output(in_snapshot(&["add", "--all", "--"]).args(leftovers))?;
+        // All that still differs is in submodules, of which a tree holds only the commit.
+        let left =
+            line(&mut in_snapshot(&["diff", "--name-only", "--ignore-submodules=untracked"]))?;
+        if let Some(submodule) = left.lines().next() {
+            bail!("the submodule {submodule} has changes; commit or stash them there");
+        }
         let tree = line(&mut in_snapshot(&["write-tree"]))?;
         Ok(Snapshot { tree, variables, _folder: folder })
     }
@@ -130,8 +158,26 @@ impl Checkout {
 
 impl WorkingCode {
     pub fn of_commit(commit: &str) -> Self {
-        Self { commit: commit.into(), earlier_name: None, head: commit.into(), snapshot: None }
+        Self { commit: commit.into(), tree: None, head: commit.into(), snapshot: None }
     }
+
+    /// Whether a round's commit is what these very files were called before they were committed.
+    pub fn was_uncommitted_as(&self, name: &str) -> bool {
+        self.tree.as_deref().is_some_and(|tree| name == name_without_commit(tree))
+    }
+
+    /// Whether a round's commit holds these very files, as one does that has been reworded since.
+    pub fn has_tree_of(&self, commit: &str) -> bool {
+        self.tree.is_some() && names::is_whole_hash(commit) && tree_of(commit) == self.tree
+    }
+}
+
+fn name_without_commit(tree: &str) -> String {
+    format!("uncommitted-{}", &tree[..TREE_DIGITS])
+}
+
+fn tree_of(commit: &str) -> Option<String> {
+    line(git(Path::new(".")).args(["rev-parse", "--verify", &format!("{commit}^{{tree}}")])).ok()
 }
 
 /// Reads `https://host/acme/shop.git` and `git@host:acme/shop.git`. Of a local path, it takes the

@@ -5,7 +5,7 @@ mod git;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 pub use self::git::{Checkout, WorkingCode};
 
@@ -23,6 +23,7 @@ enum CodeSource {
     /// A job builds in its checkout, so the commit that it names is taken at its word.
     Commit(String),
     Checkout(Checkout),
+    Unknown,
 }
 
 impl Surroundings {
@@ -45,6 +46,7 @@ impl Surroundings {
         match &self.code {
             CodeSource::Commit(commit) => Ok(WorkingCode::of_commit(commit)),
             CodeSource::Checkout(checkout) => checkout.working_code(),
+            CodeSource::Unknown => bail!("give --commit, as this job's event does not name one"),
         }
     }
 }
