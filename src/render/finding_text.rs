@@ -1,7 +1,7 @@
 //! The ways of wording a finding that several formats share.
 
 use super::markdown;
-use crate::text::{cut, printable};
+use crate::text::{cut, one_line, printable};
 use crate::view::{FindingView, RoundFinding};
 
 /// Ends a text that was shortened to stay inside another tool's limit.
@@ -10,6 +10,7 @@ pub const CUT_MARK: &str = "… (cut to fit)";
 /// Where several reports share a description, none may crowd the others out of a format's limit.
 const MAX_SHARED_REPORT_CHARS: usize = 2_000;
 const MAX_OTHER_TITLE_CHARS: usize = 300;
+pub const MAX_RULE_ID_CHARS: usize = 255;
 
 /// Formats have one description for each finding, so it has to carry the other reports too.
 pub fn add_other_reports_to_description(listed: &mut RoundFinding) {
@@ -47,6 +48,20 @@ pub fn place_prefix(finding: &FindingView) -> String {
         return String::new();
     }
     format!("**{}** — ", markdown::in_emphasis(&finding.place()))
+}
+
+/// For formats in which each finding must have a file. One with none gets the repository's top.
+pub fn required_path(finding: &FindingView) -> &str {
+    if finding.file.is_empty() { "." } else { &finding.file }
+}
+
+/// Agents have no rules, so each category stands as one.
+pub fn rule_id(finding: &FindingView) -> String {
+    let category = one_line(&finding.category.to_lowercase());
+    if category.is_empty() {
+        return "finding".into();
+    }
+    cut(&category, MAX_RULE_ID_CHARS, "…").into_owned()
 }
 
 /// Whether the description is worth showing below the title.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::finding_text::{CUT_MARK, other_report_items, place_prefix};
 use super::{GithubEvent, code_quality, markdown, summary};
 use crate::intake::REVIEW_MARKER;
-use crate::model::{Change, Diff, ReviewHeader, Status, Verdict};
+use crate::model::{Change, Diff, ReviewHeader, Status, Verdict, names};
 use crate::text::{count, cut};
 use crate::view::{FindingView, RoundFinding, RoundView};
 
@@ -40,15 +40,16 @@ pub fn review(
             listed.push(in_round);
         }
     }
-    let mut call = json!({
-        "event": event.unwrap_or(event_for(round.summary.outcome.verdict)),
-        "body": review_body(review, round, &listed),
-        "comments": comments,
-    });
-    // A label that is no hash would fail the call. Without one, GitHub reviews the latest commit.
-    if let Some(commit) = &round.summary.commit
-        && is_commit_hash(commit)
-    {
+    // Anything but a whole hash would fail the call.
+    let commit = round.summary.commit.as_deref().filter(|commit| names::is_whole_hash(commit));
+    let mut event = event.unwrap_or(event_for(round.summary.outcome.verdict));
+    // Without one, GitHub applies the review to its latest commit, which nobody may have reviewed.
+    if commit.is_none() && event == GithubEvent::Approve {
+        event = GithubEvent::Comment;
+    }
+    let mut call =
+        json!({"event": event, "body": review_body(review, round, &listed), "comments": comments});
+    if let Some(commit) = commit {
         call["commit_id"] = json!(commit);
     }
     call
@@ -61,29 +62,13 @@ fn event_for(verdict: Verdict) -> GithubEvent {
     }
 }
 
-fn is_commit_hash(commit: &str) -> bool {
-    commit.len() >= 7 && commit.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
 /// `None` where GitHub would refuse the comment, which would fail the whole review.
 fn inline_comment(finding: &FindingView, diff: Option<&Diff>) -> Option<Value> {
-    let anchor = CommentAnchor::of(finding, diff)?;
-    let body = comment_body(finding)?;
-    let mut comment = json!({
-        "path": anchor.path,
-        "body": body,
-        "line": anchor.last_line,
-        "side": "RIGHT",
-    });
-    if anchor.first_line < anchor.last_line {
-        comment["start_line"] = json!(anchor.first_line);
-        comment["start_side"] = json!("RIGHT");
-    }
-    Some(comment)
+    Some(CommentAnchor::of(finding, diff)?.comment(comment_body(finding)?))
 }
 
 /// The lines that an inline comment is attached to.
-struct CommentAnchor<'a> {
+pub struct CommentAnchor<'a> {
     path: &'a str,
     first_line: u32,
     last_line: u32,
@@ -92,7 +77,7 @@ struct CommentAnchor<'a> {
 impl<'a> CommentAnchor<'a> {
     /// GitHub takes only lines within one hunk of the diff. Without a diff, the finding's own
     /// lines are trusted.
-    fn of(finding: &'a FindingView, diff: Option<&'a Diff>) -> Option<Self> {
+    pub fn of(finding: &'a FindingView, diff: Option<&'a Diff>) -> Option<Self> {
         if finding.file.is_empty() || finding.line == 0 {
             return None;
         }
@@ -103,6 +88,16 @@ impl<'a> CommentAnchor<'a> {
         let file = diff.file(&finding.file)?;
         let (first_line, last_line) = file.overlap(finding.line, finding.end_line)?;
         Some(Self { path: &file.path, first_line, last_line })
+    }
+
+    pub fn comment(&self, body: String) -> Value {
+        let mut comment =
+            json!({"path": self.path, "body": body, "line": self.last_line, "side": "RIGHT"});
+        if self.first_line < self.last_line {
+            comment["start_line"] = json!(self.first_line);
+            comment["start_side"] = json!("RIGHT");
+        }
+        comment
     }
 }
 

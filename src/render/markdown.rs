@@ -1,5 +1,5 @@
-//! Puts someone else's text into Markdown, where it can be no heading, list, link, HTML, marker or
-//! mention.
+//! Puts someone else's text into Markdown, where it can be no heading, list, link, HTML, marker,
+//! mention or slash command.
 //!
 //! Ordinary words, emphasis and code come out as they went in.
 
@@ -53,6 +53,8 @@ fn opens_block(line: &str) -> bool {
     match line.as_bytes() {
         // These start a heading, a quote, a heading's underline, a fence or a row of a table.
         [b'#' | b'>' | b'=' | b'~' | b'|' | b':', ..] => true,
+        // GitLab and many bots run a line such as `/merge`, with the rights of whoever posts it.
+        [b'/', ..] => true,
         // A bracket can start the definition of a link, or a checkbox.
         [b'[', ..] => line.contains("]:") || line.starts_with("[ ]") || line.starts_with("[x]"),
         // A sign and a space start an item of a list.
@@ -81,7 +83,7 @@ pub fn block(text: &str) -> String {
             escaped.push(String::new());
         }
         for line in code_block {
-            escaped.push(hide_marker(line));
+            escaped.push(hide_command(&hide_marker(line)));
         }
         index += code_block.len();
     }
@@ -103,6 +105,19 @@ fn leading_code_block<'a>(lines: &'a [&'a str]) -> Option<&'a [&'a str]> {
 /// even in code.
 fn hide_marker(text: &str) -> String {
     text.replace("<!--", &format!("<!{ZERO_WIDTH_SPACE}--"))
+}
+
+/// Not every bot knows code from text, and in code a backslash would show.
+fn hide_command(line: &str) -> String {
+    let first_word = line.split_whitespace().next().unwrap_or_default();
+    let is_name = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    };
+    if first_word.strip_prefix('/').is_some_and(is_name) {
+        return line.replacen('/', &format!("{ZERO_WIDTH_SPACE}/"), 1);
+    }
+    line.to_owned()
 }
 
 /// Escapes what would be a link, HTML or a mention, and copies code spans as they are.

@@ -15,7 +15,8 @@ pub mod brief;
 mod code_quality;
 pub mod csv;
 mod finding_text;
-mod github;
+pub mod github;
+mod gitlab;
 pub mod lessons;
 mod markdown;
 mod panel;
@@ -41,6 +42,7 @@ words! {
         Summary = "summary",
         Comments = "comments",
         Github = "github",
+        Gitlab = "gitlab",
         Raven = "raven",
         Panel = "panel",
         PanelMd = "panel-md",
@@ -89,6 +91,7 @@ pub fn export(review: &Review, round: &Round, request: Export) -> Result<(&'stat
             let body = github::review(&review.header, &view, round.diff.as_ref(), request.event);
             (JSON, json(&body))
         }
+        ExportFormat::Gitlab => (JSON, json(&gitlab::report(&view))),
         ExportFormat::Raven => (JSON, json(&raven::consolidated(review, &view))),
         ExportFormat::Panel => {
             let panel = PanelReview::of(review, &view, request.agent)?;

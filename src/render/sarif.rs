@@ -1,30 +1,40 @@
 //! SARIF 2.1.0, inside the limits of GitHub's code scanning.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use regex::Regex;
 use serde_json::{Value, json};
 
-use super::finding_text::{CUT_MARK, plain_message};
+use super::finding_text::{CUT_MARK, MAX_RULE_ID_CHARS, plain_message, required_path, rule_id};
 use crate::model::{Outcome, ReasonCode, Severity};
-use crate::text::{count, cut, one_line};
+use crate::text::{count, cut};
 use crate::view::{FindingView, RoundView};
 
 const MAX_RESULTS: usize = 25_000;
 /// The limit is 10 MB gzipped, which text of this size cannot pass.
 const MAX_BYTES: usize = 9_000_000;
 const MAX_TEXT_CHARS: usize = 8_000;
-const MAX_RULE_ID_CHARS: usize = 255;
 /// Each result is charged this much for the rule that it may add.
 const RULE_ALLOWANCE_BYTES: usize = 2 * MAX_RULE_ID_CHARS;
 
 const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+static SECURITY_CATEGORY: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = concat!(
+        r"secur|vulnerab|secret|credential|crypto|traversal|owasp|authenticat|authori[sz]at|",
+        r"(?:sql|command|shell|code|prompt).?injection|^injection|",
+        r"(?:^|[^a-z])(?:auth[nz]?|xss|csrf|ssrf|xxe|cwe|cve)(?:$|[^a-z])",
+    );
+    Regex::new(pattern).expect("a valid pattern")
+});
+
 /// The most severe findings come first, so the least severe are left out where not all fit.
 pub fn log(round: &RoundView) -> Value {
     let mut results = Vec::new();
-    let mut rule_ids = BTreeSet::new();
+    let mut gravest_by_rule = BTreeMap::new();
     let mut used_bytes = 0;
     for finding in round.open_findings().take(MAX_RESULTS) {
         let result = result(finding);
@@ -33,9 +43,9 @@ pub fn log(round: &RoundView) -> Value {
             break;
         }
         results.push(result);
-        rule_ids.insert(rule_id(finding));
+        gravest_by_rule.entry(rule_id(finding)).or_insert(finding.severity);
     }
-    let rules: Vec<_> = rule_ids.iter().map(|id| rule(id)).collect();
+    let rules: Vec<_> = gravest_by_rule.iter().map(|(id, &gravest)| rule(id, gravest)).collect();
     let left_out = round.open_findings().count() - results.len();
     let outcome = &round.summary.outcome;
     json!({
@@ -75,27 +85,36 @@ fn notifications(outcome: &Outcome, left_out: usize) -> Vec<Value> {
 }
 
 fn warning(text: &str) -> Value {
-    json!({"level": "warning", "message": {"text": text}})
+    json!({"level": "warning", "message": {"text": escape_braces(text)}})
 }
 
-/// Agents have no rules, so each category stands as one.
-fn rule_id(finding: &FindingView) -> String {
-    let category = one_line(&finding.category.to_lowercase());
-    if category.is_empty() {
-        return "finding".into();
-    }
-    cut(&category, MAX_RULE_ID_CHARS, "…").into_owned()
-}
-
-fn rule(id: &str) -> Value {
-    let description = format!("Review findings of the category {id}");
-    json!({
+/// `gravest` is the highest severity among its results.
+fn rule(id: &str, gravest: Severity) -> Value {
+    let description = escape_braces(&format!("Review findings of the category {id}"));
+    let mut rule = json!({
         "id": id,
         "name": id,
-        "shortDescription": {"text": id},
+        "shortDescription": {"text": escape_braces(id)},
         "fullDescription": {"text": description},
         "help": {"text": description},
-    })
+    });
+    // GitHub takes this score from the rule alone, and a rule's id must not change with a severity.
+    if SECURITY_CATEGORY.is_match(id) {
+        let score = match gravest {
+            Severity::Critical => "9.5",
+            Severity::High => "8.0",
+            Severity::Medium => "5.5",
+            Severity::Low => "2.0",
+            Severity::Info => "0.1",
+        };
+        rule["properties"] = json!({"tags": ["security"], "security-severity": score});
+    }
+    rule
+}
+
+/// A single brace would begin a placeholder.
+fn escape_braces(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
 }
 
 fn result(finding: &FindingView) -> Value {
@@ -106,36 +125,34 @@ fn result(finding: &FindingView) -> Value {
     };
     // In a SARIF message, `[text](target)` would be a link.
     let message = plain_message(finding).replace("](", "\\](");
-    let mut result = json!({
+    json!({
         "ruleId": rule_id(finding),
         "level": level,
-        "message": {"text": shorten(&message)},
+        "message": {"text": escape_braces(&shorten(&message))},
+        "locations": [{"physicalLocation": physical_location(finding)}],
         "partialFingerprints": {"primaryLocationLineHash": format!("{}:1", finding.id.simple())},
         "properties": {
             "reviewdb/finding": {
                 "id": finding.id,
                 "severity": finding.severity,
                 "category": finding.category,
+                "line": finding.line,
                 "agents": finding.agents,
                 "title": shorten(&finding.title),
                 "description": shorten(&finding.description),
                 "suggestion": shorten(&finding.suggestion),
             },
         },
-    });
-    if !finding.file.is_empty() {
-        result["locations"] = json!([{"physicalLocation": physical_location(finding)}]);
-    }
-    result
+    })
 }
 
+/// GitHub refuses a whole upload if one result has no location.
 fn physical_location(finding: &FindingView) -> Value {
-    let uri = utf8_percent_encode(&finding.file, ESCAPED_IN_PATH).to_string();
-    let mut location = json!({"artifactLocation": {"uri": uri}});
-    if finding.line > 0 {
-        location["region"] = json!({"startLine": finding.line, "endLine": finding.end_line});
-    }
-    location
+    let uri = utf8_percent_encode(required_path(finding), ESCAPED_IN_PATH).to_string();
+    json!({
+        "artifactLocation": {"uri": uri},
+        "region": {"startLine": finding.line.max(1), "endLine": finding.end_line.max(1)},
+    })
 }
 
 fn shorten(text: &str) -> String {

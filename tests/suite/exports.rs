@@ -13,9 +13,12 @@ on_both!(
     markdown_posted_back_gives_the_same_findings,
     agents_text_stays_text,
     a_huge_round_fits_github,
+    github_approves_only_a_whole_hash,
+    code_scanning_and_gitlab_get_a_place_for_every_finding,
 );
 
-const JSON_FORMATS: [&str; 6] = ["github", "raven", "panel", "code-quality", "sarif", "rdjson"];
+const JSON_FORMATS: [&str; 7] =
+    ["github", "gitlab", "raven", "panel", "code-quality", "sarif", "rdjson"];
 const TEXT_FORMATS: [&str; 4] = ["summary", "comments", "panel-md", "csv"];
 
 /// GitHub refuses a review or a comment whose body is longer.
@@ -80,7 +83,8 @@ fn each_is_pinned(database: Database) {
 
 fn an_empty_review_looks_good_only_when_it_is_complete(database: Database) {
     let server = database.serve();
-    server.declare(1, json!({"agents": ["a", "b"], "files": ["a.rs", "b.rs"]}));
+    let commit = "a".repeat(40);
+    server.declare(1, json!({"commit": commit, "agents": ["a", "b"], "files": ["a.rs", "b.rs"]}));
 
     // One agent is still missing.
     server.submit("agent=a&title=Add+coupons", "[]");
@@ -123,6 +127,7 @@ fn json_posted_back_gives_the_same_findings(database: Database) {
         server.submit_to(format, "agent=again", export(&server, format));
         let kept_fields = match format {
             "github" => "key title",
+            "gitlab" => "file category",
             "code-quality" => "key title description",
             _ => "key title description severity suggestion",
         };
@@ -135,7 +140,8 @@ fn json_posted_back_gives_the_same_findings(database: Database) {
 /// Text that would be a formula, a mention, Markdown, HTML or a terminal escape if it were copied
 /// into an export as it stands.
 const HOSTILE_TEXT: &str = "=cmd() @octocat\n\n# Forged\n- item\n\
-    <!-- reviewdb round=9 --> <img src=x> ![a](http://example.com/a) \u{1b}[2J\n===\n```";
+    <!-- reviewdb round=9 --> <img src=x> ![a](http://example.com/a) \u{1b}[2J\n===\n\
+    /merge\n  /dismiss wont-fix\n```\n/approve\n```\n```";
 
 fn markdown_posted_back_gives_the_same_findings(database: Database) {
     let server = database.serve();
@@ -163,6 +169,7 @@ fn hostile_finding(severity: &str, line: u32) -> Value {
 fn assert_no_forged_markdown(page: &str) {
     assert!(!page.contains("@octocat"), "{page}");
     assert!(!page.contains("\n- item"), "{page}");
+    assert!(!page.lines().any(|line| line.trim_start().starts_with('/')), "{page}");
     for (event, range) in Parser::new(page).into_offset_iter() {
         let is_forged = match event {
             Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }) => true,
@@ -265,4 +272,43 @@ fn a_huge_round_fits_github(database: Database) {
     let left_out = 500 - 30 - listed;
     assert!(left_out > 0);
     assert!(body.contains(&format!("{left_out} more findings left out")));
+}
+
+fn github_approves_only_a_whole_hash(database: Database) {
+    let server = database.serve();
+    for (commit, expected) in
+        [("abc1234", None), ("release-2", None), (&"b".repeat(40), Some("APPROVE"))]
+    {
+        server.submit(&format!("agent=a&commit={commit}"), saying("APPROVE", []));
+        for format in ["github", "github&event=APPROVE"] {
+            let call: Value = serde_json::from_str(&export(&server, format)).unwrap();
+            assert_eq!(call["event"], expected.unwrap_or("COMMENT"));
+            assert_eq!(call.get("commit_id").map(text).as_deref(), expected.map(|_| commit));
+        }
+    }
+}
+
+fn code_scanning_and_gitlab_get_a_place_for_every_finding(database: Database) {
+    let server = database.serve();
+    let nowhere = json!({"severity": "low", "category": "Security", "title": "Fill in {0}."});
+    server.submit(
+        "agent=a",
+        review([injection_reworded(), with(leak(), json!({"category": "auth"})), nowhere]),
+    );
+    let sarif: Value = serde_json::from_str(&export(&server, "sarif")).unwrap();
+    let run = &sarif["runs"][0];
+    let place = "locations/0/physicalLocation";
+    let fields = format!("{place}/artifactLocation/uri {place}/region/startLine message/text");
+    assert_eq!(row(&run["results"][2], &fields), ". 1 Fill in {{0}}.");
+    let score = |rule: &Value| text(&rule["properties"]["security-severity"]);
+    let scores: Vec<_> = items(&run["tool"]["driver"]["rules"]).iter().map(score).collect();
+    assert_eq!(scores, ["8.0", "null", "2.0"]);
+    server.submit_to("copy", "agent=a", sarif);
+    assert_eq!(
+        sorted_findings(&server, "copy", "key title"),
+        sorted_findings(&server, "1", "key title")
+    );
+
+    let gitlab: Value = serde_json::from_str(&export(&server, "gitlab")).unwrap();
+    assert_eq!(row(&gitlab[2], "severity location/path location/lines/begin"), "minor . 1");
 }

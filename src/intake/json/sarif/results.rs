@@ -75,9 +75,10 @@ impl<'v> Run<'v> {
             entry.suggestion = text_at(first_fix, &["description", "text"]).unwrap_or_default();
         }
         let physical = dig(&dig(result, &["locations"])[0], &["physicalLocation"]);
+        let is_whole_file = dig(exported, &["line"]) == 0;
         let location = Location {
             file: self.path(self.artifact_location(physical)),
-            lines: lines(dig(physical, &["region"])),
+            lines: lines(dig(physical, &["region"])).filter(|_| !is_whole_file),
         };
         Draft::new(entry, rating(level, result, rule, exported), location)
     }
