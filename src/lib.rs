@@ -35,6 +35,8 @@ mod service;
 mod demo;
 // Calls the API, of a server or in this process.
 mod client;
+// Keeps a pull request in step with its review.
+mod github;
 // Tools for agents.
 mod mcp;
 // The API and the dashboard.

@@ -19,6 +19,7 @@ mod import;
 mod mcp;
 mod memory;
 mod overrides;
+mod publish;
 mod rebuild;
 mod redact;
 mod regroup;
@@ -83,6 +84,7 @@ enum Command {
     Submit(Connected<submit::Submit>),
     Status(Connected<status::ShowStatus>),
     Gate(Connected<gate::Gate>),
+    Publish(Connected<publish::Publish>),
     Findings(Connected<findings::Findings>),
     Show(Connected<show::Show>),
     Comment(Connected<triage::Comment>),
@@ -151,6 +153,7 @@ async fn run(command: Command) -> CommandResult {
         Command::Submit(command) => command.run(Create, submit::Submit::run).await,
         Command::Status(command) => command.run(Existing, status::ShowStatus::run).await,
         Command::Gate(command) => command.run(Existing, gate::Gate::run).await,
+        Command::Publish(command) => command.run(Existing, publish::Publish::run).await,
         Command::Findings(command) => command.run(Existing, findings::Findings::run).await,
         Command::Show(command) => command.run(Existing, show::Show::run).await,
         Command::Comment(command) => command.run(Existing, triage::Comment::run).await,

@@ -21,7 +21,7 @@ use serde_json::Value;
 use tower::ServiceExt;
 use uuid::Uuid;
 
-pub use self::network::{Server, plain_http};
+pub use self::network::{Server, http_for, plain_http, root_cause, web_address};
 pub use self::reply::Reply;
 pub use self::results::ResultPost;
 pub use self::rounds::{carry_agents_over, declared_agents, latest_round};

@@ -20,20 +20,10 @@ pub struct Server {
 impl Server {
     /// Checks the address. Nothing is sent yet.
     pub fn new(url: &str, token: Option<&str>) -> anyhow::Result<Self> {
-        let base_url = match Url::parse(url) {
-            Ok(url) if matches!(url.scheme(), "http" | "https") => url,
-            _ => bail!("--url must be an address such as http://127.0.0.1:7878"),
+        let Some(base_url) = web_address(url) else {
+            bail!("--url must be an address such as http://127.0.0.1:7878");
         };
-        let mut builder = if base_url.scheme() == "http" { plain_http() } else { https() };
-        if matches!(base_url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
-            builder = builder.no_proxy();
-        }
-        let http = builder
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(REQUEST_TIMEOUT)
-            // A redirect would turn a POST into a GET.
-            .redirect(redirect::Policy::none())
-            .build()?;
+        let http = http_for(&base_url).build()?;
         let token = token.map(str::trim).filter(|token| !token.is_empty()).map(str::to_owned);
         Ok(Self { http, base_url, token })
     }
@@ -53,6 +43,29 @@ impl Server {
         let response = request.send().await.map_err(reqwest::Error::without_url)?;
         Ok(Response::from(response).map(Body::new))
     }
+}
+
+/// `None` unless it is an `http` or `https` address.
+pub fn web_address(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+pub fn http_for(url: &Url) -> reqwest::ClientBuilder {
+    let mut builder = if url.scheme() == "http" { plain_http() } else { https() };
+    if matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+        builder = builder.no_proxy();
+    }
+    builder
+        .connect_timeout(CONNECT_TIMEOUT)
+        .timeout(REQUEST_TIMEOUT)
+        // A redirect would turn a POST into a GET.
+        .redirect(redirect::Policy::none())
+}
+
+/// What went wrong at the bottom, such as "Connection refused". It leaves out the address, which
+/// may hold a secret.
+pub fn root_cause(error: reqwest::Error) -> String {
+    anyhow::Error::new(error.without_url()).root_cause().to_string()
 }
 
 /// A client for plain HTTP. It loads no certificates, of which a slim image may have none.

@@ -1,14 +1,15 @@
-//! Short forms of ids. Those of one time begin alike, so the short form is an id's end.
+//! Finds what the short form of an id names.
 
 use anyhow::{bail, ensure};
 use uuid::Uuid;
 
 use super::Client;
+use crate::model::names::SHORT_ID_DIGITS;
+pub use crate::model::names::short_id as of;
 use crate::service::Page;
 use crate::text::quote;
 use crate::view::FindingView;
 
-const DIGITS: usize = 8;
 const MIN_DIGITS: usize = 4;
 /// The last group of a UUID has this many.
 const MAX_DIGITS: usize = 12;
@@ -19,11 +20,6 @@ const MAX_RIVALS_SHOWN: usize = 5;
 pub struct Scope {
     pub project: Option<String>,
     pub review: Option<String>,
-}
-
-pub fn of(id: Uuid) -> String {
-    let digits = id.simple().to_string();
-    digits[digits.len() - DIGITS..].to_owned()
 }
 
 /// Whether a text is an id, whole or in its short form.
@@ -39,7 +35,7 @@ pub async fn find(client: &Client, text: &str, scopes: &[Scope]) -> anyhow::Resu
     ensure!(
         (MIN_DIGITS..=MAX_DIGITS).contains(&text.len())
             && text.bytes().all(|it| it.is_ascii_hexdigit()),
-        "{} is no finding's id; give the {DIGITS} digits that a list of findings shows",
+        "{} is no finding's id; give the {SHORT_ID_DIGITS} digits that a list of findings shows",
         quote(text)
     );
     for scope in scopes {

@@ -5,7 +5,9 @@ use uuid::Uuid;
 use super::{Context, Draft, check_size};
 use crate::error::{Error, Result};
 use crate::lifecycle;
-use crate::model::{Action, Dismissal, EventType, FindingId, Note, Review, Severity, Triage};
+use crate::model::{
+    Action, ActionId, Dismissal, EventType, FindingId, Note, Review, Severity, Triage,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Decision {
@@ -58,6 +60,26 @@ pub fn decide(
         note.details.insert("remember".into(), true.into());
     }
     draft.finish(event_type, note, context);
+    Ok(finding)
+}
+
+/// Runs a command that relays what was said elsewhere, unless the review has heard it already.
+/// Unlike an idempotency key, a source is never forgotten, and holds for every caller.
+pub fn once_for_source(
+    draft: &mut Draft,
+    finding: FindingId,
+    source: Option<&str>,
+    command: impl FnOnce(&mut Draft) -> Result<FindingId>,
+) -> Result<FindingId> {
+    let Some(source) = source else { return command(draft) };
+    if draft.review.actions.iter().any(|action| action.source.as_deref() == Some(source)) {
+        return Ok(finding);
+    }
+    let earlier_actions = draft.review.actions.len();
+    let finding = command(draft)?;
+    for position in earlier_actions..draft.review.actions.len() {
+        draft.review.actions.edit(ActionId::from(position)).source = Some(source.to_owned());
+    }
     Ok(finding)
 }
 
@@ -136,6 +158,7 @@ pub(super) fn add_action(
         comment: comment.map(str::to_owned),
         actor: context.actor.to_owned(),
         at: context.now,
+        source: None,
     };
     draft.review.actions.push(action);
     check_size("triage actions", draft.review.actions.len(), context.limits)

@@ -132,10 +132,10 @@ impl<'a> Story<'a> {
         let (reason, comment) = DISMISSALS[random.usize(..DISMISSALS.len())];
         let patch = FindingPatch {
             status: Some(Status::Dismissed),
-            severity: None,
             reason: Some(reason.to_string()),
             comment: Some(comment.into()),
             remember: Some(reason == Dismissal::FalsePositive),
+            ..FindingPatch::default()
         };
         let service = self.service.at_time(self.clock);
         service.update_finding(&self.caller, finding, Conditions::default(), patch).await?;

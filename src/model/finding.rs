@@ -159,6 +159,8 @@ pub struct Action {
     pub comment: Option<String>,
     pub actor: String,
     pub at: Time,
+    /// Where it was said, if that was in another system.
+    pub source: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

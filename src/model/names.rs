@@ -9,6 +9,8 @@ use uuid::Uuid;
 use super::Limits;
 use crate::text::quote;
 
+pub const SHORT_ID_DIGITS: usize = 8;
+
 /// Trims a name, and refuses what could not be shown or put in a URL.
 pub fn plain(kind: &str, text: &str, limits: &Limits) -> Result<String, String> {
     let name: String = text.trim().nfc().collect();
@@ -104,6 +106,12 @@ pub fn fold_local_id(id: &str) -> String {
 /// The ids in `R1/Q1` or `S1, S2 and S3`.
 pub fn ids_in(reference: &str) -> impl Iterator<Item = &str> {
     reference.split([' ', ',', '/', '+', '&']).filter(|id| !id.is_empty() && *id != "and")
+}
+
+/// Ids of one time begin alike, so the short form of an id is its end.
+pub fn short_id(id: Uuid) -> String {
+    let digits = id.simple().to_string();
+    digits[digits.len() - SHORT_ID_DIGITS..].to_owned()
 }
 
 /// The UUIDs that a text mentions.

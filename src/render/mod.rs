@@ -20,10 +20,12 @@ mod gitlab;
 pub mod lessons;
 mod markdown;
 mod panel;
+pub mod progress;
 mod raven;
 mod rdjson;
 mod sarif;
 mod summary;
+pub mod thread;
 
 use self::panel::PanelReview;
 use crate::error::{Error, Result};

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
+use super::exports::expecting;
 use super::input::{Faults, nullable};
 use super::judged::judged_round;
 use super::paging::check_limit;
@@ -22,7 +23,7 @@ use crate::commands::rounds::{self, RoundPatch};
 use crate::commands::{Context, Draft};
 use crate::error::{Error, Result};
 use crate::intake;
-use crate::model::{Limits, Mode, Review, ReviewKey, Severity, names, path};
+use crate::model::{Limits, Mode, Review, ReviewKey, Round, Severity, names, path};
 use crate::view::{RoundFinding, RoundView};
 
 const FINDINGS_PER_PAGE: usize = 1_000;
@@ -108,6 +109,9 @@ pub struct RoundParameters {
     /// Judges this commit as it stands today: with later results on the same code, and later
     /// triage. It picks the round as it does for an export.
     pub commit: Option<String>,
+    /// Agents, with commas, that must have a successful result besides those that the round
+    /// expects.
+    pub agents: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize, IntoParams)]
@@ -147,8 +151,7 @@ impl RoundCursor {
 }
 
 impl VersionedRound {
-    fn of(review: &Review, number: Option<u32>, paging: &Paging) -> Result<Self> {
-        let round = review.round(number)?;
+    fn of(review: &Review, round: &Round, paging: &Paging) -> Result<Self> {
         let limit = check_limit(paging.limit, FINDINGS_PER_PAGE)?;
         let mut view = run_blocking(review.is_large(), || RoundView::of(review, round));
         if let Some(cursor) = paging.after::<RoundCursor>()? {
@@ -161,7 +164,7 @@ impl VersionedRound {
     }
 
     pub(super) fn first_page(review: &Review, number: u32) -> Result<Self> {
-        Self::of(review, Some(number), &Paging::default())
+        Self::of(review, review.round(Some(number))?, &Paging::default())
     }
 }
 
@@ -180,7 +183,12 @@ impl Service {
         let review = self.rewind(&stored, when).await?;
         let commit = self.clean_commit(parameters.commit.as_deref())?;
         let (review, number) = judged_round(review, number, commit.as_deref())?;
-        VersionedRound::of(&review, Some(number), paging)
+        let round = review.round(Some(number))?;
+        let agents = self.clean_agents(parameters.agents.as_deref())?;
+        if agents.is_empty() {
+            return VersionedRound::of(&review, round, paging);
+        }
+        VersionedRound::of(&review, &expecting(&review, round, &agents), paging)
     }
 
     /// Opens a round, or changes what is expected of it.

@@ -13,7 +13,7 @@ use crate::commands::regroup::Keep;
 use crate::commands::triage::{self, Decision};
 use crate::commands::{Context, Draft, regroup};
 use crate::error::{Error, Result};
-use crate::model::{Dismissal, FindingId, ReviewKey, Severity, Status, Word};
+use crate::model::{Dismissal, FindingId, ReviewKey, Severity, Status, Word, names};
 use crate::view::FindingDetail;
 
 #[derive(Default, Serialize, Deserialize, ToSchema)]
@@ -35,6 +35,12 @@ pub struct FindingPatch {
     /// With a dismissal: the same problem arrives dismissed in later reviews. By default, it does
     /// where the project's setting `remember` lists the reason.
     pub remember: Option<bool>,
+    /// Whose words the caller passes on. The actor is then this name, `via`, and the token's name.
+    #[schema(example = "github:octocat")]
+    pub on_behalf_of: Option<String>,
+    /// Names the message that is passed on. A review takes each source once, and ignores it after.
+    #[schema(example = "github:comment/1296269")]
+    pub source: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -125,10 +131,14 @@ impl Service {
         if patch.status == Some(Status::Dismissed) {
             patch.remember = access::limit_remembering(caller, patch.remember)?;
         }
+        let source = self.clean_optional_name(patch.source.as_deref(), |text, limits| {
+            names::plain("source", text, limits)
+        })?;
+        let caller = &self.relaying(caller, patch.on_behalf_of.as_deref())?;
         let (decision, comment) = patch.validate()?;
         let (key, finding) = self.locate_finding(caller, operation, id).await?;
         let decider = caller.clone();
-        let command = move |draft: &mut Draft, context: &Context| {
+        let decide = move |draft: &mut Draft, context: &Context| {
             let comment = comment.as_deref();
             if matches!(decision, Decision::Dismiss { .. } | Decision::Fix) {
                 let review = draft.review();
@@ -143,7 +153,20 @@ impl Service {
             }
             triage::decide(draft, finding, decision, comment, context)
         };
+        let command = move |draft: &mut Draft, context: &Context| {
+            triage::once_for_source(draft, finding, source.as_deref(), |draft| {
+                decide(draft, context)
+            })
+        };
         self.decide_about_finding(caller, &key, finding, conditions, keyed, command).await
+    }
+
+    /// The rights stay the token's, and so does a part of the name, as it only claims the other.
+    fn relaying(&self, caller: &Caller, author: Option<&str>) -> Result<Caller> {
+        let Some(author) = author else { return Ok(caller.clone()) };
+        let author =
+            self.clean_name(author, |text, limits| names::plain("author", text, limits))?;
+        Ok(Caller { name: format!("{author} via {}", caller.name), ..caller.clone() })
     }
 
     /// Merges a finding into another, and gives that one.

@@ -49,6 +49,8 @@ pub struct HistoryEntry {
     pub severity: Option<Severity>,
     /// The result, suppression rule or other finding involved.
     pub related: Option<Uuid>,
+    /// Where it was said, if that was in another system.
+    pub source: Option<String>,
 }
 
 impl HistoryEntry {
@@ -64,6 +66,7 @@ impl HistoryEntry {
             reason: None,
             severity: None,
             related: None,
+            source: None,
         }
     }
 
@@ -78,6 +81,7 @@ impl HistoryEntry {
         let mut entry = Self::new(kind, action.at, action.round, format!("{} {did}", action.actor));
         entry.actor = Some(action.actor.clone());
         entry.comment = action.comment.clone();
+        entry.source = action.source.clone();
         entry
     }
 }

@@ -15,7 +15,7 @@ mod round_finding;
 pub use self::caller::CallerView;
 pub use self::event::EventView;
 pub use self::finding::{FindingDetail, FindingView, place};
-pub use self::history::HistoryEntry;
+pub use self::history::{HistoryEntry, HistoryType};
 pub use self::memory::{MemoryView, Precedent, SimilarFinding};
 pub use self::problem::Problem;
 pub use self::project::ProjectView;

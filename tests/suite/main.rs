@@ -40,6 +40,7 @@ mod memory;
 mod operations;
 mod past;
 mod precedents;
+mod publish;
 mod read_only;
 mod rebuild;
 mod redaction;

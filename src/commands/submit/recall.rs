@@ -45,6 +45,7 @@ pub fn dismiss_remembered(review: &mut Review, arrival: &Arrival, result: Result
             comment: memory.comment.clone(),
             actor: memory.actor.clone(),
             at: review.results[result].at,
+            source: None,
         });
     }
 }
@@ -78,6 +79,7 @@ pub fn lift_forgotten(review: &mut Review, arrival: &Arrival, result: ResultId) 
             comment: None,
             actor: review.results[result].submitted_by.clone(),
             at: review.results[result].at,
+            source: None,
         });
     }
 }

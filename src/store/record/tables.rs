@@ -223,5 +223,7 @@ records! {
         agents, first_round, last_round, opened_at, closed_at, in_diff, out_of_scope, high_risk,
         timeline
     }
-    Action in "actions" at InsideReview { finding, triage, round, results_seen, comment, actor, at }
+    Action in "actions" at InsideReview {
+        finding, triage, round, results_seen, comment, actor, at, source
+    }
 }

@@ -2,6 +2,7 @@
 
 mod database;
 mod documents;
+mod loopback;
 mod programs;
 mod replies;
 mod server;
@@ -10,6 +11,7 @@ mod waiting;
 
 pub use self::database::Database;
 pub use self::documents::*;
+pub use self::loopback::{Loopback, Request};
 pub use self::programs::{Ran, program, run};
 pub use self::replies::{Reply, finding_ids, items, row, rows, text};
 pub use self::server::{Server, encoded, http};

@@ -7,13 +7,15 @@ use std::process::{Command, Stdio};
 pub fn program(name: &str) -> Command {
     let mut command = Command::new(name);
     for (variable, _) in std::env::vars() {
-        if ["REVIEWDB_", "GITHUB_", "CI_", "GIT_", "NO_COLOR"]
+        if ["REVIEWDB_", "GITHUB_", "GH_", "CI_", "GIT_", "NO_COLOR"]
             .iter()
             .any(|it| variable.starts_with(it))
         {
             command.env_remove(variable);
         }
     }
+    // This is no address, so `publish` reaches no GitHub but a stand-in that a test names.
+    command.env("GITHUB_API_URL", "none");
     command
 }
 

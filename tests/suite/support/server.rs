@@ -132,12 +132,17 @@ impl Server {
     /// Runs a client command against this server, in the database's scratch folder. `arguments` is
     /// split at spaces, and `input` goes to standard input.
     pub fn command(&self, arguments: &str, input: &str) -> Ran {
+        run(&mut self.client(arguments), input)
+    }
+
+    /// The same command, yet to be run.
+    pub fn client(&self, arguments: &str) -> Command {
         let mut command = program(BINARY);
         command.args(arguments.split(' '));
         command.env("REVIEWDB_URL", &self.url);
         command.env("REVIEWDB_TOKEN", self.bearer_token().unwrap_or_default());
         command.current_dir(self.database.folder());
-        run(&mut command, input)
+        command
     }
 
     /// Like [`Self::request`], but gives `None` where no whole answer came.

@@ -123,7 +123,8 @@ pub async fn decide(
     // A comment decides nothing, so it is not lost because the finding has changed.
     let etag = etag.filter(|_| status.is_some() || severity.is_some());
     let conditions = conditions(etag.as_deref());
-    let patch = FindingPatch { status, severity, reason, comment, remember };
+    let patch =
+        FindingPatch { status, severity, reason, comment, remember, ..FindingPatch::default() };
     let after = visit.service.update_finding(&visit.caller, id, conditions, patch).await?;
     Ok(Redirect::to(&links::finding(after.detail.finding.id)))
 }
