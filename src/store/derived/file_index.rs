@@ -79,6 +79,10 @@ impl Key {
         keys
     }
 
+    pub fn has_place(self) -> bool {
+        self.term < Self::WHOLE_FILE
+    }
+
     fn limit(self) -> usize {
         match self.term {
             Self::WHOLE_FILE => LATEST_IN_FILE,

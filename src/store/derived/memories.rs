@@ -1,5 +1,6 @@
 //! A project's remembered dismissals, and where they have applied.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use uuid::Uuid;
@@ -42,6 +43,8 @@ const IS_STALE: &str = "c.stands = 1
 
 /// How many memories are read for one result. These are the latest.
 const MAX_MEMORIES_READ: usize = 2_000;
+
+const LIKELIEST_KEPT: usize = 3;
 
 pub fn memory_rows(chain: ChainId, memories: &BTreeMap<FindingId, Memory>) -> Rows {
     let mut rows = Rows::new();
@@ -169,7 +172,7 @@ impl Store {
 }
 
 /// For each entry, the ids of the memories to compare it with. These are all of its file's where
-/// that has few, and otherwise those that share two words with it, or a word and its place.
+/// that has few, and otherwise some that share two words with it, or a word and its place.
 async fn candidates(
     connection: &mut Connection,
     project: ProjectId,
@@ -178,28 +181,59 @@ async fn candidates(
 ) -> Result<Vec<Vec<i64>>> {
     let of_file = |name: &String| Key::of_file(Shelf::Remembered, name);
     let file_keys = names.values().flatten().map(of_file).collect();
-    let mut found = file_index::look_up(connection, project, &file_keys, i64::MAX).await?;
+    let found = file_index::look_up(connection, project, &file_keys, i64::MAX).await?;
     let is_crowded = |key| found.get(&key).is_some_and(|ids| ids.len() >= LATEST_IN_FILE);
 
-    let mut keys_by_entry = Vec::new();
+    let mut lookups_by_entry = Vec::new();
     let mut finer_keys = BTreeSet::new();
     for entry in entries {
-        let mut keys = Vec::new();
+        let mut whole_files = Vec::new();
+        let mut finer = Vec::new();
         for name in &names[entry.file.as_str()] {
             if is_crowded(of_file(name)) {
-                let finer = Key::of_memory(name, entry);
-                finer_keys.extend(&finer);
-                keys.extend(finer);
+                finer.push(Key::of_memory(name, entry));
             } else {
-                keys.push(of_file(name));
+                whole_files.extend(found.get(&of_file(name)).into_iter().flatten().copied());
             }
         }
-        keys_by_entry.push(keys);
+        finer_keys.extend(finer.iter().flatten().copied());
+        lookups_by_entry.push((whole_files, finer));
     }
-    found.extend(file_index::look_up(connection, project, &finer_keys, i64::MAX).await?);
-    let ids_under =
-        |keys: &Vec<Key>| keys.iter().filter_map(|key| found.get(key)).flatten().copied().collect();
-    Ok(keys_by_entry.iter().map(ids_under).collect())
+    let found = file_index::look_up(connection, project, &finer_keys, i64::MAX).await?;
+    let mut candidates = Vec::new();
+    for (mut ids, finer) in lookups_by_entry {
+        ids.extend(finer.iter().flat_map(|keys| likeliest(keys, &found)));
+        candidates.push(ids);
+    }
+    Ok(candidates)
+}
+
+/// In a crowded file, many memories share one key with an entry by chance, and each costs a
+/// comparison. So this keeps those with all its words at its place, and the few that share most.
+fn likeliest(keys: &[Key], found: &BTreeMap<Key, Vec<i64>>) -> Vec<i64> {
+    #[derive(Default)]
+    struct Shared {
+        keys: usize,
+        keys_with_place: usize,
+    }
+    let mut shared = BTreeMap::<i64, Shared>::new();
+    for key in keys {
+        for &id in found.get(key).into_iter().flatten() {
+            let counts = shared.entry(id).or_default();
+            counts.keys += 1;
+            counts.keys_with_place += usize::from(key.has_place());
+        }
+    }
+    let mut ranked: Vec<_> = shared.into_iter().collect();
+    ranked.sort_by_key(|(id, counts)| Reverse((counts.keys, counts.keys_with_place, *id)));
+    let all_with_place = keys.iter().filter(|key| key.has_place()).count();
+    let mut kept = Vec::new();
+    for (rank, (id, counts)) in ranked.into_iter().enumerate() {
+        if rank < LIKELIEST_KEPT || counts.keys_with_place == all_with_place {
+            kept.push(id);
+        }
+    }
+    kept
 }
 
 /// The one query that a write costs in a project that remembers nothing. The chain's review is
