@@ -1,93 +1,31 @@
-# Needs `reviewdb` on the runner, a server that it can reach, and your agents behind ./review-agent.
+# The runner needs reviewdb and your review-agent. Make the status "reviewdb" the required check.
 name: Review
-
 on: pull_request
-
-permissions:
-  contents: read
-
-concurrency:
-  group: review-${{ github.event.pull_request.number }}
-  cancel-in-progress: true
-
+permissions: {contents: write, pull-requests: write, statuses: write}
+concurrency: {group: "review-${{ github.event.number }}", cancel-in-progress: true}
 env:
   REVIEWDB_URL: ${{ vars.REVIEWDB_URL }}
-  PROJECT: ${{ github.repository }}
-  REVIEW: ${{ github.event.pull_request.number }}
-  COMMIT: ${{ github.event.pull_request.head.sha }}
-
-defaults:
-  run:
-    shell: bash
-
+  REVIEWDB_TOKEN: ${{ secrets.REVIEWDB_SUBMIT_TOKEN }}
 jobs:
-  # The head and its diff come first, so that a force-push or a rebase is known for what it is.
-  head:
+  review:
     runs-on: self-hosted
     steps:
       - uses: actions/checkout@v5
         with:
-          ref: ${{ env.COMMIT }}
+          ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0
           persist-credentials: false
-      - name: Name the head, and store its diff
-        env:
-          REVIEWDB_TOKEN: ${{ secrets.REVIEWDB_TOKEN }}
-          BASE: ${{ github.event.pull_request.base.sha }}
-        run: reviewdb start --base "$BASE" --agents security,correctness,clarity
-
-  agent:
-    needs: head
-    runs-on: self-hosted
-    strategy:
-      fail-fast: false
-      matrix:
-        agent: [security, correctness, clarity]
-    env:
-      AGENT: ${{ matrix.agent }}
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          ref: ${{ env.COMMIT }}
-          fetch-depth: 0
-          persist-credentials: false
-      - name: Fetch the brief
-        env:
-          REVIEWDB_TOKEN: ${{ secrets.REVIEWDB_TOKEN }}
-        run: reviewdb brief --project "$PROJECT" --review "$REVIEW" --agent "$AGENT" >"$RUNNER_TEMP/brief.md"
-      # The agent reads the change's code, so it gets no token.
-      - name: Review
-        id: review
-        continue-on-error: true
-        run: ./review-agent "$AGENT" <"$RUNNER_TEMP/brief.md" >"$RUNNER_TEMP/output"
-      - name: Submit
-        env:
-          REVIEWDB_TOKEN: ${{ secrets.REVIEWDB_TOKEN }}
-          TITLE: ${{ github.event.pull_request.title }}
-          OUTCOME: ${{ steps.review.outcome }}
+      - run: reviewdb start --base "origin/$GITHUB_BASE_REF" --agents security,correctness
+      - name: Review, with an agent that is not from the pull request and gets no token
         run: |
-          flags=(--project "$PROJECT" --review "$REVIEW" --agent "$AGENT" --commit "$COMMIT" --root "$PWD" --title "$TITLE")
-          [ "$OUTCOME" = success ] || flags+=(--error 'the agent exited with an error')
-          reviewdb submit "$RUNNER_TEMP/output" "${flags[@]}"
-
-  gate:
-    needs: agent
-    # GitHub counts a skipped check as passed, so this one always runs.
-    if: always()
-    runs-on: self-hosted
-    permissions:
-      contents: read
-      pull-requests: write
-    env:
-      REVIEWDB_TOKEN: ${{ secrets.REVIEWDB_TOKEN }}
-      GH_TOKEN: ${{ github.token }}
-      AGENTS: security,correctness,clarity
-    steps:
-      - name: Post the review
-        run: |
-          reviewdb export --project "$PROJECT" --review "$REVIEW" --commit "$COMMIT" --agents "$AGENTS" \
-            --format github --event COMMENT |
-            gh api "repos/$PROJECT/pulls/$REVIEW/reviews" --input - >/dev/null
-      - name: Gate
-        if: always()
-        run: reviewdb gate --project "$PROJECT" --review "$REVIEW" --commit "$COMMIT" --agents "$AGENTS"
+          for agent in security correctness; do
+            failure=()
+            reviewdb brief --agent "$agent" >"$RUNNER_TEMP/brief"
+            env -u REVIEWDB_TOKEN review-agent "$agent" <"$RUNNER_TEMP/brief" >"$RUNNER_TEMP/output" ||
+              failure=(--error "it exited with $?")
+            reviewdb submit "$RUNNER_TEMP/output" --agent "$agent" "${failure[@]}" || continue
+          done
+      - run: reviewdb publish
+        if: ${{ !cancelled() }}
+        env: {GITHUB_TOKEN: "${{ github.token }}"}
+      - run: reviewdb gate

@@ -4,6 +4,7 @@ mod faults;
 mod pushes;
 mod replies;
 mod stand_in;
+mod workflows;
 
 use std::process::Command;
 
