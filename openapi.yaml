@@ -51,6 +51,13 @@ paths:
         schema:
           type: string
           format: uuid
+      - name: type
+        in: query
+        description: One or more, with commas.
+        required: false
+        schema:
+          type: string
+        example: finding.dismissed,round.overridden
       - name: limit
         in: query
         description: 50 by default.
@@ -1100,6 +1107,14 @@ paths:
         required: false
         schema:
           type: string
+      - name: agents
+        in: query
+        description: |-
+          Agents, with commas, that must have a successful result besides those that the round
+          expects.
+        required: false
+        schema:
+          type: string
       - name: as_of
         in: query
         description: |-
@@ -1579,6 +1594,203 @@ paths:
       security:
       - token:
         - triage
+  /api/v1/projects/{project}/webhooks:
+    get:
+      tags:
+      - webhooks
+      summary: List webhooks
+      operationId: list_webhooks
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: limit
+        in: query
+        description: 50 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Oldest first
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_WebhookView'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - admin
+    post:
+      tags:
+      - webhooks
+      summary: Add a webhook
+      description: It is told of what happens from now on, in messages that follow Standard Webhooks.
+      operationId: create_webhook
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewWebhook'
+        required: true
+      responses:
+        '201':
+          description: The webhook, with its secret
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookView'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - admin
+  /api/v1/projects/{project}/webhooks/{id}:
+    delete:
+      tags:
+      - webhooks
+      summary: Delete a webhook
+      description: Its messages that have not arrived are dropped.
+      operationId: delete_webhook
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      responses:
+        '204':
+          description: Deleted
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - admin
+  /api/v1/projects/{project}/webhooks/{id}/failures:
+    get:
+      tags:
+      - webhooks
+      summary: List a webhook's failures
+      description: These are the messages that have failed, and have not arrived since.
+      operationId: list_webhook_failures
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      - name: limit
+        in: query
+        description: 50 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Oldest first
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_FailedDelivery'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - admin
+  /api/v1/projects/{project}/webhooks/{id}/retry:
+    post:
+      tags:
+      - webhooks
+      summary: Send a webhook's failures again
+      description: This also turns on a webhook whose receiver had answered 410.
+      operationId: retry_webhook
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+          format: uuid
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Retry'
+        required: true
+      responses:
+        '200':
+          description: They are due
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Retried'
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - admin
   /api/v1/redactions:
     post:
       tags:
@@ -2253,6 +2465,8 @@ components:
       - project.updated
       - suppression.created
       - suppression.deleted
+      - webhook.created
+      - webhook.deleted
       - token.created
       - token.revoked
       - text.redacted
@@ -2338,6 +2552,7 @@ components:
       - summary
       - comments
       - github
+      - gitlab
       - raven
       - panel
       - panel-md
@@ -2345,6 +2560,47 @@ components:
       - sarif
       - rdjson
       - csv
+    FailedDelivery:
+      type: object
+      required:
+      - id
+      - type
+      - event
+      - review
+      - failures
+      properties:
+        id:
+          type: string
+          format: uuid
+          description: Its `webhook-id`.
+        type:
+          $ref: '#/components/schemas/WebhookType'
+        event:
+          type: integer
+          format: int64
+          description: The id of the event that it tells of.
+        review:
+          type: string
+        failures:
+          type: integer
+          format: int32
+          minimum: 0
+        error:
+          type:
+          - string
+          - 'null'
+          description: Of its last attempt.
+        failed_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+        next_attempt_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Null once it has been given up.
     Fault:
       type: object
       description: One thing that is wrong with a request.
@@ -2449,6 +2705,18 @@ components:
           description: |-
             With a dismissal: the same problem arrives dismissed in later reviews. By default, it does
             where the project's setting `remember` lists the reason.
+        on_behalf_of:
+          type:
+          - string
+          - 'null'
+          description: Whose words the caller passes on. The actor is then this name, `via`, and the token's name.
+          example: github:octocat
+        source:
+          type:
+          - string
+          - 'null'
+          description: Names the message that is passed on. A review takes each source once, and ignores it after.
+          example: github:comment/1296269
       additionalProperties: false
       example:
         status: dismissed
@@ -2659,6 +2927,11 @@ components:
           - 'null'
           format: uuid
           description: The result, suppression rule or other finding involved.
+        source:
+          type:
+          - string
+          - 'null'
+          description: Where it was said, if that was in another system.
     HistoryType:
       type: string
       enum:
@@ -2881,6 +3154,37 @@ components:
         max_severity: medium
         reason: wont_fix
         comment: Not our code
+    NewWebhook:
+      type: object
+      required:
+      - url
+      properties:
+        url:
+          type: string
+        types:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/WebhookType'
+          description: By default, all.
+        min_severity:
+          oneOf:
+          - $ref: '#/components/schemas/Severity'
+            description: Leaves out milder findings. It has no bearing on the other types.
+          - type: 'null'
+        format:
+          oneOf:
+          - $ref: '#/components/schemas/WebhookFormat'
+            description: '`slack` sends one readable line, for a chat''s incoming hook.'
+          - type: 'null'
+      additionalProperties: false
+      example:
+        url: https://hooks.example.com/reviews
+        types:
+        - finding.opened
+        - review.merged
+        min_severity: high
     OccurrenceView:
       type: object
       description: What one agent said about one problem, in one round.
@@ -3059,6 +3363,59 @@ components:
           - string
           - 'null'
           description: Why it no longer holds. Null while it does.
+    Page_FailedDelivery:
+      type: object
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required:
+            - id
+            - type
+            - event
+            - review
+            - failures
+            properties:
+              id:
+                type: string
+                format: uuid
+                description: Its `webhook-id`.
+              type:
+                $ref: '#/components/schemas/WebhookType'
+              event:
+                type: integer
+                format: int64
+                description: The id of the event that it tells of.
+              review:
+                type: string
+              failures:
+                type: integer
+                format: int32
+                minimum: 0
+              error:
+                type:
+                - string
+                - 'null'
+                description: Of its last attempt.
+              failed_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+              next_attempt_at:
+                type:
+                - string
+                - 'null'
+                format: date-time
+                description: Null once it has been given up.
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
     Page_FindingView:
       type: object
       required:
@@ -3419,6 +3776,46 @@ components:
               created_at:
                 type: string
                 format: date-time
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+    Page_WebhookView:
+      type: object
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            allOf:
+            - $ref: '#/components/schemas/Subscription'
+            - type: object
+              required:
+              - id
+              - url
+              - created_at
+              properties:
+                id:
+                  type: string
+                  format: uuid
+                url:
+                  type: string
+                created_at:
+                  type: string
+                  format: date-time
+                disabled_at:
+                  type:
+                  - string
+                  - 'null'
+                  format: date-time
+                  description: When its receiver answered 410. A retry turns it on again.
+                secret:
+                  type:
+                  - string
+                  - 'null'
+                  description: Only in the answer that creates it.
         next_cursor:
           type:
           - string
@@ -3878,6 +4275,25 @@ components:
         at:
           type: string
           format: date-time
+    Retried:
+      type: object
+      required:
+      - retried
+      properties:
+        retried:
+          type: integer
+          description: How many deliveries are due again.
+          minimum: 0
+    Retry:
+      type: object
+      properties:
+        ids:
+          type: array
+          items:
+            type: string
+            format: uuid
+          description: By default, all that have failed.
+      additionalProperties: false
     ReviewFigures:
       type: object
       description: A review counts where it started, and a fix where it happened.
@@ -4604,6 +5020,22 @@ components:
         retry:
           type: boolean
           description: The same bytes were already stored, and nothing changed.
+    Subscription:
+      type: object
+      required:
+      - types
+      - min_severity
+      - format
+      properties:
+        types:
+          type: array
+          items:
+            $ref: '#/components/schemas/WebhookType'
+        min_severity:
+          $ref: '#/components/schemas/Severity'
+          description: It applies only to the types about findings.
+        format:
+          $ref: '#/components/schemas/WebhookFormat'
     Suppression:
       type: object
       description: Dismisses the findings that meet all its conditions, in rounds opened while it holds.
@@ -4708,6 +5140,47 @@ components:
           example: /findings/0/severity
         message:
           type: string
+    WebhookFormat:
+      type: string
+      enum:
+      - json
+      - slack
+    WebhookType:
+      type: string
+      enum:
+      - finding.opened
+      - finding.closed
+      - verdict.changed
+      - round.overridden
+      - review.merged
+    WebhookView:
+      allOf:
+      - $ref: '#/components/schemas/Subscription'
+      - type: object
+        required:
+        - id
+        - url
+        - created_at
+        properties:
+          id:
+            type: string
+            format: uuid
+          url:
+            type: string
+          created_at:
+            type: string
+            format: date-time
+          disabled_at:
+            type:
+            - string
+            - 'null'
+            format: date-time
+            description: When its receiver answered 410. A retry turns it on again.
+          secret:
+            type:
+            - string
+            - 'null'
+            description: Only in the answer that creates it.
   responses:
     Refused:
       description: The request was refused, and stored nothing.

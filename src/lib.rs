@@ -37,6 +37,8 @@ mod demo;
 mod client;
 // Keeps a pull request in step with its review.
 mod github;
+// Sends what has happened to those who asked for it.
+mod webhooks;
 // Tools for agents.
 mod mcp;
 // The API and the dashboard.

@@ -19,6 +19,9 @@ pub struct Changes {
     pub state: Option<ReviewState>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
+    /// The verdict that this replaced, where the review had a round.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_verdict: Option<Verdict>,
     pub rounds: Vec<RoundChange>,
     pub findings: Vec<FindingChange>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,6 +52,9 @@ pub struct RoundChange {
 pub struct FindingChange {
     pub id: Uuid,
     pub status: Status,
+    /// Its status before, where it was listed. Events of version 1 lack this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub was: Option<Status>,
     pub severity: Severity,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dismissal: Option<Dismissal>,
@@ -56,6 +62,12 @@ pub struct FindingChange {
     pub closed_at: Option<Time>,
     /// This is empty once the finding is no longer listed.
     pub steps: Vec<RecordedStep>,
+}
+
+impl FindingChange {
+    pub fn is_listed(&self) -> bool {
+        !self.steps.is_empty()
+    }
 }
 
 /// A [`Step`] that is written as a list, which takes less room than an object.
@@ -111,8 +123,10 @@ pub fn describe(
     if !before.is_stored() || before.header.state != after.header.state {
         changes.state = Some(after.header.state);
     }
-    if !before.is_stored() || before.header.verdict != after.header.verdict {
+    let is_first_verdict = before.rounds.is_empty() && !after.rounds.is_empty();
+    if !before.is_stored() || is_first_verdict || before.header.verdict != after.header.verdict {
         changes.verdict = Some(after.header.verdict);
+        changes.previous_verdict = before.latest_round().map(|_| before.header.verdict);
     }
     // A redaction rewrites the notes of earlier events. Its own must not keep what was erased.
     if event.event_type != EventType::TextRedacted {
@@ -149,7 +163,9 @@ pub fn describe(
     for change in after.occurrences.changes_since(&before.occurrences) {
         touched.insert(change.after.finding);
     }
-    changes.findings = touched.into_iter().map(|id| finding_change(&after.findings[id])).collect();
+    for id in touched {
+        changes.findings.push(finding_change(before.findings.get(id), &after.findings[id]));
+    }
     (changes, previous)
 }
 
@@ -201,11 +217,12 @@ fn round_change(round: &Round) -> RoundChange {
     }
 }
 
-fn finding_change(finding: &Finding) -> FindingChange {
+fn finding_change(before: Option<&Finding>, finding: &Finding) -> FindingChange {
     let record = |step: &Step| RecordedStep(step.round, step.change, step.severity, step.lead);
     FindingChange {
         id: finding.uuid,
         status: finding.status,
+        was: before.filter(|before| before.listed).map(|before| before.status),
         severity: finding.severity,
         dismissal: finding.dismissal,
         closed_at: finding.closed_at,

@@ -6,6 +6,7 @@
 mod changes;
 mod checkpoint;
 mod event;
+mod notices;
 mod past;
 mod seal;
 mod seal_v1;
@@ -16,6 +17,7 @@ use sha2::{Digest, Sha256};
 pub use self::changes::{Changes, PreviousTimelines, describe};
 pub use self::checkpoint::{CHECKPOINT_VERSION, Checkpoint, Head};
 pub use self::event::{Body, Chain, ChainId, Event, VERSION, link};
+pub use self::notices::notices_of;
 pub use self::past::review_as_of;
 pub use self::seal::{Cell, NOTES, SEAL_VERSION, Seals, hash_of_seals, seal_note, seal_row};
 pub use self::verify::{ChainVerifier, EventRow, Problem, Verification};

@@ -19,6 +19,7 @@ use super::database::Database;
 use crate::demo;
 use crate::http::{self, Config};
 use crate::model::Limits;
+use crate::model::address::{self, AddressRule};
 use crate::service::{OpenMode, Service};
 
 /// How long requests in flight get to finish after a signal.
@@ -50,6 +51,9 @@ pub struct Serve {
     /// Offer the tool `triage` at /mcp also without a token that may triage
     #[arg(long)]
     allow_triage: bool,
+    /// Let webhooks reach these internal addresses, such as 10.1.0.0/16
+    #[arg(long, env = "REVIEWDB_WEBHOOK_ALLOW", value_name = "RANGE,…", value_parser = parse_ranges)]
+    webhook_allow: Option<AddressRule>,
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -101,6 +105,11 @@ fn up_to(max: u64) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=max)
 }
 
+fn parse_ranges(list: &str) -> Result<AddressRule, String> {
+    let ranges = list.split([',', ' ']).filter(|range| !range.is_empty());
+    Ok(AddressRule { allowed: ranges.map(address::parse_range).collect::<Result<_, _>>()? })
+}
+
 /// Spells an origin as browsers send it, so that the two can be compared as text.
 fn parse_origin(text: &str) -> Result<String, String> {
     if text == "*" {
@@ -129,6 +138,7 @@ impl Serve {
             self.database.url
         };
         let service = Service::open(&url, OpenMode::Create, self.limits.into()).await?;
+        let service = service.with_address_rule(self.webhook_allow.unwrap_or_default());
 
         let is_loopback = addresses.iter().all(|address| address.ip().is_loopback());
         if !is_loopback && !service.needs_tokens().await? {
@@ -181,7 +191,10 @@ async fn serve_until(
         let _ = shutdown.await;
     });
     let server = tokio::spawn(server.into_future());
+    let deliveries = tokio::spawn(crate::webhooks::deliver(service.clone()));
     stop.await;
+    // What is cut short here is still due at the next start.
+    deliveries.abort();
     drop(keep_serving);
 
     let finish = async {

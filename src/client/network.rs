@@ -56,6 +56,7 @@ pub fn http_for(url: &Url) -> reqwest::ClientBuilder {
         builder = builder.no_proxy();
     }
     builder
+        .user_agent(concat!("reviewdb/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .timeout(REQUEST_TIMEOUT)
         // A redirect would turn a POST into a GET.

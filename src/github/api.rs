@@ -14,7 +14,6 @@ use crate::client;
 use crate::text::{cut, one_line};
 
 const API_VERSION: &str = "2022-11-28";
-const USER_AGENT: &str = concat!("reviewdb/", env!("CARGO_PKG_VERSION"));
 /// GitHub asks for at least this where it names no time, and for longer each time.
 const FIRST_LIMIT_PAUSE: Duration = Duration::from_secs(60);
 /// Every limit is lifted within an hour.
@@ -62,7 +61,7 @@ impl Api {
         let Some(base) = client::web_address(url) else {
             bail!("GITHUB_API_URL must be an address such as https://github.example.com/api/v3");
         };
-        let http = client::http_for(&base).user_agent(USER_AGENT).build()?;
+        let http = client::http_for(&base).build()?;
         let base = base.as_str().trim_end_matches('/').to_owned();
         Ok(Self { http, base, token: token.trim().to_owned(), warn })
     }

@@ -31,6 +31,8 @@ words! {
         ProjectUpdated = "project.updated",
         SuppressionCreated = "suppression.created",
         SuppressionDeleted = "suppression.deleted",
+        WebhookCreated = "webhook.created",
+        WebhookDeleted = "webhook.deleted",
         TokenCreated = "token.created",
         TokenRevoked = "token.revoked",
         TextRedacted = "text.redacted",

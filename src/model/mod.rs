@@ -1,5 +1,6 @@
 //! The domain's types. They hold data and answer lookups, and know no rule.
 
+pub mod address;
 mod code;
 mod diff;
 mod diff_lines;
@@ -19,6 +20,7 @@ mod round;
 pub mod time;
 mod token;
 mod warning;
+mod webhook;
 pub mod words;
 
 pub use self::code::{CodeComparison, CodeVersions};
@@ -44,6 +46,9 @@ pub use self::round::{Outcome, Override, Plan, Reason, Round};
 pub use self::time::Time;
 pub use self::token::Token;
 pub use self::warning::WarningCode;
+pub use self::webhook::{
+    Delivery, Notice, NoticedFinding, Subscription, Webhook, WebhookFormat, WebhookType,
+};
 pub use self::words::{
     Change, Claim, Confidence, Dedup, Dismissal, Format, GateOn, MatchedBy, Mode, ReasonCode,
     ReviewState, Role, Severity, Status, Validation, Verdict, Word,

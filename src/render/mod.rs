@@ -26,6 +26,7 @@ mod rdjson;
 mod sarif;
 mod summary;
 pub mod thread;
+pub mod webhook;
 
 use self::panel::PanelReview;
 use crate::error::{Error, Result};

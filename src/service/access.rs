@@ -44,6 +44,7 @@ pub enum Operation {
     DeleteSuppression,
     ForgetMemory,
     ChangeSettings,
+    ManageWebhooks,
     Redact,
     ManageTokens,
     /// Verifies, checkpoints, backs up, copies or rebuilds the database.
@@ -87,9 +88,11 @@ impl Operation {
             | Self::DeleteSuppression
             | Self::ForgetMemory => &[Role::Triage],
 
-            Self::ChangeSettings | Self::Redact | Self::ManageTokens | Self::MaintainDatabase => {
-                &[Role::Admin]
-            }
+            Self::ChangeSettings
+            | Self::ManageWebhooks
+            | Self::Redact
+            | Self::ManageTokens
+            | Self::MaintainDatabase => &[Role::Admin],
         }
     }
 
@@ -102,6 +105,7 @@ impl Operation {
             Self::ChangeSeverity => Some("change a finding's severity"),
             Self::AddSuppression => Some("add suppression rules"),
             Self::ChangeSettings => Some("change settings"),
+            Self::ManageWebhooks => Some("manage webhooks"),
             Self::Redact => Some("redact"),
             Self::ManageTokens => Some("manage tokens"),
             _ => None,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
+use super::input::parse_words;
 use super::paging::encode_cursor;
 use super::{Caller, Operation, Paging, Service, access};
 use crate::error::Result;
@@ -18,6 +19,10 @@ pub struct EventQuery {
     pub project: Option<String>,
     pub review: Option<String>,
     pub finding: Option<Uuid>,
+    /// One or more, with commas.
+    #[serde(rename = "type")]
+    #[param(example = "finding.dismissed,round.overridden")]
+    pub types: Option<String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -44,6 +49,7 @@ impl Service {
             project: access::project_scope(caller, project),
             review: self.clean_optional_name(query.review.as_deref(), names::review)?,
             finding: query.finding,
+            types: parse_words("type", query.types.as_deref())?,
             with_token_events: access::sees_token_events(caller),
         };
         let after = paging.after()?.unwrap_or(EventId::NONE);

@@ -8,6 +8,7 @@ pub mod access;
 mod briefs;
 mod caller;
 mod conditions;
+mod deliveries;
 mod events;
 mod exports;
 mod findings;
@@ -29,6 +30,9 @@ mod submit;
 mod suppressions;
 mod tokens;
 mod triage;
+mod webhooks;
+
+use std::sync::Arc;
 
 pub use self::access::Operation;
 pub use self::briefs::{BriefParameters, FileBriefParameters};
@@ -50,10 +54,12 @@ pub use self::statistics::{Buckets, HotspotLimit, ScorecardBuckets, StatisticsQu
 pub use self::submit::SubmitParameters;
 pub use self::suppressions::NewSuppression;
 pub use self::triage::{FindingPatch, Merge, Split};
+pub use self::webhooks::{NewWebhook, Retried, Retry, literal_address};
 use crate::commands::{Context, Draft};
 use crate::error::Result;
+use crate::model::address::AddressRule;
 use crate::model::{Limits, ReviewKey, Time, names};
-pub use crate::store::{FindingSort, NewToken, OpenMode, now, run_blocking};
+pub use crate::store::{FindingSort, NewToken, OpenMode, TurnOutcome, now, run_blocking};
 use crate::store::{Store, Written};
 
 /// Parsing a text of more bytes than this takes long enough to hold up other requests.
@@ -63,11 +69,21 @@ const HEAVY_TEXT_BYTES: usize = 64 << 10;
 #[derive(Clone)]
 pub struct Service {
     store: Store,
+    address_rule: Arc<AddressRule>,
 }
 
 impl Service {
     pub async fn open(url: &str, mode: OpenMode, limits: Limits) -> anyhow::Result<Self> {
-        Ok(Self { store: Store::open(url, mode, limits).await? })
+        Ok(Self { store: Store::open(url, mode, limits).await?, address_rule: Arc::default() })
+    }
+
+    /// Says which addresses webhooks may have.
+    pub fn with_address_rule(self, rule: AddressRule) -> Self {
+        Self { address_rule: Arc::new(rule), ..self }
+    }
+
+    pub fn address_rule(&self) -> &Arc<AddressRule> {
+        &self.address_rule
     }
 
     pub async fn close(&self) {
@@ -76,7 +92,7 @@ impl Service {
 
     /// A copy of the service whose clock stands still, so that the demo can act in the past.
     pub fn at_time(&self, time: Time) -> Self {
-        Self { store: self.store.at_time(time) }
+        Self { store: self.store.at_time(time), ..self.clone() }
     }
 
     pub fn limits(&self) -> &Limits {

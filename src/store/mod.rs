@@ -1,15 +1,17 @@
-//! All SQL, in three folders:
+//! All SQL, in four folders:
 //!
 //! - `db` talks to SQLite and PostgreSQL, and knows nothing of reviews.
 //! - `record` holds what agents and people said, and what was decided from it. It is sealed, and
 //!   changes only through one kind of transaction.
 //! - `derived` holds what can be made again from the record: statistics, search and memory.
+//! - `webhooks` holds the receivers of messages, and the messages that wait.
 //!
 //! The store knows no callers and no roles. It is told which projects a query may see.
 
 mod db;
 mod derived;
 mod record;
+mod webhooks;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,6 +30,7 @@ pub use self::record::redact::Redacted;
 pub use self::record::review_list::{ListedReview, ReviewFilter};
 pub use self::record::tokens::NewToken;
 use self::record::{cache::Cache, queue::Job};
+pub use self::webhooks::TurnOutcome;
 use crate::error::{Error, Result};
 use crate::model::{Limits, Time, time};
 

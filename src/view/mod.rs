@@ -11,6 +11,7 @@ mod result;
 mod review;
 mod round;
 mod round_finding;
+mod webhook;
 
 pub use self::caller::CallerView;
 pub use self::event::EventView;
@@ -23,3 +24,4 @@ pub use self::result::{OccurrenceView, ResultSummary, ResultView, Submitted};
 pub use self::review::ReviewView;
 pub use self::round::{RoundSummary, RoundView};
 pub use self::round_finding::{RoundFinding, findings_in};
+pub use self::webhook::{FailedDelivery, WebhookView};

@@ -77,6 +77,7 @@ impl Operation {
     /// The roles are written down apart from `openapi.yaml`, so that a mistake there shows.
     fn roles_besides_admin(&self) -> &'static [&'static str] {
         match (self.method.as_str(), self.last_segment()) {
+            _ if self.route.contains("/webhooks") => &[],
             ("GET", _) => &["read", "submit", "triage"],
             ("POST", "results" | "rounds") | ("PUT", "verbose" | "{n}" | "diff") => &["submit"],
             ("PATCH", "{review}" | "{id}") => &["submit", "triage"],

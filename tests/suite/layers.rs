@@ -61,7 +61,7 @@ fn the_core_is_pure() {
 #[test]
 fn every_way_in_goes_through_the_service() {
     assert_never_mentions("service", r"\b(sqlx|axum)::");
-    for module in ["demo", "client", "mcp", "http", "cli"] {
+    for module in ["demo", "client", "github", "webhooks", "mcp", "http", "cli"] {
         assert_never_mentions(module, r"\bsqlx::|crate::store\b");
     }
     assert_never_mentions("http/api", r"\bdashboard::");

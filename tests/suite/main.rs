@@ -56,3 +56,4 @@ mod support;
 mod terminal;
 mod triage;
 mod upgrade;
+mod webhooks;

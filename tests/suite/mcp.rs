@@ -171,7 +171,7 @@ fn the_python_client_calls_every_tool_over_both_transports() {
     for (mode, version) in [("auto", "2026-07-28"), ("legacy", "2025-11-25")] {
         for (number, way) in ways.iter().enumerate() {
             let mut python = program("python3");
-            python.arg(format!("{ROOT}/tests/mcp/call_every_tool.py"));
+            python.arg(format!("{ROOT}/tests/python/call_every_tool.py"));
             python.args([mode, &format!("{mode}-{number}")]).args(way);
             run(python.env("REVIEWDB_TOKEN", &token), "")
                 .expect(0, &format!("Called 7 tools in version {version}"));

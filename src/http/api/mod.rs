@@ -16,6 +16,7 @@ mod rounds;
 mod statistics;
 mod suppressions;
 mod triage;
+mod webhooks;
 
 use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 use utoipa_axum::routes;
@@ -42,6 +43,11 @@ impl Api {
             .route(Operation::ListSuppressions, routes!(suppressions::list_suppressions))
             .route(Operation::AddSuppression, routes!(suppressions::create_suppression))
             .route(Operation::DeleteSuppression, routes!(suppressions::delete_suppression))
+            .route(Operation::ManageWebhooks, routes!(webhooks::list_webhooks))
+            .route(Operation::ManageWebhooks, routes!(webhooks::create_webhook))
+            .route(Operation::ManageWebhooks, routes!(webhooks::delete_webhook))
+            .route(Operation::ManageWebhooks, routes!(webhooks::list_webhook_failures))
+            .route(Operation::ManageWebhooks, routes!(webhooks::retry_webhook))
             .route(Operation::ListMemories, routes!(memory::list_memories))
             .route(Operation::ForgetMemory, routes!(memory::forget_memory))
             .route(Operation::ListReviews, routes!(reviews::list_reviews))

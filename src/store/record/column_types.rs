@@ -7,9 +7,10 @@ use crate::audit::Body;
 use crate::error::{Error, Result};
 use crate::model::{
     ActionId, Claim, Confidence, DeclarationId, Dedup, Diff, Dismissal, DocumentId, EventId,
-    FindingId, Format, MatchedBy, Memory, MergeRecord, Note, OccurrenceId, Outcome, Override, Plan,
-    Position, ProjectId, RequestReceipt, ResultId, Retraction, ReviewId, ReviewState, Role,
-    Settings, Severity, Status, Suppression, Time, Timeline, Triage, Verdict, Warning, Word,
+    FindingId, Format, MatchedBy, Memory, MergeRecord, Note, Notice, OccurrenceId, Outcome,
+    Override, Plan, Position, ProjectId, RequestReceipt, ResultId, Retraction, ReviewId,
+    ReviewState, Role, Settings, Severity, Status, Subscription, Suppression, Time, Timeline,
+    Triage, Verdict, Warning, Word,
 };
 use crate::store::db::{ColumnType, Storable, Value};
 
@@ -119,7 +120,7 @@ stored_as! {
 stored_as! {
     Text for Settings, Vec<Suppression>, Plan, Diff, Override, Outcome, Vec<Warning>, Vec<String>,
         Timeline, Triage, Map<String, serde_json::Value>, Note, Body, Retraction, Vec<FindingId>,
-        Vec<RequestReceipt>, MergeRecord, Memory;
+        Vec<RequestReceipt>, MergeRecord, Memory, Subscription, Notice;
     write: |record| serde_json::to_string(record).expect("records have text keys"),
     read: |stored| serde_json::from_str(&stored).ok(),
 }

@@ -8,11 +8,11 @@ use super::{chains, events, load};
 use crate::audit::{ChainId, Checkpoint};
 use crate::error::{Error, Result};
 use crate::model::EventId;
-use crate::store::Store;
 use crate::store::db::{
     Column, Connection, RowReader, Storable, Value, insert_statements, quoted_names, sql,
 };
 use crate::store::derived::DerivedUpdates;
+use crate::store::{Store, webhooks};
 
 /// How much is held in memory between two inserts.
 const BATCH_BYTES: usize = 8 << 20;
@@ -68,6 +68,7 @@ impl Store {
         }
         let statements = chains::save_statements(&to, chains.iter().map(|(_, chain)| chain));
         to.run_together(statements).await?;
+        webhooks::copy(&mut from, &mut to).await?;
         if to.is_postgres() {
             to.run(sql("SELECT setval('review_ids', GREATEST(MAX(id), 1)) FROM reviews")).await?;
         }

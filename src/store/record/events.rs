@@ -6,7 +6,7 @@ use super::load::StoredReview;
 use super::projects::{ProjectScope, ResolvedScope};
 use crate::audit::{self, Body, Event};
 use crate::error::{Error, Result};
-use crate::model::{EventId, Note, Review, Time};
+use crate::model::{EventId, EventType, Note, Review, Time};
 use crate::store::db::{Column, ColumnType, RowReader, Sql, sql};
 use crate::store::{Store, run_blocking};
 
@@ -25,6 +25,8 @@ pub struct EventFilter {
     pub project: ProjectScope,
     pub review: Option<String>,
     pub finding: Option<Uuid>,
+    /// Empty for every type.
+    pub types: Vec<EventType>,
     pub with_token_events: bool,
 }
 
@@ -100,6 +102,16 @@ fn select_events(filter: &EventFilter, scope: ResolvedScope, after: EventId) -> 
             _ => select.push(" AND e.review_id IN (SELECT id FROM reviews WHERE name = ?)"),
         };
         select = select.bind(review);
+    }
+    // The type is in the hashed text, of which only the numbers before it vary in length.
+    for (index, event_type) in filter.types.iter().enumerate() {
+        select = select
+            .push(if index == 0 { " AND (" } else { " OR " })
+            .push("substr(e.body, 1, 160) LIKE ?")
+            .bind(&format!("%\"type\":\"{event_type}\"%"));
+    }
+    if !filter.types.is_empty() {
+        select = select.push(")");
     }
     if !filter.with_token_events {
         select = select.push(" AND e.project_id <> 0");

@@ -75,7 +75,7 @@ pub(in crate::store) async fn id_of(connection: &mut Connection, name: &str) -> 
 }
 
 /// Another writer may have created the project since the caller looked.
-pub(super) async fn create_if_missing(
+pub(in crate::store) async fn create_if_missing(
     transaction: &mut Transaction,
     project: &Project,
     actor: &str,

@@ -111,6 +111,13 @@ impl Transaction {
         Ok(())
     }
 
+    /// Adds an event that seals no row.
+    pub async fn add_event(&mut self, chain: ChainId, event: NewEvent) -> Result<()> {
+        self.open_chain(chain).await?;
+        self.add(StagedWrite::new(chain, event, now()));
+        Ok(())
+    }
+
     pub(super) fn last_write(&mut self) -> Option<&mut StagedWrite> {
         self.writes.last_mut()
     }

@@ -21,7 +21,7 @@ pub async fn show(visit: Visit, key: ReviewKey, Query(paging): Query<Paging>) ->
     let query = EventQuery {
         project: Some(key.project.clone()),
         review: Some(key.review.clone()),
-        finding: None,
+        ..EventQuery::default()
     };
     let events = visit.service.list_events(&visit.caller, &query, &paging).await?;
     let content = html! {
