@@ -54,8 +54,11 @@ pub struct FindingChange {
     pub status: Status,
     /// Its status before, where it was listed. Events of version 1 lack this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub was: Option<Status>,
+    pub previous_status: Option<Status>,
     pub severity: Severity,
+    /// Its severity before, where it was listed with another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous_severity: Option<Severity>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dismissal: Option<Dismissal>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -123,8 +126,13 @@ pub fn describe(
     if !before.is_stored() || before.header.state != after.header.state {
         changes.state = Some(after.header.state);
     }
-    let is_first_verdict = before.rounds.is_empty() && !after.rounds.is_empty();
-    if !before.is_stored() || is_first_verdict || before.header.verdict != after.header.verdict {
+    let is_complete = |review: &Review| review.latest_round().map(|round| round.outcome.complete);
+    // The first verdict is news, and so is one that was provisional and now stands.
+    let is_news = matches!(
+        (is_complete(before), is_complete(after)),
+        (None, Some(_)) | (Some(false), Some(true))
+    );
+    if !before.is_stored() || is_news || before.header.verdict != after.header.verdict {
         changes.verdict = Some(after.header.verdict);
         changes.previous_verdict = before.latest_round().map(|_| before.header.verdict);
     }
@@ -218,11 +226,13 @@ fn round_change(round: &Round) -> RoundChange {
 }
 
 fn finding_change(before: Option<&Finding>, finding: &Finding) -> FindingChange {
+    let before = before.filter(|before| before.listed);
     let record = |step: &Step| RecordedStep(step.round, step.change, step.severity, step.lead);
     FindingChange {
         id: finding.uuid,
         status: finding.status,
-        was: before.filter(|before| before.listed).map(|before| before.status),
+        previous_status: before.map(|before| before.status),
+        previous_severity: before.map(|it| it.severity).filter(|&it| it != finding.severity),
         severity: finding.severity,
         dismissal: finding.dismissal,
         closed_at: finding.closed_at,

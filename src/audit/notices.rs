@@ -52,10 +52,11 @@ pub fn notices_of(event: &Event) -> Vec<Notice> {
 }
 
 fn kind_of(change: &FindingChange) -> Option<WebhookType> {
-    let was_open = change.was == Some(Status::Open);
+    let was_open = change.previous_status == Some(Status::Open);
     let is_open = change.status == Status::Open && change.is_listed();
     match (was_open, is_open) {
         (false, true) => Some(WebhookType::FindingOpened),
+        (true, true) if change.previous_severity.is_some() => Some(WebhookType::FindingOpened),
         (true, false) => Some(WebhookType::FindingClosed),
         _ => None,
     }
@@ -67,6 +68,7 @@ fn noticed(change: &FindingChange) -> NoticedFinding {
         severity: change.severity,
         status: if change.is_listed() { change.status } else { Status::Absent },
         reason: change.dismissal,
-        previous_status: change.was,
+        previous_status: change.previous_status,
+        previous_severity: change.previous_severity,
     }
 }

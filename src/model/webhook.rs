@@ -44,8 +44,15 @@ pub struct Subscription {
 
 impl Subscription {
     pub fn wants(&self, notice: &Notice) -> bool {
-        self.types.contains(&notice.kind)
-            && notice.finding.as_ref().is_none_or(|finding| finding.severity >= self.min_severity)
+        if !self.types.contains(&notice.kind) {
+            return false;
+        }
+        let Some(finding) = &notice.finding else { return true };
+        // One that stays open is new only to a receiver for which it was too mild before.
+        let stays_open =
+            finding.status == Status::Open && finding.previous_status == Some(Status::Open);
+        let was_told = stays_open && finding.previous_severity >= Some(self.min_severity);
+        finding.severity >= self.min_severity && !was_told
     }
 }
 
@@ -76,6 +83,8 @@ pub struct NoticedFinding {
     pub reason: Option<Dismissal>,
     /// `None` for a new one.
     pub previous_status: Option<Status>,
+    /// `None` where it has not changed.
+    pub previous_severity: Option<Severity>,
 }
 
 /// A notice on its way to a receiver. It is deleted once it has arrived.

@@ -103,6 +103,7 @@ fn finding_news(notice: &Notice, finding: Option<FindingView>) -> Option<String>
     let (noticed, finding) = notice.finding.as_ref().zip(finding)?;
     let change = match (noticed.status, noticed.previous_status) {
         (Status::Open, None) => "new".to_owned(),
+        (Status::Open, Some(Status::Open)) => "now a".to_owned(),
         (Status::Open, Some(_)) => "reopened".to_owned(),
         (Status::Absent, _) => "no longer reported:".to_owned(),
         (closed, _) => closed.to_string(),

@@ -142,6 +142,24 @@ fn each_type_is_sent_once_and_in_order(database: Database) {
     database.assert_intact();
 }
 
+#[test]
+fn a_finding_that_grows_grave_and_a_round_that_ends_are_news() {
+    let database = Database::sqlite();
+    let server = database.serve_with(ALLOW);
+    let [all, grave] = [(); 2].map(|()| Receiver::answering(Some(204)));
+    all.subscribe(&server, json!({"types": ["finding.opened"]}));
+    grave.subscribe(&server, json!({"min_severity": "high"}));
+    server.declare(1, json!({"agents": ["a", "b"]}));
+    server.submit("agent=a", review([with(leak(), json!({"severity": "low"}))]));
+    server.submit("agent=b", review([leak()]));
+    wait_until_all_have_arrived(&database);
+    assert_eq!(rows(&all.messages(1), "data/finding/severity"), ["low"]);
+    let messages = grave.messages(3);
+    let told =
+        row(&messages, "0/data/complete 1/data/finding/severity 2/data/verdict 2/data/complete");
+    assert_eq!(told, "false high CHANGES_NEEDED true");
+}
+
 fn none_is_lost_over_kills(database: Database) {
     let receiver = Receiver::answering(None);
     let mut server = database.serve_with(ALLOW);
