@@ -16,10 +16,13 @@ static KIND: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// In "remember to fix it" and "as far as I remember", the word is part of the grounds.
-const AFTER_THE_VERB: &[&str] = &["to", "that", "when", "how", "why", "what"];
-const BEFORE_THE_VERB: &[&str] =
-    &["i", "we", "you", "they", "to", "can", "not", "don't", "can't", "never", "please"];
+/// In "remember to fix it" and "as far as I remember", the word is part of the grounds. To remember
+/// hides findings, so in doubt it is not meant.
+const AFTER_THE_VERB: &[&str] = &["to", "that", "this", "these", "when", "how", "why", "what"];
+const BEFORE_THE_VERB: &[&str] = &[
+    "i", "we", "you", "they", "to", "can", "could", "do", "will", "should", "must", "please", "no",
+    "not", "never", "cannot", "dont", "cant", "wont", "without",
+];
 
 pub struct Dismiss {
     pub reason: Dismissal,
@@ -59,18 +62,18 @@ impl Reply {
 fn without_leading_remember(text: &str) -> Option<&str> {
     let (first, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     let next = rest.split_whitespace().next().unwrap_or_default();
-    let is_verb = first.ends_with(char::is_alphabetic) && AFTER_THE_VERB.contains(&next);
-    (is_remember(first.trim_end_matches([':', ','])) && !is_verb).then_some(rest)
+    let is_verb = AFTER_THE_VERB.contains(&next);
+    (matches!(first, "--remember" | "remember:") || (first == "remember" && !is_verb))
+        .then_some(rest)
 }
 
 fn without_trailing_remember(text: &str) -> Option<&str> {
     let (rest, last) = text.rsplit_once(char::is_whitespace)?;
-    let previous = rest.split_whitespace().next_back()?.to_lowercase().replace('’', "'");
-    (is_remember(last) && !BEFORE_THE_VERB.contains(&previous.as_str())).then_some(rest)
-}
-
-fn is_remember(word: &str) -> bool {
-    word.trim_start_matches('-').eq_ignore_ascii_case("remember")
+    // The word before may be an adverb, as in "I vaguely remember".
+    let clause = rest.rsplit(['.', ',', ';', '!', '\n']).next()?.to_lowercase().replace('’', "'");
+    let leads_to_verb = |word: &str| BEFORE_THE_VERB.contains(&word) || word.ends_with("n't");
+    let is_verb = clause.split_whitespace().rev().take(2).any(leads_to_verb);
+    (last == "--remember" || (last == "remember" && !is_verb)).then_some(rest)
 }
 
 fn pattern(text: &str) -> Regex {

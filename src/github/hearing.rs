@@ -8,9 +8,8 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::command::{Dismiss, Reply};
-use super::markers::Shown;
 use super::pull_request::Comment;
-use super::thread::Thread;
+use super::thread::{Shown, Thread};
 use super::{RECORD, Run};
 use crate::model::{Limits, Status};
 use crate::text::{one_line, prefix, printable};
@@ -62,7 +61,7 @@ impl<'a> Hearing<'a> {
             }
             let Some(finding) = self.run.record.finding(thread.finding).await? else { continue };
             for (reply, shown) in replies {
-                self.hear_reply(thread, &finding, reply, shown).await?;
+                self.hear_reply(thread, &finding, reply, &shown).await?;
             }
         }
         Ok(())
@@ -73,7 +72,7 @@ impl<'a> Hearing<'a> {
         thread: &Thread,
         finding: &FindingDetail,
         reply: &Comment,
-        shown: Shown,
+        shown: &Shown,
     ) -> Result<()> {
         let source = source_of(reply);
         let recorded = finding.history.iter().find(|it| it.source.as_ref() == Some(&source));
@@ -104,7 +103,7 @@ impl<'a> Hearing<'a> {
         &mut self,
         finding: &FindingDetail,
         reply: &Comment,
-        shown: Shown,
+        shown: &Shown,
     ) -> Result<Option<&'static str>> {
         if !self.is_by_writer(reply).await? {
             return Ok(Some(NOT_A_WRITER));
@@ -112,7 +111,7 @@ impl<'a> Hearing<'a> {
         let Some(listed) = self.findings.get(&finding.finding.id) else {
             return Ok(Some(WITHDRAWN));
         };
-        if Shown::of(listed).says_more_than(shown) {
+        if shown.falls_short_of(listed) {
             return Ok(Some(HAS_GROWN));
         }
         let was_reopened_since = finding.history.iter().any(|entry| {

@@ -10,7 +10,7 @@ use crate::audit::sha256;
 use crate::intake::REVIEW_MARKER;
 use crate::model::words::words;
 use crate::model::{Severity, Status, Word};
-use crate::view::{ReviewView, RoundFinding};
+use crate::view::ReviewView;
 
 const TAG_DIGITS: usize = 12;
 
@@ -18,19 +18,10 @@ words! {
     ThreadState { Open = "open", Closed = "closed", Dismissed = "dismissed" }
 }
 
-/// What a thread has told its readers of its finding.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Shown {
-    pub state: ThreadState,
-    pub severity: Severity,
-    /// How many reports that say something else it showed.
-    pub other_reports: usize,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Marker {
     Summary,
-    Finding(Uuid, Shown),
+    Finding(Uuid, ThreadState, Severity),
     /// It says why the command in the reply with this id was not carried out.
     Answer(u64),
 }
@@ -41,19 +32,13 @@ pub struct Markers {
     tag: String,
 }
 
-impl Shown {
-    pub fn of(listed: &RoundFinding) -> Self {
-        let state = match listed.finding.status {
-            Status::Open => ThreadState::Open,
-            Status::Fixed | Status::Absent => ThreadState::Closed,
-            Status::Dismissed => ThreadState::Dismissed,
-        };
-        Self { state, severity: listed.finding.severity, other_reports: listed.other_reports.len() }
-    }
-
-    /// Whether somebody who has read `earlier` does not know all that the finding is now.
-    pub fn says_more_than(self, earlier: Self) -> bool {
-        self.severity > earlier.severity || self.other_reports > earlier.other_reports
+impl ThreadState {
+    pub fn of(status: Status) -> Self {
+        match status {
+            Status::Open => Self::Open,
+            Status::Fixed | Status::Absent => Self::Closed,
+            Status::Dismissed => Self::Dismissed,
+        }
     }
 }
 
@@ -71,9 +56,7 @@ impl Markers {
     pub fn mark(&self, marker: Marker, text: &str) -> String {
         let words = match marker {
             Marker::Summary => "summary".to_owned(),
-            Marker::Finding(id, Shown { state, severity, other_reports }) => {
-                format!("finding {id} {state} {severity} {other_reports}")
-            }
+            Marker::Finding(id, state, severity) => format!("finding {id} {state} {severity}"),
             Marker::Answer(reply) => format!("answer {reply}"),
         };
         format!("{REVIEW_MARKER} {} {words} -->\n\n{text}", self.tag)
@@ -87,14 +70,11 @@ impl Markers {
         let words: Vec<_> = inside.split_whitespace().collect();
         match *words.strip_prefix(&[self.tag.as_str()])? {
             ["summary"] => Some(Marker::Summary),
-            ["finding", id, state, severity, other_reports] => {
-                let shown = Shown {
-                    state: ThreadState::parse(state).ok()?,
-                    severity: Severity::parse(severity).ok()?,
-                    other_reports: other_reports.parse().ok()?,
-                };
-                Some(Marker::Finding(id.parse().ok()?, shown))
-            }
+            ["finding", id, state, severity] => Some(Marker::Finding(
+                id.parse().ok()?,
+                ThreadState::parse(state).ok()?,
+                Severity::parse(severity).ok()?,
+            )),
             ["answer", reply] => Some(Marker::Answer(reply.parse().ok()?)),
             _ => None,
         }

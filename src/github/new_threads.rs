@@ -7,7 +7,7 @@ use reqwest::StatusCode;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::markers::{Marker, Shown};
+use super::markers::{Marker, ThreadState};
 use super::{POST, Run, name_of};
 use crate::model::{Diff, Status};
 use crate::render::{self, github::CommentAnchor};
@@ -53,7 +53,7 @@ impl Run<'_> {
 
     fn new_thread<'a>(&self, listed: &'a RoundFinding, diff: &Diff) -> Option<NewThread<'a>> {
         let finding = &listed.finding;
-        let marker = Marker::Finding(finding.id, Shown::of(listed));
+        let marker = Marker::Finding(finding.id, ThreadState::Open, finding.severity);
         let body = self.markers.mark(marker, &render::thread::opening(listed));
         let comment = if finding.line == 0 {
             json!({"path": diff.file(&finding.file)?.path, "body": body, "subject_type": "file"})

@@ -4,15 +4,35 @@ use std::collections::BTreeMap;
 
 use uuid::Uuid;
 
-use super::markers::{Marker, Markers, Shown};
+use super::markers::{Marker, Markers, ThreadState};
 use super::pull_request::Comment;
+use crate::matching::tell_of_different_things;
+use crate::model::Severity;
+use crate::render;
+use crate::view::RoundFinding;
 
 pub struct Thread {
     pub finding: Uuid,
-    /// What it said last.
     pub shown: Shown,
     /// Oldest first, each with its marker if it is ours. There is at least one.
     comments: Vec<(Comment, Option<Marker>)>,
+}
+
+/// What a thread has told its readers of its finding.
+pub struct Shown {
+    pub state: ThreadState,
+    pub severity: Severity,
+    reports: Vec<String>,
+}
+
+impl Shown {
+    /// Whether a reader of the thread does not know all that the finding is now.
+    pub fn falls_short_of(&self, listed: &RoundFinding) -> bool {
+        let is_unseen =
+            |new: &String| self.reports.iter().all(|seen| tell_of_different_things(new, seen));
+        let reports = render::thread::reports_in(&render::thread::opening(listed));
+        listed.finding.severity > self.severity || reports.iter().any(is_unseen)
+    }
 }
 
 impl Thread {
@@ -27,7 +47,7 @@ impl Thread {
         }
         let mut threads = Vec::new();
         for comments in by_first_comment.into_values() {
-            if let Some((finding, shown)) = last_said(&comments) {
+            if let Some((finding, shown)) = shown_by(&comments) {
                 threads.push(Self { finding, shown, comments });
             }
         }
@@ -43,7 +63,7 @@ impl Thread {
         let mut replies = Vec::new();
         for (index, (comment, marker)) in self.comments.iter().enumerate() {
             if marker.is_none() {
-                let shown = last_said(&self.comments[..index]);
+                let shown = shown_by(&self.comments[..index]);
                 replies.extend(shown.map(|(_, shown)| (comment, shown)));
             }
         }
@@ -64,9 +84,15 @@ impl Thread {
     }
 }
 
-fn last_said(comments: &[(Comment, Option<Marker>)]) -> Option<(Uuid, Shown)> {
-    comments.iter().rev().find_map(|(_, marker)| match marker {
-        Some(Marker::Finding(id, shown)) => Some((*id, *shown)),
-        _ => None,
-    })
+fn shown_by(comments: &[(Comment, Option<Marker>)]) -> Option<(Uuid, Shown)> {
+    let mut last = None;
+    let mut reports = Vec::new();
+    for (comment, marker) in comments {
+        if let Some(Marker::Finding(id, state, severity)) = *marker {
+            last = Some((id, state, severity));
+            reports.extend(render::thread::reports_in(&comment.body));
+        }
+    }
+    let (id, state, severity) = last?;
+    Some((id, Shown { state, severity, reports }))
 }

@@ -6,11 +6,12 @@ use anyhow::Result;
 use uuid::Uuid;
 
 use super::hearing::Refusal;
-use super::markers::{Marker, Shown, ThreadState};
+use super::markers::{Marker, ThreadState};
 use super::pull_request::Resolution;
 use super::thread::Thread;
 use super::{DELETE, POST, Run, Verb};
 use crate::client::short_id;
+use crate::model::Status;
 use crate::render;
 use crate::view::{RoundFinding, RoundView};
 
@@ -98,12 +99,18 @@ impl Run<'_> {
         resolution: Option<&Resolution>,
         round: u32,
     ) -> Result<()> {
-        let now = match subject {
-            Subject::Finding(listed) => Shown::of(listed),
-            _ => Shown { state: ThreadState::Closed, ..thread.shown },
+        let state = match subject {
+            Subject::Finding(listed) => ThreadState::of(listed.finding.status),
+            _ => ThreadState::Closed,
         };
-        let is_open = now.state == ThreadState::Open;
-        let has_news = is_news(now, thread.shown);
+        let is_open = state == ThreadState::Open;
+        let has_news = match (state, subject) {
+            (ThreadState::Open, Subject::Finding(listed)) => {
+                thread.shown.state != state || thread.shown.falls_short_of(listed)
+            }
+            (ThreadState::Dismissed, _) => thread.shown.state != state,
+            _ => thread.shown.state == ThreadState::Open,
+        };
         // The reply comes last, as its marker says that all this has been done.
         if let Some(resolution) = resolution.filter(|it| it.is_resolved == is_open) {
             // What a person has resolved, or has gone on to discuss, stays as it is until there is
@@ -118,10 +125,13 @@ impl Run<'_> {
             return Ok(());
         }
         let text = self.news(thread, subject, round).await?;
-        // Only an open finding's words are shown, so no other reply adds to what readers know.
-        let shown = if is_open { now } else { Shown { state: now.state, ..thread.shown } };
-        let body = self.markers.mark(Marker::Finding(thread.finding, shown), &text);
-        let what = format!("a reply that {} is {}", short_id::of(thread.finding), now.state);
+        // Only an open finding is shown, so no other reply adds to what readers know of it.
+        let severity = match subject {
+            Subject::Finding(listed) if is_open => listed.finding.severity,
+            _ => thread.shown.severity,
+        };
+        let body = self.markers.mark(Marker::Finding(thread.finding, state, severity), &text);
+        let what = format!("a reply that {} is {state}", short_id::of(thread.finding));
         let call = self.pull_request.reply(thread.first_comment().id, &body);
         Ok(self.act(POST, &what, call).await?)
     }
@@ -144,20 +154,12 @@ impl Run<'_> {
             Subject::Duplicate(id) => return Ok(render::thread::duplicate(&short_id::of(id))),
             Subject::Withdrawn => return Ok(render::thread::withdrawn(round)),
         };
-        if Shown::of(listed).state == ThreadState::Open {
+        if listed.finding.status == Status::Open {
             let was_open = thread.shown.state == ThreadState::Open;
             return Ok(render::thread::open_again(listed, round, was_open));
         }
         let detail = self.record.finding(listed.finding.id).await?;
         let history = detail.map(|detail| detail.history).unwrap_or_default();
         Ok(render::thread::closing(listed.finding.status, &history, round))
-    }
-}
-
-fn is_news(now: Shown, told: Shown) -> bool {
-    match now.state {
-        ThreadState::Open => told.state != ThreadState::Open || now.says_more_than(told),
-        ThreadState::Closed => told.state == ThreadState::Open,
-        ThreadState::Dismissed => told.state != ThreadState::Dismissed,
     }
 }

@@ -25,7 +25,7 @@ pub use self::lessons::{Lessons, Problem};
 pub use self::lexicon::{Lexicon, is_common_term};
 pub use self::precedents::{index_terms, rank_precedents};
 pub use self::recall::{Recollection, Recollections, recall};
-pub use self::sameness::are_two_problems;
+pub use self::sameness::{are_two_problems, tell_of_different_things};
 pub use self::similarity::near_misses;
 pub use self::split::reports_that_follow;
 use crate::model::{Dedup, DiffLines, DocumentId, Entry, FindingId, MatchedBy, Review};

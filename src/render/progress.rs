@@ -86,8 +86,7 @@ pub fn summary(round: &RoundView, before: Option<&RoundView>, threads: &Threads)
         text += &format!("\n\n{left_out} left out to fit GitHub's limit. See `reviewdb findings`.");
     }
     if round.open_findings().next().is_some() {
-        text += "\n\nTo dismiss a finding, reply `/dismiss` in its thread, or run \
-            `reviewdb dismiss ID`.";
+        text += "\n\nTo dismiss a finding, reply as its thread says, or run `reviewdb dismiss`.";
     }
     text
 }

@@ -44,6 +44,25 @@ pub fn opening(listed: &RoundFinding) -> String {
     paragraphs.join("\n\n")
 }
 
+/// The words of each report in a comment that holds an [`opening`].
+pub fn reports_in(comment: &str) -> Vec<String> {
+    let mut reports: Vec<String> = Vec::new();
+    let mut is_in_report = false;
+    for paragraph in comment.split("\n\n") {
+        let labelled = paragraph.strip_prefix("**[").and_then(|rest| rest.split_once("]** "));
+        let another = paragraph.strip_prefix("Also, by ").and_then(|rest| rest.split_once("): "));
+        if let Some((_, words)) = labelled.or(another) {
+            reports.push(words.to_owned());
+            is_in_report = true;
+        } else if paragraph.starts_with("**Suggestion:**") || paragraph.contains(HOW_TO_DISMISS) {
+            is_in_report = false;
+        } else if let Some(report) = reports.last_mut().filter(|_| is_in_report) {
+            *report += &format!("\n{paragraph}");
+        }
+    }
+    reports
+}
+
 /// `was_open` is for a finding that has become graver, or has gained a report.
 pub fn open_again(listed: &RoundFinding, round: u32, was_open: bool) -> String {
     let news = if was_open { "There is more to it" } else { "Open again" };
@@ -60,8 +79,14 @@ pub fn closing(status: Status, history: &[HistoryEntry], round: u32) -> String {
     let Some(cause) = history.iter().rfind(|entry| entry.status == Some(status)) else {
         return format!("**{news}** in round {round}.");
     };
-    let why = cause.message.strip_prefix(&format!("{}: ", cause.kind)).unwrap_or(&cause.message);
-    let mut text = format!("**{news}** in round {}: {}.", cause.round, line(why));
+    let why = match (&cause.actor, cause.reason) {
+        // A rule or a memory is named in the message, and a person's own dismissal needs no more.
+        (Some(actor), Some(reason)) if cause.related.is_none() => {
+            format!("{actor} says {}", reason.to_string().replace('_', "-"))
+        }
+        _ => cause.message.trim_start_matches(&format!("{}: ", cause.kind)).to_owned(),
+    };
+    let mut text = format!("**{news}** in round {}: {}.", cause.round, line(&why));
     if let Some(comment) = &cause.comment {
         text += &format!("\n\n> {}", markdown::leading(&cut(comment, MAX_DESCRIPTION_CHARS, "…")));
     }

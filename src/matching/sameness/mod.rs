@@ -107,3 +107,15 @@ pub fn say_the_same(one: &Entry, other: &Entry) -> bool {
     let other = Subject::of(other);
     !one.contradicts(&other) && one.agrees_with(&other, true)
 }
+
+/// Whether one text tells of a problem that a reader of the other would not know of.
+pub fn tell_of_different_things(one: &str, other: &str) -> bool {
+    if one == other {
+        return false;
+    }
+    let subject_of = |text: &str| {
+        Subject::of(&Entry { description: text.to_owned(), ..Entry::at(String::new()) })
+    };
+    let (one, other) = (subject_of(one), subject_of(other));
+    one.contradicts(&other) || !one.has_anything_in_common(&other)
+}

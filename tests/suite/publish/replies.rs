@@ -94,6 +94,29 @@ fn a_dismissal_waits_for_a_token_that_may(database: Database) {
 }
 
 #[test]
+fn a_thread_shows_another_problem_before_that_can_be_dismissed() {
+    let pull = Pull::open(&Database::sqlite());
+    let id = &pull.push('1', review([injection()]))[0];
+    pull.publish();
+    pull.push('2', review([injection_reworded()]));
+    pull.publish();
+    assert!(pull.replies(id).is_empty());
+
+    // Another finding is merged in, and the thread's own report is then split off.
+    let refund = finding("high", "security", "src/stock.py", 9, "Refunds skip authorization.");
+    let other = pull.server.report(&format!("agent=b&commit={}", sha('2')), review([refund]));
+    let own = rows(&pull.server.finding(id)["occurrences"], "id");
+    pull.server.call("POST", &format!("/findings/{other}/merge"), json!({"into": id})).json(200);
+    pull.server
+        .call("POST", &format!("/findings/{id}/split"), json!({"occurrences": own}))
+        .json(201);
+    pull.reply(id, "maintainer", "/dismiss false-positive The code is a constant.");
+    pull.publish();
+    assert_eq!(pull.server.status(id), "open");
+    assert!(pull.replies(id)[1].contains("Refunds skip authorization."));
+}
+
+#[test]
 fn a_command_is_read_as_people_write_it() {
     let cases = [
         ("/dismiss false-positive It is checked.", "false_positive false It is checked."),
@@ -106,6 +129,9 @@ fn a_command_is_read_as_people_write_it() {
             "/dismiss deferred Safe, as far as I remember",
             "deferred false Safe, as far as I remember",
         ),
+        ("/dismiss deferred Remember it is a test", "deferred false Remember it is a test"),
+        ("/dismiss deferred Once, dont remember", "deferred false Once, dont remember"),
+        ("/dismiss deferred I don't really remember", "deferred false I don't really remember"),
         ("/dismiss deferred", "null false /dismiss deferred"),
         ("/dismiss deferred remember", "null false /dismiss deferred remember"),
         ("/dismiss nonsense Because", "null false /dismiss nonsense Because"),
@@ -125,7 +151,7 @@ fn a_command_is_read_as_people_write_it() {
     for (id, (_, expected)) in ids.iter().zip(cases) {
         assert_eq!(row(&pull.server.finding(id), "reason remembered history/2/comment"), expected);
     }
-    pull.assert_last_reply(&ids[7], "and say why");
+    pull.assert_last_reply(&ids[10], "and say why");
 }
 
 #[test]
