@@ -34,7 +34,7 @@ pub struct ReviewFigures {
     pub first_round_approval: Rate,
     pub rounds_to_approval: Spread,
     pub seconds_to_fix: Spread,
-    /// Of the merged reviews.
+    /// Of the merged reviews, as each stood at its merge.
     pub merged_with_open_findings: Rate,
 }
 
@@ -56,6 +56,7 @@ pub(super) struct OutcomeDigest {
     first_round_approved: Option<bool>,
     /// The first round that was approved. `None` unless the review's own verdict is approval.
     approved_in_round: Option<u32>,
+    /// These two only keep their places. The record of the merge says how it stood then.
     is_merged: bool,
     has_open_findings: bool,
     /// Each distinct fix, in order, with the number of findings that share it.
@@ -112,6 +113,12 @@ fn count_fixes(review: &Review) -> Vec<(Fix, u32)> {
     counts.into_iter().collect()
 }
 
+/// What the statistics take from the record of a merge.
+#[derive(Clone, Copy)]
+pub struct Merged {
+    pub has_open_findings: bool,
+}
+
 /// Adds up the digests of the kind `Outcome`.
 pub struct ReviewStatsBuilder {
     calendar: Calendar,
@@ -125,11 +132,11 @@ impl ReviewStatsBuilder {
         Self { calendar, whole_range: ReviewTotals::default(), buckets }
     }
 
-    pub fn add(&mut self, body: &[u8]) -> Result<()> {
+    pub fn add(&mut self, body: &[u8], merge: Option<Merged>) -> Result<()> {
         let digest: OutcomeDigest = decode(body)?;
         if let RangePosition::InBucket(bucket) = self.calendar.locate(digest.started_at_micros) {
-            self.whole_range.add_review(&digest);
-            self.buckets[bucket].add_review(&digest);
+            self.whole_range.add_review(&digest, merge);
+            self.buckets[bucket].add_review(&digest, merge);
         }
         for (fix, findings) in &digest.fixes {
             if let RangePosition::InBucket(bucket) = self.calendar.locate(fix.at_micros) {
@@ -162,7 +169,7 @@ struct ReviewTotals {
 }
 
 impl ReviewTotals {
-    fn add_review(&mut self, digest: &OutcomeDigest) {
+    fn add_review(&mut self, digest: &OutcomeDigest, merge: Option<Merged>) {
         self.reviews += 1;
         match Verdict::ALL[usize::from(digest.verdict)] {
             Verdict::Approved => self.verdicts.approved += 1,
@@ -175,9 +182,9 @@ impl ReviewTotals {
                 self.approved_first_rounds += 1;
             }
         }
-        if digest.is_merged {
+        if let Some(merge) = merge {
             self.merged += 1;
-            if digest.has_open_findings {
+            if merge.has_open_findings {
                 self.merged_with_open_findings += 1;
             }
         }

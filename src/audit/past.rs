@@ -10,16 +10,25 @@ use uuid::Uuid;
 use super::Body;
 use super::changes::Sizes;
 use crate::error::{Error, Result};
-use crate::lifecycle::{self, CountedOccurrences, Marks};
+use crate::lifecycle::{self, CountedOccurrences, Marks, MergeClaim};
 use crate::model::names::fold_category;
 use crate::model::{
-    Cause, DocumentId, EventType, Finding, FindingId, Note, Outcome, Plan, Position, ResultId,
-    Review, RoundId, Step, Time,
+    Cause, DocumentId, EventType, Finding, FindingId, MergeRecord, Note, Outcome, Plan, Position,
+    ResultId, Review, ReviewState, RoundId, Step, Time,
 };
 
 /// `events` are all of the review's own, oldest first.
 pub fn review_as_of(review: &Review, events: &[(Body, Note)], time: Time) -> Result<Review> {
     let count = events.iter().take_while(|(body, _)| body.received_at <= time).count();
+    review_after(review, events, count, time)
+}
+
+fn review_after(
+    review: &Review,
+    events: &[(Body, Note)],
+    count: usize,
+    time: Time,
+) -> Result<Review> {
     let (earlier, later) = events.split_at(count);
     let Some(sizes) = earlier.iter().rev().find_map(|(body, _)| body.changes.sizes) else {
         let name = &review.header.name;
@@ -33,6 +42,7 @@ pub fn review_as_of(review: &Review, events: &[(Body, Note)], time: Time) -> Res
     drop_later_records(&mut past, sizes);
     undo_retractions(&mut past, later);
     restore_header(&mut past, earlier);
+    past.header.merge.take_if(|merge| merge.recorded_at > time);
     restore_rounds(&mut past, earlier, time);
     restore_verbose_texts(&mut past, earlier);
 
@@ -52,6 +62,17 @@ pub fn review_as_of(review: &Review, events: &[(Body, Note)], time: Time) -> Res
     restore_derived_fields(&mut past, &changed);
     lifecycle::summarise(&mut past);
     Ok(past)
+}
+
+/// The record of a merge that 0.1.0 noted only as a change of state.
+pub fn merge_in_events(review: &Review, events: &[(Body, Note)]) -> Option<MergeRecord> {
+    let is_merge = |(body, _): &(Body, Note)| body.changes.state == Some(ReviewState::Merged);
+    let position = events.iter().rposition(is_merge)?;
+    let (body, note) = &events[position];
+    let at = body.received_at;
+    let past = review_after(review, events, position + 1, at).ok()?;
+    let claim = MergeClaim { at, commit: None, actor: &note.actor, recorded_at: at };
+    Some(lifecycle::merge_record(&past, claim))
 }
 
 /// Puts back what one event says that its write replaced.

@@ -17,7 +17,7 @@ use super::{CommandResult, terminal, word};
 use crate::client::{self, Client};
 use crate::model::{ReviewState, time};
 use crate::text::count;
-use crate::view::{RoundView, Submitted};
+use crate::view::{ReviewView, RoundView, Submitted};
 
 /// These warnings mean that a file was mended or guessed at, and not just read under other names.
 const REPAIR_WARNINGS: &[&str] = &[
@@ -98,6 +98,7 @@ struct Importer<'a> {
 impl Importer<'_> {
     async fn import_review(&mut self, review: &str, rounds: &FilesByRound) -> anyhow::Result<()> {
         let review_path = client::review_path(&self.project, review);
+        let started = chrono::Utc::now();
         let mut has_results = false;
         for (&round, files) in rounds {
             let mut agents = Vec::new();
@@ -122,9 +123,13 @@ impl Importer<'_> {
         if let Some(state) = self.options.state
             && !self.options.dry_run
         {
-            let body = json!({"state": state}).to_string();
-            let reply = self.client.call(Method::PATCH, &review_path, &[], body.as_bytes()).await?;
-            reply.require_success()?;
+            let mut patch = json!({"state": state});
+            if state == ReviewState::Merged {
+                // An archive has no date of the merge. Its last result's is nearer than today's.
+                let review: ReviewView = self.client.read(&review_path, &[]).await?.json()?;
+                patch["at"] = json!(Some(review.active_at).filter(|&at| at < started));
+            }
+            self.client.change(Method::PATCH, &review_path, &patch).await?;
         }
         Ok(())
     }

@@ -24,6 +24,7 @@ mod rebuild;
 mod redact;
 mod regroup;
 mod retract;
+mod reviews;
 mod serve;
 mod settings;
 mod show;
@@ -85,6 +86,7 @@ enum Command {
     Status(Connected<status::ShowStatus>),
     Gate(Connected<gate::Gate>),
     Publish(Connected<publish::Publish>),
+    Reviews(Connected<reviews::Reviews>),
     Findings(Connected<findings::Findings>),
     Show(Connected<show::Show>),
     Comment(Connected<triage::Comment>),
@@ -154,6 +156,7 @@ async fn run(command: Command) -> CommandResult {
         Command::Status(command) => command.run(Existing, status::ShowStatus::run).await,
         Command::Gate(command) => command.run(Existing, gate::Gate::run).await,
         Command::Publish(command) => command.run(Existing, publish::Publish::run).await,
+        Command::Reviews(command) => command.run(Existing, reviews::Reviews::run).await,
         Command::Findings(command) => command.run(Existing, findings::Findings::run).await,
         Command::Show(command) => command.run(Existing, show::Show::run).await,
         Command::Comment(command) => command.run(Existing, triage::Comment::run).await,

@@ -1,7 +1,8 @@
 //! Sets a review's title, address, author and state.
 
 use super::{Context, Draft, assign};
-use crate::model::{EventType, MergeRecord, Note, Review, ReviewState, Status, Time};
+use crate::lifecycle::{MergeClaim, merge_record};
+use crate::model::{EventType, Note, Review, ReviewState, Time};
 
 /// A field that is `None` stays as it is, and `Some(None)` clears one.
 #[derive(Debug, Clone, Default)]
@@ -10,6 +11,10 @@ pub struct Description {
     pub url: Option<Option<String>>,
     pub author: Option<Option<String>>,
     pub state: Option<ReviewState>,
+    pub merged_commit: Option<String>,
+    pub merged_at: Option<Time>,
+    /// The review as it stood at that time, where it is known.
+    pub as_merged: Option<Review>,
 }
 
 /// This creates a review that does not exist, even with an empty description.
@@ -20,16 +25,17 @@ pub fn describe_review(draft: &mut Draft, description: &Description, context: &C
     assign(&mut header.url, &description.url);
     assign(&mut header.author, &description.author);
     assign(&mut header.state, &description.state);
-    if header.state == ReviewState::Merged && before.state != ReviewState::Merged {
-        draft.review.header.merge = Some(merge_record(&draft.review, context.now));
+    if description.state == Some(ReviewState::Merged) && header.merge.is_none() {
+        let claim = MergeClaim {
+            at: description.merged_at.unwrap_or(context.now),
+            commit: description.merged_commit.as_deref(),
+            actor: context.actor,
+            recorded_at: context.now,
+        };
+        let as_merged = description.as_merged.as_ref().unwrap_or(&draft.review);
+        draft.review.header.merge = Some(merge_record(as_merged, claim));
     }
     if draft.review.header != before || !draft.review.is_stored() {
         draft.finish(EventType::ReviewUpdated, Note::default(), context);
     }
-}
-
-fn merge_record(review: &Review, at: Time) -> MergeRecord {
-    let listed = review.findings.ids().filter(|&id| review.findings[id].listed);
-    let (fixed, not_fixed) = listed.partition(|&id| review.findings[id].status == Status::Fixed);
-    MergeRecord { at, fixed, not_fixed }
 }

@@ -78,7 +78,7 @@ impl<'a> Story<'a> {
             ReviewState::Closed
         };
         let patch = ReviewPatch { state: Some(state), ..ReviewPatch::default() };
-        self.service.update_review(&self.caller, &self.key, patch).await?;
+        self.service.at_time(self.clock).update_review(&self.caller, &self.key, patch).await?;
         Ok(())
     }
 

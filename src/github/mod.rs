@@ -236,6 +236,14 @@ fn description(overview: &Overview, review: &ReviewView) -> Map<String, Value> {
     };
     if review.state != state && review.state != ReviewState::Merged {
         patch.insert("state".into(), json!(state));
+        if overview.merged {
+            // The merge commit is a new one, which nobody has reviewed under that name.
+            patch.insert("commit".into(), json!(overview.head.sha));
+            patch.insert(
+                "at".into(),
+                json!(overview.merged_at.map(|at| at.min(chrono::Utc::now()))),
+            );
+        }
     }
     patch
 }

@@ -9,6 +9,7 @@ mod finding;
 mod ids;
 mod limits;
 mod memory;
+mod merge;
 pub mod names;
 pub mod path;
 mod project;
@@ -34,6 +35,7 @@ pub use self::ids::{
 };
 pub use self::limits::Limits;
 pub use self::memory::{FileHistory, Memory, PastFinding, RememberedReport};
+pub use self::merge::{MergeOverride, MergeRecord};
 pub use self::project::{Project, Settings, Suppression};
 pub use self::records::{RecordChange, Records};
 pub use self::renames::Renames;
@@ -41,7 +43,7 @@ pub use self::result::{
     AgentResult, Declaration, Entry, Occurrence, Retraction, Reviewer, Statement, Warning,
     finding_key,
 };
-pub use self::review::{MergeRecord, RequestReceipt, Review, ReviewHeader, ReviewKey};
+pub use self::review::{RequestReceipt, Review, ReviewHeader, ReviewKey};
 pub use self::round::{Outcome, Override, Plan, Reason, Round};
 pub use self::time::Time;
 pub use self::token::Token;

@@ -7,8 +7,8 @@ use uuid::Uuid;
 
 use super::{
     Action, ActionId, AgentResult, Declaration, DeclarationId, Dedup, Finding, FindingId,
-    Occurrence, OccurrenceId, Outcome, Project, Records, Renames, ResultId, ReviewState, Reviewer,
-    Round, RoundId, Time, Triage, Verdict,
+    MergeRecord, Occurrence, OccurrenceId, Outcome, Project, Records, Renames, ResultId,
+    ReviewState, Reviewer, Round, RoundId, Time, Triage, Verdict,
 };
 use crate::error::{Error, Result};
 
@@ -59,16 +59,8 @@ pub struct ReviewHeader {
     pub active_at: Time,
     /// The latest requests that came with an idempotency key, oldest first.
     pub receipts: Option<Vec<RequestReceipt>>,
-    /// How the review stood when it was last marked as merged. 0.1.0 did not record it.
+    /// It is set once. For a review that 0.1.0 marked as merged, it is read from the events.
     pub merge: Option<MergeRecord>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct MergeRecord {
-    pub at: Time,
-    /// The findings that were listed then, by what had become of them.
-    pub fixed: Vec<FindingId>,
-    pub not_fixed: Vec<FindingId>,
 }
 
 /// Shows that a request has been carried out, so that repeating it does nothing.

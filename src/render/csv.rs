@@ -7,7 +7,7 @@ use ::csv::{Terminator, WriterBuilder};
 use crate::analytics::trends::{Point, Trends};
 use crate::model::time::rfc3339;
 use crate::text::printable;
-use crate::view::{FindingView, RoundFinding, RoundView};
+use crate::view::{FindingView, ReviewView, RoundFinding, RoundView};
 
 /// The names of the cells that [`finding`] gives, in the same order.
 pub const FINDING_COLUMNS: [&str; 19] = [
@@ -30,6 +30,34 @@ pub const FINDING_COLUMNS: [&str; 19] = [
     "last_round",
     "opened_at",
     "closed_at",
+];
+
+/// The names of the cells that [`review`] gives. Those from `merged_at` on are of its merge.
+pub const REVIEW_COLUMNS: [&str; 24] = [
+    "project",
+    "review",
+    "title",
+    "author",
+    "url",
+    "state",
+    "verdict",
+    "open_findings",
+    "active_at",
+    "merged_at",
+    "merge_commit",
+    "commit_reviewed",
+    "merge_round",
+    "merge_verdict",
+    "complete",
+    "marked_merged_by",
+    "override_verdict",
+    "override_actor",
+    "override_reason",
+    "open_critical",
+    "open_high",
+    "open_medium",
+    "open_low",
+    "open_info",
 ];
 
 const TREND_COLUMNS: [&str; 8] =
@@ -66,6 +94,43 @@ pub fn finding(finding: &FindingView) -> Vec<String> {
         rfc3339(finding.opened_at),
         finding.closed_at.map(rfc3339).unwrap_or_default(),
     ]
+}
+
+/// The row of one review.
+pub fn review(review: &ReviewView) -> Vec<String> {
+    let mut row = vec![
+        review.project.clone(),
+        review.name.clone(),
+        cell(review.title.as_ref()),
+        cell(review.author.as_ref()),
+        cell(review.url.as_ref()),
+        review.state.to_string(),
+        review.verdict.to_string(),
+        review.open_findings.to_string(),
+        rfc3339(review.active_at),
+    ];
+    if let Some(merge) = &review.merge {
+        let decision = merge.overridden.as_ref();
+        row.extend([
+            rfc3339(merge.at),
+            cell(merge.commit.as_ref()),
+            cell(merge.commit_reviewed),
+            cell(merge.round),
+            merge.verdict.to_string(),
+            merge.complete.to_string(),
+            merge.actor.clone(),
+            cell(decision.map(|it| it.verdict)),
+            cell(decision.map(|it| &it.actor)),
+            cell(decision.map(|it| &it.reason)),
+        ]);
+        row.extend(merge.open_findings.values().rev().map(usize::to_string));
+    }
+    row.resize(REVIEW_COLUMNS.len(), String::new());
+    row
+}
+
+fn cell(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 /// Writes rows, which must all have the same number of cells.

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Notice, Review, Status, WebhookFormat, WebhookType};
+use crate::model::{MergeRecord, Notice, Review, Status, WebhookFormat, WebhookType};
 use crate::text::{count, cut, one_line};
-use crate::view::FindingView;
+use crate::view::{FindingView, MergeView};
 
 /// Receivers expect a body under 20 kB.
 const MAX_TEXT_CHARS: usize = 300;
@@ -61,8 +61,10 @@ fn data(notice: &Notice, review: &Review, finding: Option<FindingView>) -> Value
             data["reason"] = json!(override_reason(notice, review));
         }
         WebhookType::ReviewMerged => {
-            data["verdict"] = json!(review.header.verdict);
-            data["open_findings"] = json!(review.header.open_findings);
+            let merge = review.header.merge.as_ref();
+            data["verdict"] = json!(merge.map(|merge| merge.verdict));
+            data["open_findings"] = json!(merge.map(|merge| merge.open.len()));
+            data["merge"] = json!(merge.cloned().map(MergeView::from));
         }
     }
     data
@@ -87,8 +89,7 @@ fn chat_line(notice: &Notice, review: &Review, finding: Option<FindingView>) -> 
             )
         }
         WebhookType::ReviewMerged => {
-            let open = count(review.header.open_findings, "open finding");
-            format!("merged while {verdict}, with {open}")
+            review.header.merge.as_ref().map(merge_news).unwrap_or_default()
         }
     };
     let mut subject = format!("{} {}", review.project, notice.review);
@@ -97,6 +98,17 @@ fn chat_line(notice: &Notice, review: &Review, finding: Option<FindingView>) -> 
     }
     let address = review.header.url.as_deref().map(|url| format!(" {url}")).unwrap_or_default();
     escape_for_chat(&format!("{subject}: {news}{address}"))
+}
+
+fn merge_news(merge: &MergeRecord) -> String {
+    let mut news = format!("merged while {}", merge.verdict);
+    if merge.overridden.is_some() {
+        news += " by override";
+    }
+    if merge.commit_reviewed == Some(false) {
+        news += ", at a commit that was not reviewed";
+    }
+    format!("{news}, with {}", count(merge.open.len(), "open finding"))
 }
 
 fn finding_news(notice: &Notice, finding: Option<FindingView>) -> Option<String> {

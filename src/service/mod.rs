@@ -22,6 +22,7 @@ mod precedents;
 mod projects;
 mod redactions;
 mod results;
+mod review_search;
 mod reviews;
 mod rounds;
 mod search;
@@ -47,10 +48,13 @@ pub use self::paging::{Page, Paging};
 pub use self::projects::SettingsPatch;
 pub use self::redactions::{Redaction, RedactionReport};
 pub use self::results::NewRetraction;
+pub use self::review_search::ReviewSearchQuery;
 pub use self::reviews::{ReviewPatch, ReviewQuery, ShownRound, TimelineRound};
 pub use self::rounds::{DiffParameters, RoundDeclaration, RoundParameters, VersionedRound};
 pub use self::search::FindingQuery;
-pub use self::statistics::{Buckets, HotspotLimit, ScorecardBuckets, StatisticsQuery, TrendQuery};
+pub use self::statistics::{
+    Buckets, HotspotLimit, ScorecardBuckets, SeverityFloor, StatisticsQuery, TrendQuery,
+};
 pub use self::submit::SubmitParameters;
 pub use self::suppressions::NewSuppression;
 pub use self::triage::{FindingPatch, Merge, Split};

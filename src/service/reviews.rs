@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
+use chrono::TimeDelta;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::input::nullable;
+use super::input::{Faults, nullable};
 use super::{AsOf, Caller, Operation, Page, Paging, RoundVersion, Service, run_blocking};
 use crate::analytics::calendar;
 use crate::commands::describe::{Description, describe_review};
 use crate::error::{Error, Result};
-use crate::model::{Review, ReviewKey, ReviewState, Round, Time, Verdict};
+use crate::model::{Limits, Review, ReviewKey, ReviewState, Round, Time, Verdict, names};
 use crate::store::{ReviewFilter, StoredReview};
 use crate::view::{ResultSummary, ReviewView, RoundFinding, RoundSummary, findings_in};
+
+const MAX_CLOCK_SKEW: TimeDelta = TimeDelta::minutes(5);
 
 #[derive(Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -33,18 +36,38 @@ pub struct ReviewPatch {
     pub url: Option<Option<String>>,
     #[serde(default, deserialize_with = "nullable")]
     pub author: Option<Option<String>>,
+    /// The first `merged` freezes the review's `merge`.
     pub state: Option<ReviewState>,
+    /// With `merged`: the head of the change that was merged, and not a merge commit.
+    pub commit: Option<String>,
+    /// With `merged`: when, as a date or a timestamp. `merge` then shows the review as it stood at
+    /// that time, if it had a round by then.
+    pub at: Option<String>,
 }
 
 impl ReviewPatch {
-    fn validate(self) -> Result<Description> {
+    fn validate(self, now: Time, limits: &Limits) -> Result<Description> {
         if let Some(Some(url)) = &self.url
             && !url.starts_with("https://")
             && !url.starts_with("http://")
         {
             return Err(Error::invalid("/url", "the address must begin with https:// or http://"));
         }
-        Ok(Description { title: self.title, url: self.url, author: self.author, state: self.state })
+        let mut faults = Faults::default();
+        if self.state != Some(ReviewState::Merged) && (self.commit.is_some() || self.at.is_some()) {
+            faults.add("/state", "commit and at go with the state merged");
+        }
+        let merged_commit = faults.clean_field("/commit", self.commit.as_deref(), |commit| {
+            names::plain("commit", commit, limits)
+        });
+        let merged_at = calendar::instant("at", self.at.as_deref(), chrono_tz::UTC);
+        let merged_at = faults.check("/at", merged_at).flatten();
+        if merged_at.is_some_and(|at| at > now + MAX_CLOCK_SKEW) {
+            faults.add("/at", "this time lies in the future");
+        }
+        faults.finish()?;
+        let Self { title, url, author, state, .. } = self;
+        Ok(Description { title, url, author, state, merged_commit, merged_at, as_merged: None })
     }
 }
 
@@ -115,7 +138,7 @@ impl Service {
         let filter = ReviewFilter { state: query.state, verdict: query.verdict };
         let reviews = self.store.reviews(&project, filter, before, limit + 1).await?;
         let page = Page::of(reviews, limit, |listed| listed.id);
-        Ok(page.map(|listed| ReviewView::new(&project, listed.header, listed.rounds)))
+        Ok(page.map(super::review_search::view_of))
     }
 
     pub async fn review(
@@ -150,12 +173,30 @@ impl Service {
         patch: ReviewPatch,
     ) -> Result<ReviewView> {
         let key = self.authorise_in_review(caller, Operation::DescribeReview, key)?;
-        let description = patch.validate()?;
+        let mut description = patch.validate(self.store.now(), self.limits())?;
+        if let Some(at) = description.merged_at {
+            description.as_merged = self.review_when_merged(&key, at).await?;
+        }
         let write = self.store.write(&key, &caller.name, move |draft, context| {
             describe_review(draft, &description, context);
             Ok(())
         });
         Ok(ReviewView::of(&write.await?.review))
+    }
+
+    /// A pipeline tells of a merge some time after it, and what has arrived since must not count.
+    /// `None` for a review that was recorded only afterwards, as an imported one is.
+    async fn review_when_merged(&self, key: &ReviewKey, mut at: Time) -> Result<Option<Review>> {
+        // Code hosts keep whole seconds, and what arrived within that second may have come first.
+        if at.timestamp_subsec_nanos() == 0 {
+            at += TimeDelta::seconds(1);
+        }
+        let past = async { self.store.review_as_of(&self.store.review(key).await?, at).await };
+        match past.await {
+            Ok(past) => Ok(Some(past).filter(|past| !past.rounds.is_empty())),
+            Err(Error::NotFound(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// The review as it was recorded at a time, or as it is where none is given.

@@ -13,7 +13,7 @@ use crate::analytics::recurring::Recurring;
 use crate::analytics::reviews::ReviewStats;
 use crate::analytics::trends::{GroupBy, TrendFilter, Trends};
 use crate::error::Result;
-use crate::model::{ReviewState, names};
+use crate::model::{ReviewState, Severity, names};
 use crate::store::Window;
 
 const DEFAULT_HOTSPOTS: usize = 20;
@@ -70,6 +70,13 @@ pub struct HotspotLimit {
     pub limit: Option<usize>,
 }
 
+#[derive(Debug, Default, Clone, Copy, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct SeverityFloor {
+    /// `merged_with_open_findings` leaves out milder findings.
+    pub min_severity: Option<Severity>,
+}
+
 impl Service {
     /// Counts the findings that opened and closed over time.
     pub async fn trends(
@@ -91,10 +98,11 @@ impl Service {
         caller: &Caller,
         query: &StatisticsQuery,
         buckets: Buckets,
+        floor: SeverityFloor,
     ) -> Result<ReviewStats> {
         access::authorise(caller, Operation::ReadStatistics)?;
         let window = self.window(caller, query, buckets)?;
-        self.store.review_stats(&window).await
+        self.store.review_stats(&window, floor.min_severity.unwrap_or(Severity::Info)).await
     }
 
     /// Gives both [`Self::trends`] and [`Self::review_stats`], with the same buckets.

@@ -16,6 +16,7 @@ mod webhooks;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use tokio::sync::mpsc;
 
 pub use self::db::OpenMode;
@@ -27,7 +28,7 @@ pub use self::record::load::StoredReview;
 pub use self::record::projects::{ProjectScope, no_project};
 pub use self::record::queue::Written;
 pub use self::record::redact::Redacted;
-pub use self::record::review_list::{ListedReview, ReviewFilter};
+pub use self::record::review_list::{ListedReview, ReviewFilter, ReviewSearch};
 pub use self::record::tokens::NewToken;
 use self::record::{cache::Cache, queue::Job};
 pub use self::webhooks::TurnOutcome;
@@ -49,7 +50,11 @@ impl Store {
         let database = Database::open(url, mode).await?;
         let cache = Arc::default();
         let jobs = record::writer::start(&database, &cache, limits)?;
-        Ok(Self { database, cache, jobs, fixed_time: None, limits })
+        let store = Self { database, cache, jobs, fixed_time: None, limits };
+        if mode != OpenMode::ReadOnly {
+            store.rebuild_outdated().await.context("cannot finish the upgrade")?;
+        }
+        Ok(store)
     }
 
     /// A handle whose commands take this to be the time, for made-up histories. Events still

@@ -21,7 +21,7 @@ pub use self::memory::{MemoryView, Precedent, SimilarFinding};
 pub use self::problem::Problem;
 pub use self::project::ProjectView;
 pub use self::result::{OccurrenceView, ResultSummary, ResultView, Submitted};
-pub use self::review::ReviewView;
+pub use self::review::{MergeView, ReviewView};
 pub use self::round::{RoundSummary, RoundView};
 pub use self::round_finding::{RoundFinding, findings_in};
 pub use self::webhook::{FailedDelivery, WebhookView};

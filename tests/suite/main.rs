@@ -37,6 +37,7 @@ mod lifecycle;
 mod matching;
 mod mcp;
 mod memory;
+mod merges;
 mod operations;
 mod past;
 mod precedents;

@@ -130,7 +130,7 @@ fn a_whole_loop_needs_no_server(database: Database) {
     rebase("MORE");
     shop.reviewdb("gate").expect(0, "Round 4: APPROVED");
 
-    shop.reviewdb("close --merged").expect(0, "is merged: APPROVED, with 0 open");
+    shop.reviewdb("close --merged").expect(0, "while APPROVED, with nothing open");
     shop.git("switch --create exports");
     shop.reviewdb("brief --file src/export.py").expect(0, "Do not raise again");
     shop.reviewdb(&format!("show {disputed}")).expect(0, "Agreed");

@@ -12,12 +12,11 @@ use crate::analytics::calendar::{Calendar, RangePosition};
 use crate::analytics::digest::decode;
 use crate::analytics::figures::{Rate, Samples, divide};
 use crate::error::Result;
-use crate::model::{ReviewState, Time};
+use crate::model::Time;
 
 /// One review, with its digests of the kinds `Scorecards` and `Resolution`.
 pub struct ScoredReview {
     pub started_at: Time,
-    pub state: ReviewState,
     pub scorecards: Vec<u8>,
     pub resolution: Option<Vec<u8>>,
 }
@@ -46,7 +45,8 @@ impl ScorecardsBuilder {
         for (totals_by_name, contributions, at_merge) in sides {
             for contribution in contributions {
                 let totals = totals_by_name.get_or_default(contribution.name);
-                let resolved = resolved(review.state, contribution, at_merge);
+                let resolved = at_merge.and_then(|by_name| by_name.get(contribution.name));
+                let resolved = resolved.copied().unwrap_or_default();
                 totals.add(contribution, contributions);
                 totals.resolved.add(resolved);
                 if let Some(start) = bucket {
@@ -68,22 +68,6 @@ impl ScorecardsBuilder {
             RangePosition::Before | RangePosition::After => None,
         }
     }
-}
-
-fn resolved(
-    state: ReviewState,
-    contribution: &Contribution,
-    at_merge: Option<&BTreeMap<&str, Resolved>>,
-) -> Resolved {
-    if state != ReviewState::Merged {
-        return Resolved::default();
-    }
-    if let Some(at_merge) = at_merge {
-        return at_merge.get(contribution.name).copied().unwrap_or_default();
-    }
-    // 0.1.0 did not record merges, so its reviews count as they stand.
-    let counts = contribution.outcomes();
-    Resolved { fixed: counts.fixed, reported: counts.reported }
 }
 
 #[derive(Default)]

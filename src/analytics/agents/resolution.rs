@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::lifecycle::CountedOccurrences;
-use crate::model::{AgentResult, MergeRecord, Review};
+use crate::model::{AgentResult, MergeRecord, OccurrenceId, Position, ResultId, Review};
 
 #[derive(Serialize, Deserialize)]
 pub struct ResolutionDigest<'a> {
@@ -27,18 +27,24 @@ impl<'a> ResolutionDigest<'a> {
     pub fn of(review: &'a Review, merge: &MergeRecord) -> Self {
         let counted = CountedOccurrences::of(review);
         let reports = review.occurrences_by_finding();
+        let is_late = |result: ResultId| result.index() >= merge.results_seen;
+        let counted_then = |id: OccurrenceId| {
+            let is_replaced_late = review.result_of(id).superseded_by.is_some_and(is_late);
+            !is_late(review.occurrences[id].result) && (counted.contains(id) || is_replaced_late)
+        };
+        let not_fixed = merge.open.iter().map(|(id, _)| id).chain(&merge.otherwise_closed);
+        let outcomes =
+            not_fixed.map(|&id| (id, false)).chain(merge.fixed.iter().map(|&id| (id, true)));
         let tally = |name_of: fn(&AgentResult) -> Option<&str>| {
             let mut by_name: BTreeMap<&str, Resolved> = BTreeMap::new();
-            for (findings, is_fixed) in [(&merge.fixed, true), (&merge.not_fixed, false)] {
-                for &finding in findings {
-                    let reports = reports[finding].iter().filter(|&&id| counted.contains(id));
-                    let names: BTreeSet<_> =
-                        reports.filter_map(|&id| name_of(review.result_of(id))).collect();
-                    for name in names {
-                        let resolved = by_name.entry(name).or_default();
-                        resolved.reported += 1;
-                        resolved.fixed += u64::from(is_fixed);
-                    }
+            for (finding, is_fixed) in outcomes.clone() {
+                let reports = reports[finding].iter().filter(|&&id| counted_then(id));
+                let names: BTreeSet<_> =
+                    reports.filter_map(|&id| name_of(review.result_of(id))).collect();
+                for name in names {
+                    let resolved = by_name.entry(name).or_default();
+                    resolved.reported += 1;
+                    resolved.fixed += u64::from(is_fixed);
                 }
             }
             by_name

@@ -31,6 +31,10 @@ pub fn redact_review(
     secret.erase_all(&mut review.header.title);
     secret.erase_all(&mut review.header.url);
     secret.erase_all(&mut review.header.author);
+    if let Some(merge) = &mut review.header.merge {
+        secret.erase_all(&mut merge.commit);
+        secret.erase_all(merge.overridden.iter_mut().map(|decision| &mut decision.reason));
+    }
     // Hashes of what people wrote could confirm a guess at the secret. Equal diffs stay equal.
     review.header.receipts = None;
     let salt = (context.new_uuid)();

@@ -51,6 +51,7 @@ impl Api {
             .route(Operation::ListMemories, routes!(memory::list_memories))
             .route(Operation::ForgetMemory, routes!(memory::forget_memory))
             .route(Operation::ListReviews, routes!(reviews::list_reviews))
+            .route(Operation::ListReviews, routes!(reviews::search_reviews))
             .route(Operation::ReadReview, routes!(reviews::get_review))
             .route(Operation::DescribeReview, routes!(reviews::update_review))
             .route(Operation::SubmitResult, routes!(results::submit_result))

@@ -1,7 +1,10 @@
 //! The routes that list, read and describe reviews.
 
 use axum::Json;
+use axum::body::Body;
 use axum::extract::State;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
 
 use crate::error::Result;
 use crate::http::App;
@@ -9,7 +12,10 @@ use crate::http::body::JsonBody;
 use crate::http::extract::{ProjectPath, ReviewPath};
 use crate::http::query::Query;
 use crate::model::ReviewKey;
-use crate::service::{AsOf, Caller, Page, Paging, ReviewPatch, ReviewQuery};
+use crate::render::CSV;
+use crate::service::{
+    AsOf, Caller, ListFormat, Page, Paging, ReviewPatch, ReviewQuery, ReviewSearchQuery,
+};
 use crate::view::ReviewView;
 
 /// List a project's reviews
@@ -28,6 +34,39 @@ pub async fn list_reviews(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<ReviewView>>> {
     Ok(Json(app.service.list_reviews(&caller, &project, &query, &paging).await?))
+}
+
+/// Search reviews
+///
+/// Across the projects that the caller may see. Each filter on the merge leaves out the reviews
+/// that have none.
+#[utoipa::path(
+    get,
+    path = "/reviews",
+    tag = "reviews",
+    params(ReviewSearchQuery, Paging),
+    responses((status = 200, description = "That with the latest activity first", content(
+        (Page<ReviewView> = "application/json"),
+        (String = "text/csv"),
+    ))),
+)]
+pub async fn search_reviews(
+    State(app): State<App>,
+    caller: Caller,
+    Query(query): Query<ReviewSearchQuery>,
+    Query(paging): Query<Paging>,
+) -> Result<Response> {
+    if query.format != Some(ListFormat::Csv) {
+        return Ok(
+            Json(app.service.search_reviews(&caller, &query, &paging).await?).into_response()
+        );
+    }
+    let chunks = app.service.reviews_csv(&caller, &query).await?;
+    let headers = [
+        (header::CONTENT_TYPE, CSV),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"reviews.csv\""),
+    ];
+    Ok((headers, Body::from_stream(chunks)).into_response())
 }
 
 /// Read a review

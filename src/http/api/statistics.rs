@@ -15,7 +15,8 @@ use crate::http::App;
 use crate::http::query::Query;
 use crate::render::{CSV, csv};
 use crate::service::{
-    Buckets, Caller, HotspotLimit, ListFormat, ScorecardBuckets, StatisticsQuery, TrendQuery,
+    Buckets, Caller, HotspotLimit, ListFormat, ScorecardBuckets, SeverityFloor, StatisticsQuery,
+    TrendQuery,
 };
 
 /// Findings opened and closed over time
@@ -50,7 +51,7 @@ pub async fn get_trends(
     get,
     path = "/stats/reviews",
     tag = "statistics",
-    params(StatisticsQuery, Buckets),
+    params(StatisticsQuery, Buckets, SeverityFloor),
     responses((
         status = 200,
         description = "For the whole range, and for each bucket",
@@ -62,8 +63,9 @@ pub async fn get_review_stats(
     caller: Caller,
     Query(query): Query<StatisticsQuery>,
     Query(buckets): Query<Buckets>,
+    Query(floor): Query<SeverityFloor>,
 ) -> Result<Json<ReviewStats>> {
-    Ok(Json(app.service.review_stats(&caller, &query, buckets).await?))
+    Ok(Json(app.service.review_stats(&caller, &query, buckets, floor).await?))
 }
 
 /// Scorecards, by agent and by model

@@ -8,6 +8,7 @@ pub mod digests;
 mod file_index;
 pub mod former_places;
 pub mod memories;
+mod merges;
 pub mod past_findings;
 mod rebuild;
 mod renames;
@@ -22,12 +23,14 @@ use self::file_index::FileIndexUpdates;
 use self::row_updates::{RowUpdates, Rows};
 use self::search::SearchUpdates;
 use crate::audit::ChainId;
+use crate::error::Result;
 use crate::lifecycle;
 use crate::model::Review;
-use crate::store::db::{Connection, Sql};
+use crate::store::db::{Connection, Sql, sql};
 
 /// The derived tables that hold anything of what agents or people wrote.
-pub const TABLES_WITH_TEXT: &[&str] = &["digests", "search", "precedents", "memories", "renames"];
+pub const TABLES_WITH_TEXT: &[&str] =
+    &["digests", "search", "precedents", "memories", "renames", "merges"];
 
 /// Rows of derived data that are ready to be written. A new kind of derived data is added here.
 #[derive(Default)]
@@ -38,6 +41,7 @@ pub struct DerivedUpdates {
     memories: RowUpdates,
     recalls: RowUpdates,
     renames: RowUpdates,
+    merges: RowUpdates,
 }
 
 impl DerivedUpdates {
@@ -64,7 +68,7 @@ impl DerivedUpdates {
         }
     }
 
-    /// What other reviews look up of this one. `file_index` has the rows of its findings.
+    /// What is looked up of this review from outside it. `file_index` has the rows of its findings.
     fn of_memory(
         chain: ChainId,
         before: Option<&Review>,
@@ -86,6 +90,7 @@ impl DerivedUpdates {
             ),
             recalls: between(memories::recall_rows),
             renames: between(renames::rows),
+            merges: between(merges::rows),
             ..Self::default()
         }
     }
@@ -98,6 +103,7 @@ impl DerivedUpdates {
         self.memories.absorb(later.memories);
         self.recalls.absorb(later.recalls);
         self.renames.absorb(later.renames);
+        self.merges.absorb(later.merges);
     }
 
     pub fn statements(self, connection: &Connection) -> Vec<Sql> {
@@ -111,6 +117,21 @@ impl DerivedUpdates {
         ));
         statements.extend(self.recalls.statements(connection, "recalls", memories::RECALL_COLUMNS));
         statements.extend(self.renames.statements(connection, "renames", renames::COLUMNS));
+        statements.extend(self.merges.statements(connection, "merges", merges::COLUMNS));
         statements
     }
+}
+
+/// Deletes a review's rows in the tables that are ordered by review, but for `search`.
+async fn delete_by_id(transaction: &mut Connection, chain: ChainId) -> Result<()> {
+    let ids = digests::TABLE.ids(chain);
+    let mut deletes = Vec::new();
+    for table in ["digests", "memories", "recalls", "renames"] {
+        let delete = sql(format!("DELETE FROM {table} WHERE id BETWEEN ? AND ?"));
+        deletes.push(delete.bind(ids.start()).bind(ids.end()));
+    }
+    for table in ["merges", "outdated_reviews"] {
+        deletes.push(sql(format!("DELETE FROM {table} WHERE id = ?")).bind(&chain.review));
+    }
+    transaction.run_together(deletes).await
 }

@@ -8,10 +8,10 @@ use crate::analytics::DigestKind;
 use crate::analytics::agents::{Scorecards, ScorecardsBuilder, ScoredReview};
 use crate::analytics::calendar::{Calendar, Interval};
 use crate::analytics::hotspots::{Hotspots, HotspotsBuilder};
-use crate::analytics::reviews::{ReviewStats, ReviewStatsBuilder};
+use crate::analytics::reviews::{Merged, ReviewStats, ReviewStatsBuilder};
 use crate::analytics::trends::{TrendFilter, Trends, TrendsBuilder};
 use crate::error::{Error, Result};
-use crate::model::{ReviewState, Time};
+use crate::model::{ReviewState, Severity, Time};
 use crate::store::db::{Connection, RowReader, Sql, sql};
 use crate::store::record::projects::{ProjectScope, ResolvedScope};
 use crate::store::record::tables::IDS_PER_REVIEW;
@@ -50,25 +50,30 @@ impl Store {
     ) -> Result<(Trends, ReviewStats)> {
         let mut reader = self.digest_reader(window).await?;
         let calendar = reader.calendar().await?;
-        let digests = trend_digest(&calendar).push(", ").append(digest(DigestKind::Outcome));
+        let digests = trend_digest(&calendar).push(", ").append(outcome(Severity::Info));
         let condition = in_trend(&calendar);
         let mut trends = TrendsBuilder::new(calendar.clone(), filter);
         let mut stats = ReviewStatsBuilder::new(calendar);
         reader.scan(digests, condition, |row| {
             trends.add(&take_digest(row)?)?;
-            stats.add(&take_digest(row)?)
+            add_outcome(&mut stats, row)
         })?;
         Ok((trends.finish()?, stats.finish()))
     }
 
-    pub async fn review_stats(&self, window: &Window) -> Result<ReviewStats> {
+    /// A merge counts as one with open findings if one was of `min_severity` or above.
+    pub async fn review_stats(
+        &self,
+        window: &Window,
+        min_severity: Severity,
+    ) -> Result<ReviewStats> {
         let mut reader = self.digest_reader(window).await?;
         let calendar = reader.calendar().await?;
         let condition = sql(" AND r.started_at < ? AND r.active_at >= ?")
             .bind(&calendar.until)
             .bind(&calendar.since);
         let mut stats = ReviewStatsBuilder::new(calendar);
-        reader.scan(digest(DigestKind::Outcome), condition, |row| stats.add(&take_digest(row)?))?;
+        reader.scan(outcome(min_severity), condition, |row| add_outcome(&mut stats, row))?;
         Ok(stats.finish())
     }
 
@@ -76,14 +81,13 @@ impl Store {
         let mut reader = self.digest_reader(window).await?;
         let calendar = if with_points { Some(reader.calendar().await?) } else { None };
         let mut scorecards = ScorecardsBuilder::new(calendar);
-        let columns = sql("r.started_at, r.state, ")
+        let columns = sql("r.started_at, ")
             .append(digest(DigestKind::Scorecards))
             .push(", ")
             .append(digest(DigestKind::Resolution));
         reader.scan(columns, started_in(window), |row| {
             scorecards.add(&ScoredReview {
                 started_at: row.take()?,
-                state: row.take()?,
                 scorecards: take_digest(row)?,
                 resolution: row.take()?,
             })
@@ -149,6 +153,20 @@ impl DigestReader<'_> {
 fn digest(kind: DigestKind) -> Sql {
     let position = kind as u8;
     sql(format!("(SELECT body FROM digests WHERE id = r.id * {IDS_PER_REVIEW} + {position})"))
+}
+
+/// The columns that [`add_outcome`] reads.
+fn outcome(min_severity: Severity) -> Sql {
+    digest(DigestKind::Outcome)
+        .push(", (SELECT CAST(CASE WHEN gravest_open >= ? THEN 1 ELSE 0 END AS BIGINT)")
+        .bind(&min_severity)
+        .push(" FROM merges WHERE id = r.id)")
+}
+
+fn add_outcome(stats: &mut ReviewStatsBuilder, row: &mut RowReader) -> Result<()> {
+    let digest = take_digest(row)?;
+    let merge = row.take::<Option<bool>>()?.map(|has_open_findings| Merged { has_open_findings });
+    stats.add(&digest, merge)
 }
 
 fn take_digest(row: &mut RowReader) -> Result<Vec<u8>> {

@@ -4,10 +4,10 @@ use uuid::Uuid;
 
 use super::load::StoredReview;
 use super::projects::{ProjectScope, ResolvedScope};
-use crate::audit::{self, Body, Event};
+use crate::audit::{self, Body, ChainId, Event};
 use crate::error::{Error, Result};
 use crate::model::{EventId, EventType, Note, Review, Time};
-use crate::store::db::{Column, ColumnType, RowReader, Sql, sql};
+use crate::store::db::{Column, ColumnType, Connection, RowReader, Sql, sql};
 use crate::store::{Store, run_blocking};
 
 pub(super) const COLUMNS: &[Column] = &[
@@ -62,19 +62,27 @@ impl Store {
 
     /// The review as it was recorded at a time, by the server's clock.
     pub async fn review_as_of(&self, stored: &StoredReview, time: Time) -> Result<Review> {
-        // A review has one event for each version, so this leaves out writes since it was loaded.
-        let select = sql("
-            SELECT body, note FROM events WHERE review_id = ? AND project_id = ?
-            ORDER BY id LIMIT ?")
-        .bind(&stored.chain.review)
-        .bind(&stored.chain.project)
-        .bind(&stored.review.header.version);
-        let read = |row: &mut RowReader| Ok((row.take()?, row.take()?));
-        let events: Vec<(Body, Note)> = self.database.read().await?.all(select, read).await?;
+        let mut connection = self.database.read().await?;
+        let events = of_review(&mut connection, stored.chain, &stored.review).await?;
+        drop(connection);
         run_blocking(stored.review.is_large(), || {
             audit::review_as_of(&stored.review, &events, time)
         })
     }
+}
+
+/// A review has one event for each version, so this leaves out writes since it was loaded.
+pub(super) async fn of_review(
+    connection: &mut Connection,
+    chain: ChainId,
+    review: &Review,
+) -> Result<Vec<(Body, Note)>> {
+    let select = sql("
+        SELECT body, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id LIMIT ?")
+    .bind(&chain.review)
+    .bind(&chain.project)
+    .bind(&review.header.version);
+    connection.all(select, |row| Ok((row.take()?, row.take()?))).await
 }
 
 fn select_events(filter: &EventFilter, scope: ResolvedScope, after: EventId) -> Sql {

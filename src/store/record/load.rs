@@ -6,13 +6,13 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use super::cache::CachedReview;
-use super::chains;
 use super::tables::{self, Document, IDS_PER_REVIEW, Record};
-use crate::audit::{Chain, ChainId};
+use super::{chains, events};
+use crate::audit::{self, Chain, ChainId};
 use crate::error::{Error, Result};
 use crate::model::{
     AgentResult, DocumentId, Finding, FindingId, Position, Project, ProjectId, ResultId, Review,
-    ReviewId, ReviewKey,
+    ReviewId, ReviewKey, ReviewState,
 };
 use crate::store::Store;
 use crate::store::db::{Connection, RowReader, Storable, sql};
@@ -66,7 +66,7 @@ pub async fn locate(
 /// Every review is loaded through this one function.
 pub async fn review(connection: &mut Connection, project: &str, chain: ChainId) -> Result<Review> {
     let header = records(connection, chain).await?.pop();
-    Ok(Review {
+    let mut review = Review {
         project: project.to_owned(),
         header: header.ok_or_else(|| Error::internal("a chain has no review"))?,
         rounds: records(connection, chain).await?.into_iter().collect(),
@@ -75,7 +75,13 @@ pub async fn review(connection: &mut Connection, project: &str, chain: ChainId) 
         declarations: records(connection, chain).await?.into_iter().collect(),
         findings: records(connection, chain).await?.into_iter().collect(),
         actions: records(connection, chain).await?.into_iter().collect(),
-    })
+    };
+    // No migration may change a sealed row. The review's next write stores this with the rest.
+    if review.header.state == ReviewState::Merged && review.header.merge.is_none() {
+        let events = events::of_review(connection, chain, &review).await?;
+        review.header.merge = audit::merge_in_events(&review, &events);
+    }
+    Ok(review)
 }
 
 /// All of a chain's records of one kind, by position.

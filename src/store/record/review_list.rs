@@ -1,14 +1,18 @@
-//! Lists a project's reviews, without loading any of them whole.
+//! Lists reviews, without loading any of them whole.
 
 use rustc_hash::FxHashMap;
 
-use super::projects;
+use super::projects::{self, ProjectScope};
 use super::tables::{IDS_PER_REVIEW, Record};
 use crate::error::Result;
-use crate::model::{ReviewHeader, ReviewId, ReviewState, Verdict};
+use crate::model::names::is_number;
+use crate::model::{ReviewHeader, ReviewId, ReviewState, Severity, Time, Verdict};
 use crate::store::Store;
-use crate::store::db::{Connection, RowReader, sql};
+use crate::store::db::{Connection, RowReader, Sql, sql};
 use crate::view::RoundSummary;
+
+const FROM: &str = " FROM reviews r LEFT JOIN merges m ON m.id = r.id WHERE TRUE";
+const BY_ACTIVITY: &str = " ORDER BY r.active_at DESC, r.id DESC";
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct ReviewFilter {
@@ -16,15 +20,61 @@ pub struct ReviewFilter {
     pub verdict: Option<Verdict>,
 }
 
+#[derive(Debug, Clone)]
+pub struct ReviewSearch {
+    pub project: ProjectScope,
+    pub filter: ReviewFilter,
+    pub author: Option<String>,
+    /// The review's number, or a part of its name or its title.
+    pub text: Option<String>,
+    pub merged_since: Option<Time>,
+    pub merged_until: Option<Time>,
+    pub merge_verdict: Option<Verdict>,
+    pub overridden: Option<bool>,
+    pub open_at_merge: Option<Severity>,
+    /// With this, `open_at_merge` only says which open findings make an exception.
+    pub exceptions: Option<bool>,
+}
+
 pub struct ListedReview {
     pub id: ReviewId,
+    pub project: String,
     pub header: ReviewHeader,
     /// In the order of their numbers.
     pub rounds: Vec<RoundSummary>,
 }
 
+impl ReviewFilter {
+    fn conditions(self) -> Sql {
+        Sql::default()
+            .and("r.state = ?", self.state.as_ref())
+            .and("r.verdict = ?", self.verdict.as_ref())
+    }
+}
+
+impl ReviewSearch {
+    fn conditions(&self) -> Sql {
+        let conditions = self
+            .filter
+            .conditions()
+            .and("lower(r.author) = lower(?)", self.author.as_ref())
+            .and("m.merged_at >= ?", self.merged_since.as_ref())
+            .and("m.merged_at < ?", self.merged_until.as_ref())
+            .and("m.verdict = ?", self.merge_verdict.as_ref())
+            .and("m.overridden = ?", self.overridden.as_ref());
+        let Some(wants_exceptions) = self.exceptions else {
+            return conditions.and("m.gravest_open >= ?", self.open_at_merge.as_ref());
+        };
+        conditions
+            .push(" AND m.id IS NOT NULL AND ")
+            .push(if wants_exceptions { "" } else { "NOT " })
+            .push("(m.passed_the_gate = 0 OR COALESCE(m.gravest_open, -1) >= ?)")
+            .bind(&self.open_at_merge.unwrap_or(Severity::Info))
+    }
+}
+
 impl Store {
-    /// A page of reviews, newest first.
+    /// A page of a project's reviews, newest first.
     pub async fn reviews(
         &self,
         project: &str,
@@ -33,30 +83,87 @@ impl Store {
         limit: usize,
     ) -> Result<Vec<ListedReview>> {
         let mut snapshot = self.database.snapshot().await?;
-        let (project_id, _) = projects::get(&mut snapshot, project).await?;
-        let fields = ReviewHeader::TABLE.select_list("r");
-        let select = sql(format!("SELECT r.id, {fields} FROM reviews r WHERE r.project_id = ?"))
-            .bind(&project_id)
-            .and("r.state = ?", filter.state.as_ref())
-            .and("r.verdict = ?", filter.verdict.as_ref())
+        let project = projects::id_of(&mut snapshot, project).await?;
+        let rest = filter
+            .conditions()
+            .and("r.project_id = ?", Some(&project))
             .and("r.id < ?", before.as_ref())
             .push(" ORDER BY r.id DESC LIMIT ?")
             .bind(&limit);
-        let read = |row: &mut RowReader| {
-            Ok(ListedReview {
-                id: row.take()?,
-                header: ReviewHeader::read(row)?,
-                rounds: Vec::new(),
-            })
-        };
-        let mut reviews = snapshot.all(select, read).await?;
-        let ids: Vec<_> = reviews.iter().map(|review| review.id).collect();
-        let mut rounds = rounds_of(&mut snapshot, &ids).await?;
-        for review in &mut reviews {
-            review.rounds = rounds.remove(&review.id).unwrap_or_default();
-        }
-        Ok(reviews)
+        list(&mut snapshot, rest).await
     }
+
+    /// A page of reviews, that with the latest activity first.
+    pub async fn search_reviews(
+        &self,
+        search: &ReviewSearch,
+        after: Option<(Time, ReviewId)>,
+        limit: usize,
+    ) -> Result<Vec<ListedReview>> {
+        let mut snapshot = self.database.snapshot().await?;
+        let scope = search.project.resolve(&mut snapshot).await?;
+        let mut conditions = search.conditions().append(scope.condition("r.project_id"));
+        if let Some((active_at, id)) = after {
+            conditions =
+                conditions.push(" AND (r.active_at, r.id) < (?, ?)").bind(&active_at).bind(&id);
+        }
+        if let Some(text) = &search.text {
+            let ids = ids_with_text(&mut snapshot, conditions, text, limit).await?;
+            if ids.is_empty() {
+                return Ok(Vec::new());
+            }
+            conditions = Sql::default().and_in("r.id", &ids);
+        }
+        list(&mut snapshot, conditions.push(BY_ACTIVITY).push(" LIMIT ?").bind(&limit)).await
+    }
+}
+
+/// The two databases fold the case of letters beyond ASCII in different ways, so this does it here.
+async fn ids_with_text(
+    connection: &mut Connection,
+    conditions: Sql,
+    text: &str,
+    limit: usize,
+) -> Result<Vec<ReviewId>> {
+    let text = text.to_lowercase();
+    let select =
+        sql("SELECT r.id, r.name, r.title").push(FROM).append(conditions).push(BY_ACTIVITY);
+    let mut ids = Vec::new();
+    let check = |row: &mut RowReader| {
+        let id = row.take()?;
+        let name = row.take::<String>()?.to_lowercase();
+        let title = row.take::<Option<String>>()?.unwrap_or_default().to_lowercase();
+        // Review 38 is not review 138.
+        let is_named = if is_number(&text) { name == text } else { name.contains(&text) };
+        if ids.len() < limit && (is_named || title.contains(&text)) {
+            ids.push(id);
+        }
+        Ok(())
+    };
+    connection.each(select.plan_each_time(), check).await?;
+    Ok(ids)
+}
+
+/// `rest` holds the conditions, the order and the limit.
+async fn list(connection: &mut Connection, rest: Sql) -> Result<Vec<ListedReview>> {
+    let fields = ReviewHeader::TABLE.select_list("r");
+    let project = "(SELECT name FROM projects WHERE id = r.project_id)";
+    let select = sql(format!("SELECT r.id, {project}, {fields}, m.record{FROM}")).append(rest);
+    let read = |row: &mut RowReader| {
+        let id = row.take()?;
+        let project = row.take()?;
+        let mut header = ReviewHeader::read(row)?;
+        // The row of a review that 0.1.0 marked as merged lacks the record.
+        header.merge = header.merge.or(row.take()?);
+        Ok(ListedReview { id, project, header, rounds: Vec::new() })
+    };
+    let mut reviews = connection.all(select.plan_each_time(), read).await?;
+    let ids: Vec<_> = reviews.iter().map(|review| review.id).collect();
+    let mut rounds = rounds_of(connection, &ids).await?;
+    for review in &mut reviews {
+        review.rounds = rounds.remove(&review.id).unwrap_or_default();
+    }
+    Ok(reviews)
 }
 
 async fn rounds_of(

@@ -1,0 +1,14 @@
+-- Derived from each review's record of its merge, under the review's id.
+CREATE TABLE merges (
+    id INTEGER PRIMARY KEY,
+    merged_at INTEGER NOT NULL,
+    verdict TEXT NOT NULL,
+    overridden INTEGER NOT NULL,
+    passed_the_gate INTEGER NOT NULL,
+    gravest_open INTEGER,
+    record TEXT NOT NULL
+) STRICT;
+
+-- The reviews whose derived rows are to be made again. Whoever opens the database to write does so.
+CREATE TABLE outdated_reviews (id INTEGER PRIMARY KEY) STRICT;
+INSERT INTO outdated_reviews SELECT id FROM reviews WHERE state = 'merged';

@@ -1,0 +1,53 @@
+//! How a review stood when its change was merged.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{FindingId, Severity, Time, Verdict};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MergeRecord {
+    pub at: Time,
+    /// When reviewdb was told, and by whom.
+    pub recorded_at: Time,
+    pub actor: String,
+    /// The commit that was merged, if it was named.
+    pub commit: Option<String>,
+    /// Whether that commit has a round with a successful result.
+    pub commit_reviewed: Option<bool>,
+    /// That commit's round, or else the latest.
+    pub round: Option<u32>,
+    pub verdict: Verdict,
+    pub complete: bool,
+    pub overridden: Option<MergeOverride>,
+    /// How many results the review held.
+    pub results_seen: usize,
+    /// The findings of that round, by what had become of them.
+    pub open: Vec<(FindingId, Severity)>,
+    pub fixed: Vec<FindingId>,
+    pub otherwise_closed: Vec<FindingId>,
+}
+
+/// The override that was in force.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct MergeOverride {
+    pub verdict: Verdict,
+    pub reason: String,
+    pub actor: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub at: Time,
+}
+
+impl MergeRecord {
+    pub fn gravest_open(&self) -> Option<Severity> {
+        self.open.iter().map(|&(_, severity)| severity).max()
+    }
+
+    /// Whether the rules had approved the merged code, with no person's verdict in their place.
+    pub fn passed_the_gate(&self) -> bool {
+        self.verdict == Verdict::Approved
+            && self.complete
+            && self.overridden.is_none()
+            && self.commit_reviewed != Some(false)
+    }
+}
