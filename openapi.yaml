@@ -496,10 +496,42 @@ paths:
       security:
       - token:
         - read
+    delete:
+      tags:
+      - audit
+      summary: Delete a project
+      description: |-
+        Its reviews go one by one, and then its settings and webhooks. If the request is cut short,
+        repeat it.
+      operationId: delete_project
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: reason
+        in: query
+        description: Why, for the tombstone and the audit log.
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Deleted
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - admin
     patch:
       tags:
       - projects
-      summary: Create a project, or change its settings
+      summary: Create a project, rename it, or change its settings
       operationId: update_project
       parameters:
       - name: project
@@ -744,6 +776,45 @@ paths:
       security:
       - token:
         - read
+    delete:
+      tags:
+      - audit
+      summary: Delete a review
+      description: |-
+        This cannot be undone. A tombstone stays, so that `reviewdb verify` still passes. A review that
+        does not verify is a 409.
+      operationId: delete_review
+      parameters:
+      - name: project
+        in: path
+        description: A repository, such as `shop` or `acme/shop`.
+        required: true
+        schema:
+          type: string
+        example: shop
+      - name: review
+        in: path
+        description: One change under review. `PR-38` and `#38` mean `38`.
+        required: true
+        schema:
+          type: string
+        example: '38'
+      - name: reason
+        in: query
+        description: Why, for the tombstone and the audit log.
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Deleted
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - admin
     patch:
       tags:
       - reviews
@@ -1970,6 +2041,119 @@ paths:
       security:
       - token:
         - submit
+  /api/v1/reviews:
+    get:
+      tags:
+      - reviews
+      summary: Search reviews
+      description: |-
+        Across the projects that the caller may see. Each filter on the merge leaves out the reviews
+        that have none.
+      operationId: search_reviews
+      parameters:
+      - name: project
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: state
+        in: query
+        required: false
+        schema:
+          $ref: '#/components/schemas/ReviewState'
+      - name: verdict
+        in: query
+        description: As it is now.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Verdict'
+      - name: author
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: q
+        in: query
+        description: A number, or a part of a name or a title, in any letter case.
+        required: false
+        schema:
+          type: string
+      - name: merged_since
+        in: query
+        description: A date (UTC) or a timestamp. Inclusive.
+        required: false
+        schema:
+          type: string
+      - name: merged_until
+        in: query
+        description: Exclusive.
+        required: false
+        schema:
+          type: string
+      - name: merge_verdict
+        in: query
+        description: The verdict at the merge.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Verdict'
+      - name: overridden
+        in: query
+        description: Whether an override was in force at the merge.
+        required: false
+        schema:
+          type: boolean
+      - name: open_at_merge
+        in: query
+        description: A finding of this severity or above was open at the merge.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Severity'
+      - name: exceptions
+        in: query
+        description: |-
+          Whether any of these held at the merge: an override, no approval, an incomplete round, a
+          commit that was not reviewed, or an open finding. `open_at_merge` then only says which open
+          findings count.
+        required: false
+        schema:
+          type: boolean
+      - name: format
+        in: query
+        description: '`csv` streams every row, and takes no notice of `limit`.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/ListFormat'
+      - name: limit
+        in: query
+        description: 50 by default.
+        required: false
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+      - name: cursor
+        in: query
+        description: The `next_cursor` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: That with the latest activity first
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReviewView'
+            text/csv:
+              schema:
+                type: string
+        4XX:
+          $ref: '#/components/responses/Refused'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+      security:
+      - token:
+        - read
   /api/v1/stats/agents:
     get:
       tags:
@@ -2185,6 +2369,12 @@ paths:
         required: false
         schema:
           $ref: '#/components/schemas/Interval'
+      - name: min_severity
+        in: query
+        description: '`merged_with_open_findings` leaves out milder findings.'
+        required: false
+        schema:
+          $ref: '#/components/schemas/Severity'
       responses:
         '200':
           description: For the whole range, and for each bucket
@@ -2453,6 +2643,7 @@ components:
       - round.overridden
       - round.override_lifted
       - review.updated
+      - review.deleted
       - finding.dismissed
       - finding.fixed
       - finding.reopened
@@ -2463,6 +2654,9 @@ components:
       - memory.forgotten
       - project.created
       - project.updated
+      - project.renamed
+      - project.deleted
+      - tombstone.created
       - suppression.created
       - suppression.deleted
       - webhook.created
@@ -3082,6 +3276,84 @@ components:
           - string
           - 'null'
       additionalProperties: false
+    MergeOverride:
+      type: object
+      description: The override that was in force.
+      required:
+      - verdict
+      - reason
+      - actor
+      - at
+      properties:
+        verdict:
+          $ref: '#/components/schemas/Verdict'
+        reason:
+          type: string
+        actor:
+          type: string
+        at:
+          type: string
+          format: date-time
+    MergeView:
+      type: object
+      description: How a review stood when its change was merged.
+      required:
+      - at
+      - verdict
+      - complete
+      - open_findings
+      - actor
+      - recorded_at
+      properties:
+        at:
+          type: string
+          format: date-time
+        commit:
+          type:
+          - string
+          - 'null'
+          description: Null where it was not named.
+        commit_reviewed:
+          type:
+          - boolean
+          - 'null'
+          description: Whether that commit had a round with a successful result. Null where it was not named.
+        round:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: That commit's round, or else the latest. The fields below are of this round.
+          minimum: 0
+        verdict:
+          $ref: '#/components/schemas/Verdict'
+        complete:
+          type: boolean
+        open_findings:
+          type: object
+          description: By severity.
+          additionalProperties:
+            type: integer
+            minimum: 0
+          propertyNames:
+            type: string
+            description: From least to most severe.
+            enum:
+            - info
+            - low
+            - medium
+            - high
+            - critical
+        override:
+          oneOf:
+          - $ref: '#/components/schemas/MergeOverride'
+          - type: 'null'
+        actor:
+          type: string
+          description: Who said that it was merged, and when.
+        recorded_at:
+          type: string
+          format: date-time
     Mode:
       type: string
       description: Whether every agent reviews all files, or each its own share.
@@ -3625,6 +3897,16 @@ components:
                 created_at:
                   type: string
                   format: date-time
+                former_names:
+                  type: array
+                  items:
+                    type: string
+                  description: The names that it has had, oldest first. They still lead to it.
+                warnings:
+                  type: array
+                  items:
+                    $ref: '#/components/schemas/Warning'
+                  description: Only in the answer to a change.
         next_cursor:
           type:
           - string
@@ -3693,6 +3975,11 @@ components:
                 type: string
                 format: date-time
                 description: When its latest result or change of status happened.
+              merge:
+                oneOf:
+                - $ref: '#/components/schemas/MergeView'
+                  description: Null until it is first marked as merged. Nothing later changes it.
+                - type: 'null'
         next_cursor:
           type:
           - string
@@ -3949,6 +4236,16 @@ components:
           created_at:
             type: string
             format: date-time
+          former_names:
+            type: array
+            items:
+              type: string
+            description: The names that it has had, oldest first. They still lead to it.
+          warnings:
+            type: array
+            items:
+              $ref: '#/components/schemas/Warning'
+            description: Only in the answer to a change.
     Rate:
       type: object
       description: A share, with the sample that it rests on.
@@ -4320,7 +4617,7 @@ components:
           $ref: '#/components/schemas/Spread'
         merged_with_open_findings:
           $ref: '#/components/schemas/Rate'
-          description: Of the merged reviews.
+          description: Of the merged reviews, as each stood at its merge.
     ReviewPatch:
       type: object
       description: Fields that are left out stay as they are.
@@ -4341,7 +4638,20 @@ components:
         state:
           oneOf:
           - $ref: '#/components/schemas/ReviewState'
+            description: The first `merged` freezes the review's `merge`.
           - type: 'null'
+        commit:
+          type:
+          - string
+          - 'null'
+          description: 'With `merged`: the head of the change that was merged, and not a merge commit.'
+        at:
+          type:
+          - string
+          - 'null'
+          description: |-
+            With `merged`: when, as a date or a timestamp. `merge` then shows the review as it stood at
+            that time, if it had a round by then.
       additionalProperties: false
       example:
         title: Add coupon codes
@@ -4430,6 +4740,11 @@ components:
           type: string
           format: date-time
           description: When its latest result or change of status happened.
+        merge:
+          oneOf:
+          - $ref: '#/components/schemas/MergeView'
+            description: Null until it is first marked as merged. Nothing later changes it.
+          - type: 'null'
     Role:
       type: string
       enum:
@@ -4853,6 +5168,11 @@ components:
       type: object
       description: Fields that are left out stay as they are. Rounds that are already open keep their settings.
       properties:
+        name:
+          type:
+          - string
+          - 'null'
+          description: Renames the project. Its former names, and the tokens that are bound to them, keep working.
         dedup:
           oneOf:
           - $ref: '#/components/schemas/Dedup'

@@ -12,7 +12,8 @@ pub const VERSION: u32 = 2;
 /// The `prev_hash` of a chain's first event.
 pub const GENESIS: &str = "0000000000000000000000000000000000000000000000000000000000000000";
 
-/// Names a chain. Each review has one, each project has one for its settings, and tokens have one.
+/// Names a chain. Each review has one, and each project has one for its settings. The root chain
+/// has the tokens, and the tombstones of deleted chains.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "(ProjectId, ReviewId)", into = "(ProjectId, ReviewId)")]
 pub struct ChainId {
@@ -21,7 +22,7 @@ pub struct ChainId {
 }
 
 impl ChainId {
-    pub const TOKENS: Self = Self { project: ProjectId::NONE, review: ReviewId::NONE };
+    pub const ROOT: Self = Self { project: ProjectId::NONE, review: ReviewId::NONE };
 
     pub fn of_project(project: ProjectId) -> Self {
         Self { project, review: ReviewId::NONE }

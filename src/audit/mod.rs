@@ -10,12 +10,13 @@ mod notices;
 mod past;
 mod seal;
 mod seal_v1;
+pub mod signature;
 mod verify;
 
 use sha2::{Digest, Sha256};
 
 pub use self::changes::{Changes, PreviousTimelines, describe};
-pub use self::checkpoint::{CHECKPOINT_VERSION, Checkpoint, Head};
+pub use self::checkpoint::{CHECKPOINT_TYPE, CHECKPOINT_VERSION, Checkpoint, Head};
 pub use self::event::{Body, Chain, ChainId, Event, VERSION, link};
 pub use self::notices::notices_of;
 pub use self::past::{merge_in_events, review_as_of};

@@ -8,7 +8,7 @@ use super::event::GENESIS;
 use super::{
     Cell, Chain, ChainId, Head, NOTES, Seals, VERSION, hash_of_seals, link, seal_note, seal_row,
 };
-use crate::model::{EventId, EventType, Word};
+use crate::model::{EventId, EventType, Tombstone, Word};
 
 /// The answer for a whole database.
 #[derive(Debug, PartialEq)]
@@ -17,6 +17,8 @@ pub enum Verification {
         chains: usize,
         events: usize,
         rows: usize,
+        /// Oldest first.
+        deletions: Vec<Tombstone>,
     },
     /// Names the first thing that differs.
     Altered(String),

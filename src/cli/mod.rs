@@ -4,6 +4,7 @@
 //! process. Every command exits with 2 where it could not do its work.
 
 mod archive;
+mod attest;
 mod backup;
 mod brief;
 mod checkpoint;
@@ -16,9 +17,11 @@ mod export;
 mod findings;
 mod gate;
 mod import;
+mod key;
 mod mcp;
 mod memory;
 mod overrides;
+mod prune;
 mod publish;
 mod rebuild;
 mod redact;
@@ -114,7 +117,11 @@ enum Command {
     Token(token::TokenCommand),
     Verify(verify::Verify),
     Checkpoint(checkpoint::TakeCheckpoint),
+    Attest(attest::Attest),
+    #[command(subcommand)]
+    Key(key::KeyCommand),
     Redact(redact::Redact),
+    Prune(prune::Prune),
     Backup(backup::Backup),
     Copy(copy::CopyDatabase),
     Rebuild(rebuild::Rebuild),
@@ -177,7 +184,10 @@ async fn run(command: Command) -> CommandResult {
         Command::Token(command) => command.run().await,
         Command::Verify(command) => command.run().await,
         Command::Checkpoint(command) => command.run().await,
+        Command::Attest(command) => command.run().await,
+        Command::Key(command) => command.run(),
         Command::Redact(command) => command.run().await,
+        Command::Prune(command) => command.run().await,
         Command::Backup(command) => command.run().await,
         Command::Copy(command) => command.run().await,
         Command::Rebuild(command) => command.run().await,

@@ -33,7 +33,9 @@ impl Redact {
         let input = std::io::read_to_string(std::io::stdin())?;
         let text = input.trim_end_matches(['\r', '\n']).to_owned();
         let redaction = Redaction { text, project: self.project, reason: self.reason };
-        let work = async |service: &Service| service.redact(&Caller::local(), redaction).await;
+        let work = async |service: &Service| {
+            service.redact(&service.with_current_names(Caller::local()).await?, redaction).await
+        };
         let report = self.database.with_service(OpenMode::Existing, work).await?;
         let reviews = count(report.reviews, "review");
         let projects = count(report.projects, "project");

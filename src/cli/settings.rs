@@ -8,10 +8,11 @@ use reqwest::Method;
 use serde_json::{Map, Value, json};
 
 use super::target::ProjectArgs;
-use super::{CommandResult, JsonFlag, display};
+use super::{CommandResult, JsonFlag, display, terminal};
 use crate::client::{self, Client};
 use crate::model::Settings;
 use crate::text::{one_line, quote};
+use crate::view::ProjectView;
 
 const AFTER_HELP: &str = "\
 A list takes commas, and a table JSON. `null` turns a threshold off.
@@ -45,7 +46,11 @@ impl ChangeSettings {
         if self.json.prints(&reply)? {
             return Ok(ExitCode::SUCCESS);
         }
-        let settings = json!(reply.json::<Settings>()?);
+        let project: ProjectView = reply.json()?;
+        for warning in &project.warnings {
+            terminal::warn(&format!("warning: {}", warning.message));
+        }
+        let settings = json!(project.settings);
         for (name, value) in settings.as_object().into_iter().flatten() {
             display::line("", &format!("{}={}", display::bold(name), one_line(&as_typed(value))))?;
         }
@@ -53,7 +58,8 @@ impl ChangeSettings {
     }
 
     fn patch(&self) -> anyhow::Result<Value> {
-        let defaults = json!(Settings::default());
+        let mut defaults = json!(Settings::default());
+        defaults["name"] = json!("");
         let mut patch = Map::new();
         for change in &self.changes {
             let (name, text) = change

@@ -1,4 +1,4 @@
-//! Changes a project's settings and suppression rules. Each command gives the event to store.
+//! Changes a project's name, settings and suppression rules. Each command gives the event to store.
 
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -16,6 +16,18 @@ pub fn change_settings(project: &mut Project, settings: Settings, actor: &str) -
     details.retain(|name, value| before.get(name) != Some(value));
     project.settings = settings;
     NewEvent::new(EventType::ProjectUpdated, actor, Note { details, ..Note::default() })
+}
+
+pub fn rename(project: &mut Project, name: &str, actor: &str) -> NewEvent {
+    let former_name = std::mem::replace(&mut project.name, name.to_owned());
+    let mut note = Note::default();
+    note.details.insert("name".into(), name.into());
+    note.details.insert("former_name".into(), former_name.as_str().into());
+    let former_names = project.former_names.get_or_insert_default();
+    if !former_names.contains(&former_name) {
+        former_names.push(former_name);
+    }
+    NewEvent::new(EventType::ProjectRenamed, actor, note)
 }
 
 pub fn add_suppression(project: &mut Project, rule: Suppression, actor: &str) -> Result<NewEvent> {

@@ -10,7 +10,7 @@ use crate::audit::sha256;
 use crate::intake::REVIEW_MARKER;
 use crate::model::words::words;
 use crate::model::{Severity, Status, Word};
-use crate::view::ReviewView;
+use crate::view::ProjectView;
 
 const TAG_DIGITS: usize = 12;
 
@@ -43,8 +43,10 @@ impl ThreadState {
 }
 
 impl Markers {
-    pub fn new(account: User, review: &ReviewView) -> Self {
-        let hash = sha256(format!("{}\0{}", review.project, review.name).as_bytes());
+    /// The project goes by its first name, so that a rename doubles no thread.
+    pub fn new(account: User, project: &ProjectView, review: &str) -> Self {
+        let project = project.former_names.first().unwrap_or(&project.name);
+        let hash = sha256(format!("{project}\0{review}").as_bytes());
         Self { account, tag: hash[..TAG_DIGITS].to_owned() }
     }
 

@@ -96,10 +96,12 @@ impl Publication<'_> {
             return Ok(());
         };
         let account = self.pull_request.own_account().await;
+        let account = account.context("cannot learn whose the token is")?;
+        let project = self.record.project(&review.project).await?;
         let run = Run {
             pull_request: &self.pull_request,
             record: &self.record,
-            markers: Markers::new(account.context("cannot learn whose the token is")?, &review),
+            markers: Markers::new(account, &project, &review.name),
             context: self.context,
             is_dry_run: self.is_dry_run,
             say: self.say,

@@ -6,7 +6,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use crate::client::{self, Client, Reply};
-use crate::view::{FindingDetail, ReviewView, RoundView};
+use crate::view::{FindingDetail, ProjectView, ReviewView, RoundView};
 
 pub struct Record<'a> {
     pub client: &'a Client,
@@ -16,6 +16,10 @@ pub struct Record<'a> {
 }
 
 impl Record<'_> {
+    pub async fn project(&self, name: &str) -> Result<ProjectView> {
+        self.client.read(&client::project_path(name), &[]).await?.json()
+    }
+
     pub async fn review(&self) -> Result<Option<ReviewView>> {
         self.client.get(&self.review_path, &[]).await
     }

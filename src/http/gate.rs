@@ -89,7 +89,7 @@ async fn admit(
                 }
             };
             access::authorise(&caller, operation)?;
-            request.extensions_mut().insert(caller);
+            request.extensions_mut().insert(app.service.with_current_names(caller).await?);
             request.extensions_mut().insert(operation);
             Ok(())
         }

@@ -20,6 +20,7 @@ mod review;
 mod round;
 pub mod time;
 mod token;
+mod tombstone;
 mod warning;
 mod webhook;
 pub mod words;
@@ -47,6 +48,7 @@ pub use self::review::{RequestReceipt, Review, ReviewHeader, ReviewKey};
 pub use self::round::{Outcome, Override, Plan, Reason, Round};
 pub use self::time::Time;
 pub use self::token::Token;
+pub use self::tombstone::Tombstone;
 pub use self::warning::WarningCode;
 pub use self::webhook::{
     Delivery, Notice, NoticedFinding, Subscription, Webhook, WebhookFormat, WebhookType,

@@ -15,6 +15,8 @@ pub struct Project {
     pub settings: Settings,
     pub suppressions: Vec<Suppression>,
     pub created_at: Time,
+    /// The names that it had before, oldest first. They still lead to it.
+    pub former_names: Option<Vec<String>>,
 }
 
 impl Project {
@@ -24,6 +26,7 @@ impl Project {
             settings: Settings::default(),
             suppressions: Vec::new(),
             created_at: now,
+            former_names: None,
         }
     }
 }

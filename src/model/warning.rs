@@ -70,6 +70,8 @@ words! {
         NameCut = "name_cut",
         /// Salvage kept a body that could not be read, as a failed result.
         Unreadable = "unreadable",
+        /// The project is new, and its name differs from another's only in letter case.
+        SimilarProject = "similar_project",
         /// There are more warnings than are listed.
         MoreWarnings = "more_warnings",
     }

@@ -11,6 +11,7 @@
 //! What agents wrote must stay text in every format, and never become markup or a formula. So put
 //! it into Markdown through `markdown`, into CSV through [`csv::rows`], and print JSON by [`json`].
 
+pub mod attestation;
 pub mod brief;
 mod code_quality;
 pub mod csv;

@@ -44,7 +44,10 @@ pub enum Operation {
     DeleteSuppression,
     ForgetMemory,
     ChangeSettings,
+    RenameProject,
     ManageWebhooks,
+    /// Deletes a review or a project.
+    Delete,
     Redact,
     ManageTokens,
     /// Verifies, checkpoints, backs up, copies or rebuilds the database.
@@ -89,6 +92,8 @@ impl Operation {
             | Self::ForgetMemory => &[Role::Triage],
 
             Self::ChangeSettings
+            | Self::RenameProject
+            | Self::Delete
             | Self::ManageWebhooks
             | Self::Redact
             | Self::ManageTokens
@@ -105,6 +110,8 @@ impl Operation {
             Self::ChangeSeverity => Some("change a finding's severity"),
             Self::AddSuppression => Some("add suppression rules"),
             Self::ChangeSettings => Some("change settings"),
+            Self::RenameProject => Some("rename a project"),
+            Self::Delete => Some("delete a review or a project"),
             Self::ManageWebhooks => Some("manage webhooks"),
             Self::Redact => Some("redact"),
             Self::ManageTokens => Some("manage tokens"),
@@ -114,7 +121,8 @@ impl Operation {
 
     /// Whether it reaches into every project, so that a token bound to one may not ask for it.
     fn spans_all_projects(self) -> bool {
-        matches!(self, Self::ManageTokens | Self::MaintainDatabase)
+        // A new name may be one that other tokens are bound to.
+        matches!(self, Self::ManageTokens | Self::MaintainDatabase | Self::RenameProject)
     }
 
     fn only_reads(self) -> bool {
@@ -171,7 +179,7 @@ pub(super) fn check_project(caller: &Caller, operation: Operation, project: &str
 
 /// The projects that a list may draw on, given the project that its filter names.
 pub(super) fn project_scope(caller: &Caller, filter: Option<String>) -> ProjectScope {
-    match filter.or_else(|| caller.project.clone()) {
+    match filter.map(|name| caller.current_name(name)).or_else(|| caller.project.clone()) {
         None => ProjectScope::All,
         Some(project) if sees_project(caller, &project) => ProjectScope::One(project),
         Some(_) => ProjectScope::Nothing,

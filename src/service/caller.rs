@@ -1,5 +1,8 @@
 //! Who is asking.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use crate::model::{Role, Token};
 
 /// The actor in events that no token caused. No token may take this name.
@@ -15,6 +18,9 @@ pub struct Caller {
     /// The agent that it speaks for. A caller without one counts as a person.
     pub agent: Option<String>,
     pub has_token: bool,
+    /// The present name of each project that has been renamed, by its former names. It is read anew
+    /// for each request, by [`super::Service::with_current_names`].
+    pub current_names: Arc<BTreeMap<String, String>>,
 }
 
 impl Caller {
@@ -26,7 +32,13 @@ impl Caller {
             project: None,
             agent: None,
             has_token: false,
+            current_names: Arc::default(),
         }
+    }
+
+    /// What the project that the caller knows by this name is called now.
+    pub fn current_name(&self, project: String) -> String {
+        self.current_names.get(&project).cloned().unwrap_or(project)
     }
 }
 
@@ -38,6 +50,7 @@ impl From<Token> for Caller {
             project: token.project,
             agent: token.agent,
             has_token: true,
+            current_names: Arc::default(),
         }
     }
 }

@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use super::Service;
 use crate::audit::notices_of;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Delivery, ReviewKey, Webhook};
 use crate::render;
 use crate::store::{EventFilter, ProjectScope, TurnOutcome, now};
@@ -59,11 +59,23 @@ impl Service {
         self.store.extend_claim(id, now() + claim).await
     }
 
-    pub async fn message_body(&self, webhook: &Webhook, delivery: &Delivery) -> Result<String> {
+    /// `None` where its review has been deleted, so that there is nothing left to tell.
+    pub async fn message_body(
+        &self,
+        webhook: &Webhook,
+        delivery: &Delivery,
+    ) -> Result<Option<String>> {
         let notice = &delivery.notice;
-        let key = ReviewKey { project: webhook.project.clone(), review: notice.review.clone() };
-        let review = self.store.review(&key).await?.review;
-        Ok(render::webhook::body(webhook.subscription.format, notice, &review))
+        let project = self.store.current_project_names().await?.remove(&webhook.project);
+        let project = project.unwrap_or_else(|| webhook.project.clone());
+        let review =
+            match self.store.review(&ReviewKey { project, review: notice.review.clone() }).await {
+                Err(Error::NotFound(_)) => return Ok(None),
+                stored => stored?.review,
+            };
+        // Another review may have taken its name since.
+        let is_the_same = review.header.created_at <= notice.at;
+        Ok(is_the_same.then(|| render::webhook::body(webhook.subscription.format, notice, &review)))
     }
 
     pub async fn end_turn(&self, id: Uuid, outcome: &TurnOutcome) -> Result<()> {

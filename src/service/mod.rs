@@ -5,9 +5,11 @@
 //! way in can skip a check, and nothing here knows of HTTP.
 
 pub mod access;
+mod attestations;
 mod briefs;
 mod caller;
 mod conditions;
+mod deletions;
 mod deliveries;
 mod events;
 mod exports;
@@ -39,6 +41,7 @@ pub use self::access::Operation;
 pub use self::briefs::{BriefParameters, FileBriefParameters};
 pub use self::caller::Caller;
 pub use self::conditions::{Conditions, ExpectedVersion, FindingVersion, RoundVersion};
+pub use self::deletions::{DeletionReason, Retention};
 pub use self::events::{AuditPage, EventQuery};
 pub use self::exports::ExportParameters;
 pub use self::findings::{MergeCandidate, VersionedFinding};
@@ -113,7 +116,7 @@ impl Service {
         project: &str,
     ) -> Result<String> {
         access::authorise(caller, operation)?;
-        let project = self.clean_name(project, names::project)?;
+        let project = caller.current_name(self.clean_name(project, names::project)?);
         access::check_project(caller, operation, &project)?;
         Ok(project)
     }

@@ -11,14 +11,18 @@ use super::{Caller, Operation, Page, Paging, Service, access};
 use crate::commands::project::change_settings;
 use crate::error::{Error, Result};
 use crate::intake::decode;
-use crate::model::{Dedup, Dismissal, GateOn, Limits, Settings, Severity, names};
+use crate::model::{
+    Dedup, Dismissal, GateOn, Limits, Settings, Severity, Warning, WarningCode, names,
+};
 use crate::view::ProjectView;
 
 /// Fields that are left out stay as they are. Rounds that are already open keep their settings.
-#[derive(Deserialize, ToSchema)]
+#[derive(Clone, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(example = json!({"agents": ["security", "correctness"], "confirm_fixes_at": "critical"}))]
 pub struct SettingsPatch {
+    /// Renames the project. Its former names, and the tokens that are bound to them, keep working.
+    pub name: Option<String>,
     pub dedup: Option<Dedup>,
     #[serde(default, deserialize_with = "nullable")]
     pub block_at: Option<Option<Severity>>,
@@ -49,6 +53,9 @@ impl SettingsPatch {
         let file: Value = toml::from_str(&decode::text(bytes).text)
             .map_err(|why| Error::BadRequest(format!("the body is not valid TOML: {why}")))?;
         match file.get("review") {
+            Some(table) if table.get("name").is_some() => {
+                Err(Error::invalid("/review/name", "this file cannot rename a project"))
+            }
             Some(table) => from_json(table.clone()),
             None => Err(Error::invalid("/review", "the file has no [review] table")),
         }
@@ -141,13 +148,48 @@ impl Service {
         &self,
         caller: &Caller,
         project: &str,
-        patch: SettingsPatch,
+        mut patch: SettingsPatch,
     ) -> Result<ProjectView> {
-        let name = self.authorise_in_project(caller, Operation::ChangeSettings, project)?;
+        let mut name = self.authorise_in_project(caller, Operation::ChangeSettings, project)?;
+        let new_name = self.clean_optional_name(patch.name.take().as_deref(), names::project)?;
+        if let Some(new_name) = new_name.filter(|new_name| *new_name != name) {
+            access::authorise(caller, Operation::RenameProject)?;
+            // A patch that is refused must not have renamed the project.
+            patch.clone().apply(Settings::default(), self.limits())?;
+            self.store.rename_project(&name, &new_name, &caller.name).await?;
+            name = new_name;
+        }
         let update = self.store.update_project(&name, &caller.name, |project| {
             let settings = patch.apply(project.settings.clone(), self.limits())?;
             Ok(change_settings(project, settings, &caller.name))
         });
-        Ok(update.await?.into())
+        let project = ProjectView::from(update.await?);
+        Ok(ProjectView { warnings: self.warnings_on_name(caller, &name).await?, ..project })
+    }
+
+    /// Lets a caller, and the token that it bears, go on using the former names of projects.
+    pub async fn with_current_names(&self, mut caller: Caller) -> Result<Caller> {
+        caller.current_names = self.store.current_project_names().await?.into();
+        caller.project = caller.project.clone().map(|name| caller.current_name(name));
+        Ok(caller)
+    }
+
+    /// A slip of the shift key makes a new project, which has none of the other's settings.
+    pub(super) async fn warnings_on_name(
+        &self,
+        caller: &Caller,
+        name: &str,
+    ) -> Result<Vec<Warning>> {
+        let mut warnings = Vec::new();
+        for other in self.store.names_beside_new_project(name).await? {
+            let is_twin = other != name && other.to_lowercase() == name.to_lowercase();
+            if is_twin && access::sees_project(caller, &other) {
+                let message = format!(
+                    "{name} is another project than {other}, from which it differs only in letter case"
+                );
+                warnings.push(Warning::new(WarningCode::SimilarProject, "", message));
+            }
+        }
+        Ok(warnings)
     }
 }

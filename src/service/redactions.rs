@@ -33,6 +33,7 @@ impl Service {
         access::authorise(caller, Operation::Redact)?;
         let secret = Secret::new(&redaction.text)?;
         let project = self.clean_optional_name(redaction.project.as_deref(), names::project)?;
+        let project = project.map(|name| caller.current_name(name));
         if let Some(project) = &project
             && !access::sees_project(caller, project)
         {

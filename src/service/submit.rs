@@ -171,7 +171,11 @@ impl Service {
                 Attempt::Done(receipt) => {
                     let answer =
                         || Submitted::of(&written.review, receipt.result, receipt.is_retry);
-                    return run_blocking(is_heavy, answer);
+                    let mut answer = run_blocking(is_heavy, answer)?;
+                    if written.review.results.len() == 1 {
+                        answer.warnings.extend(self.warnings_on_name(caller, &key.project).await?);
+                    }
+                    return Ok(answer);
                 }
                 Attempt::Needs(needed) => {
                     self.load_diffs(&key, &needed, Arc::make_mut(&mut diffs)).await?;

@@ -22,6 +22,7 @@ use tokio::sync::mpsc;
 pub use self::db::OpenMode;
 use self::db::{Database, sql};
 pub use self::derived::statistics::Window;
+pub use self::record::delete::{Deletion, EndedReview};
 pub use self::record::events::{EventFilter, EventPage};
 pub use self::record::finding_list::{FindingCursor, FindingFilter, FindingSort, ListedFinding};
 pub use self::record::load::StoredReview;

@@ -86,7 +86,8 @@ async fn send_all(
     let mut outcome = TurnOutcome::default();
     for delivery in due {
         let sent = match service.message_body(webhook, &delivery).await {
-            Ok(body) => sender.send(webhook, delivery.id, body).await,
+            Ok(Some(body)) => sender.send(webhook, delivery.id, body).await,
+            Ok(None) => Ok(()),
             Err(_) => Err(Failure::new("reviewdb could not read the review")),
         };
         if let Err(failure) = sent {

@@ -133,7 +133,7 @@ fn every_command_has_an_example_and_completions() {
     let mut commands = listed_commands(&help);
     assert!(commands.len() >= 13, "{commands:?}");
 
-    commands.extend(["token create", "token list", "token revoke"]);
+    commands.extend(["token create", "token list", "token revoke", "key create", "key public"]);
     for command in commands {
         let help = database.command(&format!("{command} --help"));
         help.expect(0, "Example").expect(0, &format!("reviewdb {command}"));

@@ -21,10 +21,12 @@ macro_rules! on_both {
 }
 
 mod access;
+mod attestation;
 mod audit;
 mod browser;
 mod commands;
 mod dashboard;
+mod deletion;
 mod documentation;
 mod evidence;
 mod exports;
@@ -45,6 +47,7 @@ mod publish;
 mod read_only;
 mod rebuild;
 mod redaction;
+mod renaming;
 mod results;
 mod round_trip;
 mod rounds;

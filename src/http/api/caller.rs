@@ -13,6 +13,6 @@ use crate::view::CallerView;
     responses((status = 200, description = "The caller", body = CallerView)),
 )]
 pub async fn get_caller(caller: Caller) -> Json<CallerView> {
-    let Caller { name, role, project, agent, has_token } = caller;
+    let Caller { name, role, project, agent, has_token, .. } = caller;
     Json(CallerView { name, role, project, agent, has_token })
 }

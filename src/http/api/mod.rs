@@ -3,6 +3,7 @@
 //! One call gives a route to the router, to the gate and to `openapi.yaml`, so they cannot differ.
 
 mod caller;
+mod deletions;
 mod events;
 mod exports;
 mod findings;
@@ -82,6 +83,8 @@ impl Api {
             .route(Operation::ReadStatistics, routes!(statistics::get_recurring))
             .route(Operation::ListEvents, routes!(events::list_events))
             .route(Operation::Redact, routes!(redactions::redact))
+            .route(Operation::Delete, routes!(deletions::delete_review))
+            .route(Operation::Delete, routes!(deletions::delete_project))
             .probe(Access::Public, routes!(probes::health))
             .probe(Access::Public, routes!(probes::readiness))
             .probe(Access::Operation(Operation::ReadMetrics), routes!(probes::metrics))

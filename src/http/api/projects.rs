@@ -51,7 +51,7 @@ pub async fn get_project(
     Ok(Json(app.service.project(&caller, &project).await?))
 }
 
-/// Create a project, or change its settings
+/// Create a project, rename it, or change its settings
 #[utoipa::path(
     patch,
     path = "/projects/{project}",

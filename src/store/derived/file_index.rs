@@ -152,6 +152,11 @@ impl FileIndexUpdates {
         Self(deleted.chain(after.difference(&before).map(|&row| (row, true))).collect())
     }
 
+    /// Deletes the rows that this would add.
+    pub fn undone(self) -> Self {
+        Self(self.0.into_keys().map(|row| (row, false)).collect())
+    }
+
     pub fn absorb(&mut self, later: Self) {
         self.0.extend(later.0);
     }

@@ -45,3 +45,9 @@ pub fn of_change(chain: ChainId, before: &Review, after: &Review) -> Vec<FormerP
 pub fn insert_statements(connection: &Connection, rows: Vec<Vec<Value>>) -> Vec<Sql> {
     db::insert_statements(connection, "former_places", COLUMNS, rows, "")
 }
+
+pub fn delete_review(chain: ChainId) -> Sql {
+    let delete = "DELETE FROM former_places
+        WHERE event_id IN (SELECT id FROM events WHERE review_id = ? AND project_id = ?)";
+    db::sql(delete).bind(&chain.review).bind(&chain.project)
+}

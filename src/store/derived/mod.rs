@@ -122,6 +122,20 @@ impl DerivedUpdates {
     }
 }
 
+/// Deletes all that is derived from a review, while its events are still there.
+pub async fn delete_review(
+    transaction: &mut Connection,
+    chain: ChainId,
+    review: &Review,
+) -> Result<()> {
+    delete_by_id(transaction, chain).await?;
+    search::delete_review(transaction, chain).await?;
+    let mut statements =
+        DerivedUpdates::of_review(chain, review).file_index.undone().statements(transaction);
+    statements.push(former_places::delete_review(chain));
+    transaction.run_together(statements).await
+}
+
 /// Deletes a review's rows in the tables that are ordered by review, but for `search`.
 async fn delete_by_id(transaction: &mut Connection, chain: ChainId) -> Result<()> {
     let ids = digests::TABLE.ids(chain);

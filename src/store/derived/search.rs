@@ -146,6 +146,22 @@ fn catch_up(max_unindexed: i64) -> Sql {
     ))
 }
 
+pub async fn delete_review(transaction: &mut Connection, chain: ChainId) -> Result<()> {
+    let ids = Finding::TABLE.ids(chain);
+    if !transaction.is_postgres() {
+        // SQLite numbers a new entry after the highest that is left, and the index may still hold
+        // that number. A row of no finding keeps the highest in use.
+        transaction.run(sql("REPLACE INTO search (id, terms) VALUES (-1, '')")).await?;
+        let unindex = sql("
+            INSERT INTO search_index (search_index, rowid, terms)
+            SELECT 'delete', entry, terms FROM search
+            WHERE id BETWEEN ? AND ? AND entry <= (SELECT up_to FROM search_indexed)");
+        transaction.run(unindex.bind(ids.start()).bind(ids.end())).await?;
+    }
+    let delete = sql("DELETE FROM search WHERE id BETWEEN ? AND ?");
+    transaction.run(delete.bind(ids.start()).bind(ids.end())).await
+}
+
 /// Empties SQLite's index, which also holds entries that have been replaced. Searches stay right
 /// meanwhile, and are slow until [`index_next_batch`] has filled it again.
 pub async fn clear_index(transaction: &mut Connection) -> Result<()> {

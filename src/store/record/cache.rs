@@ -85,6 +85,10 @@ impl Cache {
         slots.push_back(Slot { key: key.clone(), cached, bytes, is_checked_out: false });
     }
 
+    pub fn remove(&self, key: &ReviewKey) {
+        self.slots().retain(|slot| slot.key != *key);
+    }
+
     pub fn clear(&self) {
         self.slots().clear();
     }

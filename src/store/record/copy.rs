@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::stored_rows::TableAsItStands;
-use super::tables::SEALED;
+use super::stored_rows::{TableAsItStands, tables_of};
+use super::transaction::LAST_REVIEW_ID;
 use super::{chains, events, load};
 use crate::audit::{ChainId, Checkpoint};
 use crate::error::{Error, Result};
@@ -51,7 +51,7 @@ impl Store {
         let mut to = target.database.begin_write().await?;
         claim_empty_target(&mut from, &mut to).await?;
         let mut layouts = Vec::new();
-        for table in SEALED {
+        for table in tables_of(&mut from).await? {
             layouts.push(TableAsItStands::of(&mut from, table).await?);
         }
 
@@ -70,7 +70,8 @@ impl Store {
         to.run_together(statements).await?;
         webhooks::copy(&mut from, &mut to).await?;
         if to.is_postgres() {
-            to.run(sql("SELECT setval('review_ids', GREATEST(MAX(id), 1)) FROM reviews")).await?;
+            let resume = format!("SELECT setval('review_ids', GREATEST(({LAST_REVIEW_ID}), 1))");
+            to.run(sql(resume)).await?;
         }
         self.database.check_reads_were_whole()?;
         to.commit().await?;

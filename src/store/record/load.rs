@@ -63,6 +63,10 @@ pub async fn locate(
     Ok(connection.all(select, read).await?.into_iter().collect())
 }
 
+pub fn no_review(key: &ReviewKey) -> Error {
+    Error::NotFound(format!("the project {} has no review {}", key.project, key.review))
+}
+
 /// Every review is loaded through this one function.
 pub async fn review(connection: &mut Connection, project: &str, chain: ChainId) -> Result<Review> {
     let header = records(connection, chain).await?.pop();
@@ -109,9 +113,7 @@ impl Store {
         let Some((_, review)) = self.project_and_review(key).await? else {
             return Err(super::projects::no_project(&key.project));
         };
-        review.ok_or_else(|| {
-            Error::NotFound(format!("the project {} has no review {}", key.project, key.review))
-        })
+        review.ok_or_else(|| no_review(key))
     }
 
     /// As much of the two as exists.

@@ -7,6 +7,7 @@ pub mod cache;
 mod chains;
 mod column_types;
 mod copy;
+pub mod delete;
 pub mod events;
 pub mod finding_list;
 pub mod load;

@@ -1,8 +1,11 @@
 //! Projects, with their settings and suppression rules.
 
+use std::collections::BTreeMap;
+
 use super::tables::Record;
 use super::transaction::Transaction;
 use crate::audit::ChainId;
+use crate::commands;
 use crate::error::{Error, Result};
 use crate::model::{EventType, NewEvent, Note, Project, ProjectId};
 use crate::store::db::{Connection, RowReader, Sql, sql};
@@ -74,6 +77,19 @@ pub(in crate::store) async fn id_of(connection: &mut Connection, name: &str) -> 
     }
 }
 
+/// By each former name.
+async fn current_names(connection: &mut Connection) -> Result<BTreeMap<String, String>> {
+    let select = sql("SELECT name, former_names FROM projects WHERE former_names IS NOT NULL");
+    let mut names = BTreeMap::new();
+    let add = |row: &mut RowReader| {
+        let name: String = row.take()?;
+        names.extend(row.take::<Vec<String>>()?.into_iter().map(|former| (former, name.clone())));
+        Ok(())
+    };
+    connection.each(select, add).await?;
+    Ok(names)
+}
+
 /// Another writer may have created the project since the caller looked.
 pub(in crate::store) async fn create_if_missing(
     transaction: &mut Transaction,
@@ -84,7 +100,15 @@ pub(in crate::store) async fn create_if_missing(
     if let Some((id, _)) = find(&mut transaction.connection, &project.name).await? {
         return Ok(id);
     }
-    let next_id = sql("SELECT COALESCE(MAX(id), 0) + 1 FROM projects");
+    // The caller's name for it was current when its request began.
+    if current_names(&mut transaction.connection).await?.contains_key(&project.name) {
+        let message = format!("the project {} has just been renamed; try again", project.name);
+        return Err(Error::Unavailable(message));
+    }
+    // The id of a deleted project is never given again.
+    let next_id = sql("
+        SELECT COALESCE(MAX(id), 0) + 1
+        FROM (SELECT id FROM projects UNION ALL SELECT project_id FROM tombstones) AS ids");
     let id = transaction.connection.scalar(next_id).await?;
     let event = NewEvent::new(EventType::ProjectCreated, actor, Note::default());
     transaction.add_row(ChainId::of_project(id), 0, project, true, event).await?;
@@ -97,6 +121,36 @@ impl Store {
     pub async fn project(&self, name: &str) -> Result<Project> {
         let (_, project) = get(&mut self.database.read().await?, name).await?;
         Ok(project)
+    }
+
+    /// The name of each project that has been renamed, by each name that it had.
+    pub async fn current_project_names(&self) -> Result<BTreeMap<String, String>> {
+        current_names(&mut self.database.read().await?).await
+    }
+
+    /// The names of all projects, unless this one is past its first review.
+    pub async fn names_beside_new_project(&self, name: &str) -> Result<Vec<String>> {
+        let select = sql("
+            SELECT name FROM projects WHERE NOT EXISTS (
+                SELECT 1 FROM reviews WHERE project_id = (SELECT id FROM projects WHERE name = ?)
+                LIMIT 1 OFFSET 1)");
+        self.database.read().await?.all(select.bind(&name.to_owned()), RowReader::take).await
+    }
+
+    pub async fn rename_project(&self, name: &str, new_name: &str, actor: &str) -> Result<()> {
+        let mut transaction = Transaction::begin(&self.database).await?;
+        transaction.lock_project(name).await?;
+        transaction.lock_all().await?;
+        let connection = &mut transaction.connection;
+        let (id, mut project) = get(connection, name).await?;
+        let owner = current_names(connection).await?.remove(new_name);
+        if owner.is_some_and(|owner| owner != name) || find(connection, new_name).await?.is_some() {
+            return Err(Error::Conflict(format!("another project has or had the name {new_name}")));
+        }
+        let event = commands::project::rename(&mut project, new_name, actor);
+        transaction.add_row(ChainId::of_project(id), 0, &project, false, event).await?;
+        transaction.commit().await?;
+        Ok(())
     }
 
     /// A page of projects, by name.

@@ -19,7 +19,9 @@ use crate::commands::redact::{Secret, redact_note, redact_project, redact_review
 use crate::commands::{self, Context};
 use crate::error::{Error, Result};
 use crate::matching::Lexicon;
-use crate::model::{DocumentId, EventId, Limits, Note, Position, Review, ReviewKey};
+use crate::model::{
+    DocumentId, EventId, EventType, Limits, NewEvent, Note, Position, Review, ReviewKey, Tombstone,
+};
 use crate::store::db::{
     Column, ColumnType, Connection, RowReader, Storable, Value, quoted_names, sql, sqlite_wal,
 };
@@ -61,7 +63,7 @@ impl Store {
             let transaction = Transaction::begin(&self.database).await?;
             match redact_chain(transaction, chain, &redaction).await {
                 Ok(()) if chain.is_of_review() => redacted.reviews += 1,
-                Ok(()) => redacted.projects += 1,
+                Ok(()) => redacted.projects += usize::from(chain != ChainId::ROOT),
                 Err(Error::Conflict(why)) => refusals.push(why),
                 Err(error) => return Err(error),
             }
@@ -94,7 +96,7 @@ impl Store {
         let mut search = HolderSearch { secret, scope: resolved, found: BTreeSet::new() };
         for table in SEALED {
             let chain_columns = match table.level {
-                Level::Tokens => continue,
+                Level::Root => continue,
                 Level::Project => ("id", "CAST(0 AS BIGINT)"),
                 Level::Review => ("project_id", "id"),
                 Level::InsideReview => ("project_id", "review_id"),
@@ -103,12 +105,19 @@ impl Store {
         }
         let notes = [("note", ColumnType::Text)];
         search.scan(&mut connection, "events", ("project_id", "review_id"), &notes).await?;
-        search.found.remove(&ChainId::TOKENS);
+        // Of the root chain, only the reasons for deletions are people's words. That chain is all
+        // projects', so a redaction of one leaves it alone.
+        search.found.remove(&ChainId::ROOT);
+        if resolved == ResolvedScope::All {
+            let reasons = [("reason", ColumnType::Text)];
+            let root = ("CAST(0 AS BIGINT)", "CAST(0 AS BIGINT)");
+            search.scan(&mut connection, Tombstone::TABLE.name, root, &reasons).await?;
+        }
         Ok(search.found)
     }
 
     /// Both databases keep old versions of changed rows until they are compacted.
-    async fn drop_old_copies(&self) -> Result<()> {
+    pub async fn drop_old_copies(&self) -> Result<()> {
         let mut transaction = self.database.begin_write().await?;
         search::clear_index(&mut transaction).await?;
         while search::index_next_batch(&mut transaction).await? {}
@@ -179,22 +188,30 @@ async fn redact_chain(
     redaction: &Redaction<'_>,
 ) -> Result<()> {
     let key = key_of(&mut transaction.connection, id).await?;
-    if id.is_of_review() {
-        transaction.lock_reviews(&[&key]).await?;
-    } else {
-        transaction.lock_all().await?;
+    match &key {
+        Some(key) if id.is_of_review() => transaction.lock_reviews(&[key]).await?,
+        _ => transaction.lock_all().await?,
     }
     let chain = transaction.open_chain(id).await?;
+    // It has been deleted since it was found to hold the text.
+    if chain.length == 0 {
+        return Ok(());
+    }
     let old_seals = seal_everything(&mut transaction.connection, &chain).await?;
 
     let mut secret_in_rows = redaction.secret.clone();
-    if id.is_of_review() {
-        stage_review(&mut transaction, &key, &chain, redaction, &mut secret_in_rows).await?;
-    } else {
-        let (_, mut project) = projects::get(&mut transaction.connection, &key.project).await?;
-        let event =
-            redact_project(&mut project, redaction.secret, redaction.reason, redaction.actor);
-        transaction.add_row(id, 0, &project, false, event).await?;
+    match &key {
+        Some(key) if id.is_of_review() => {
+            stage_review(&mut transaction, key, &chain, redaction, &mut secret_in_rows).await?;
+        }
+        Some(key) => {
+            let (_, mut project) = projects::get(&mut transaction.connection, &key.project).await?;
+            let Redaction { secret, reason, actor, .. } = *redaction;
+            let event = redact_project(&mut project, secret, reason, actor);
+            transaction.add_row(id, 0, &project, false, event).await?;
+        }
+        None if id == ChainId::ROOT => stage_tombstones(&mut transaction, redaction).await?,
+        None => return Err(Error::internal("a chain has no project")),
     }
     transaction.flush().await?;
     redact_notes(&mut transaction.connection, id, &secret_in_rows).await?;
@@ -209,14 +226,28 @@ async fn redact_chain(
     Ok(())
 }
 
-/// The review's name is empty for a project's own chain.
-async fn key_of(connection: &mut Connection, chain: ChainId) -> Result<ReviewKey> {
+async fn stage_tombstones(transaction: &mut Transaction, redaction: &Redaction<'_>) -> Result<()> {
+    let connection = &mut transaction.connection;
+    let tombstones: Vec<Tombstone> = load::records(connection, ChainId::ROOT).await?;
+    for (id, Tombstone { mut reason, .. }) in tombstones.into_iter().enumerate() {
+        if redaction.secret.occurs_in(&reason) {
+            redaction.secret.erase(&mut reason);
+            let update = sql("UPDATE tombstones SET reason = ? WHERE id = ?");
+            connection.run(update.bind(&reason).bind(&id)).await?;
+        }
+    }
+    let note = Note { reason: redaction.reason.map(str::to_owned), ..Note::default() };
+    let event = NewEvent::new(EventType::TextRedacted, redaction.actor, note);
+    transaction.add_event(ChainId::ROOT, event).await
+}
+
+/// The review's name is empty for a project's own chain, and the root chain has no key.
+async fn key_of(connection: &mut Connection, chain: ChainId) -> Result<Option<ReviewKey>> {
     let select = sql("
         SELECT p.name, COALESCE((SELECT name FROM reviews WHERE id = ?), '')
         FROM projects p WHERE p.id = ?");
     let read = |row: &mut RowReader| Ok(ReviewKey { project: row.take()?, review: row.take()? });
-    let key = connection.optional(select.bind(&chain.review).bind(&chain.project), read).await?;
-    key.ok_or_else(|| Error::internal("a chain has no project"))
+    connection.optional(select.bind(&chain.review).bind(&chain.project), read).await
 }
 
 async fn stage_review(

@@ -5,9 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::tables::{self, Table};
+use super::tables::{self, Record, SEALED, Table};
 use crate::audit::{Cell, ChainId};
 use crate::error::Result;
+use crate::model::Tombstone;
 use crate::store::db::{
     Column, ColumnType, Connection, RowReader, Storable, Value, is_among, schema, sql,
 };
@@ -27,6 +28,16 @@ pub async fn by_id(
         Ok((i64::from_value(values[0].clone())?, values))
     };
     Ok(connection.all(select, read).await?.into_iter().collect())
+}
+
+/// The sealed tables that a database of its version has.
+pub async fn tables_of(connection: &mut Connection) -> Result<Vec<&'static Table>> {
+    const MIGRATION_OF_TOMBSTONES: i64 = 8;
+    let mut tables = SEALED.to_vec();
+    if schema::version(connection).await? < Some(MIGRATION_OF_TOMBSTONES) {
+        tables.retain(|table| table.name != Tombstone::TABLE.name);
+    }
+    Ok(tables)
 }
 
 /// A table with the columns that this database really has. One of an earlier release lacks some,

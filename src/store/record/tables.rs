@@ -9,7 +9,7 @@ use crate::audit::{self, Cell, ChainId, SEAL_VERSION};
 use crate::error::Result;
 use crate::model::{
     Action, AgentResult, Declaration, Entry, Finding, Occurrence, Project, ReviewHeader, Round,
-    Statement, Token,
+    Statement, Token, Tombstone,
 };
 use crate::store::db::{Column, ColumnType, Connection, RowReader, Storable, Value};
 
@@ -20,7 +20,8 @@ pub const IDS_PER_REVIEW: i64 = 1 << 24;
 /// Whose rows a table holds. This decides their ids, and the chain that seals them.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Level {
-    Tokens,
+    /// It belongs to no project.
+    Root,
     Project,
     Review,
     InsideReview,
@@ -40,7 +41,7 @@ impl Table {
         const PROJECT_ID: Column = ("project_id", ColumnType::Integer);
         const REVIEW_ID: Column = ("review_id", ColumnType::Integer);
         match self.level {
-            Level::Tokens | Level::Project => &[ID],
+            Level::Root | Level::Project => &[ID],
             Level::Review => &[ID, PROJECT_ID],
             Level::InsideReview => &[ID, PROJECT_ID, REVIEW_ID],
         }
@@ -60,7 +61,7 @@ impl Table {
     /// The ids that a chain's rows can have.
     pub fn ids(&self, chain: ChainId) -> RangeInclusive<i64> {
         match self.level {
-            Level::Tokens => 0..=i64::MAX,
+            Level::Root => 0..=i64::MAX,
             Level::Project => chain.project.0..=chain.project.0,
             Level::Review => chain.review.0..=chain.review.0,
             Level::InsideReview => {
@@ -76,8 +77,8 @@ impl Table {
 
     pub fn is_sealed_by(&self, chain: ChainId) -> bool {
         match self.level {
-            Level::Tokens => chain == ChainId::TOKENS,
-            Level::Project => chain != ChainId::TOKENS && !chain.is_of_review(),
+            Level::Root => chain == ChainId::ROOT,
+            Level::Project => chain != ChainId::ROOT && !chain.is_of_review(),
             Level::Review | Level::InsideReview => chain.is_of_review(),
         }
     }
@@ -189,10 +190,13 @@ macro_rules! records {
 }
 
 records! {
-    Token in "tokens" at Tokens {
+    Token in "tokens" at Root {
         name, hash, role, project, agent, created_at, expires_at, revoked_at
     }
-    Project in "projects" at Project { name, settings, suppressions, created_at }
+    Tombstone in "tombstones" at Root {
+        project_id, review_id, project, review, hashes, actor, reason, at
+    }
+    Project in "projects" at Project { name, settings, suppressions, created_at, former_names }
     ReviewHeader in "reviews" at Review {
         name, title, url, author, state, dedup, verdict, open_findings, total_findings, documents,
         version, created_at, started_at, active_at, receipts, merge

@@ -42,7 +42,7 @@ impl Store {
             revoked_at: None,
         };
         let event = NewEvent::new(EventType::TokenCreated, actor, note_on(&token));
-        transaction.add_row(ChainId::TOKENS, tokens.len(), &token, true, event).await?;
+        transaction.add_row(ChainId::ROOT, tokens.len(), &token, true, event).await?;
         transaction.commit().await?;
         Ok(secret)
     }
@@ -54,7 +54,7 @@ impl Store {
         };
         let revoked = Token { revoked_at: Some(now()), ..tokens[position].clone() };
         let event = NewEvent::new(EventType::TokenRevoked, actor, note_on(&revoked));
-        transaction.add_row(ChainId::TOKENS, position, &revoked, false, event).await?;
+        transaction.add_row(ChainId::ROOT, position, &revoked, false, event).await?;
         transaction.commit().await?;
         Ok(())
     }
@@ -62,12 +62,12 @@ impl Store {
     async fn lock_tokens(&self) -> Result<(Transaction, Vec<Token>)> {
         let mut transaction = Transaction::begin(&self.database).await?;
         transaction.lock_all().await?;
-        let tokens = load::records(&mut transaction.connection, ChainId::TOKENS).await?;
+        let tokens = load::records(&mut transaction.connection, ChainId::ROOT).await?;
         Ok((transaction, tokens))
     }
 
     pub async fn tokens(&self) -> Result<Vec<Token>> {
-        let tokens = load::records(&mut self.database.read().await?, ChainId::TOKENS).await?;
+        let tokens = load::records(&mut self.database.read().await?, ChainId::ROOT).await?;
         self.database.check_reads_were_whole()?;
         Ok(tokens)
     }

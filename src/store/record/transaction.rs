@@ -1,7 +1,7 @@
 //! The one kind of transaction that changes the record: rows, and the events that seal them.
 //!
-//! Locks are always taken in one order, so writers cannot deadlock: first reviews, by key, and last
-//! the event counter. Holding that until the commit makes events visible in the order of their ids.
+//! Locks are always taken in one order, so writers cannot deadlock: first projects, then reviews,
+//! and last the event counter. Holding that until the commit makes events visible in the order of their ids.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,6 +16,11 @@ use crate::model::{EventId, NewEvent, ReviewId, ReviewKey};
 use crate::store::db::{Connection, Database, Sql, Storable, Value, insert_statements, sql};
 use crate::store::derived::{DerivedUpdates, former_places};
 use crate::store::now;
+
+/// The id of a deleted review is never given again.
+pub const LAST_REVIEW_ID: &str = "SELECT COALESCE(MAX(id), 0) FROM (
+    SELECT MAX(review_id) AS id FROM chains UNION ALL SELECT MAX(review_id) FROM tombstones
+) AS ids";
 
 pub struct Transaction {
     pub connection: Connection,
@@ -32,20 +37,32 @@ impl Transaction {
         Ok(Self { connection, chains: BTreeMap::new(), writes: Vec::new(), last_review_id: None })
     }
 
-    /// A review is locked by its key, as it may not exist yet.
+    /// A review is locked by its key, as it may not exist yet. So its project must keep its name
+    /// meanwhile, which a shared lock on that sees to.
     pub async fn lock_reviews(&mut self, keys: &[&ReviewKey]) -> Result<()> {
         // SQLite's one writer already holds every lock.
         if !self.connection.is_postgres() {
             return Ok(());
         }
-        let mut locks = Vec::new();
+        let mut locks = BTreeSet::new();
         for key in keys {
-            let hash = audit::sha256(format!("{}\0{}", key.project, key.review).as_bytes());
-            locks.push(i64::from_str_radix(&hash[..15], 16).map_err(Error::internal)?);
+            locks.insert(project_lock(&key.project)?);
+            locks.insert(lock_number(&format!("{}\0{}", key.project, key.review))?);
         }
-        locks.sort_unstable();
-        let select = sql("SELECT pg_advisory_xact_lock(lock) FROM unnest(?) AS lock");
-        self.connection.run(select.bind_values([Value::array(&locks)])).await
+        let select = sql("
+            SELECT CASE WHEN lock < 0 THEN pg_advisory_xact_lock_shared(lock)
+                ELSE pg_advisory_xact_lock(lock) END
+            FROM unnest(?) AS lock");
+        self.connection.run(select.bind_values([Value::array(&Vec::from_iter(locks))])).await
+    }
+
+    /// Waits for the writes to a project's reviews, and shuts out new ones.
+    pub async fn lock_project(&mut self, name: &str) -> Result<()> {
+        if !self.connection.is_postgres() {
+            return Ok(());
+        }
+        let select = sql("SELECT pg_advisory_xact_lock(?)").bind(&project_lock(name)?);
+        self.connection.run(select).await
     }
 
     /// Shuts out every other commit. Projects and tokens change only under this lock.
@@ -68,9 +85,7 @@ impl Transaction {
         } else if let Some(ReviewId(last)) = self.last_review_id {
             ReviewId(last + 1)
         } else {
-            self.connection
-                .scalar(sql("SELECT COALESCE(MAX(review_id), 0) + 1 FROM chains"))
-                .await?
+            self.connection.scalar(sql(format!("SELECT ({LAST_REVIEW_ID}) + 1"))).await?
         };
         self.last_review_id = Some(id);
         Ok(id)
@@ -199,6 +214,15 @@ impl Transaction {
         self.connection.commit().await?;
         Ok(self.chains)
     }
+}
+
+fn lock_number(name: &str) -> Result<i64> {
+    i64::from_str_radix(&audit::sha256(name.as_bytes())[..15], 16).map_err(Error::internal)
+}
+
+/// These are negative, so that they come before those of reviews.
+fn project_lock(name: &str) -> Result<i64> {
+    Ok(-1 - lock_number(name)?)
 }
 
 /// Inserts the new rows, and updates those that `stored` holds.

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::chains;
-use super::stored_rows::TableAsItStands;
-use super::tables::SEALED;
+use super::stored_rows::{TableAsItStands, tables_of};
+use super::tables::{Record, SEALED};
+use super::{chains, load};
 use crate::audit::{
     Chain, ChainId, ChainVerifier, Checkpoint, EventRow, Head, Problem, Verification,
 };
 use crate::error::{Error, Result};
+use crate::model::{Review, ReviewKey, Tombstone};
 use crate::store::Store;
 use crate::store::db::{Connection, RowReader, schema, sql};
 use crate::store::derived::digests;
@@ -36,6 +37,33 @@ impl Store {
             }
             outcome => outcome,
         }
+    }
+
+    /// Reads a review from its rows, in the snapshot in which its chain has been verified.
+    pub async fn verified_review(
+        &self,
+        key: &ReviewKey,
+    ) -> Result<Result<(Review, Chain), Problem>> {
+        let mut snapshot = self.database.snapshot().await?;
+        let located = load::locate(&mut snapshot, &[key]).await?.remove(key);
+        let chain = located.and_then(|it| it.chain).ok_or_else(|| load::no_review(key))?;
+        let mut check = ChainCheck::new(&mut snapshot).await?;
+        let outcome = match check.problem(&mut snapshot, &chain).await? {
+            Some(problem) => Err(problem),
+            None => Ok((load::review(&mut snapshot, &key.project, chain.id).await?, chain)),
+        };
+        self.database.check_reads_were_whole()?;
+        Ok(outcome)
+    }
+
+    /// For work on a database that was opened only to read, and so has not been migrated.
+    pub async fn require_current_schema(&self) -> Result<()> {
+        if tables_of(&mut self.database.read().await?).await?.len() < SEALED.len() {
+            let message =
+                "the database is of an earlier release; serve or rebuild it, or a copy, first";
+            return Err(Error::Conflict(message.into()));
+        }
+        Ok(())
     }
 }
 
@@ -68,20 +96,48 @@ async fn verify(
     if let Some(what) = too_new {
         return Ok(Verification::CannotTell(what));
     }
+    let mut deletions: Vec<Tombstone> = Vec::new();
+    if tables.iter().any(|it| it.layout.table.name == Tombstone::TABLE.name) {
+        deletions = load::records(connection, ChainId::ROOT).await?;
+    }
+    for tombstone in &deletions {
+        let chain = ChainId { project: tombstone.project_id, review: tombstone.review_id };
+        if kept_heads.remove(&chain).is_some_and(|kept| !kept.is_among(&tombstone.hashes)) {
+            let what = "what was deleted is not the chain that the checkpoint has";
+            return Ok(Verification::Altered(format!("{}: {what}", tombstone.name())));
+        }
+    }
     if let Some(gone) = kept_heads.values().next() {
         let what = format!("{}: it is in the checkpoint, and gone from the database", gone.name());
         return Ok(Verification::Altered(what));
     }
     let events = chains.iter().map(|(_, chain)| chain.length).sum();
-    if let Some(what) = find_wrong_total(connection, &tables, events).await? {
+    if let Some(what) = find_wrong_total(connection, &tables, events, &deletions).await? {
         return Ok(Verification::Altered(what));
     }
     let rows = tables.iter().map(|table| table.rows).sum();
-    Ok(Verification::Intact { chains: chains.len(), events, rows })
+    Ok(Verification::Intact { chains: chains.len(), events, rows, deletions })
+}
+
+/// Checks chains one at a time, for work that must not rest on one that was altered.
+pub(super) struct ChainCheck(Vec<CheckedTable>);
+
+impl ChainCheck {
+    pub async fn new(connection: &mut Connection) -> Result<Self> {
+        Ok(Self(sealed_tables(connection).await?))
+    }
+
+    pub async fn problem(
+        &mut self,
+        connection: &mut Connection,
+        chain: &Chain,
+    ) -> Result<Option<Problem>> {
+        verify_chain(connection, chain, None, &mut self.0).await
+    }
 }
 
 async fn sealed_tables(connection: &mut Connection) -> Result<Vec<CheckedTable>> {
-    let mut sealed = SEALED.to_vec();
+    let mut sealed = tables_of(connection).await?;
     // 0.1.0 sealed its statistics too. Those seals hold until the database is first migrated.
     if schema::version(connection).await? == Some(1) {
         sealed.push(&digests::TABLE);
@@ -140,6 +196,7 @@ async fn find_wrong_total(
     connection: &mut Connection,
     tables: &[CheckedTable],
     events: usize,
+    deletions: &[Tombstone],
 ) -> Result<Option<String>> {
     let mut totals: Vec<_> =
         tables.iter().map(|table| (table.layout.table.name, table.rows)).collect();
@@ -151,9 +208,10 @@ async fn find_wrong_total(
         }
     }
     let written: usize = connection.scalar(sql("SELECT last_event FROM event_counter")).await?;
-    if written != events {
+    let known = events + deletions.iter().map(|it| it.hashes.len()).sum::<usize>();
+    if written != known {
         return Ok(Some(format!(
-            "{written} events were written, and {events} are left: a whole chain is missing"
+            "{written} events were written, and {known} are left: a whole chain is missing"
         )));
     }
     Ok(None)

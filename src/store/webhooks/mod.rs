@@ -11,7 +11,7 @@ use super::record::transaction::Transaction;
 use super::{Store, now};
 use crate::audit::ChainId;
 use crate::error::{Error, Result};
-use crate::model::{NewEvent, Project, Webhook};
+use crate::model::{NewEvent, Project, ProjectId, Webhook};
 
 /// Each one reads all of its project's events.
 const MAX_PER_PROJECT: usize = 20;
@@ -99,6 +99,14 @@ impl Store {
             ORDER BY w.busy_until");
         self.database.read().await?.all(select.bind(&now).bind(&now), RowReader::take).await
     }
+}
+
+pub(super) async fn delete_all(transaction: &mut Connection, project: ProjectId) -> Result<()> {
+    let delete = sql("DELETE FROM webhooks WHERE project_id = ? RETURNING id").bind(&project);
+    for id in transaction.all(delete, RowReader::take::<Uuid>).await? {
+        transaction.run(sql("DELETE FROM deliveries WHERE webhook = ?").bind(&id)).await?;
+    }
+    Ok(())
 }
 
 /// A database of a release without webhooks has nothing to copy.

@@ -34,7 +34,8 @@ fn five_pushes(database: Database) {
     assert!(pull.section("Still open (3)").contains("src/export.py:14"));
     assert!(pull.section("Fixed since the last round (1)").contains("SQL injection"));
 
-    // A rebase says nothing new in any thread.
+    // A rebase says nothing new in any thread, even once the project has been renamed.
+    pull.server.configure(json!({"name": "acme/shop"}));
     let comments = pull.github.state().inline.len();
     pull.push('3', review(others));
     pull.publish();
@@ -64,6 +65,8 @@ fn five_pushes(database: Database) {
         pull.publish();
         assert_eq!(pull.server.get(R)["state"], expected);
     }
+    let merge = &pull.server.get(R)["merge"];
+    assert_eq!(row(merge, "verdict commit commit_reviewed"), format!("APPROVED {} true", sha('5')));
     database.assert_intact();
 }
 

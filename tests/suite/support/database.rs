@@ -29,6 +29,9 @@ const COUNTED_TABLES: &[&str] = &[
     "recalls",
     "renames",
     "search",
+    "merges",
+    "tombstones",
+    "webhooks",
 ];
 
 /// An empty database of its own, with a scratch folder.
