@@ -145,8 +145,10 @@ fn assert_operations_are_refused(outsider: &Server, posted: &Value) {
             _ => json!({"comment": "x"}),
         };
         let status = outsider.request(method, &operation.path(posted), body.to_string()).status;
-        let writes_to_a_named_project = method != "GET" && route.contains("{project}");
-        let is_refused = status == 404 || (status == 403 && writes_to_a_named_project);
+        // What needs a right in the project is refused by its name, whether it exists or not.
+        let needs_a_right = method != "GET" || route.contains("/webhooks");
+        let is_refused =
+            status == 404 || (status == 403 && needs_a_right && route.contains("{project}"));
         assert!(is_refused, "{method} {route}: {status}");
     }
 }

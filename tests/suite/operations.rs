@@ -15,10 +15,10 @@ fn it_reports_on_itself_and_stops_cleanly(database: Database) {
         .expect(200, "reviewdb_occurrences_total 2")
         .expect(200, "status=\"201\"");
     server.call("GET", "/nowhere", "").expect(404, "no such route");
-    let refusal = server.call("DELETE", R, "").expect(405, "DELETE");
+    let refusal = server.call("PUT", R, "").expect(405, "PUT");
     assert_eq!(
         (refusal.header("content-type"), refusal.header("allow")),
-        ("application/problem+json", "GET,HEAD,PATCH")
+        ("application/problem+json", "GET,HEAD,PATCH,DELETE")
     );
     assert_eq!(server.stop("TERM"), Some(0));
     wait_until("the last line", || server.log().contains("stopped"));

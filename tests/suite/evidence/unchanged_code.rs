@@ -211,7 +211,8 @@ fn a_force_push_brings_back_what_was_open(database: Database) {
 fn exports_and_the_brief_know_the_commit_and_the_agents(database: Database) {
     let server = database.serve();
     let id = block(&server);
-    server.submit(&on(B, "security"), approval());
+    // Only a whole hash ties an approval on GitHub to the code.
+    server.submit(&on(&"b".repeat(40), "security"), approval());
 
     let export = "export --project shop --review 1 --format github";
     server
