@@ -21,6 +21,8 @@ fn former_names_and_their_tokens_keep_working(database: Database) {
     };
     rename(&bound, "shop", "store").expect(403, "bound");
     rename(&admin, "shop", "blog").expect(409, "another project");
+    database.token("--name early --role admin --project later");
+    rename(&admin, "shop", "later").expect(409, "the token early");
     rename(&admin, "shoq", "store").expect(404, "no project");
     admin
         .call("PATCH", "/projects/shop", json!({"name": "store", "extensions": "("}))

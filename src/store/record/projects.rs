@@ -144,8 +144,18 @@ impl Store {
         let connection = &mut transaction.connection;
         let (id, mut project) = get(connection, name).await?;
         let owner = current_names(connection).await?.remove(new_name);
-        if owner.is_some_and(|owner| owner != name) || find(connection, new_name).await?.is_some() {
+        let was_its_own = owner.as_deref() == Some(name);
+        if (owner.is_some() && !was_its_own) || find(connection, new_name).await?.is_some() {
             return Err(Error::Conflict(format!("another project has or had the name {new_name}")));
+        }
+        // A token may be bound to a name that no project has yet.
+        let bound = sql("SELECT name FROM tokens WHERE project = ? AND revoked_at IS NULL");
+        let tokens: Vec<String> =
+            connection.all(bound.bind(&new_name.to_owned()), RowReader::take).await?;
+        if !was_its_own && let Some(token) = tokens.first() {
+            return Err(Error::Conflict(format!(
+                "the token {token} is bound to the name {new_name}, and would gain this project; revoke it first"
+            )));
         }
         let event = commands::project::rename(&mut project, new_name, actor);
         transaction.add_row(ChainId::of_project(id), 0, &project, false, event).await?;
