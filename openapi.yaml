@@ -4651,7 +4651,7 @@ components:
           - 'null'
           description: |-
             With `merged`: when, as a date or a timestamp. `merge` then shows the review as it stood at
-            that time, if it had a round by then.
+            that time.
       additionalProperties: false
       example:
         title: Add coupon codes

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::Args;
 
 use super::{CommandResult, JsonFlag, display, terminal, word};
-use crate::client::{self, Client};
+use crate::client::Client;
 use crate::model::{ReviewState, Severity, Verdict, names};
 use crate::service::Page;
 use crate::text::{cut, one_line};
@@ -63,10 +63,6 @@ pub struct Reviews {
 
 impl Reviews {
     pub async fn run(self, client: &Client) -> CommandResult {
-        // An empty list for a misspelt name would read as good news.
-        if let Some(project) = &self.project {
-            client.read(&client::project_path(project), &[]).await?;
-        }
         let parameters = [
             ("project", self.project),
             ("state", self.state.map(|it| it.to_string())),

@@ -1,8 +1,10 @@
 //! Sets a review's title, address, author and state.
 
 use super::{Context, Draft, assign};
+use crate::error::{Error, Result};
 use crate::lifecycle::{MergeClaim, merge_record};
-use crate::model::{EventType, Note, Review, ReviewState, Time};
+use crate::model::names::same_commit;
+use crate::model::{EventType, Note, Review, ReviewHeader, ReviewState, Time};
 
 /// A field that is `None` stays as it is, and `Some(None)` clears one.
 #[derive(Debug, Clone, Default)]
@@ -18,8 +20,13 @@ pub struct Description {
 }
 
 /// This creates a review that does not exist, even with an empty description.
-pub fn describe_review(draft: &mut Draft, description: &Description, context: &Context) {
+pub fn describe_review(
+    draft: &mut Draft,
+    description: &Description,
+    context: &Context,
+) -> Result<()> {
     let before = draft.review.header.clone();
+    refuse_second_merge(&before, description)?;
     let header = &mut draft.review.header;
     assign(&mut header.title, &description.title);
     assign(&mut header.url, &description.url);
@@ -37,5 +44,20 @@ pub fn describe_review(draft: &mut Draft, description: &Description, context: &C
     }
     if draft.review.header != before || !draft.review.is_stored() {
         draft.finish(EventType::ReviewUpdated, Note::default(), context);
+    }
+    Ok(())
+}
+
+/// The record is final, so other code that was merged would pass for what it says.
+fn refuse_second_merge(header: &ReviewHeader, description: &Description) -> Result<()> {
+    let (Some(merge), Some(commit)) = (&header.merge, &description.merged_commit) else {
+        return Ok(());
+    };
+    match merge.commit.as_ref().or(merge.round_commit.as_ref()) {
+        Some(merged) if !same_commit(merged, commit) => Err(Error::Conflict(format!(
+            "review {} is on record as merged at commit {merged}; review {commit} under another name",
+            header.name
+        ))),
+        _ => Ok(()),
     }
 }

@@ -30,6 +30,7 @@ pub fn merge_record(review: &Review, claim: MergeClaim) -> MergeRecord {
         commit: claim.commit.map(str::to_owned),
         commit_reviewed: claim.commit.map(|_| of_commit.is_some() && has_result),
         round: number,
+        round_commit: round.and_then(|round| round.commit.clone()),
         verdict: outcome.verdict,
         complete: outcome.complete,
         overridden: round.and_then(|round| override_in_force(review, round)),

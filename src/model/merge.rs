@@ -17,6 +17,8 @@ pub struct MergeRecord {
     pub commit_reviewed: Option<bool>,
     /// That commit's round, or else the latest.
     pub round: Option<u32>,
+    /// As it was spelled then. A short hash may be lengthened later.
+    pub round_commit: Option<String>,
     pub verdict: Verdict,
     pub complete: bool,
     pub overridden: Option<MergeOverride>,
@@ -39,6 +41,13 @@ pub struct MergeOverride {
 }
 
 impl MergeRecord {
+    /// The commit that the verdict is about.
+    pub fn judged_commit(&self) -> Option<&str> {
+        let named = self.commit.as_deref().filter(|_| self.commit_reviewed == Some(true));
+        let spellings = [named, self.round_commit.as_deref()].into_iter().flatten();
+        spellings.max_by_key(|commit| commit.len())
+    }
+
     pub fn gravest_open(&self) -> Option<Severity> {
         self.open.iter().map(|&(_, severity)| severity).max()
     }

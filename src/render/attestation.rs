@@ -17,23 +17,21 @@ pub const PREDICATE_TYPE: &str = "urn:reviewdb:review:v1";
 /// It is about `commit`, or else about what was merged, or else about the latest round. What was
 /// merged is shown as it stood then, so that no later result improves on it.
 pub fn statement(review: &Review, chain: &Chain, commit: Option<&str>, now: Time) -> Result<Value> {
-    let wanted =
-        match commit {
-            Some(commit) => Some(review.round_of_commit(commit).ok_or_else(|| {
-                Error::NotFound(format!("commit {commit} has not been reviewed"))
-            })?),
-            None => None,
-        };
     let merge = review.header.merge.as_ref();
-    let is_of_merge = |merge: &&MergeRecord| {
-        let merged_round = merge.round.and_then(|number| review.round(Some(number)).ok());
-        wanted.is_none() || merged_round.zip(commit).is_some_and(|(round, it)| round.has_commit(it))
-    };
-    let at_merge = merge.filter(is_of_merge);
+    let at_merge = merge.filter(|merge| match commit {
+        Some(commit) => merge.judged_commit().is_some_and(|it| names::same_commit(it, commit)),
+        None => true,
+    });
+    if let Some(commit) = commit
+        && at_merge.is_none()
+        && review.round_of_commit(commit).is_none()
+    {
+        return Err(Error::NotFound(format!("commit {commit} has not been reviewed")));
+    }
     let claim = MergeClaim { at: now, commit, actor: "", recorded_at: now };
     let judged = at_merge.cloned().unwrap_or_else(|| merge_record(review, claim));
     let round = judged.round.map(|number| review.round(Some(number))).transpose()?;
-    let commit = round.and_then(|round| round.commit.as_deref());
+    let commit = judged.judged_commit();
 
     let name = format!("{}#{}", review.project, review.header.name);
     let mut subjects = vec![json!({"name": name, "digest": {"sha256": chain.head}})];
@@ -63,6 +61,7 @@ pub fn statement(review: &Review, chain: &Chain, commit: Option<&str>, now: Time
             "open_findings": open.collect::<Value>(),
             "results": results(review),
             "dismissals": dismissals(review),
+            "decisions": decisions(review),
             "overrides": overrides(review),
             "merge": merge.map(without_words),
             "chain": {"id": chain.id, "events": chain.length, "head": chain.head},
@@ -122,6 +121,29 @@ fn dismissals(review: &Review) -> Vec<Value> {
         }
     }
     dismissals
+}
+
+/// What else people decided that can change a verdict.
+fn decisions(review: &Review) -> Vec<Value> {
+    let mut decisions = Vec::new();
+    for action in review.actions.iter() {
+        let (kind, severity) = match &action.triage {
+            Triage::Fix => ("fixed", None),
+            Triage::Reopen => ("reopened", None),
+            Triage::SetSeverity { severity, .. } => ("severity", Some(severity)),
+            Triage::Merge { .. } => ("merged", None),
+            Triage::Split { .. } => ("split", None),
+            _ => continue,
+        };
+        decisions.push(json!({
+            "finding": review.findings[action.finding].uuid,
+            "kind": kind,
+            "severity": severity,
+            "actor": action.actor,
+            "at": action.at,
+        }));
+    }
+    decisions
 }
 
 /// The last one of each round.

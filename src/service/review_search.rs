@@ -6,7 +6,7 @@ use utoipa::IntoParams;
 
 use super::{Caller, ListFormat, Operation, Page, Paging, Service, access};
 use crate::analytics::calendar;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{ReviewId, ReviewState, Severity, Time, Verdict, names};
 use crate::render::csv;
 use crate::store::{ListedReview, ReviewFilter, ReviewSearch, Store};
@@ -52,7 +52,7 @@ impl Service {
         query: &ReviewSearchQuery,
         paging: &Paging,
     ) -> Result<Page<ReviewView>> {
-        let search = self.review_search(caller, query)?;
+        let search = self.checked_search(caller, query).await?;
         let limit = paging.limit()?;
         let found = self.store.search_reviews(&search, paging.after()?, limit + 1).await?;
         Ok(Page::of(found, limit, cursor_of).map(view_of))
@@ -65,7 +65,7 @@ impl Service {
         caller: &Caller,
         query: &ReviewSearchQuery,
     ) -> Result<impl Stream<Item = Result<String>> + Send + use<>> {
-        let search = self.review_search(caller, query)?;
+        let search = self.checked_search(caller, query).await?;
         let (rows, next) = read_chunk(&self.store, &search, None).await?;
         let first_chunk = csv::rows([csv::header(&csv::REVIEW_COLUMNS)]) + &rows;
         let start = (self.store.clone(), search, next);
@@ -77,6 +77,22 @@ impl Service {
             Ok(Some((rows, (store, search, next))))
         });
         Ok(stream::iter([Ok(first_chunk)]).chain(other_chunks))
+    }
+
+    /// An empty list is good news to an auditor, so a mistyped query must not give one.
+    async fn checked_search(
+        &self,
+        caller: &Caller,
+        query: &ReviewSearchQuery,
+    ) -> Result<ReviewSearch> {
+        let search = self.review_search(caller, query)?;
+        if let Some(project) = &query.project {
+            self.project(caller, project).await?;
+        }
+        if search.merged_since.zip(search.merged_until).is_some_and(|(from, to)| from >= to) {
+            return Err(Error::BadRequest("merged_since must come before merged_until".into()));
+        }
+        Ok(search)
     }
 
     fn review_search(&self, caller: &Caller, query: &ReviewSearchQuery) -> Result<ReviewSearch> {

@@ -11,7 +11,7 @@ use super::{AsOf, Caller, Operation, Page, Paging, RoundVersion, Service, run_bl
 use crate::analytics::calendar;
 use crate::commands::describe::{Description, describe_review};
 use crate::error::{Error, Result};
-use crate::model::{Limits, Review, ReviewKey, ReviewState, Round, Time, Verdict, names};
+use crate::model::{Limits, Project, Review, ReviewKey, ReviewState, Round, Time, Verdict, names};
 use crate::store::{ReviewFilter, StoredReview};
 use crate::view::{ResultSummary, ReviewView, RoundFinding, RoundSummary, findings_in};
 
@@ -41,7 +41,7 @@ pub struct ReviewPatch {
     /// With `merged`: the head of the change that was merged, and not a merge commit.
     pub commit: Option<String>,
     /// With `merged`: when, as a date or a timestamp. `merge` then shows the review as it stood at
-    /// that time, if it had a round by then.
+    /// that time.
     pub at: Option<String>,
 }
 
@@ -178,25 +178,30 @@ impl Service {
             description.as_merged = self.review_when_merged(&key, at).await?;
         }
         let write = self.store.write(&key, &caller.name, move |draft, context| {
-            describe_review(draft, &description, context);
-            Ok(())
+            describe_review(draft, &description, context)
         });
         Ok(ReviewView::of(&write.await?.review))
     }
 
     /// A pipeline tells of a merge some time after it, and what has arrived since must not count.
-    /// `None` for a review that was recorded only afterwards, as an imported one is.
+    /// `None` stands for the review as it is now.
     async fn review_when_merged(&self, key: &ReviewKey, mut at: Time) -> Result<Option<Review>> {
         // Code hosts keep whole seconds, and what arrived within that second may have come first.
         if at.timestamp_subsec_nanos() == 0 {
             at += TimeDelta::seconds(1);
         }
-        let past = async { self.store.review_as_of(&self.store.review(key).await?, at).await };
-        match past.await {
-            Ok(past) => Ok(Some(past).filter(|past| !past.rounds.is_empty())),
-            Err(Error::NotFound(_)) => Ok(None),
-            Err(error) => Err(error),
-        }
+        let unreviewed = Review::new(&Project::new(&key.project, at), &key.review, at);
+        let stored = match self.store.review(key).await {
+            Err(Error::NotFound(_)) => return Ok(Some(unreviewed)),
+            stored => stored?,
+        };
+        let past = match self.store.review_as_of(&stored, at).await {
+            Err(Error::NotFound(_)) => unreviewed,
+            past => past?,
+        };
+        // An imported review was recorded afterwards, but its results are dated earlier.
+        let is_imported = past.rounds.is_empty() && stored.review.header.active_at <= at;
+        Ok((!is_imported).then_some(past))
     }
 
     /// The review as it was recorded at a time, or as it is where none is given.

@@ -8,6 +8,7 @@ use crate::support::*;
 
 on_both!(
     an_attestation_states_the_merge_and_holds_no_words,
+    an_attestation_names_the_merged_commit_and_who_cleared_it,
     a_signed_checkpoint_needs_its_key,
     the_manual_answers_the_auditor,
 );
@@ -94,6 +95,25 @@ fn an_attestation_states_the_merge_and_holds_no_words(database: Database) {
     assert_eq!(database.command(ATTEST).expect(1, "Nothing is signed").out, "");
 }
 
+fn an_attestation_names_the_merged_commit_and_who_cleared_it(database: Database) {
+    let server = database.serve();
+    create_key(&database, "audit.key");
+    let [merged, other] = ["b", "c"].map(|digit| format!("aaaaaaa{}", digit.repeat(33)));
+    let id = server.report("agent=a&commit=aaaaaaa", review([injection()]));
+    server.triage(&id, "fixed");
+    server.call("PATCH", R, json!({"state": "merged", "commit": merged})).json(200);
+    server.submit(&format!("agent=a&commit={other}"), review([]));
+
+    let stated = &statement_in(&database.command(ATTEST).out)["predicate"];
+    assert_eq!(stated["commit"], merged);
+    assert_eq!(rows(&stated["decisions"], "finding kind actor"), [format!("{id} fixed local")]);
+    let later = statement_in(&database.command(&format!("{ATTEST} --commit {other}")).out);
+    assert_eq!(later["predicate"]["judged"], "now");
+
+    database.execute("UPDATE projects SET name = 'bank'");
+    database.command(&ATTEST.replace("shop", "bank")).expect(1, "Nothing is signed");
+}
+
 fn a_signed_checkpoint_needs_its_key(database: Database) {
     database.serve().submit("agent=a", "[]");
     let key = create_key(&database, "audit.key");
@@ -121,7 +141,11 @@ fn the_manual_answers_the_auditor(database: Database) {
         ("38", review([leak()]), "2026-09-30T23:00:00Z"),
         ("39", review([leak()]), "2026-10-01"),
     ] {
-        server.submit_to(name, &format!("agent=a&commit={commit}"), document);
+        server.submit_to(
+            name,
+            &format!("agent=a&commit={commit}&at=2026-07-15T00:00:00Z"),
+            document,
+        );
         let close =
             format!("close --project shop --review {name} --merged --commit {commit} --at {at}");
         server.command(&close, "").expect(0, "merged on");

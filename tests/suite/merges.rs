@@ -43,7 +43,9 @@ fn nothing_later_changes_the_record(database: Database) {
     server.submit("agent=a&commit=1111111", review([injection()]));
     server.submit("agent=a&commit=2222222", with(review([]), json!({"fixed": ids})));
     server.call("PATCH", R, json!({"state": "open"})).json(200);
-    assert_eq!(merge(&server, "1", json!({"commit": "2222222"})), record);
+    let other_code = json!({"state": "merged", "commit": "2222222"});
+    server.call("PATCH", R, other_code).expect(409, "on record as merged at commit 1111111");
+    assert_eq!(merge(&server, "1", json!({})), record);
     assert_eq!(server.verdict(), "APPROVED");
     assert_eq!(server.get("/reviews?merge_verdict=BLOCKING")["items"][0]["merge"], record);
     assert_eq!(statistics(), counted);
@@ -56,7 +58,17 @@ fn nothing_later_changes_the_record(database: Database) {
     ] {
         server.call("PATCH", R, patch).expect(422, words);
     }
+    server.call("GET", "/reviews?project=shoq&exceptions=true", "").expect(404, "shoq");
+    let backwards = "/reviews?merged_since=2026-02-01&merged_until=2026-01-01";
+    server.call("GET", backwards, "").expect(400, "must come before");
     database.assert_intact();
+
+    for alteration in ["UPDATE merges SET passed_the_gate = 1", "DELETE FROM merges"] {
+        database.execute(alteration);
+        database.command("verify").expect(1, "the table merges");
+        database.command("rebuild").expect(0, "");
+        database.assert_intact();
+    }
 }
 
 fn the_merged_commit_is_judged_and_no_other(database: Database) {
@@ -89,8 +101,13 @@ fn a_merge_that_is_told_late_shows_the_review_as_it_stood(database: Database) {
         "BLOCKING 1"
     );
 
-    // A review that is recorded only afterwards counts as it stands.
-    server.submit_to("2", "agent=a", review([leak()]));
+    // Code that was reviewed only afterwards was merged unreviewed.
+    server.submit_to("3", "agent=a&commit=1111111", saying("APPROVE", []));
+    let record = merge(&server, "3", json!({"at": at, "commit": "1111111"}));
+    assert_eq!(row(&record, "round complete commit_reviewed"), "null false false");
+
+    // An imported review counts as it stands.
+    server.submit_to("2", "agent=a&at=2026-02-01T00:00:00Z", review([leak()]));
     let record = merge(&server, "2", json!({"at": "2026-03-01"}));
     assert_eq!(row(&record, "at verdict"), "2026-03-01T00:00:00Z CHANGES_NEEDED");
 }
@@ -152,7 +169,7 @@ fn reviews_are_found_by_how_they_were_merged(database: Database) {
 
     let outsider = server.bearing(&database.token("--name blog --role read --project blog"));
     assert_eq!(rows(&outsider.get("/reviews")["items"], "name"), ["fix-feed"]);
-    assert_eq!(outsider.get_text("/reviews?project=shop&format=csv").lines().count(), 1);
+    outsider.call("GET", "/reviews?project=shop&format=csv", "").expect(404, "no project");
 }
 
 fn a_merge_of_the_first_release_gets_its_record(database: Database) {

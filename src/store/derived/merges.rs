@@ -2,8 +2,10 @@
 
 use super::row_updates::Rows;
 use crate::audit::ChainId;
-use crate::model::Review;
-use crate::store::db::{Column, ColumnType, Storable};
+use crate::error::Result;
+use crate::model::{Review, ReviewKey};
+use crate::store::db::{Column, ColumnType, Connection, RowReader, Storable, sql};
+use crate::store::record::load;
 
 pub const COLUMNS: &[Column] = &[
     ("id", ColumnType::Integer),
@@ -26,4 +28,29 @@ pub fn rows(chain: ChainId, review: &Review) -> Rows {
         merge.to_value(),
     ];
     Rows::from([(chain.review.0, row)])
+}
+
+/// Auditors get their answers from this table, so it is checked although it is not sealed.
+pub async fn find_wrong_row(connection: &mut Connection) -> Result<Option<ReviewKey>> {
+    let select = sql("
+        SELECT p.id, r.id, p.name, r.name
+        FROM reviews r JOIN projects p ON p.id = r.project_id LEFT JOIN merges m ON m.id = r.id
+        WHERE (r.state = 'merged' OR r.\"merge\" IS NOT NULL OR m.id IS NOT NULL)
+            AND r.id NOT IN (SELECT id FROM outdated_reviews)");
+    let read = |row: &mut RowReader| {
+        let chain = ChainId { project: row.take()?, review: row.take()? };
+        Ok((chain, ReviewKey { project: row.take()?, review: row.take()? }))
+    };
+    let columns = &COLUMNS[1..];
+    let names: Vec<_> = columns.iter().map(|&(name, _)| name).collect();
+    for (chain, key) in connection.all(select, read).await? {
+        let select = sql(format!("SELECT {} FROM merges WHERE id = ?", names.join(", ")));
+        let read = |row: &mut RowReader| row.values(columns);
+        let stored = connection.all(select.bind(&chain.review), read).await?;
+        let review = load::review(connection, &key.project, chain).await?;
+        if !rows(chain, &review).into_values().eq(stored) {
+            return Ok(Some(key));
+        }
+    }
+    Ok(None)
 }

@@ -8,7 +8,7 @@ pub mod digests;
 mod file_index;
 pub mod former_places;
 pub mod memories;
-mod merges;
+pub mod merges;
 pub mod past_findings;
 mod rebuild;
 mod renames;

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::model::{Review, ReviewKey, Tombstone};
 use crate::store::Store;
 use crate::store::db::{Connection, RowReader, schema, sql};
-use crate::store::derived::digests;
+use crate::store::derived::{digests, merges};
 
 /// A sealed table, and how many of its rows the chains have accounted for.
 struct CheckedTable {
@@ -48,7 +48,13 @@ impl Store {
         let located = load::locate(&mut snapshot, &[key]).await?.remove(key);
         let chain = located.and_then(|it| it.chain).ok_or_else(|| load::no_review(key))?;
         let mut check = ChainCheck::new(&mut snapshot).await?;
-        let outcome = match check.problem(&mut snapshot, &chain).await? {
+        // The project's chain vouches for its name.
+        let of_project = chains::load(&mut snapshot, ChainId::of_project(chain.id.project)).await?;
+        let mut problem = check.problem(&mut snapshot, &of_project).await?;
+        if problem.is_none() {
+            problem = check.problem(&mut snapshot, &chain).await?;
+        }
+        let outcome = match problem {
             Some(problem) => Err(problem),
             None => Ok((load::review(&mut snapshot, &key.project, chain.id).await?, chain)),
         };
@@ -114,6 +120,15 @@ async fn verify(
     let events = chains.iter().map(|(_, chain)| chain.length).sum();
     if let Some(what) = find_wrong_total(connection, &tables, events, &deletions).await? {
         return Ok(Verification::Altered(what));
+    }
+    // An earlier release's database has no such table.
+    if tables.iter().any(|it| it.layout.table.name == Tombstone::TABLE.name)
+        && let Some(key) = merges::find_wrong_row(connection).await?
+    {
+        return Ok(Verification::Altered(format!(
+            "review {} of project {}: the table merges is not what its record says; `reviewdb rebuild` mends that",
+            key.review, key.project
+        )));
     }
     let rows = tables.iter().map(|table| table.rows).sum();
     Ok(Verification::Intact { chains: chains.len(), events, rows, deletions })
