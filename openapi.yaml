@@ -142,6 +142,42 @@ paths:
           type: array
           items:
             type: string
+      - name: path
+        in: query
+        description: Exactly this file.
+        required: false
+        schema:
+          type: string
+      - name: folder
+        in: query
+        description: The files in exactly this folder, and not in those below it.
+        required: false
+        schema:
+          type: string
+      - name: reason
+        in: query
+        description: Why it is dismissed.
+        required: false
+        schema:
+          $ref: '#/components/schemas/Dismissal'
+      - name: without_false_positives
+        in: query
+        description: Leaves out those that are dismissed as such, as hotspots do.
+        required: false
+        schema:
+          type: boolean
+      - name: review_since
+        in: query
+        description: Its review started at or after this, which is how statistics take `since`.
+        required: false
+        schema:
+          type: string
+      - name: tz
+        in: query
+        description: The IANA time zone in which the dates begin. `UTC` by default.
+        required: false
+        schema:
+          type: string
       - name: id
         in: query
         description: The last digits of the id, up to 12.
@@ -151,14 +187,14 @@ paths:
       - name: q
         in: query
         description: |-
-          Words that must all occur, in any form, in what agents wrote or in the path. Punctuation
-          means nothing.
+          Words that must all occur, in any form, in what agents wrote or in the path. Letter
+          case means nothing, and nor does punctuation, except in names such as `C++`.
         required: false
         schema:
           type: string
       - name: since
         in: query
-        description: A date (UTC) or a timestamp. Inclusive, on `opened_at`.
+        description: A date or a timestamp. Inclusive, on `opened_at`.
         required: false
         schema:
           type: string
@@ -200,7 +236,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Page_FindingView'
+                $ref: '#/components/schemas/FindingPage'
             text/csv:
               schema:
                 type: string
@@ -2078,9 +2114,27 @@ paths:
         required: false
         schema:
           type: string
+      - name: held_back
+        in: query
+        description: It is open, and is not approved.
+        required: false
+        schema:
+          type: boolean
+      - name: started_since
+        in: query
+        description: It started at or after this, which is how statistics take `since`.
+        required: false
+        schema:
+          type: string
+      - name: tz
+        in: query
+        description: The IANA time zone in which the dates begin. `UTC` by default.
+        required: false
+        schema:
+          type: string
       - name: merged_since
         in: query
-        description: A date (UTC) or a timestamp. Inclusive.
+        description: A date or a timestamp. Inclusive.
         required: false
         schema:
           type: string
@@ -2868,6 +2922,25 @@ components:
           $ref: '#/components/schemas/Rate'
         open:
           $ref: '#/components/schemas/Rate'
+    FindingPage:
+      type: object
+      required:
+      - items
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/FindingView'
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+        ignored_words:
+          type: array
+          items:
+            type: string
+          description: The words of `q` that are too short or too common to be searched for, if there are any.
     FindingPatch:
       type: object
       properties:
@@ -3072,6 +3145,7 @@ components:
       - severity
       - category
       - agent
+      - project
     HistoryEntry:
       type: object
       required:
@@ -3155,6 +3229,11 @@ components:
       properties:
         name:
           type: string
+        project:
+          type:
+          - string
+          - 'null'
+          description: Null for a category, which is counted across projects.
         reviews:
           type: integer
           format: int32
@@ -3683,136 +3762,6 @@ components:
                 - 'null'
                 format: date-time
                 description: Null once it has been given up.
-        next_cursor:
-          type:
-          - string
-          - 'null'
-          description: Null on the last page.
-    Page_FindingView:
-      type: object
-      required:
-      - items
-      properties:
-        items:
-          type: array
-          items:
-            type: object
-            description: |-
-              One problem in a review. Its words are those of its most severe occurrence in the last round
-              that reported it.
-            required:
-            - id
-            - project
-            - review
-            - key
-            - status
-            - severity
-            - category
-            - file
-            - line
-            - end_line
-            - title
-            - description
-            - suggestion
-            - agents
-            - first_round
-            - last_round
-            - opened_at
-            - out_of_scope
-            - high_risk
-            - superseded
-            properties:
-              id:
-                type: string
-                format: uuid
-              project:
-                type: string
-              review:
-                type: string
-              key:
-                type: string
-                example: main.go:42:security
-              status:
-                $ref: '#/components/schemas/Status'
-              reason:
-                oneOf:
-                - $ref: '#/components/schemas/Dismissal'
-                  description: Why it is dismissed.
-                - type: 'null'
-              severity:
-                $ref: '#/components/schemas/Severity'
-              category:
-                type: string
-              file:
-                type: string
-                description: Empty where no agent named one.
-              line:
-                type: integer
-                format: int32
-                description: 0 means the whole file.
-                minimum: 0
-              end_line:
-                type: integer
-                format: int32
-                minimum: 0
-              title:
-                type: string
-              description:
-                type: string
-              suggestion:
-                type: string
-              confidence:
-                oneOf:
-                - $ref: '#/components/schemas/Confidence'
-                - type: 'null'
-              scope:
-                type:
-                - string
-                - 'null'
-              verify:
-                type:
-                - string
-                - 'null'
-              see_verbose:
-                type:
-                - boolean
-                - 'null'
-              local_id:
-                type:
-                - string
-                - 'null'
-              agents:
-                type: array
-                items:
-                  type: string
-              first_round:
-                type: integer
-                format: int32
-                minimum: 0
-              last_round:
-                type: integer
-                format: int32
-                minimum: 0
-              opened_at:
-                type: string
-                format: date-time
-              closed_at:
-                type:
-                - string
-                - 'null'
-                format: date-time
-              in_diff:
-                type:
-                - boolean
-                - 'null'
-                description: Null without a diff.
-              out_of_scope:
-                type: boolean
-              high_risk:
-                type: boolean
-              superseded:
-                type: boolean
-                description: It rests only on superseded or retracted results, and is in no list or count.
         next_cursor:
           type:
           - string
@@ -4600,6 +4549,7 @@ components:
       - first_round_approval
       - rounds_to_approval
       - seconds_to_fix
+      - seconds_to_dated_fix
       - merged_with_open_findings
       properties:
         reviews:
@@ -4615,6 +4565,9 @@ components:
           $ref: '#/components/schemas/Spread'
         seconds_to_fix:
           $ref: '#/components/schemas/Spread'
+        seconds_to_dated_fix:
+          $ref: '#/components/schemas/Spread'
+          description: The same without fixes of under ten seconds, which come of results that had no date.
         merged_with_open_findings:
           $ref: '#/components/schemas/Rate'
           description: Of the merged reviews, as each stood at its merge.
@@ -5023,7 +4976,7 @@ components:
             description: Of its findings in merged reviews, those that had been fixed at the time of the merge.
           alone:
             $ref: '#/components/schemas/Rate'
-            description: Findings that no other reported.
+            description: Findings that no other reported, and that are no false positives.
           overlap:
             type: object
             description: Its findings that each other one reported too.

@@ -1,7 +1,7 @@
 //! Days, weeks and months in the caller's time zone.
 
 use chrono::{Datelike, Days, Months, NaiveDate, NaiveTime, TimeDelta, TimeZone};
-use chrono_tz::Tz;
+use chrono_tz::{TZ_VARIANTS, Tz};
 
 use crate::error::{Error, Result};
 use crate::model::Time;
@@ -43,13 +43,16 @@ impl Interval {
 pub fn zone(name: Option<&str>) -> Result<Tz> {
     let Some(name) = name else { return Ok(Tz::UTC) };
     // The `+` of `Etc/GMT+5` reaches us as a space where the client did not escape it.
-    match name.trim().replace(' ', "+").parse() {
-        Ok(zone) => Ok(zone),
-        Err(_) => Err(Error::BadRequest(format!(
-            "tz: {} is not an IANA time zone, such as Europe/Paris",
-            quote(name)
-        ))),
-    }
+    let spelt = name.trim().replace(' ', "+");
+    // People write `america/new york` for `America/New_York`.
+    let is_meant = |zone: &&Tz| {
+        let own = zone.name();
+        own.eq_ignore_ascii_case(&spelt) || own.eq_ignore_ascii_case(&spelt.replace('+', "_"))
+    };
+    TZ_VARIANTS.iter().find(is_meant).copied().ok_or_else(|| {
+        let name = quote(name);
+        Error::BadRequest(format!("tz: {name} is not an IANA time zone, such as Europe/Paris"))
+    })
 }
 
 /// Reads a timestamp, or a date as the instant at which it begins in the zone.

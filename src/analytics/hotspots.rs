@@ -23,6 +23,8 @@ pub struct Hotspots {
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Hotspot {
     pub name: String,
+    /// Null for a category, which is counted across projects.
+    pub project: Option<String>,
     pub reviews: u32,
     pub findings: u32,
     pub open: u32,
@@ -81,31 +83,37 @@ fn count_findings(review: &Review, name_of: fn(&Finding) -> &str) -> Vec<(&str, 
 /// Adds up the digests of the kind `Hotspots`.
 #[derive(Default)]
 pub struct HotspotsBuilder {
-    files: Ranking,
-    folders: Ranking,
+    /// By project, as equal paths of two projects are two files.
+    files: ByName<Ranking>,
+    folders: ByName<Ranking>,
     categories: Ranking,
 }
 
 impl HotspotsBuilder {
-    pub fn add(&mut self, body: &[u8]) -> Result<()> {
+    pub fn add(&mut self, project: &str, body: &[u8]) -> Result<()> {
         let digest: HotspotsDigest = decode(body)?;
-        self.files.add_review(&digest.files);
-        self.folders.add_review(&digest.folders);
+        self.files.get_or_default(project).add_review(&digest.files);
+        self.folders.get_or_default(project).add_review(&digest.folders);
         self.categories.add_review(&digest.categories);
         Ok(())
     }
 
     /// Keeps the first `limit` of each list.
     pub fn finish(self, limit: usize) -> Hotspots {
+        let of_all_projects = |rankings: ByName<Ranking>| {
+            rankings
+                .into_entries()
+                .flat_map(|(project, ranking)| ranking.into_hotspots(Some(project)))
+        };
         Hotspots {
-            files: self.files.into_top(limit),
-            folders: self.folders.into_top(limit),
-            categories: self.categories.into_top(limit),
+            files: top(of_all_projects(self.files), limit),
+            folders: top(of_all_projects(self.folders), limit),
+            categories: top(self.categories.into_hotspots(None), limit),
         }
     }
 }
 
-/// One of the three lists while it is added up. Its hotspots get their names at the end.
+/// One list while it is added up. Its hotspots get their names at the end.
 #[derive(Default)]
 struct Ranking(ByName<Hotspot>);
 
@@ -120,14 +128,18 @@ impl Ranking {
         }
     }
 
-    fn into_top(self, limit: usize) -> Vec<Hotspot> {
-        let mut hotspots = Vec::new();
-        for (name, hotspot) in self.0.into_entries() {
-            hotspots.push(Hotspot { name, ..hotspot });
-        }
-        let rank = |hotspot: &Hotspot| Reverse((hotspot.reviews, hotspot.findings));
-        hotspots.sort_unstable_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| a.name.cmp(&b.name)));
-        hotspots.truncate(limit);
-        hotspots
+    fn into_hotspots(self, project: Option<String>) -> impl Iterator<Item = Hotspot> {
+        let entries = self.0.into_entries();
+        entries.map(move |(name, hotspot)| Hotspot { name, project: project.clone(), ..hotspot })
     }
+}
+
+fn top(hotspots: impl Iterator<Item = Hotspot>, limit: usize) -> Vec<Hotspot> {
+    let mut hotspots: Vec<_> = hotspots.collect();
+    let rank = |hotspot: &Hotspot| Reverse((hotspot.reviews, hotspot.findings));
+    hotspots.sort_unstable_by(|a, b| {
+        (rank(a), &a.name, &a.project).cmp(&(rank(b), &b.name, &b.project))
+    });
+    hotspots.truncate(limit);
+    hotspots
 }

@@ -12,6 +12,9 @@ use super::figures::{Rate, Samples, Spread};
 use crate::error::Result;
 use crate::model::{Review, ReviewState, Status, Verdict, Word};
 
+/// Nobody changes code and has it reviewed again in less.
+const MIN_SECONDS_TO_FIX: u64 = 10;
+
 #[derive(Debug, Serialize, ToSchema)]
 pub struct ReviewStats {
     pub total: ReviewFigures,
@@ -34,6 +37,8 @@ pub struct ReviewFigures {
     pub first_round_approval: Rate,
     pub rounds_to_approval: Spread,
     pub seconds_to_fix: Spread,
+    /// The same without fixes of under ten seconds, which come of results that had no date.
+    pub seconds_to_dated_fix: Spread,
     /// Of the merged reviews, as each stood at its merge.
     pub merged_with_open_findings: Rate,
 }
@@ -166,6 +171,7 @@ struct ReviewTotals {
     merged_with_open_findings: u64,
     rounds_to_approval: Samples,
     seconds_to_fix: Samples,
+    seconds_to_dated_fix: Samples,
 }
 
 impl ReviewTotals {
@@ -195,6 +201,9 @@ impl ReviewTotals {
 
     fn add_fix(&mut self, fix: &Fix, findings: u32) {
         self.seconds_to_fix.add_repeated(fix.seconds_open, findings.into());
+        if fix.seconds_open >= MIN_SECONDS_TO_FIX {
+            self.seconds_to_dated_fix.add_repeated(fix.seconds_open, findings.into());
+        }
     }
 
     fn into_figures(self) -> ReviewFigures {
@@ -204,6 +213,7 @@ impl ReviewTotals {
             first_round_approval: Rate::new(self.approved_first_rounds, self.complete_first_rounds),
             rounds_to_approval: self.rounds_to_approval.into_spread(),
             seconds_to_fix: self.seconds_to_fix.into_spread(),
+            seconds_to_dated_fix: self.seconds_to_dated_fix.into_spread(),
             merged_with_open_findings: Rate::new(self.merged_with_open_findings, self.merged),
         }
     }

@@ -8,8 +8,7 @@ use super::target::ReviewArgs;
 use super::{CommandResult, JsonFlag, display, surroundings, terminal, word};
 use crate::client::{self, Client, with_commas};
 use crate::model::ReviewState;
-use crate::service::Page;
-use crate::view::FindingView;
+use crate::service::FindingPage;
 
 const AFTER_HELP: &str = "\
 In a pipe, a finding is one line with tabs between its id, severity, status, place, title, agents \
@@ -104,8 +103,14 @@ impl Findings {
         if self.csv {
             terminal::print(&reply.text)?;
         } else if !self.json.prints(&reply)? {
-            let page: Page<FindingView> = reply.json()?;
+            let page: FindingPage = reply.json()?;
             display::findings(&page.items.iter().collect::<Vec<_>>())?;
+            if !page.ignored_words.is_empty() {
+                terminal::note(&format!(
+                    "Too common to search for: {}",
+                    page.ignored_words.join(", ")
+                ));
+            }
             if let Some(cursor) = page.next_cursor {
                 terminal::note(&format!("There are more. Raise --limit, or add --cursor {cursor}"));
             } else if page.items.is_empty() {

@@ -15,7 +15,7 @@ use super::archive::{Archive, FileNote, FilesByRound, ResultFile};
 use super::target::ProjectArgs;
 use super::{CommandResult, terminal, word};
 use crate::client::{self, Client};
-use crate::model::{ReviewState, time};
+use crate::model::{ReviewState, WarningCode, Word, time};
 use crate::text::count;
 use crate::view::{ReviewView, RoundView, Submitted};
 
@@ -218,6 +218,7 @@ struct ImportReport {
     already_stored: usize,
     findings: usize,
     verbose_texts: usize,
+    with_absolute_paths: usize,
     repaired: Vec<FileNote>,
     failed_runs: Vec<FileNote>,
     skipped: Vec<FileNote>,
@@ -234,6 +235,9 @@ impl ImportReport {
         if let Some(error) = &submitted.result.about.error {
             self.failed_runs.push(FileNote::new(path, error));
         }
+        if submitted.warnings.iter().any(|it| it.code == WarningCode::AbsolutePath.as_str()) {
+            self.with_absolute_paths += 1;
+        }
         for warning in &submitted.warnings {
             if REPAIR_WARNINGS.contains(&warning.code.as_str()) {
                 self.repaired.push(FileNote::new(path, &warning.message));
@@ -246,6 +250,13 @@ impl ImportReport {
         print_notes("Repaired", &self.repaired, &options.dir)?;
         print_notes("Kept as failed runs", &self.failed_runs, &options.dir)?;
         print_notes("Skipped", &self.skipped, &options.dir)?;
+        if self.with_absolute_paths > 0 {
+            terminal::say(&format!(
+                "Paths in {} hold the checkout's folders, so a file may count under two names. \
+                 To strip those, import into a new project with --root DIR.",
+                count(self.with_absolute_paths, "result")
+            ))?;
+        }
         terminal::say(&format!(
             "{reviews}: {verb} {results} with {findings} and {verbose_texts}; \
              {already_stored} already stored, {repaired} repaired, {skipped} skipped.",

@@ -1,5 +1,7 @@
 //! A made-up change under review: what is wrong with it, and how its author mends that.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 
 use super::problems::{PROBLEMS, Problem, REVIEW_TITLES, SUBJECTS, Wording};
@@ -41,6 +43,28 @@ impl Change {
         }
         let title = REVIEW_TITLES[random.usize(..REVIEW_TITLES.len())].replace('@', subject);
         Self { title, subject, defects }
+    }
+
+    /// A unified diff that adds the lines of each defect.
+    pub fn diff(&self) -> String {
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for defect in &self.defects {
+            by_file.entry(defect.problem.file.replace('@', self.subject)).or_default().push(defect);
+        }
+        let mut diff = String::new();
+        for (file, defects) in by_file {
+            diff += &format!("--- a/{file}\n+++ b/{file}\n");
+            let mut added = 0;
+            for Defect { problem, line, .. } in defects {
+                let length = problem.code.lines().count() as u32;
+                diff += &format!("@@ -{},0 +{line},{length} @@\n", line - 1 - added);
+                for code in problem.code.lines() {
+                    diff += &format!("+{}\n", code.replace('@', self.subject));
+                }
+                added += length;
+            }
+        }
+        diff
     }
 
     /// The author's next commit fixes most defects, and moves the lines of the rest.

@@ -6,6 +6,8 @@ pub struct Problem {
     pub category: &'static str,
     pub severity: Severity,
     pub file: &'static str,
+    /// The lines that have the problem.
+    pub code: &'static str,
     /// Agents word one problem differently, which gives matching something to do.
     pub wordings: [Wording; 2],
     pub fix: &'static str,
@@ -33,6 +35,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "security",
         severity: Severity::Critical,
         file: "src/db/@s.py",
+        code: "query = f\"SELECT * FROM @s ORDER BY {sort}\"\nreturn db.execute(query).fetchall()",
         wordings: [
             Wording {
                 title: "SQL injection through the sort parameter",
@@ -51,6 +54,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "security",
         severity: Severity::High,
         file: "src/api/@s.py",
+        code: "def get_@(@_id):\n    return db.find_@(@_id)",
         wordings: [
             Wording {
                 title: "Any signed-in user can read another's @",
@@ -69,6 +73,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "security",
         severity: Severity::Medium,
         file: "src/jobs/webhooks.py",
+        code: "log.info(\"sending %s\", request.headers)\nresponse = send(request)",
         wordings: [
             Wording {
                 title: "Webhook secret is written to the log",
@@ -87,6 +92,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "correctness",
         severity: Severity::High,
         file: "src/services/@s.py",
+        code: "if @.status == \"new\":\n    apply(@)",
         wordings: [
             Wording {
                 title: "Two requests can apply the same @ twice",
@@ -105,6 +111,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "correctness",
         severity: Severity::Medium,
         file: "src/services/pricing.py",
+        code: "def @_total(lines):\n    return sum(float(line.price) for line in lines)",
         wordings: [
             Wording {
                 title: "Totals are summed as floats",
@@ -122,6 +129,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "correctness",
         severity: Severity::Medium,
         file: "src/api/@s.py",
+        code: "page_count = total // page_size\nreturn Page(rows, page_count)",
         wordings: [
             Wording {
                 title: "The last page is never returned",
@@ -138,6 +146,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "correctness",
         severity: Severity::Low,
         file: "src/services/reports.py",
+        code: "cut_off = datetime.now().replace(hour=0)\nrows = since(cut_off)",
         wordings: [
             Wording {
                 title: "Day boundary uses the server's time zone",
@@ -155,6 +164,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "reliability",
         severity: Severity::Medium,
         file: "src/jobs/webhooks.py",
+        code: "response = requests.post(url, json=payload)\nresponse.raise_for_status()",
         wordings: [
             Wording {
                 title: "Outgoing call has no timeout",
@@ -173,6 +183,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "reliability",
         severity: Severity::Medium,
         file: "src/jobs/@_export.py",
+        code: "except:\n    pass",
         wordings: [
             Wording {
                 title: "Bare except hides failed exports",
@@ -190,6 +201,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "performance",
         severity: Severity::High,
         file: "src/db/@s.py",
+        code: "for @ in @s:\n    @.items = db.line_items(@.id)",
         wordings: [
             Wording {
                 title: "One query for each row in the list",
@@ -206,6 +218,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "performance",
         severity: Severity::Medium,
         file: "migrations/@s.sql",
+        code: "ALTER TABLE @s\n    ADD COLUMN created_at timestamptz;",
         wordings: [
             Wording {
                 title: "No index on created_at",
@@ -222,6 +235,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "performance",
         severity: Severity::Low,
         file: "web/src/@s/List.tsx",
+        code: "<Row key={row.id}\n     onSelect={() => select(row.id)} />",
         wordings: [
             Wording {
                 title: "Rows re-render on every keystroke",
@@ -240,6 +254,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "clarity",
         severity: Severity::Low,
         file: "src/services/@s.py",
+        code: "cache.set(key, @, 86400)\nreturn @",
         wordings: [
             Wording {
                 title: "Magic number 86400",
@@ -257,6 +272,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "clarity",
         severity: Severity::Info,
         file: "web/src/@s/Form.tsx",
+        code: "export function Form({ value, legacyMode }: Props) {\n  return <Fields value={value} />;",
         wordings: [
             Wording {
                 title: "Prop legacyMode is unused",
@@ -273,6 +289,7 @@ pub const PROBLEMS: &[Problem] = &[
         category: "testing",
         severity: Severity::Low,
         file: "tests/test_@s.py",
+        code: "def test_list(account):\n    assert len(list_@s(account)) == 3",
         wordings: [
             Wording {
                 title: "The empty case is untested",

@@ -9,8 +9,8 @@ use super::change::Change;
 use crate::error::Result;
 use crate::model::{Dismissal, ReviewKey, ReviewState, Status, Time, Verdict, time};
 use crate::service::{
-    Caller, Conditions, FindingPatch, FindingQuery, Paging, ReviewPatch, Service, SubmitParameters,
-    now,
+    Caller, Conditions, DiffParameters, FindingPatch, FindingQuery, NewOverride, NewRetraction,
+    Paging, ReviewPatch, Service, SubmitParameters, now,
 };
 use crate::view::Submitted;
 
@@ -30,6 +30,8 @@ pub enum Ending {
     UnderWay,
     /// The author does not come back after the first round.
     GivenUp,
+    /// A lead lets it through after the first round, whatever was found.
+    Hurried,
     /// The author revises the change until it is approved, or the rounds run out.
     SeenThrough,
 }
@@ -46,10 +48,14 @@ pub struct Story<'a> {
     findings: Vec<Uuid>,
 }
 
+pub fn narrator() -> Caller {
+    Caller { name: "demo".into(), ..Caller::local() }
+}
+
 impl<'a> Story<'a> {
     pub fn new(service: &'a Service, key: ReviewKey, started_at: Time, mut random: Rng) -> Self {
         let change = Change::new(&mut random);
-        let caller = Caller { name: "demo".into(), ..Caller::local() };
+        let caller = narrator();
         Self { service, caller, key, random, change, clock: started_at, findings: Vec::new() }
     }
 
@@ -58,8 +64,14 @@ impl<'a> Story<'a> {
         let mut verdict = Verdict::ChangesNeeded;
         for round in 1..=last_round {
             let commit = format!("{:012x}", self.random.u64(..1 << 48));
+            if ending == Ending::Hurried {
+                self.post_by_mistake(&commit).await?;
+            }
             for agent in AGENTS {
                 verdict = self.run_agent(agent, round, &commit).await?.round.outcome.verdict;
+            }
+            if ending == Ending::UnderWay && !self.change.defects.is_empty() {
+                self.store_diff().await?;
             }
             let pause = TimeDelta::minutes(self.random.i64(40..1_500));
             self.clock = (self.clock + pause).min(now());
@@ -69,6 +81,9 @@ impl<'a> Story<'a> {
                 break;
             }
             self.change.revise(&mut self.random);
+        }
+        if ending == Ending::Hurried {
+            verdict = self.approve_by_override().await?;
         }
         let state = if ending == Ending::UnderWay {
             ReviewState::Open
@@ -80,6 +95,37 @@ impl<'a> Story<'a> {
         let patch = ReviewPatch { state: Some(state), ..ReviewPatch::default() };
         self.service.at_time(self.clock).update_review(&self.caller, &self.key, patch).await?;
         Ok(())
+    }
+
+    async fn store_diff(&self) -> Result<()> {
+        let (service, diff) = (self.service.at_time(self.clock.min(now())), self.change.diff());
+        let parameters = DiffParameters::default();
+        service.store_diff(&self.caller, &self.key, None, &parameters, diff.as_bytes()).await?;
+        Ok(())
+    }
+
+    async fn post_by_mistake(&mut self, commit: &str) -> Result<()> {
+        let parameters = SubmitParameters {
+            agent: Some(AGENTS[0].name.into()),
+            commit: Some(commit.into()),
+            at: Some(time::rfc3339(self.clock)),
+            ..SubmitParameters::default()
+        };
+        let body = br#"{"verdict": "APPROVED", "findings": []}"#;
+        let result = self.submit(parameters, body.to_vec()).await?.result.about.id;
+        let retraction = NewRetraction { reason: "This was the review of another change.".into() };
+        self.service.at_time(self.clock).retract_result(&self.caller, result, retraction).await?;
+        Ok(())
+    }
+
+    async fn approve_by_override(&self) -> Result<Verdict> {
+        let reason = "Checkout is down, and this mends it. The rest follows.".into();
+        let decision = NewOverride { verdict: Verdict::Approved, reason };
+        let service = self.service.at_time(self.clock);
+        service
+            .override_verdict(&self.caller, &self.key, None, Conditions::default(), decision)
+            .await?;
+        Ok(Verdict::Approved)
     }
 
     async fn run_agent(&mut self, agent: &Agent, round: u32, commit: &str) -> Result<Submitted> {

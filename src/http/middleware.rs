@@ -59,10 +59,12 @@ async fn supervise(State(app): State<App>, request: Request, next: Next) -> Resp
     let uri = request.uri().clone();
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let route = matched.as_ref().map_or("unmatched", MatchedPath::as_str);
+    let referer = request.headers().get(header::REFERER).cloned();
 
     let mut response = run_within_limits(&app, route, request, next).await;
     if !is_probe(route) && !uri.path().starts_with("/api/") && route != mcp::PATH {
-        response = dashboard::error_page(response, &uri);
+        let way_back = dashboard::way_back(&method, &uri, route, referer.as_ref());
+        response = dashboard::error_page(response, &way_back);
     }
     add_protective_headers(response.headers_mut(), route);
 

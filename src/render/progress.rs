@@ -8,7 +8,7 @@ use super::finding_text::{CUT_MARK, has_own_description, other_report_items, pla
 use super::markdown;
 use crate::model::{Outcome, Status, Word, names};
 use crate::text::{count, cut};
-use crate::view::{RoundFinding, RoundView};
+use crate::view::{Progress, RoundFinding, RoundView};
 
 /// GitHub takes 65,536 characters. The rest is for the marker, the headings and the last line.
 const MAX_BYTES: usize = 64_000;
@@ -20,44 +20,13 @@ const SHORT_COMMIT_CHARS: usize = 7;
 /// The findings that have a thread, each with its address if that is known.
 pub type Threads<'a> = BTreeMap<Uuid, Option<&'a str>>;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Section {
-    New,
-    StillOpen,
-    Fixed,
-    Dismissed,
-}
-
-impl Section {
-    /// `None` for a finding that had closed by the round before.
-    fn of(now: Status, before: Option<Status>) -> Option<Self> {
-        match (now, before) {
-            (Status::Open, Some(Status::Open)) => Some(Self::StillOpen),
-            (Status::Open, _) => Some(Self::New),
-            // An approval may rest on a dismissal, so those stay in sight.
-            (Status::Dismissed, _) => Some(Self::Dismissed),
-            (Status::Fixed | Status::Absent, None | Some(Status::Open)) => Some(Self::Fixed),
-            (Status::Fixed | Status::Absent, Some(_)) => None,
-        }
-    }
-
-    fn heading(self) -> &'static str {
-        match self {
-            Self::New => "New",
-            Self::StillOpen => "Still open",
-            Self::Fixed => "Fixed since the last round",
-            Self::Dismissed => "Dismissed",
-        }
-    }
-}
-
 pub fn summary(round: &RoundView, before: Option<&RoundView>, threads: &Threads) -> String {
     let before = before.iter().flat_map(|round| &round.findings);
     let before: BTreeMap<_, _> = before.map(|it| (it.finding.id, it.finding.status)).collect();
     let mut listed = Vec::new();
     for in_round in &round.findings {
         let finding = &in_round.finding;
-        let section = Section::of(finding.status, before.get(&finding.id).copied());
+        let section = Progress::of(finding.status, before.get(&finding.id).copied());
         listed.extend(section.map(|section| (section, in_round)));
     }
     // Where not all fit, those that hold the change back are kept first, and then the open ones.
@@ -65,7 +34,7 @@ pub fn summary(round: &RoundView, before: Option<&RoundView>, threads: &Threads)
 
     let mut text = verdict(round);
     let mut used_bytes = text.len();
-    let mut sections = BTreeMap::<Section, (usize, String)>::new();
+    let mut sections = BTreeMap::<Progress, (usize, String)>::new();
     let mut left_out = 0;
     for (section, in_round) in listed {
         let (total, items) = sections.entry(section).or_default();

@@ -2,14 +2,19 @@
 
 use uuid::Uuid;
 
-use super::{AsOf, Caller, FindingVersion, Operation, Page, Service, access, run_blocking};
+use super::{
+    AsOf, Caller, FindingVersion, HEAVY_TEXT_BYTES, Operation, Page, Service, access, run_blocking,
+};
 use crate::error::{Error, Result};
+use crate::intake;
 use crate::matching;
-use crate::model::{FindingId, Review, ReviewKey, Verdict};
+use crate::model::{FindingId, Review, ReviewKey, Status, Verdict};
 use crate::store::StoredReview;
 use crate::view::{FindingDetail, FindingView, SimilarFinding};
 
-const MAX_MERGE_CANDIDATES: usize = 100;
+const MAX_MERGE_CANDIDATES: usize = 2_000;
+const CONTEXT_LINES: usize = 4;
+const MAX_OWN_LINES: usize = 40;
 
 /// A finding, and the version that it was read at.
 pub struct VersionedFinding {
@@ -22,13 +27,18 @@ pub struct FindingInReview {
     pub detail: FindingDetail,
     pub version: FindingVersion,
     pub review_verdict: Verdict,
-    /// Other findings of the review. Those in the same file come first.
-    pub merge_candidates: Vec<MergeCandidate>,
+    pub code: Option<CodeExcerpt>,
+    /// The likest first.
+    pub near_misses: Vec<FindingView>,
+    /// The review's other findings. Those in the same file come first, and then dismissed ones.
+    pub merge_candidates: Vec<FindingView>,
 }
 
-pub struct MergeCandidate {
-    pub id: Uuid,
-    pub title: String,
+/// The lines around a finding, from the diff of the round that last reported it.
+pub struct CodeExcerpt {
+    pub round: u32,
+    pub first_line: u32,
+    pub lines: Vec<String>,
 }
 
 impl Service {
@@ -53,18 +63,55 @@ impl Service {
         Ok(VersionedFinding { detail, version: FindingVersion::of(&review, finding) })
     }
 
-    pub async fn finding_in_review(&self, caller: &Caller, id: Uuid) -> Result<FindingInReview> {
+    pub async fn finding_in_review(
+        &self,
+        caller: &Caller,
+        id: Uuid,
+        when: &AsOf,
+    ) -> Result<FindingInReview> {
+        let VersionedFinding { detail, version } = self.finding(caller, id, when).await?;
         let (key, finding) = self.locate_finding(caller, Operation::ReadFinding, id).await?;
         let stored = self.store.review(&key).await?;
-        let review = &stored.review;
+        let review = &self.rewind(&stored, when).await?;
         let finding = review.follow_merges(finding);
-        let detail = self.finding_detail(&stored, review, finding).await?;
+        let near_misses =
+            run_blocking(review.is_large(), || matching::near_misses(review, finding));
         Ok(FindingInReview {
-            detail: detail.with_precedents(self.precedents(review, finding).await?),
-            version: FindingVersion::of(review, finding),
+            detail,
+            version,
             review_verdict: review.header.verdict,
+            code: self.code_of(&stored, review, finding).await?,
+            near_misses: near_misses
+                .into_iter()
+                .map(|(id, _)| FindingView::of(review, id))
+                .collect(),
             merge_candidates: merge_candidates(review, finding),
         })
+    }
+
+    /// A later round's diff is no use, as the lines may have moved.
+    async fn code_of(
+        &self,
+        stored: &StoredReview,
+        review: &Review,
+        finding: FindingId,
+    ) -> Result<Option<CodeExcerpt>> {
+        let entry = &review.lead(finding).entry;
+        let round = review.result_of(review.findings[finding].lead).round;
+        let diff = review.round(Some(round))?.diff.as_ref();
+        let place = diff.and_then(|diff| diff.document.zip(diff.file(&entry.file)));
+        let Some((document, file)) = place else { return Ok(None) };
+        let text = self.store.document(stored, document).await?;
+        let read = || intake::diff::read_lines(&text, |path| path == file.path);
+        let lines = run_blocking(text.len() > HEAVY_TEXT_BYTES, read).files.remove(&file.path);
+        let first_shown = file.overlap(entry.line, entry.end_line).map(|(first, _)| first);
+        let found = lines.as_ref().zip(first_shown).and_then(|(lines, line)| lines.find(line));
+        let Some((hunk, index)) = found else { return Ok(None) };
+        let start = index.saturating_sub(CONTEXT_LINES);
+        let length = (entry.end_line.saturating_sub(entry.line) as usize).min(MAX_OWN_LINES);
+        let end = hunk.lines.len().min(index + length + 1 + CONTEXT_LINES);
+        let first_line = hunk.first_line + start as u32;
+        Ok(Some(CodeExcerpt { round, first_line, lines: hunk.lines[start..end].to_vec() }))
     }
 
     /// Lists the review's other findings that one is like, the likest first.
@@ -112,17 +159,18 @@ impl Service {
     }
 }
 
-fn merge_candidates(review: &Review, finding: FindingId) -> Vec<MergeCandidate> {
+fn merge_candidates(review: &Review, finding: FindingId) -> Vec<FindingView> {
     let file = &review.findings[finding].file;
     let mut others: Vec<FindingId> =
         review.findings.ids().filter(|&id| id != finding && review.findings[id].listed).collect();
-    others.sort_by_key(|&id| &review.findings[id].file != file);
-    others.truncate(MAX_MERGE_CANDIDATES);
-
-    let mut candidates = Vec::new();
-    for other in others {
-        let title = review.lead(other).entry.headline().into_owned();
-        candidates.push(MergeCandidate { id: review.findings[other].uuid, title });
-    }
-    candidates
+    others.sort_by_key(|&id| {
+        let other = &review.findings[id];
+        (
+            &other.file != file,
+            other.status != Status::Dismissed,
+            &other.file,
+            review.lead(id).entry.line,
+        )
+    });
+    others.into_iter().take(MAX_MERGE_CANDIDATES).map(|id| FindingView::of(review, id)).collect()
 }

@@ -20,7 +20,7 @@ words! {
     ListFormat { Json = "json", Csv = "csv" }
 }
 
-#[derive(Debug, Default, Deserialize, IntoParams)]
+#[derive(Debug, Default, Clone, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct AsOf {
     /// A timestamp. Answers with the statuses, severities and verdicts recorded then, by the

@@ -35,6 +35,11 @@ impl Service {
             .map(|it| MemoryView::new(it.memory, it.applied)))
     }
 
+    pub async fn count_memories(&self, caller: &Caller, project: &str) -> Result<usize> {
+        let name = self.authorise_in_project(caller, Operation::ListMemories, project)?;
+        self.store.count_memories(&name).await
+    }
+
     /// Forgets a dismissal, and reopens what it has dismissed in reviews that are still open.
     pub async fn forget(&self, caller: &Caller, project: &str, id: Uuid) -> Result<()> {
         let name = self.authorise_in_project(caller, Operation::ForgetMemory, project)?;

@@ -31,6 +31,7 @@ mod search;
 mod statistics;
 mod submit;
 mod suppressions;
+mod timeline;
 mod tokens;
 mod triage;
 mod webhooks;
@@ -44,7 +45,7 @@ pub use self::conditions::{Conditions, ExpectedVersion, FindingVersion, RoundVer
 pub use self::deletions::{DeletionReason, Retention};
 pub use self::events::{AuditPage, EventQuery};
 pub use self::exports::ExportParameters;
-pub use self::findings::{MergeCandidate, VersionedFinding};
+pub use self::findings::{CodeExcerpt, FindingInReview, VersionedFinding};
 pub use self::input::{AsOf, ListFormat, from_json};
 pub use self::overrides::NewOverride;
 pub use self::paging::{Page, Paging};
@@ -52,21 +53,24 @@ pub use self::projects::SettingsPatch;
 pub use self::redactions::{Redaction, RedactionReport};
 pub use self::results::NewRetraction;
 pub use self::review_search::ReviewSearchQuery;
-pub use self::reviews::{ReviewPatch, ReviewQuery, ShownRound, TimelineRound};
+pub use self::reviews::{ReviewPatch, ReviewQuery};
 pub use self::rounds::{DiffParameters, RoundDeclaration, RoundParameters, VersionedRound};
-pub use self::search::FindingQuery;
+pub use self::search::{FindingPage, FindingQuery};
 pub use self::statistics::{
     Buckets, HotspotLimit, ScorecardBuckets, SeverityFloor, StatisticsQuery, TrendQuery,
 };
 pub use self::submit::SubmitParameters;
 pub use self::suppressions::NewSuppression;
+pub use self::timeline::{ReviewTimeline, ShownRound, TimelineRound};
 pub use self::triage::{FindingPatch, Merge, Split};
 pub use self::webhooks::{NewWebhook, Retried, Retry, literal_address};
 use crate::commands::{Context, Draft};
 use crate::error::Result;
 use crate::model::address::AddressRule;
 use crate::model::{Limits, ReviewKey, Time, names};
-pub use crate::store::{FindingSort, NewToken, OpenMode, TurnOutcome, now, run_blocking};
+pub use crate::store::{
+    FindingSort, NewToken, OpenMode, ProjectActivity, TurnOutcome, now, run_blocking,
+};
 use crate::store::{Store, Written};
 
 /// Parsing a text of more bytes than this takes long enough to hold up other requests.

@@ -1,7 +1,7 @@
 //! Searches reviews across projects, a page at a time or all of them as CSV.
 
 use futures_util::{Stream, StreamExt, stream};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
 use super::{Caller, ListFormat, Operation, Page, Paging, Service, access};
@@ -9,14 +9,14 @@ use crate::analytics::calendar;
 use crate::error::{Error, Result};
 use crate::model::{ReviewId, ReviewState, Severity, Time, Verdict, names};
 use crate::render::csv;
-use crate::store::{ListedReview, ReviewFilter, ReviewSearch, Store};
+use crate::store::{ListedReview, ProjectActivity, ReviewFilter, ReviewSearch, Store};
 use crate::view::ReviewView;
 
 const CSV_ROWS_PER_CHUNK: usize = 500;
 
 type Cursor = (Time, ReviewId);
 
-#[derive(Debug, Default, Deserialize, IntoParams)]
+#[derive(Debug, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ReviewSearchQuery {
     pub project: Option<String>,
@@ -26,7 +26,13 @@ pub struct ReviewSearchQuery {
     pub author: Option<String>,
     /// A number, or a part of a name or a title, in any letter case.
     pub q: Option<String>,
-    /// A date (UTC) or a timestamp. Inclusive.
+    /// It is open, and is not approved.
+    pub held_back: Option<bool>,
+    /// It started at or after this, which is how statistics take `since`.
+    pub started_since: Option<String>,
+    /// The IANA time zone in which the dates begin. `UTC` by default.
+    pub tz: Option<String>,
+    /// A date or a timestamp. Inclusive.
     pub merged_since: Option<String>,
     /// Exclusive.
     pub merged_until: Option<String>,
@@ -56,6 +62,23 @@ impl Service {
         let limit = paging.limit()?;
         let found = self.store.search_reviews(&search, paging.after()?, limit + 1).await?;
         Ok(Page::of(found, limit, cursor_of).map(view_of))
+    }
+
+    pub async fn count_reviews(&self, caller: &Caller, query: &ReviewSearchQuery) -> Result<usize> {
+        self.store.count_reviews(&self.review_search(caller, query)?).await
+    }
+
+    /// Says how the reviews stand in each project that the caller may see.
+    pub async fn project_activity(
+        &self,
+        caller: &Caller,
+        merged_since: Option<Time>,
+        min_severity: Severity,
+    ) -> Result<Vec<ProjectActivity>> {
+        access::authorise(caller, Operation::ListProjects)?;
+        let scope = access::project_scope(caller, None);
+        let merged_since = merged_since.unwrap_or(Time::MIN_UTC);
+        self.store.project_activity(&scope, merged_since, min_severity).await
     }
 
     /// Gives chunks of one CSV file. The first is read here, so that a search that cannot work
@@ -99,8 +122,8 @@ impl Service {
         access::authorise(caller, Operation::ListReviews)?;
         let project = self.clean_optional_name(query.project.as_deref(), names::project)?;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
-        let instant =
-            |name, text: &Option<String>| calendar::instant(name, text.as_deref(), chrono_tz::UTC);
+        let zone = calendar::zone(query.tz.as_deref())?;
+        let instant = |name, text: &Option<String>| calendar::instant(name, text.as_deref(), zone);
         Ok(ReviewSearch {
             project: access::project_scope(caller, project),
             filter: ReviewFilter { state: query.state, verdict: query.verdict },
@@ -108,6 +131,8 @@ impl Service {
                 names::plain("author", text, limits)
             })?,
             text: given(&query.q).map(|text| names::review(&text, self.limits()).unwrap_or(text)),
+            started_since: instant("started_since", &query.started_since)?,
+            held_back: query.held_back,
             merged_since: instant("merged_since", &query.merged_since)?,
             merged_until: instant("merged_until", &query.merged_until)?,
             merge_verdict: query.merge_verdict,

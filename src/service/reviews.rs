@@ -7,13 +7,13 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use super::input::{Faults, nullable};
-use super::{AsOf, Caller, Operation, Page, Paging, RoundVersion, Service, run_blocking};
+use super::{AsOf, Caller, Operation, Page, Paging, Service};
 use crate::analytics::calendar;
 use crate::commands::describe::{Description, describe_review};
 use crate::error::{Error, Result};
-use crate::model::{Limits, Project, Review, ReviewKey, ReviewState, Round, Time, Verdict, names};
+use crate::model::{Limits, Project, Review, ReviewKey, ReviewState, Time, Verdict, names};
 use crate::store::{ReviewFilter, StoredReview};
-use crate::view::{ResultSummary, ReviewView, RoundFinding, RoundSummary, findings_in};
+use crate::view::ReviewView;
 
 const MAX_CLOCK_SKEW: TimeDelta = TimeDelta::minutes(5);
 
@@ -71,58 +71,6 @@ impl ReviewPatch {
     }
 }
 
-/// A review with what each agent said in each round, and the findings of one round.
-pub struct ReviewTimeline {
-    pub review: ReviewView,
-    /// Every round, by number.
-    pub rounds: Vec<TimelineRound>,
-    /// `None` where the review has no round yet.
-    pub shown: Option<ShownRound>,
-}
-
-pub struct TimelineRound {
-    pub summary: RoundSummary,
-    pub opened_at: Time,
-    /// The results that have not been superseded, by agent.
-    pub results: Vec<ResultSummary>,
-}
-
-/// The one round of a timeline whose findings are given.
-pub struct ShownRound {
-    pub version: RoundVersion,
-    /// All of them, by severity, file and line.
-    pub findings: Vec<RoundFinding>,
-}
-
-impl ReviewTimeline {
-    fn of(review: &Review, shown_number: Option<u32>) -> Result<Self> {
-        let mut shown = None;
-        if !review.rounds.is_empty() {
-            let round = review.round(shown_number)?;
-            let version = RoundVersion::of(review, round.number);
-            shown = Some(ShownRound { version, findings: findings_in(review, round) });
-        }
-        let mut rounds = Vec::new();
-        for (_, round) in review.rounds_by_number() {
-            rounds.push(TimelineRound::of(review, round));
-        }
-        Ok(Self { review: ReviewView::of(review), rounds, shown })
-    }
-}
-
-impl TimelineRound {
-    fn of(review: &Review, round: &Round) -> Self {
-        let mut results = Vec::new();
-        for (id, result) in review.results.iter_enumerated() {
-            if result.round == round.number && result.is_current() {
-                results.push(ResultSummary::of(review, id));
-            }
-        }
-        results.sort_by(|a, b| a.agent.cmp(&b.agent));
-        Self { summary: RoundSummary::of(round), opened_at: round.opened_at, results }
-    }
-}
-
 impl Service {
     /// Lists a project's reviews, newest first.
     pub async fn list_reviews(
@@ -151,18 +99,6 @@ impl Service {
         let stored = self.store.review(&key).await?;
         let review = self.rewind(&stored, when).await?;
         Ok(ReviewView::of(&review))
-    }
-
-    /// Reads a review's rounds, with the findings of one of them, or of the highest for `None`.
-    pub async fn review_timeline(
-        &self,
-        caller: &Caller,
-        key: &ReviewKey,
-        shown_number: Option<u32>,
-    ) -> Result<ReviewTimeline> {
-        let key = self.authorise_in_review(caller, Operation::ReadReview, key)?;
-        let review = self.store.review(&key).await?.review;
-        run_blocking(review.is_large(), || ReviewTimeline::of(&review, shown_number))
     }
 
     /// Describes a review, and creates it if need be.

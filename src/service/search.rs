@@ -1,22 +1,21 @@
 //! Searches findings across reviews, a page at a time or all of them as CSV.
 
 use futures_util::{Stream, StreamExt, stream};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use unicode_normalization::UnicodeNormalization;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 
 use super::input::parse_words;
 use super::paging::encode_cursor;
-use super::{Caller, ListFormat, Operation, Page, Paging, Service, access};
+use super::{Caller, ListFormat, Operation, Paging, Service, access};
 use crate::analytics::calendar;
 use crate::error::{Error, Result};
-use crate::model::{ReviewState, names};
+use crate::model::{Dismissal, ReviewState, names};
 use crate::render::csv;
-use crate::store::{FindingCursor, FindingFilter, FindingSort, ListedFinding, Store};
-use crate::text::terms;
+use crate::store::{Extent, FindingCursor, FindingFilter, FindingSort, ListedFinding, Store};
+use crate::text::search::Search;
 use crate::view::FindingView;
 
-const MAX_TERMS: usize = 64;
 const MAX_FILES: usize = 100;
 /// The last group of a UUID has this many.
 const MAX_ID_DIGITS: usize = 12;
@@ -41,12 +40,24 @@ pub struct FindingQuery {
     #[serde(default, deserialize_with = "list_of_one")]
     #[param(value_type = Option<Vec<String>>)]
     pub file: Vec<String>,
+    /// Exactly this file.
+    pub path: Option<String>,
+    /// The files in exactly this folder, and not in those below it.
+    pub folder: Option<String>,
+    /// Why it is dismissed.
+    pub reason: Option<Dismissal>,
+    /// Leaves out those that are dismissed as such, as hotspots do.
+    pub without_false_positives: Option<bool>,
+    /// Its review started at or after this, which is how statistics take `since`.
+    pub review_since: Option<String>,
+    /// The IANA time zone in which the dates begin. `UTC` by default.
+    pub tz: Option<String>,
     /// The last digits of the id, up to 12.
     pub id: Option<String>,
-    /// Words that must all occur, in any form, in what agents wrote or in the path. Punctuation
-    /// means nothing.
+    /// Words that must all occur, in any form, in what agents wrote or in the path. Letter
+    /// case means nothing, and nor does punctuation, except in names such as `C++`.
     pub q: Option<String>,
-    /// A date (UTC) or a timestamp. Inclusive, on `opened_at`.
+    /// A date or a timestamp. Inclusive, on `opened_at`.
     pub since: Option<String>,
     /// Exclusive.
     pub until: Option<String>,
@@ -56,23 +67,45 @@ pub struct FindingQuery {
     pub format: Option<ListFormat>,
 }
 
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+pub struct FindingPage {
+    pub items: Vec<FindingView>,
+    /// Null on the last page.
+    pub next_cursor: Option<String>,
+    /// The words of `q` that are too short or too common to be searched for, if there are any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored_words: Vec<String>,
+}
+
 impl Service {
     pub async fn list_findings(
         &self,
         caller: &Caller,
         query: &FindingQuery,
         paging: &Paging,
-    ) -> Result<Page<FindingView>> {
+    ) -> Result<FindingPage> {
         access::authorise(caller, Operation::ListFindings)?;
         let after = paging.after()?;
         let limit = paging.limit()?;
         let sort = choose_sort(query.sort, after)?;
         let filter = self.finding_filter(caller, query)?;
         let (found, next) = self.store.findings(&filter, sort, after, limit).await?;
-        Ok(Page {
+        Ok(FindingPage {
             items: found.iter().map(view_of).collect(),
             next_cursor: next.as_ref().map(encode_cursor),
+            ignored_words: query.q.as_deref().map(Search::of).unwrap_or_default().ignored,
         })
+    }
+
+    /// Counts no further than `limit`.
+    pub async fn count_findings(
+        &self,
+        caller: &Caller,
+        query: &FindingQuery,
+        limit: usize,
+    ) -> Result<usize> {
+        access::authorise(caller, Operation::ListFindings)?;
+        self.store.count_findings(&self.finding_filter(caller, query)?, limit).await
     }
 
     /// Gives every finding that matches, as chunks of one CSV file.
@@ -108,6 +141,20 @@ impl Service {
         if query.file.len() > MAX_FILES {
             return Err(Error::BadRequest(format!("file: give it at most {MAX_FILES} times")));
         }
+        let zone = calendar::zone(query.tz.as_deref())?;
+        let (file_prefixes, extent) = match (query.file.as_slice(), &query.path, &query.folder) {
+            (files, None, None) => {
+                (files.iter().map(|it| clean_file_prefix(it)).collect(), Extent::All)
+            }
+            ([], Some(path), None) => (vec![clean_file_prefix(path)], Extent::OnlyItself),
+            ([], None, Some(folder)) => {
+                let prefix = format!("{}/", clean_file_prefix(folder).trim_end_matches('/'));
+                (vec![prefix], Extent::OneFolder)
+            }
+            _ => return Err(Error::BadRequest("give only one of file, path and folder".into())),
+        };
+        // A blank search filters nothing.
+        let words = query.q.as_deref().filter(|text| !text.trim().is_empty());
         Ok(FindingFilter {
             project: access::project_scope(caller, project),
             review: self.clean_optional_name(query.review.as_deref(), names::review)?,
@@ -116,11 +163,19 @@ impl Service {
             statuses: parse_words("status", query.status.as_deref())?,
             severities: parse_words("severity", query.severity.as_deref())?,
             category: query.category.as_deref().map(names::fold_category),
-            file_prefixes: query.file.iter().map(|file| clean_file_prefix(file)).collect(),
+            file_prefixes,
+            extent,
+            reason: query.reason,
+            without_false_positives: query.without_false_positives == Some(true),
+            review_started_since: calendar::instant(
+                "review_since",
+                query.review_since.as_deref(),
+                zone,
+            )?,
             id_suffix: query.id.as_deref().map(clean_id_suffix).transpose()?,
-            terms: query.q.as_deref().and_then(search_terms),
-            since: calendar::instant("since", query.since.as_deref(), chrono_tz::UTC)?,
-            until: calendar::instant("until", query.until.as_deref(), chrono_tz::UTC)?,
+            terms: words.map(|text| Search::of(text).words),
+            since: calendar::instant("since", query.since.as_deref(), zone)?,
+            until: calendar::instant("until", query.until.as_deref(), zone)?,
         })
     }
 }
@@ -154,7 +209,7 @@ fn choose_sort(asked: Option<FindingSort>, after: Option<FindingCursor>) -> Resu
 
 /// Spells the start of a path as stored paths are spelt.
 fn clean_file_prefix(prefix: &str) -> String {
-    prefix.replace('\\', "/").trim_start_matches("./").nfc().collect()
+    prefix.trim().replace('\\', "/").trim_start_matches("./").nfc().collect()
 }
 
 fn clean_id_suffix(digits: &str) -> Result<String> {
@@ -168,16 +223,6 @@ fn clean_id_suffix(digits: &str) -> Result<String> {
 /// A form has one field for a file.
 fn list_of_one<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
     Ok(vec![String::deserialize(input)?])
-}
-
-/// Gives `None` for a blank search, which filters nothing.
-fn search_terms(text: &str) -> Option<Vec<String>> {
-    if text.trim().is_empty() {
-        return None;
-    }
-    let mut terms = terms::of_query(text);
-    terms.truncate(MAX_TERMS);
-    Some(terms)
 }
 
 fn view_of(listed: &ListedFinding) -> FindingView {

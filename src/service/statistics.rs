@@ -112,11 +112,12 @@ impl Service {
         query: &StatisticsQuery,
         buckets: Buckets,
         series: &TrendQuery,
+        min_severity: Severity,
     ) -> Result<(Trends, ReviewStats)> {
         access::authorise(caller, Operation::ReadStatistics)?;
         let filter = self.trend_filter(series)?;
         let window = self.window(caller, query, buckets)?;
-        self.store.overview(&window, filter).await
+        self.store.overview(&window, filter, min_severity).await
     }
 
     pub async fn scorecards(

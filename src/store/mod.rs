@@ -24,12 +24,14 @@ use self::db::{Database, sql};
 pub use self::derived::statistics::Window;
 pub use self::record::delete::{Deletion, EndedReview};
 pub use self::record::events::{EventFilter, EventPage};
-pub use self::record::finding_list::{FindingCursor, FindingFilter, FindingSort, ListedFinding};
+pub use self::record::finding_list::{
+    Extent, FindingCursor, FindingFilter, FindingSort, ListedFinding,
+};
 pub use self::record::load::StoredReview;
 pub use self::record::projects::{ProjectScope, no_project};
 pub use self::record::queue::Written;
 pub use self::record::redact::Redacted;
-pub use self::record::review_list::{ListedReview, ReviewFilter, ReviewSearch};
+pub use self::record::review_list::{ListedReview, ProjectActivity, ReviewFilter, ReviewSearch};
 pub use self::record::tokens::NewToken;
 use self::record::{cache::Cache, queue::Job};
 pub use self::webhooks::TurnOutcome;

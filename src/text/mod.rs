@@ -1,5 +1,6 @@
 //! Small tools for text that someone else wrote.
 
+pub mod search;
 mod stop_words;
 pub mod terms;
 

@@ -36,6 +36,11 @@ pub enum TermKind {
 ///
 /// `emit` may not call back into this module, because the cache of stems is borrowed meanwhile.
 pub fn each(text: &str, mut emit: impl FnMut(&str, TermKind)) {
+    each_token(text, |token| of_token(token, &mut emit));
+}
+
+/// Calls `visit` with each word or identifier, and with each run of a script without spaces.
+pub(super) fn each_token(text: &str, mut visit: impl FnMut(&str)) {
     let text = composed(text);
     let mut rest = text.as_ref();
     while let Some(start) = rest.find(char::is_alphanumeric) {
@@ -43,16 +48,27 @@ pub fn each(text: &str, mut emit: impl FnMut(&str, TermKind)) {
         let is_unspaced_run = rest.starts_with(is_unspaced);
         let end = rest.find(|character| !continues_token(character, is_unspaced_run));
         let (token, after) = rest.split_at(end.unwrap_or(rest.len()));
-        if is_unspaced_run {
-            emit_characters_and_pairs(token, &mut emit);
-        } else {
-            emit_words(token, &mut emit);
-        }
+        visit(token);
         rest = after;
     }
 }
 
-/// The distinct terms that a search needs.
+pub(super) fn of_token(token: &str, mut emit: impl FnMut(&str, TermKind)) {
+    if token.starts_with(is_unspaced) {
+        emit_characters_and_pairs(token, &mut emit);
+    } else {
+        emit_words(token, &mut emit);
+    }
+}
+
+/// `None` for a word that says nothing. The word is in lower case.
+pub(super) fn stem(word: &str) -> Option<String> {
+    let mut found = None;
+    emit_stem(word, &mut |stem, _| found = Some(stem.to_owned()));
+    found
+}
+
+/// The distinct terms of a text.
 ///
 /// An identifier is found by its parts, however it is spelled.
 pub fn of_query(query: &str) -> Vec<String> {

@@ -22,6 +22,6 @@ pub use self::problem::Problem;
 pub use self::project::ProjectView;
 pub use self::result::{OccurrenceView, ResultSummary, ResultView, Submitted};
 pub use self::review::{MergeView, ReviewView};
-pub use self::round::{RoundSummary, RoundView};
-pub use self::round_finding::{RoundFinding, findings_in};
+pub use self::round::{OverrideView, RoundSummary, RoundView};
+pub use self::round_finding::{Progress, RoundFinding, findings_in};
 pub use self::webhook::{FailedDelivery, WebhookView};

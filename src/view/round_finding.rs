@@ -46,6 +46,38 @@ pub struct OtherReport {
     pub suggestion: String,
 }
 
+/// How a finding stands, beside how it stood in the round before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Progress {
+    New,
+    StillOpen,
+    Fixed,
+    Dismissed,
+}
+
+impl Progress {
+    /// `None` for a finding that had closed by the round before.
+    pub fn of(now: Status, before: Option<Status>) -> Option<Self> {
+        match (now, before) {
+            (Status::Open, Some(Status::Open)) => Some(Self::StillOpen),
+            (Status::Open, _) => Some(Self::New),
+            // An approval may rest on a dismissal, so those stay in sight.
+            (Status::Dismissed, _) => Some(Self::Dismissed),
+            (Status::Fixed | Status::Absent, None | Some(Status::Open)) => Some(Self::Fixed),
+            (Status::Fixed | Status::Absent, Some(_)) => None,
+        }
+    }
+
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::New => "New",
+            Self::StillOpen => "Still open",
+            Self::Fixed => "Fixed since the last round",
+            Self::Dismissed => "Dismissed",
+        }
+    }
+}
+
 impl OtherReport {
     /// The title and the description, each said once.
     pub fn text(&self) -> String {

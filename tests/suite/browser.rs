@@ -1,144 +1,137 @@
-//! The dashboard in headless Chromium, driven over WebDriver.
+//! The dashboard, as a person uses it in a browser.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, ChildStdout, Stdio};
-
+use chrono::{DurationRound, TimeDelta, Utc};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
-/// One WebDriver session, and the `chromedriver` that serves it. Both end when this is dropped.
-struct Browser {
-    driver: Child,
-    session_url: String,
-}
+on_both!(
+    #[ignore = "needs Chromium; run scripts/test"]
+    a_person_triages_by_keyboard_and_from_a_list,
+    #[ignore = "needs Chromium; run scripts/test"]
+    a_dismissal_is_remembered_and_forgotten,
+    #[ignore = "needs Chromium; run scripts/test"]
+    a_review_is_shown_as_it_stood,
+    #[ignore = "needs Chromium; run scripts/test"]
+    signing_in_behind_a_tls_proxy_leads_back_and_keeps_the_cookie_secure,
+);
 
-/// Reads the driver's output until it names the port that it has chosen.
-fn read_port(output: &mut BufReader<ChildStdout>) -> String {
-    for line in output.lines() {
-        let line = line.unwrap();
-        if let Some((_, port)) = line.split_once("successfully on port ") {
-            return port.trim_end_matches('.').to_owned();
+/// WebDriver's code for the key.
+const TAB: &str = "\u{e004}";
+
+/// Presses Tab until the element has the focus, and then Enter.
+fn activate_by_keyboard(browser: &Browser, xpath: &str) {
+    let wanted = browser.find(xpath);
+    for _ in 0..60 {
+        let focused = browser.send("GET", "/element/active", Value::Null);
+        let focused = text(focused.as_object().unwrap().values().next().unwrap());
+        if wanted.ends_with(&focused) {
+            return browser.type_into(xpath, "\n");
         }
+        let keys = ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": TAB}));
+        let actions = json!([{"type": "key", "id": "keyboard", "actions": keys}]);
+        browser.send("POST", "/actions", json!({"actions": actions}));
     }
-    panic!("chromedriver ended without naming its port");
+    panic!("Tab does not reach {xpath}");
 }
 
-fn chromium_flags() -> Vec<&'static str> {
-    let mut flags = vec![
-        "--headless",
-        "--disable-gpu",
-        "--disable-dev-shm-usage",
-        "--disable-background-networking",
-        "--disable-component-update",
-    ];
-    // Chromium's sandbox does not start as root.
-    let user_id = run(program("id").arg("-u"), "").out;
-    if user_id.trim() == "0" {
-        flags.push("--no-sandbox");
-    }
-    flags
-}
-
-impl Browser {
-    fn start() -> Self {
-        let mut driver =
-            program("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn().unwrap();
-        let mut output = BufReader::new(driver.stdout.take().unwrap());
-        let port = read_port(&mut output);
-        // The driver would stall on a full pipe, so the rest of its output is read too.
-        std::thread::spawn(move || std::io::copy(&mut output, &mut std::io::sink()));
-
-        let mut browser = Self { driver, session_url: format!("http://127.0.0.1:{port}/session") };
-        let options = json!({
-            "goog:chromeOptions": {"args": chromium_flags()},
-            "timeouts": {"implicit": 60_000},
-        });
-        let session = browser.send("POST", "", json!({"capabilities": {"alwaysMatch": options}}));
-        browser.session_url += &format!("/{}", text(&session["sessionId"]));
-        browser
-    }
-
-    /// Sends a WebDriver command that must succeed, and gives its value. A null body is not sent.
-    #[track_caller]
-    fn send(&self, method: &str, path: &str, body: Value) -> Value {
-        let url = format!("{}{path}", self.session_url);
-        let mut request = http().request(method.parse().unwrap(), url);
-        if !body.is_null() {
-            request = request.json(&body);
-        }
-        let mut answer: Value = wait(async { request.send().await?.json().await }).unwrap();
-        assert!(answer["value"].get("error").is_none(), "{path} {body}: {answer}");
-        answer["value"].take()
-    }
-
-    fn open(&self, url: &str) {
-        self.send("POST", "/url", json!({"url": url}));
-    }
-
-    /// Waits for an element, and gives its path within the session.
-    #[track_caller]
-    fn find(&self, xpath: &str) -> String {
-        let found = self.send("POST", "/element", json!({"using": "xpath", "value": xpath}));
-        let element_id = found.as_object().unwrap().values().next().unwrap();
-        format!("/element/{}", text(element_id))
-    }
-
-    #[track_caller]
-    fn click(&self, xpath: &str) {
-        let element = self.find(xpath);
-        self.send("POST", &format!("{element}/click"), json!({}));
-    }
-
-    #[track_caller]
-    fn type_into(&self, xpath: &str, keys: &str) {
-        let element = self.find(xpath);
-        self.send("POST", &format!("{element}/value"), json!({"text": keys}));
-    }
-
-    /// The visible text of an element.
-    #[track_caller]
-    fn read(&self, xpath: &str) -> String {
-        let element = self.find(xpath);
-        text(&self.send("GET", &format!("{element}/text"), Value::Null))
-    }
-}
-
-impl Drop for Browser {
-    fn drop(&mut self) {
-        // Ending the session closes Chromium, which would outlive a driver that is only killed.
-        let _ = wait(async { http().delete(&self.session_url).send().await });
-        let _ = self.driver.kill();
-        let _ = self.driver.wait();
-    }
-}
-
-#[test]
-#[ignore = "needs Chromium; run scripts/test"]
-fn a_person_dismisses_a_finding_and_sees_the_verdict_change() {
-    let server = Database::sqlite().serve();
+fn a_person_triages_by_keyboard_and_from_a_list(database: Database) {
+    let server = database.serve();
     let title = "<b>Bold</b> <img src=x onerror=alert(1)> injection";
-    let document = saying("BLOCK", [with(injection(), json!({"title": title}))]);
-    server.submit("agent=a&title=Add+coupons", document);
-    let token = server.database.token("--name kim --role triage");
-
-    // The person signs in.
+    let findings = [with(injection(), json!({"title": title})), leak(), race()];
+    server.submit("agent=a&title=Add+coupons", saying("BLOCK", findings));
     let browser = Browser::start();
     browser.open(&server.url);
-    browser.type_into("//input[@name='token']", &format!("{token}\n"));
 
-    // They follow the links to the finding. Each `find` waits for the next page to load.
-    browser.click("//a[contains(., 'Add coupons')]");
+    // Each `find` waits for the next page to load.
+    activate_by_keyboard(&browser, "//a[contains(., 'Add coupons')]");
     browser.find("//h1[contains(., 'Add coupons')]");
-    browser.click("//a[contains(., 'injection')]");
+    activate_by_keyboard(&browser, "//a[contains(., 'injection')]");
     browser.find("//*[@id='status']");
     assert_eq!(browser.read("//h1"), title);
     assert!(browser.read("//*[@id='verdict']").contains("Blocking"));
-
-    // They dismiss it.
-    browser.click("//button[. = 'Dismiss']");
-    assert!(browser.read("//*[@id='verdict']/*[@data-verdict='APPROVED']").contains("Approved"));
+    activate_by_keyboard(&browser, "//button[. = 'Dismiss']");
+    browser.find("//*[@id='verdict']/*[@data-verdict='CHANGES_NEEDED']");
     assert!(browser.read("//*[@id='status']").to_lowercase().contains("dismissed"));
+
+    browser.open(&format!("{}/projects/shop/findings?status=open", server.url));
+    browser.click("(//input[@name='finding'])[1]");
+    browser.click("(//input[@name='finding'])[2]");
+    browser.click("//button[. = 'Dismiss the chosen']");
+    browser.find("//*[@id='total'][. = '0 findings']");
+    assert_eq!(server.verdict(), "APPROVED");
+}
+
+fn a_dismissal_is_remembered_and_forgotten(database: Database) {
+    let server = database.serve();
+    let id = server.report("agent=a", review([injection()]));
+    let browser = Browser::start();
+    browser.open(&format!("{}/findings/{id}", server.url));
+    browser.type_into("//textarea", "The code is a number");
+    browser.click("//option[. = 'remember it']");
+    browser.click("//button[. = 'Dismiss']");
+    browser.find("//*[@id='remembered']");
+
+    let later = finding_ids(&server.submit_to("2", "agent=b", review([injection()]))).remove(0);
+    assert_eq!(server.status(&later), "dismissed");
+    browser.open(&format!("{}/findings/{later}", server.url));
+    assert!(browser.read("//*[@id='precedents']").contains("The code is a number"));
+    browser.click("//nav/a[. = 'Memory']");
+    assert!(browser.read("//section[@id='remembered']").contains("applied 1 time"));
+    browser.click("//button[. = 'Forget']");
+    browser.find("//*[@id='total'][starts-with(., '0 ')]");
+    assert_eq!(server.status(&later), "open");
+}
+
+fn a_review_is_shown_as_it_stood(database: Database) {
+    let server = database.serve();
+    let id = server.report("agent=a", review([injection()]));
+    // The control takes whole seconds.
+    let then = Utc::now().duration_round_up(TimeDelta::seconds(1)).unwrap();
+    wait_until("that second has passed", || Utc::now() > then);
+    server.triage(&id, "dismissed");
+
+    let browser = Browser::start();
+    browser.open(&format!("{}{R}?tz=Asia/Tokyo", server.url));
+    browser.find("//h2/*[@data-verdict='APPROVED']");
+    browser.click("//summary[. = 'Show it as it stood']");
+    // How a date is typed depends on the browser's language.
+    let script = "document.querySelector('[name=as_of]').value = arguments[0]";
+    let in_tokyo = (then + TimeDelta::hours(9)).format("%Y-%m-%dT%H:%M:%S").to_string();
+    browser.send("POST", "/execute/sync", json!({"script": script, "args": [in_tokyo]}));
+    browser.click("//button[. = 'Show']");
+    assert!(browser.read("//*[@id='past']").contains("JST"));
+    browser.find("//h2/*[@data-verdict='BLOCKING']");
+
+    browser.click("//a[contains(., 'injection')]");
+    assert_eq!(browser.read("//*[@id='status']").to_lowercase(), "open");
+    assert!(!browser.read("//main").contains("Triage"));
+    browser.click("//a[. = 'Show it as it is now']");
+    browser.find("//*[@id='verdict']/*[@data-verdict='APPROVED']");
+}
+
+fn signing_in_behind_a_tls_proxy_leads_back_and_keeps_the_cookie_secure(database: Database) {
+    let server = database.serve();
+    let id = server.report("agent=a", review([injection()]));
+    let token = database.token("--name kim --role triage");
+    let proxy = TlsProxy::before(&server);
+    let browser = Browser::start();
+    let sign_in = |token: &str| browser.type_into("//input[@name='token']", &format!("{token}\n"));
+
+    browser.open(&format!("{}/findings/{id}", proxy.url));
+    sign_in("mistyped");
+    browser.find("//*[@role='alert']");
+    sign_in(&token);
+    browser.find("//*[@id='status']");
+    let cookie = &browser.send("GET", "/cookie", Value::Null)[0];
+    assert_eq!(row(cookie, "secure httpOnly sameSite"), "true true Lax");
+
+    // The session ends while the page is open.
+    browser.send("DELETE", "/cookie", Value::Null);
+    browser.click("//button[. = 'Dismiss']");
+    sign_in(&token);
+    browser.click("//button[. = 'Dismiss']");
+    browser.find("//*[@id='verdict']/*[@data-verdict='APPROVED']");
 }
 
 #[test]

@@ -4,9 +4,10 @@
 
 /// Runs each `fn(Database)` once on SQLite and once on PostgreSQL.
 macro_rules! on_both {
-    ($($name:ident),+ $(,)?) => {$(
+    ($($(#[$on_sqlite:meta])? $name:ident),+ $(,)?) => {$(
         mod $name {
             #[test]
+            $(#[$on_sqlite])?
             fn sqlite() {
                 super::$name(crate::support::Database::sqlite());
             }

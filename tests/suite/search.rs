@@ -11,8 +11,40 @@ on_both!(
     a_cursor_neither_skips_nor_repeats_while_results_arrive,
     a_prefix_lists_its_files_in_order_however_many_they_are,
     csv_has_every_row,
+    a_name_is_found_in_any_letter_case,
     a_word_is_found_however_common_it_is
 );
+
+fn a_name_is_found_in_any_letter_case(database: Database) {
+    let server = database.serve();
+    let texts = [
+        "DoS through unbounded upload",
+        "The oauth flow skips state",
+        "URLs are joined by hand",
+        "PostgreSQL locks the table",
+        "This C++ destructor throws",
+        "This C function leaks",
+        "OAuth scopes are too wide",
+    ];
+    let findings = texts.iter().zip(1..).map(|(text, n)| finding("low", "x", "", n * 50, text));
+    server.submit("agent=a", review(findings));
+    let cases: [(&str, &[usize]); 6] = [
+        ("DoS", &[0]),
+        ("OAuth", &[1, 6]),
+        ("URL", &[2]),
+        ("URLs", &[2]),
+        ("PostgreSQL", &[3]),
+        ("C++", &[4]),
+    ];
+    for (word, expected) in cases {
+        for spelling in [word.to_owned(), word.to_lowercase(), word.to_uppercase()] {
+            let found = server.get(&format!("/findings?q={}", encoded(&spelling)));
+            let found = BTreeSet::from_iter(rows(&found["items"], "title"));
+            assert_eq!(found, expected.iter().map(|&n| texts[n].into()).collect(), "{spelling}");
+        }
+    }
+    assert_eq!(server.get("/findings?q=the+upload")["ignored_words"], json!(["the"]));
+}
 
 fn filters_sorting_and_text(database: Database) {
     let server = database.serve();

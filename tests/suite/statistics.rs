@@ -89,7 +89,7 @@ fn reviews_agents_and_hotspots(database: Database) {
     let scorecards = server.get("/stats/agents?project=shop");
     let fields =
         "name reported fixed/count false_positive/count alone/count failures/count failures/of";
-    assert_eq!(rows(&scorecards["agents"], fields), ["a 1 1 0 0 0 2", "b 3 1 1 2 1 3"]);
+    assert_eq!(rows(&scorecards["agents"], fields), ["a 1 1 0 0 0 2", "b 3 1 1 1 1 3"]);
     let fields = "overlap/b/rate by_confidence/high/fixed/count cost/usd_per_fixed duration_ms/p90";
     assert_eq!(row(&scorecards["agents"][0], fields), "1.0 1 3.0 300");
     assert_eq!(rows(&scorecards["models"], "name reported"), ["m 1"]);

@@ -30,7 +30,7 @@ pub struct Contribution<'a> {
     pub failed_results: u64,
     pub durations_ms: Vec<u64>,
     pub costs_usd: Vec<f64>,
-    /// The findings that nobody else reported.
+    /// The findings that nobody else reported, without false positives.
     pub reported_alone: u64,
     /// Its findings, by the confidence with which it first reported them.
     pub by_confidence: [OutcomeCounts; 4],
@@ -170,7 +170,7 @@ impl Contribution<'_> {
             Some(Confidence::High) => 3,
         };
         self.by_confidence[level].add_finding(finding);
-        if all_reporters.len() == 1 {
+        if all_reporters.len() == 1 && finding.dismissal != Some(Dismissal::FalsePositive) {
             self.reported_alone += 1;
         }
         for other in all_reporters {

@@ -30,7 +30,7 @@ pub struct Scorecard {
     pub outcomes: FindingOutcomes,
     /// Of its findings in merged reviews, those that had been fixed at the time of the merge.
     pub resolution: Rate,
-    /// Findings that no other reported.
+    /// Findings that no other reported, and that are no false positives.
     pub alone: Rate,
     /// Its findings that each other one reported too.
     pub overlap: BTreeMap<String, Rate>,

@@ -34,6 +34,7 @@ enum Selection {
 /// The selection for each name of one digest, by position. It is worked out once for the digest,
 /// so that no transition needs a lookup by name.
 struct Selections {
+    project: Selection,
     severities: Vec<Selection>,
     categories: Vec<Selection>,
     agents: Vec<Selection>,
@@ -48,10 +49,11 @@ impl TrendsBuilder {
         Self { calendar, filter, series, series_by_group: FxHashMap::default() }
     }
 
-    pub fn add(&mut self, body: &[u8]) -> Result<()> {
+    pub fn add(&mut self, project: &str, body: &[u8]) -> Result<()> {
         let digest: TrendDigest = decode(body)?;
         let severities = Severity::ALL.iter().map(|severity| severity.as_str());
         let selections = Selections {
+            project: self.select(GroupBy::Project, [project].into_iter())?[0],
             severities: self.select(GroupBy::Severity, severities)?,
             categories: self.select(GroupBy::Category, digest.categories.iter().copied())?,
             agents: self.select(GroupBy::Agent, digest.agents.iter().copied())?,
@@ -137,8 +139,10 @@ impl TrendsBuilder {
         if self.filter.agent.is_some() && agents.all(|agent| agent == Selection::Excluded) {
             return;
         }
-        let series = match (severity, category) {
-            (Selection::Grouped(series), _) | (_, Selection::Grouped(series)) => series,
+        let series = match (severity, category, selections.project) {
+            (Selection::Grouped(series), _, _)
+            | (_, Selection::Grouped(series), _)
+            | (_, _, Selection::Grouped(series)) => series,
             // A trend without groups has only one series.
             _ => 0,
         };

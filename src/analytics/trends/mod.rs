@@ -13,7 +13,7 @@ use crate::model::words::words;
 use crate::model::{Severity, Word};
 
 words! {
-    GroupBy { Severity = "severity", Category = "category", Agent = "agent" }
+    GroupBy { Severity = "severity", Category = "category", Agent = "agent", Project = "project" }
 }
 
 /// Which findings a trend counts, and how it divides them into series.
@@ -36,6 +36,7 @@ impl TrendFilter {
             }
             GroupBy::Category => self.category.as_ref().is_none_or(|wanted| wanted == name),
             GroupBy::Agent => self.agent.as_ref().is_none_or(|wanted| wanted == name),
+            GroupBy::Project => true,
         }
     }
 }
@@ -50,6 +51,18 @@ pub struct Series {
     /// Null without `group_by`.
     pub group: Option<String>,
     pub points: Vec<Point>,
+}
+
+impl Series {
+    /// The backlog before the first point's findings opened or closed.
+    pub fn open_at_start(&self) -> i64 {
+        let Some(first) = self.points.first() else { return 0 };
+        first.open - first.opened - first.reopened + first.fixed + first.absent + first.dismissed
+    }
+
+    pub fn open_at_end(&self) -> i64 {
+        self.points.last().map_or(0, |last| last.open)
+    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -11,8 +11,10 @@ use crate::http::extract::IdPath;
 use crate::http::query::{self, Query};
 use crate::http::{App, etag};
 use crate::render::CSV;
-use crate::service::{AsOf, Caller, FindingQuery, ListFormat, Page, Paging, VersionedFinding};
-use crate::view::{FindingDetail, FindingView, SimilarFinding};
+use crate::service::{
+    AsOf, Caller, FindingPage, FindingQuery, ListFormat, Page, Paging, VersionedFinding,
+};
+use crate::view::{FindingDetail, SimilarFinding};
 
 impl IntoResponse for VersionedFinding {
     fn into_response(self) -> Response {
@@ -29,7 +31,7 @@ impl IntoResponse for VersionedFinding {
         whose severity changes meanwhile.",
     params(FindingQuery, Paging),
     responses((status = 200, description = "The findings", content(
-        (Page<FindingView> = "application/json"),
+        (FindingPage = "application/json"),
         (String = "text/csv"),
     ))),
 )]

@@ -3,9 +3,10 @@
 use maud::{DOCTYPE, Markup, html};
 
 use super::links;
+use super::visit::Visit;
 use crate::service::Caller;
 
-/// An entry of a project's navigation bar.
+/// An entry of the navigation bar.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Section {
     name: &'static str,
@@ -17,15 +18,30 @@ impl Section {
     pub const OVERVIEW: Self = Self { name: "Overview", path: "" };
     pub const REVIEWS: Self = Self { name: "Reviews", path: "/reviews" };
     pub const FINDINGS: Self = Self { name: "Findings", path: "/findings" };
+    pub const MERGES: Self = Self { name: "Merges", path: "/merges" };
     pub const AGENTS: Self = Self { name: "Agents", path: "/agents" };
     pub const HOTSPOTS: Self = Self { name: "Hotspots", path: "/hotspots" };
+    pub const RECURRING: Self = Self { name: "Recurring", path: "/recurring" };
     pub const MEMORY: Self = Self { name: "Memory", path: "/memory" };
+    pub const SETTINGS: Self = Self { name: "Settings", path: "/settings" };
+    pub const PROJECTS: Self = Self { name: "Projects", path: "/" };
 
-    const ALL: [Self; 6] =
-        [Self::OVERVIEW, Self::REVIEWS, Self::FINDINGS, Self::AGENTS, Self::HOTSPOTS, Self::MEMORY];
+    const OF_ALL_PROJECTS: &[Self] = &[Self::PROJECTS, Self::REVIEWS, Self::MERGES];
+    const OF_A_PROJECT: &[Self] = &[
+        Self::OVERVIEW,
+        Self::REVIEWS,
+        Self::FINDINGS,
+        Self::MERGES,
+        Self::AGENTS,
+        Self::HOTSPOTS,
+        Self::RECURRING,
+        Self::MEMORY,
+        Self::SETTINGS,
+    ];
 
-    pub fn link(self, project: &str) -> String {
-        links::project(project) + self.path
+    /// With no project, it is the section for all of them.
+    pub fn path(self, project: Option<&str>) -> String {
+        project.map(links::project).unwrap_or_default() + self.path
     }
 }
 
@@ -52,16 +68,14 @@ pub fn frame(title: &str, bar: Markup, content: Markup) -> Markup {
     }
 }
 
-pub fn navigation(project: &str, current: Section) -> Markup {
+pub fn navigation(visit: &Visit, project: Option<&str>, current: Section) -> Markup {
+    let sections = if project.is_some() { Section::OF_A_PROJECT } else { Section::OF_ALL_PROJECTS };
     html! {
-        span.project { (project) }
-        nav aria-label="Project" {
-            @for section in Section::ALL {
-                @if section == current {
-                    a href=(section.link(project)) aria-current="page" { (section.name) }
-                } @else {
-                    a href=(section.link(project)) { (section.name) }
-                }
+        @if let Some(project) = project { span.project { (project) } }
+        nav aria-label="Sections" {
+            @for &section in sections {
+                a href=(visit.link(&section.path(project), &[]))
+                    aria-current=[(section == current).then_some("page")] { (section.name) }
             }
         }
     }

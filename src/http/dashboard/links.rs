@@ -22,21 +22,21 @@ pub fn finding(id: Uuid) -> String {
     format!("/findings/{id}")
 }
 
-pub fn search(project_name: &str, filters: &[(&str, &str)]) -> String {
-    with_parameters(&format!("{}/findings", project(project_name)), None, filters)
-}
-
-/// A path with the parameters of `query`, after `changes` have been made to them.
+/// A path with the parameters of `query`, after `changes` have been made to them. An empty value
+/// takes a parameter away.
 ///
-/// The cursor in `query` is dropped, as it belongs to the list as it was before the changes.
+/// The cursors in `query` are dropped, as they belong to the list as it was before the changes.
 pub fn with_parameters(path: &str, query: Option<&str>, changes: &[(&str, &str)]) -> String {
     let mut parameters = form_urlencoded::Serializer::new(String::new());
     for (name, value) in form_urlencoded::parse(query.unwrap_or_default().as_bytes()) {
         let is_changed = changes.iter().any(|(changed, _)| *changed == name);
-        if !value.is_empty() && name != "cursor" && !is_changed {
+        if !value.is_empty() && name != "cursor" && name != "earlier" && !is_changed {
             parameters.append_pair(&name, &value);
         }
     }
-    parameters.extend_pairs(changes);
-    format!("{path}?{}", parameters.finish())
+    parameters.extend_pairs(changes.iter().filter(|(_, value)| !value.is_empty()));
+    match parameters.finish().as_str() {
+        "" => path.to_owned(),
+        query => format!("{path}?{query}"),
+    }
 }

@@ -1,20 +1,28 @@
 //! What every page knows about its request.
 
 use axum::extract::FromRequestParts;
-use axum::http::Uri;
 use axum::http::request::Parts;
+use axum::http::{StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
 use super::layout::{self, Section};
 use super::links;
+use super::parts::period::Period;
 use crate::error::{Error, Result};
 use crate::http::App;
+use crate::http::problem::status_of;
+use crate::model::{Time, time};
 use crate::service::{Caller, Operation, Service, access};
 
 pub struct Visit {
     pub service: Service,
     pub caller: Caller,
     pub uri: Uri,
+    /// It goes along from page to page.
+    pub period: Period,
+    /// Why the visitor's input was refused. The page says so, and shows its form again.
+    refusal: Option<Error>,
     is_demo: bool,
 }
 
@@ -22,19 +30,22 @@ impl FromRequestParts<App> for Visit {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let (period, refusal) = Period::of(parts.uri.query().unwrap_or_default());
         Ok(Self {
             service: app.service.clone(),
             caller: Caller::from_request_parts(parts, app).await?,
             uri: parts.uri.clone(),
+            period,
+            refusal,
             is_demo: app.config.is_demo,
         })
     }
 }
 
 impl Visit {
-    /// Whether to show the forms that change something. The service decides when one is posted.
-    pub fn may_triage(&self) -> bool {
-        access::authorise(&self.caller, Operation::TriageFinding).is_ok()
+    /// Whether to show a form. The service decides when one is posted.
+    pub fn may(&self, operation: Operation) -> bool {
+        access::authorise(&self.caller, operation).is_ok()
     }
 
     /// A search or a statistic of an unknown project is merely empty, but its page is "not found".
@@ -43,41 +54,88 @@ impl Visit {
         Ok(())
     }
 
-    /// The address of this page, with one parameter changed.
-    pub fn link_with(&self, name: &str, value: &str) -> String {
-        links::with_parameters(self.uri.path(), self.uri.query(), &[(name, value)])
-    }
-
-    pub fn next_page_link(&self, cursor: Option<&str>) -> Markup {
-        html! {
-            @if let Some(cursor) = cursor {
-                p { a.button href=(self.link_with("cursor", cursor)) rel="next" { "Next page" } }
+    /// Gives what succeeded. An error that the visitor can correct is kept for the page to name.
+    pub fn unless_refused<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Ok(value) => Ok(Some(value)),
+            Err(
+                error @ (Error::BadRequest(_)
+                | Error::Invalid(_)
+                | Error::Stale(_)
+                | Error::Conflict(_)),
+            ) => {
+                self.refusal = Some(error);
+                Ok(None)
             }
+            Err(error) => Err(error),
         }
     }
 
-    /// A whole page that belongs to no project.
-    pub fn page(&self, title: &str, content: Markup) -> Markup {
-        self.frame(title, html! {}, content)
+    /// After a refused post, has the links of the page that is shown again start from that page.
+    pub fn go_back_to(&mut self, path: &str) -> Result<()> {
+        self.uri = self.link(path, &[]).parse().map_err(Error::internal)?;
+        Ok(())
     }
 
-    /// A whole page in one section of a project.
-    pub fn project_page(
+    pub fn parameter(&self, wanted: &str) -> Option<String> {
+        let mut parameters =
+            form_urlencoded::parse(self.uri.query().unwrap_or_default().as_bytes());
+        let (_, value) = parameters.find(|(name, value)| name == wanted && !value.is_empty())?;
+        Some(value.into_owned())
+    }
+
+    /// The address of a page, which keeps the period and the zone unless `parameters` replace them.
+    pub fn link(&self, path: &str, parameters: &[(&str, &str)]) -> String {
+        links::with_parameters(path, Some(&self.period.as_query()), parameters)
+    }
+
+    pub fn link_to(&self, project: &str, section: Section, parameters: &[(&str, &str)]) -> String {
+        self.link(&section.path(Some(project)), parameters)
+    }
+
+    /// The address of a review or a finding, at the time that this page shows.
+    pub fn link_as_of(&self, path: &str) -> String {
+        self.link(path, &[("as_of", &self.parameter("as_of").unwrap_or_default())])
+    }
+
+    /// The address of this page, with some parameters changed.
+    pub fn link_with(&self, changes: &[(&str, &str)]) -> String {
+        links::with_parameters(self.uri.path(), self.uri.query(), changes)
+    }
+
+    pub fn time(&self, at: Time) -> Markup {
+        let local = at.with_timezone(&self.period.zone);
+        html! { time datetime=(time::rfc3339(at)) { (local.format("%Y-%m-%d %H:%M %Z")) } }
+    }
+
+    /// A whole page, in a section of one project or of all.
+    pub fn page(
         &self,
         title: &str,
-        project: &str,
+        project: Option<&str>,
         section: Section,
         content: Markup,
-    ) -> Markup {
-        self.frame(title, layout::navigation(project, section), content)
-    }
-
-    fn frame(&self, title: &str, navigation: Markup, content: Markup) -> Markup {
-        let bar = html! { (navigation) (layout::account(&self.caller)) };
+    ) -> Response {
+        let bar =
+            html! { (layout::navigation(self, project, section)) (layout::account(&self.caller)) };
         let content = html! {
             @if self.is_demo { (layout::demo_notice()) }
+            @if let Some(refusal) = &self.refusal { p.notice.refusal role="alert" { (refusal_text(refusal)) } }
             (content)
         };
-        layout::frame(title, bar, content)
+        let status = self.refusal.as_ref().map_or(StatusCode::OK, status_of);
+        (status, layout::frame(title, bar, content)).into_response()
     }
+}
+
+fn refusal_text(refusal: &Error) -> String {
+    let Error::Invalid(faults) = refusal else { return format!("Not done: {refusal}.") };
+    let mut causes = Vec::new();
+    for fault in faults {
+        match fault.pointer.split('/').nth(1) {
+            Some(field) => causes.push(format!("{}: {}", field.replace('_', " "), fault.message)),
+            None => causes.push(fault.message.clone()),
+        }
+    }
+    format!("Not done: {}.", causes.join("; "))
 }

@@ -107,6 +107,14 @@ impl Store {
         connection.all(select, read).await
     }
 
+    pub async fn count_memories(&self, project: &str) -> Result<usize> {
+        let mut connection = self.database.read().await?;
+        let project = projects::id_of(&mut connection, project).await?;
+        connection
+            .scalar(sql("SELECT COUNT(*) FROM memories WHERE project_id = ?").bind(&project))
+            .await
+    }
+
     /// The memories of other reviews that lie in the files of some entries. Their code is not
     /// loaded.
     pub async fn recollect(&self, key: &ReviewKey, entries: &[Entry]) -> Result<Recollections> {

@@ -13,7 +13,7 @@ use crate::lifecycle::CountedOccurrences;
 use crate::model::{Entry, Finding, FindingId, Position, Review};
 use crate::store::db::{ColumnType, Connection, Sql, Storable, Value, sql};
 use crate::store::record::tables::Record;
-use crate::text::terms;
+use crate::text::search::{SearchWord, each_term};
 
 /// A write brings SQLite's index up to date once it lacks more entries than this.
 const MAX_UNINDEXED: i64 = 2_000;
@@ -111,7 +111,7 @@ fn terms_of<'a>(finding: &Finding, entries: impl Iterator<Item = &'a Entry>) -> 
     // All terms go into one text first, so that the distinct ones need no allocation each.
     let mut all = String::with_capacity(1_024);
     for text in texts {
-        terms::each(text, |term, _| all.extend([term, " "]));
+        each_term(text, |term| all.extend([term, " "]));
     }
     for agent in &finding.agents {
         all.extend([&agent_term(agent), " "]);
@@ -186,33 +186,51 @@ pub async fn index_next_batch(transaction: &mut Connection) -> Result<bool> {
     transaction.scalar(sql(is_behind)).await
 }
 
-/// Selects the row ids of the findings that have every term.
-pub fn findings_with_terms(connection: &Connection, terms: &[String]) -> Sql {
+/// Selects the row ids of the findings that have every word.
+pub fn findings_with_terms(connection: &Connection, words: &[SearchWord]) -> Sql {
     if connection.is_postgres() {
-        let select = sql("SELECT id FROM search WHERE terms @> string_to_array(?, ' ')");
-        return select.bind(&terms.join(" "));
+        let has = |terms: &[String]| sql("terms @> string_to_array(?, ' ')").bind(&terms.join(" "));
+        return sql("SELECT id FROM search WHERE TRUE").append(has_each_word(words, has));
     }
     sql("SELECT id FROM search WHERE entry IN (")
-        .append(index_matches(terms))
+        .append(index_matches(words))
         .push(") UNION ALL SELECT id FROM search WHERE entry > (SELECT up_to FROM search_indexed)")
-        .append(has_all(terms))
+        .append(has_each_word(words, has_in_text))
 }
 
 /// For SQLite: selects about one row for each match, and is quick to count.
-pub fn index_matches(terms: &[String]) -> Sql {
-    let quoted: String = terms.iter().map(|term| format!("\"{term}\" ")).collect();
-    sql("SELECT rowid FROM search_index WHERE search_index MATCH ?").bind(&quoted)
+pub fn index_matches(words: &[SearchWord]) -> Sql {
+    let mut groups = Vec::new();
+    for SearchWord(spellings) in words {
+        let quoted = spellings.iter().map(|terms| format!("\"{}\"", terms.join("\" AND \"")));
+        groups.push(format!("({})", quoted.collect::<Vec<_>>().join(" OR ")));
+    }
+    sql("SELECT rowid FROM search_index WHERE search_index MATCH ?").bind(&groups.join(" AND "))
 }
 
-/// For SQLite: whether the finding `f` has every term, without listing all that do.
-pub fn finding_has_terms(terms: &[String]) -> Sql {
-    sql("(SELECT TRUE FROM search WHERE search.id = f.id").append(has_all(terms)).push(")")
+/// For SQLite: whether the finding `f` has every word, without listing all that do.
+pub fn finding_has_terms(words: &[SearchWord]) -> Sql {
+    let select = sql("(SELECT TRUE FROM search WHERE search.id = f.id");
+    select.append(has_each_word(words, has_in_text)).push(")")
 }
 
-fn has_all(terms: &[String]) -> Sql {
+/// `has` gives the condition that a row has all the terms of one spelling.
+fn has_each_word(words: &[SearchWord], has: impl Fn(&[String]) -> Sql) -> Sql {
     let mut conditions = Sql::default();
-    for term in terms {
-        conditions = conditions.push(" AND instr(terms, ?) > 0").bind(&format!(" {term} "));
+    for SearchWord(spellings) in words {
+        for (index, terms) in spellings.iter().enumerate() {
+            conditions =
+                conditions.push(if index == 0 { " AND (" } else { " OR " }).append(has(terms));
+        }
+        conditions = conditions.push(")");
     }
     conditions
+}
+
+fn has_in_text(terms: &[String]) -> Sql {
+    let mut condition = sql("TRUE");
+    for term in terms {
+        condition = condition.push(" AND instr(terms, ?) > 0").bind(&format!(" {term} "));
+    }
+    condition
 }

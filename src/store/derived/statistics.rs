@@ -20,6 +20,8 @@ use crate::store::{Store, now, run_blocking, within};
 /// A scan holds a thread, where its request's own deadline cannot end it.
 const DEADLINE: Duration = Duration::from_secs(60);
 
+const PROJECT_NAME: &str = "(SELECT name FROM projects WHERE id = r.project_id), ";
+
 /// The reviews and the time that a statistic is about.
 #[derive(Debug, Clone)]
 pub struct Window {
@@ -35,10 +37,12 @@ impl Store {
     pub async fn trends(&self, window: &Window, filter: TrendFilter) -> Result<Trends> {
         let mut reader = self.digest_reader(window).await?;
         let calendar = reader.calendar().await?;
-        let digest = trend_digest(&calendar);
+        let columns = sql(PROJECT_NAME).append(trend_digest(&calendar));
         let condition = in_trend(&calendar);
         let mut trends = TrendsBuilder::new(calendar, filter);
-        reader.scan(digest, condition, |row| trends.add(&take_digest(row)?))?;
+        reader.scan(columns, condition, |row| {
+            trends.add(&row.take::<String>()?, &take_digest(row)?)
+        })?;
         trends.finish()
     }
 
@@ -47,15 +51,19 @@ impl Store {
         &self,
         window: &Window,
         filter: TrendFilter,
+        min_severity: Severity,
     ) -> Result<(Trends, ReviewStats)> {
         let mut reader = self.digest_reader(window).await?;
         let calendar = reader.calendar().await?;
-        let digests = trend_digest(&calendar).push(", ").append(outcome(Severity::Info));
+        let digests = sql(PROJECT_NAME)
+            .append(trend_digest(&calendar))
+            .push(", ")
+            .append(outcome(min_severity));
         let condition = in_trend(&calendar);
         let mut trends = TrendsBuilder::new(calendar.clone(), filter);
         let mut stats = ReviewStatsBuilder::new(calendar);
         reader.scan(digests, condition, |row| {
-            trends.add(&take_digest(row)?)?;
+            trends.add(&row.take::<String>()?, &take_digest(row)?)?;
             add_outcome(&mut stats, row)
         })?;
         Ok((trends.finish()?, stats.finish()))
@@ -97,9 +105,13 @@ impl Store {
 
     pub async fn hotspots(&self, window: &Window, limit: usize) -> Result<Hotspots> {
         let mut hotspots = HotspotsBuilder::default();
-        let add = |row: &mut RowReader| hotspots.add(&take_digest(row)?);
+        let add = |row: &mut RowReader| hotspots.add(&row.take::<String>()?, &take_digest(row)?);
         let mut reader = self.digest_reader(window).await?;
-        reader.scan(digest(DigestKind::Hotspots), started_in(window), add)?;
+        reader.scan(
+            sql(PROJECT_NAME).append(digest(DigestKind::Hotspots)),
+            started_in(window),
+            add,
+        )?;
         Ok(hotspots.finish(limit))
     }
 

@@ -12,6 +12,9 @@ use crate::store::db::{Connection, RowReader, Sql, sql};
 use crate::view::RoundSummary;
 
 const FROM: &str = " FROM reviews r LEFT JOIN merges m ON m.id = r.id WHERE TRUE";
+const IS_EXCEPTION: &str = "(m.passed_the_gate = 0 OR COALESCE(m.gravest_open, -1) >= ?)";
+const IS_HELD_BACK: &str =
+    "CASE WHEN r.state = 'open' AND r.verdict <> 'APPROVED' THEN 1 ELSE 0 END = ?";
 const BY_ACTIVITY: &str = " ORDER BY r.active_at DESC, r.id DESC";
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -27,6 +30,8 @@ pub struct ReviewSearch {
     pub author: Option<String>,
     /// The review's number, or a part of its name or its title.
     pub text: Option<String>,
+    pub started_since: Option<Time>,
+    pub held_back: Option<bool>,
     pub merged_since: Option<Time>,
     pub merged_until: Option<Time>,
     pub merge_verdict: Option<Verdict>,
@@ -44,6 +49,16 @@ pub struct ListedReview {
     pub rounds: Vec<RoundSummary>,
 }
 
+/// How a project's reviews stand.
+pub struct ProjectActivity {
+    pub name: String,
+    pub open_reviews: usize,
+    pub held_back: usize,
+    /// The merges since some time that did not pass the gate, or left a grave finding open.
+    pub exceptions: usize,
+    pub active_at: Option<Time>,
+}
+
 impl ReviewFilter {
     fn conditions(self) -> Sql {
         Sql::default()
@@ -58,6 +73,8 @@ impl ReviewSearch {
             .filter
             .conditions()
             .and("lower(r.author) = lower(?)", self.author.as_ref())
+            .and("r.started_at >= ?", self.started_since.as_ref())
+            .and(IS_HELD_BACK, self.held_back.as_ref())
             .and("m.merged_at >= ?", self.merged_since.as_ref())
             .and("m.merged_at < ?", self.merged_until.as_ref())
             .and("m.verdict = ?", self.merge_verdict.as_ref())
@@ -68,7 +85,7 @@ impl ReviewSearch {
         conditions
             .push(" AND m.id IS NOT NULL AND ")
             .push(if wants_exceptions { "" } else { "NOT " })
-            .push("(m.passed_the_gate = 0 OR COALESCE(m.gravest_open, -1) >= ?)")
+            .push(IS_EXCEPTION)
             .bind(&self.open_at_merge.unwrap_or(Severity::Info))
     }
 }
@@ -115,6 +132,49 @@ impl Store {
             conditions = Sql::default().and_in("r.id", &ids);
         }
         list(&mut snapshot, conditions.push(BY_ACTIVITY).push(" LIMIT ?").bind(&limit)).await
+    }
+
+    pub async fn count_reviews(&self, search: &ReviewSearch) -> Result<usize> {
+        let mut connection = self.database.read().await?;
+        let scope = search.project.resolve(&mut connection).await?;
+        let conditions = search.conditions().append(scope.condition("r.project_id"));
+        if let Some(text) = &search.text {
+            return Ok(ids_with_text(&mut connection, conditions, text, usize::MAX).await?.len());
+        }
+        connection
+            .scalar(sql("SELECT COUNT(*)").push(FROM).append(conditions).plan_each_time())
+            .await
+    }
+
+    /// By name. An open finding makes a merge an exception from `min_severity` up.
+    pub async fn project_activity(
+        &self,
+        scope: &ProjectScope,
+        merged_since: Time,
+        min_severity: Severity,
+    ) -> Result<Vec<ProjectActivity>> {
+        let mut connection = self.database.read().await?;
+        let scope = scope.resolve(&mut connection).await?;
+        let select = sql(format!(
+            "SELECT p.name, COUNT(*) FILTER (WHERE r.state = 'open'),
+                 COUNT(*) FILTER (WHERE {IS_HELD_BACK}),
+                 COUNT(*) FILTER (WHERE m.merged_at >= ? AND {IS_EXCEPTION}), MAX(r.active_at)
+             FROM projects p LEFT JOIN reviews r ON r.project_id = p.id
+             LEFT JOIN merges m ON m.id = r.id WHERE TRUE"
+        ));
+        let select = select.bind(&true).bind(&merged_since).bind(&min_severity);
+        let read = |row: &mut RowReader| {
+            Ok(ProjectActivity {
+                name: row.take()?,
+                open_reviews: row.take()?,
+                held_back: row.take()?,
+                exceptions: row.take()?,
+                active_at: row.take()?,
+            })
+        };
+        let select =
+            select.append(scope.condition("p.id")).push(" GROUP BY p.name ORDER BY p.name");
+        connection.all(select, read).await
     }
 }
 

@@ -1,5 +1,6 @@
 //! Real databases, the real binary, and builders for what agents send.
 
+mod browser;
 mod database;
 mod documents;
 mod loopback;
@@ -7,8 +8,10 @@ mod programs;
 mod replies;
 mod server;
 mod stored;
+mod tls_proxy;
 mod waiting;
 
+pub use self::browser::Browser;
 pub use self::database::Database;
 pub use self::documents::*;
 pub use self::loopback::{Loopback, Request};
@@ -16,6 +19,7 @@ pub use self::programs::{Ran, program, run};
 pub use self::replies::{Reply, finding_ids, items, row, rows, text};
 pub use self::server::{Server, encoded, http};
 pub use self::stored::{Cell, SEALED_TABLES, StoredRow, first_release_fixture};
+pub use self::tls_proxy::TlsProxy;
 pub use self::waiting::{at_once, eventually, wait, wait_until};
 
 /// The path of the `reviewdb` binary under test.

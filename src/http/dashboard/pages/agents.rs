@@ -1,17 +1,16 @@
 //! The scorecards of a project's agents and models.
 
+use axum::response::Response;
 use maud::{Markup, html};
 
 use crate::analytics::Rate;
 use crate::analytics::agents::Scorecard;
 use crate::error::Result;
 use crate::http::dashboard::layout::Section;
-use crate::http::dashboard::links;
 use crate::http::dashboard::parts::format::{self, NO_VALUE};
-use crate::http::dashboard::parts::period::Period;
+use crate::http::dashboard::parts::table;
 use crate::http::dashboard::visit::Visit;
 use crate::http::extract::ProjectPath;
-use crate::http::query::Query;
 use crate::service::ScorecardBuckets;
 
 /// The overlap table grows with the square of the agents.
@@ -25,70 +24,60 @@ const SCORE_COLUMNS: &[&str] = &[
     "Caught alone",
     "Failed runs",
     "Median run",
+    "Spend",
     "Cost a fix",
 ];
 const CONFIDENCE_LEVELS: &[&str] = &["high", "medium", "low", "unstated"];
 
-pub async fn show(
-    visit: Visit,
-    ProjectPath { project }: ProjectPath,
-    Query(period): Query<Period>,
-) -> Result<Markup> {
+pub async fn show(visit: Visit, ProjectPath { project }: ProjectPath) -> Result<Response> {
     visit.check_project_exists(&project).await?;
-    let query = period.query(&project)?;
+    let query = visit.period.statistics(Some(&project));
     let cards =
         visit.service.scorecards(&visit.caller, &query, ScorecardBuckets::default()).await?;
+    let by_agent = html! {
+        @for agent in &cards.agents {
+            (score_row(agent, &|count, filter| {
+                let filters = [("agent", agent.name.as_str()), filter];
+                format::linked_count(count, "", &visit.link_to(&project, Section::FINDINGS, &filters))
+            }))
+        }
+    };
+    // Findings cannot be searched by model.
+    let by_model =
+        html! { @for model in &cards.models { (score_row(model, &|count, _| html! { (count) })) } };
+    let note =
+        "Of the reviews that started in the period. Caught alone leaves out false positives.";
     let content = html! {
-        (period.heading("Agents"))
-        (by_agent(&project, &cards.agents))
-        @if !cards.models.is_empty() { (by_model(&cards.models)) }
-        div.pair {
-            (overlap(&cards.agents))
-            (calibration(&cards.agents))
+        (visit.period.heading("Agents"))
+        @if cards.agents.is_empty() {
+            p.card { "No review started in this period. Each agent that posts a result gets a row here." }
+        } @else {
+            (table::card("By agent", Some(note), SCORE_COLUMNS, by_agent))
+            @if !cards.models.is_empty() { (table::card("By model", None, SCORE_COLUMNS, by_model)) }
+            div.pair { (overlap(&cards.agents)) (calibration(&cards.agents)) }
         }
     };
-    Ok(visit.project_page("Agents", &project, Section::AGENTS, content))
+    Ok(visit.page("Agents", Some(&project), Section::AGENTS, content))
 }
 
-fn by_agent(project: &str, agents: &[Scorecard]) -> Markup {
-    let rows = html! {
-        @for agent in agents {
-            tr {
-                th scope="row" {
-                    a href=(links::search(project, &[("agent", &agent.name)])) { (agent.name) }
-                }
-                (score_cells(agent))
-            }
-        }
-    };
-    table_card("By agent", None, SCORE_COLUMNS, rows)
-}
-
-fn by_model(models: &[Scorecard]) -> Markup {
-    let rows = html! {
-        @for model in models {
-            tr {
-                th scope="row" { (model.name) }
-                (score_cells(model))
-            }
-        }
-    };
-    table_card("By model", None, SCORE_COLUMNS, rows)
-}
-
-/// The cells come in the order of [`SCORE_COLUMNS`].
-fn score_cells(card: &Scorecard) -> Markup {
+/// `show` gets a count, and the filter that finds those of the card's findings.
+fn score_row(card: &Scorecard, show: &dyn Fn(u64, (&str, &str)) -> Markup) -> Markup {
+    let outcomes = &card.outcomes;
+    let share = |rate: Rate, filter| html! { (format::percent(rate)) " " span.small { (show(rate.count, filter)) } };
     let median_run = card.duration_ms.median.map(|ms| format::duration(ms / 1_000));
+    let spend = (card.cost.results > 0).then(|| format::dollars(card.cost.total_usd));
     let cost_per_fix = card.cost.usd_per_fixed.map(format::dollars);
     html! {
-        td.number { (card.outcomes.reported) }
-        td.number { (format::rate(card.outcomes.fixed)) }
-        (rate_cell(Some(card.resolution)))
-        td.number { (format::rate(card.outcomes.false_positive)) }
-        td.number { (format::rate(card.alone)) }
-        td.number { (format::rate(card.failures)) }
-        td.number { (median_run.as_deref().unwrap_or(NO_VALUE)) }
-        td.number { (cost_per_fix.as_deref().unwrap_or(NO_VALUE)) }
+        tr {
+            th scope="row" { (card.name) }
+            td.number { (show(outcomes.reported, ("status", ""))) }
+            td.number { (share(outcomes.fixed, ("status", "fixed"))) }
+            (rate_cell(Some(card.resolution)))
+            td.number { (share(outcomes.false_positive, ("reason", "false_positive"))) }
+            (rate_cell(Some(card.alone)))
+            (rate_cell(Some(card.failures)))
+            @for text in [median_run, spend, cost_per_fix] { td.number { (text.as_deref().unwrap_or(NO_VALUE)) } }
+        }
     }
 }
 
@@ -104,7 +93,7 @@ fn overlap(agents: &[Scorecard]) -> Markup {
         }
     };
     let note = "The share of each row's findings that the column also reported.";
-    table_card("Overlap", Some(note), &names, rows)
+    table::card("Overlap", Some(note), &names, rows)
 }
 
 fn calibration(agents: &[Scorecard]) -> Markup {
@@ -119,33 +108,12 @@ fn calibration(agents: &[Scorecard]) -> Markup {
         }
     };
     let note = "A well-calibrated agent is fixed more often when it is sure.";
-    table_card("Fixed, by stated confidence", Some(note), CONFIDENCE_LEVELS, rows)
+    table::card("Fixed, by stated confidence", Some(note), CONFIDENCE_LEVELS, rows)
 }
 
 fn rate_cell(rate: Option<Rate>) -> Markup {
     match rate {
         Some(rate) if rate.of > 0 => html! { td.number { (format::rate(rate)) } },
         _ => html! { td.number { (NO_VALUE) } },
-    }
-}
-
-/// Each row begins with a name, which has no entry in `columns`.
-fn table_card(title: &str, note: Option<&str>, columns: &[&str], rows: Markup) -> Markup {
-    html! {
-        section.card {
-            h2 { (title) }
-            @if let Some(note) = note { p.muted.small { (note) } }
-            div.scroll tabindex="0" {
-                table {
-                    thead {
-                        tr {
-                            td {}
-                            @for column in columns { th.number { (column) } }
-                        }
-                    }
-                    tbody { (rows) }
-                }
-            }
-        }
     }
 }

@@ -1,18 +1,35 @@
-//! The first page: the list of projects, or what stands in for it where there is one or none.
+//! The first page: what needs attention, and all projects side by side. Where there is one project
+//! it is that one's overview, and where there is none it says how to begin.
+
+use std::cmp::Reverse;
 
 use axum::http::{HeaderMap, header};
+use axum::response::Response;
 use maud::{Markup, html};
 
 use super::overview;
+use super::reviews::GRAVE;
+use crate::analytics::calendar::{self, Interval};
+use crate::analytics::trends::{GroupBy, Series, Trends};
 use crate::error::Result;
+use crate::http::dashboard::layout::Section;
 use crate::http::dashboard::links;
-use crate::http::dashboard::parts::period::Period;
+use crate::http::dashboard::parts::format::{NO_VALUE, linked_count};
+use crate::http::dashboard::parts::{lists, table};
 use crate::http::dashboard::visit::Visit;
-use crate::http::query::Query;
-use crate::service::{Caller, Page, Paging};
-use crate::view::ProjectView;
+use crate::service::{Buckets, Caller, Paging, ProjectActivity, ReviewSearchQuery, TrendQuery};
 
-const PROJECTS_PER_PAGE: usize = 100;
+const REVIEWS_SHOWN: usize = 5;
+const COLUMNS: &[&str] = &[
+    "Held back",
+    "Open reviews",
+    "Open findings",
+    "High or critical",
+    "Opened",
+    "Closed",
+    "Merges with exceptions",
+    "Last activity",
+];
 const DEFAULT_HOST: &str = "127.0.0.1:7878";
 
 const EXAMPLE_RESULT: &str = concat!(
@@ -22,37 +39,111 @@ const EXAMPLE_RESULT: &str = concat!(
     r#""description": "The coupon code is pasted into the SQL text."}]}"#,
 );
 
-pub async fn show(
-    visit: Visit,
-    headers: HeaderMap,
-    Query(paging): Query<Paging>,
-    Query(period): Query<Period>,
-) -> Result<Markup> {
-    let paging = Paging { limit: Some(PROJECTS_PER_PAGE), cursor: paging.cursor };
-    let projects = visit.service.list_projects(&visit.caller, &paging).await?;
-    let content = match projects.items.as_slice() {
+pub async fn show(visit: Visit, headers: HeaderMap) -> Result<Response> {
+    let since = calendar::instant("days", visit.period.since().as_deref(), visit.period.zone)?;
+    let mut projects = visit.service.project_activity(&visit.caller, since, GRAVE).await?;
+    projects
+        .sort_by_key(|project| Reverse((project.held_back, project.exceptions, project.active_at)));
+    let content = match projects.as_slice() {
         [] => first_steps(&visit.caller, host_of(&headers)),
-        [only] if paging.cursor.is_none() => {
-            return overview::render(&visit, &only.name, &period).await;
-        }
-        _ => project_list(&visit, &projects),
+        [only] => return overview::render(&visit, &only.name).await,
+        several => comparison(&visit, several).await?,
     };
-    Ok(visit.page("Projects", content))
+    Ok(visit.page("Projects", None, Section::PROJECTS, content))
 }
 
 fn host_of(headers: &HeaderMap) -> &str {
     headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or(DEFAULT_HOST)
 }
 
-fn project_list(visit: &Visit, projects: &Page<ProjectView>) -> Markup {
-    html! {
-        h1 { "Projects" }
-        ul.rows.card {
-            @for project in &projects.items {
-                li { a href=(links::project(&project.name)) { (project.name) } }
+async fn comparison(visit: &Visit, projects: &[ProjectActivity]) -> Result<Markup> {
+    let Visit { service, caller, period, .. } = visit;
+    let query = period.statistics(None);
+    let buckets = Buckets { interval: Some(Interval::Month) };
+    let by_project = || TrendQuery { group_by: Some(GroupBy::Project), ..TrendQuery::default() };
+    let (any, only_grave) =
+        (by_project(), TrendQuery { severity: Some("high,critical".into()), ..by_project() });
+    let held_back = ReviewSearchQuery { held_back: Some(true), ..ReviewSearchQuery::default() };
+    let exceptions = ReviewSearchQuery {
+        exceptions: Some(true),
+        open_at_merge: Some(GRAVE),
+        merged_since: period.since(),
+        tz: query.tz.clone(),
+        ..ReviewSearchQuery::default()
+    };
+    let first_few = Paging { limit: Some(REVIEWS_SHOWN), cursor: None };
+    let (all, grave, held_back, exceptions) = tokio::try_join!(
+        service.trends(caller, &query, buckets, &any),
+        service.trends(caller, &query, buckets, &only_grave),
+        service.search_reviews(caller, &held_back, &first_few),
+        service.search_reviews(caller, &exceptions, &first_few),
+    )?;
+    let total =
+        |count_in: fn(&ProjectActivity) -> usize| projects.iter().map(count_in).sum::<usize>();
+    let held_back_link = visit.link("/reviews", &[("held_back", "true"), ("days", "")]);
+    let rows = html! { @for project in projects { (project_row(visit, project, &all, &grave)) } };
+    let note = "Opened, closed and merges are of the period. The others are as they stand now.";
+    Ok(html! {
+        (period.heading("Projects"))
+        (table::card("All projects", Some(note), COLUMNS, rows))
+        div.pair {
+            section.card #held-back {
+                div.heading { h2 { "Held back now" } (linked_count(total(|it| it.held_back), "in all", &held_back_link)) }
+                @if held_back.items.is_empty() { p.muted { "Every open review is approved." } }
+                (lists::reviews(visit, &held_back.items, true))
+            }
+            section.card #exceptions {
+                div.heading {
+                    h2 { "Merged with an exception" }
+                    (linked_count(total(|it| it.exceptions), "in all", &visit.link("/merges", &[])))
+                }
+                @if exceptions.items.is_empty() { p.muted { "None was merged past the gate, or with a grave finding open." } }
+                (lists::reviews(visit, &exceptions.items, true))
             }
         }
-        (visit.next_page_link(projects.next_cursor.as_deref()))
+    })
+}
+
+fn project_row(visit: &Visit, project: &ProjectActivity, all: &Trends, grave: &Trends) -> Markup {
+    let name = &project.name;
+    let series_in =
+        |trends: &'_ Trends| trends.series.iter().position(|it| it.group.as_ref() == Some(name));
+    let open_in =
+        |trends: &Trends| series_in(trends).map_or(0, |index| trends.series[index].open_at_end());
+    let own: Option<&Series> = series_in(all).map(|index| &all.series[index]);
+    let points = || own.into_iter().flat_map(|series| &series.points);
+    let opened: i64 = points().map(|point| point.opened + point.reopened).sum();
+    let closed: i64 = points().map(|point| point.fixed + point.absent + point.dismissed).sum();
+    let of_all_time = |section, filters: &[(&str, &str)]| {
+        visit.link_to(name, section, &[filters, &[("days", "")]].concat())
+    };
+    let cells = [
+        linked_count(
+            project.held_back,
+            "",
+            &of_all_time(Section::REVIEWS, &[("held_back", "true")]),
+        ),
+        linked_count(
+            project.open_reviews,
+            "",
+            &of_all_time(Section::REVIEWS, &[("state", "open")]),
+        ),
+        linked_count(open_in(all), "", &of_all_time(Section::FINDINGS, &[("status", "open")])),
+        linked_count(
+            open_in(grave),
+            "",
+            &of_all_time(Section::FINDINGS, &[("status", "open"), ("severity", "high,critical")]),
+        ),
+        html! { (opened) },
+        html! { (closed) },
+        linked_count(project.exceptions, "", &visit.link_to(name, Section::MERGES, &[])),
+        project.active_at.map_or(html! { (NO_VALUE) }, |at| visit.time(at)),
+    ];
+    html! {
+        tr {
+            th scope="row" { a href=(visit.link_to(name, Section::OVERVIEW, &[])) { (name) } }
+            @for cell in cells { td.number { (cell) } }
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! One file a page. `triage` holds the forms that change something, and `session` the sign-in.
+//! One file a page. `session` is the sign-in.
 
 pub mod agents;
 pub mod audit;
@@ -7,8 +7,10 @@ pub mod home;
 pub mod hotspots;
 pub mod memory;
 pub mod overview;
+mod overview_charts;
+pub mod recurring;
 pub mod review;
 pub mod reviews;
 pub mod search;
 pub mod session;
-pub mod triage;
+pub mod settings;

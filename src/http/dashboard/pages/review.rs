@@ -1,23 +1,28 @@
 //! A review, as a timeline of its rounds. One round also shows its findings.
 
+use std::collections::BTreeMap;
+
+use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::triage;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::http::dashboard::forms::round::{self as forms, Input};
+use crate::http::dashboard::forms::several;
 use crate::http::dashboard::layout::Section;
 use crate::http::dashboard::links;
+use crate::http::dashboard::parts::lists::FindingRow;
 use crate::http::dashboard::parts::review_heading::{self, ReviewPage};
-use crate::http::dashboard::parts::{badge, format, lists};
+use crate::http::dashboard::parts::{badge, format, merge, past, results};
 use crate::http::dashboard::visit::Visit;
 use crate::http::query::Query;
-use crate::model::{ReviewKey, Status};
-use crate::service::{ShownRound, TimelineRound};
-use crate::text::{count, cut, printable};
-use crate::view::ResultSummary;
+use crate::model::{Outcome, ReviewKey, Status, Time, Verdict, Word};
+use crate::service::{AsOf, Operation, ReviewTimeline, ShownRound, TimelineRound};
+use crate::text::{cut, printable};
+use crate::view::{MergeView, OverrideView, Progress, RoundFinding};
 
 const MAX_FINDINGS_SHOWN: usize = 300;
-const MAX_SUMMARY_CHARS: usize = 240;
+const MAX_REASON_CHARS: usize = 500;
 const MAX_COMMIT_CHARS: usize = 12;
 const EXPORT_FORMATS: [&str; 3] = ["summary", "csv", "sarif"];
 
@@ -27,131 +32,233 @@ pub struct TimelineQuery {
     round: Option<u32>,
 }
 
+struct Page<'a> {
+    visit: &'a Visit,
+    key: &'a ReviewKey,
+    input: &'a Input,
+    /// Nothing can be changed in the past.
+    is_live: bool,
+    latest_round: Option<u32>,
+}
+
 pub async fn show(
     visit: Visit,
     key: ReviewKey,
     Query(query): Query<TimelineQuery>,
-) -> Result<Markup> {
-    let mut timeline = visit.service.review_timeline(&visit.caller, &key, query.round).await?;
-    if let Some(shown) = &mut timeline.shown {
-        // Open findings come first. The sort is stable, so each group stays in order of severity.
-        shown.findings.sort_by_key(|listed| listed.finding.status != Status::Open);
-    }
-    let content = html! {
-        (review_heading::render(&timeline.review, ReviewPage::Timeline))
-        @if timeline.rounds.is_empty() { p.card { "No round has been opened yet." } }
-        ol.timeline {
-            @for round in timeline.rounds.iter().rev() {
-                (round_card(&visit, &key, round, timeline.shown.as_ref()))
-            }
-        }
-    };
-    let title = format::review_name(&key.review);
-    Ok(visit.project_page(&title, &key.project, Section::REVIEWS, content))
+) -> Result<Response> {
+    render(visit, &key, query.round, &Input::default()).await
 }
 
-fn round_card(
-    visit: &Visit,
+/// `input` is what the visitor had entered in a form that was refused.
+pub async fn render(
+    mut visit: Visit,
     key: &ReviewKey,
-    round: &TimelineRound,
-    shown: Option<&ShownRound>,
-) -> Markup {
-    let number = round.summary.number;
-    let findings = match shown {
-        Some(shown) if shown.version.number == number => round_findings(visit, key, shown),
-        _ => link_to_findings(visit, number),
+    round: Option<u32>,
+    input: &Input,
+) -> Result<Response> {
+    let (timeline, time) = read(&mut visit, key, round).await?;
+    let latest_round = timeline.rounds.last().map(|round| round.summary.number);
+    let page = Page { visit: &visit, key, input, is_live: time.is_none(), latest_round };
+    let content = html! {
+        (past::notice(&visit, time))
+        (review_heading::render(&visit, &timeline.review, ReviewPage::Timeline))
+        (past::control(&visit, time))
+        ol.timeline {
+            @if let Some(record) = &timeline.review.merge { (page.merge_card(record)) }
+            @for round in timeline.rounds.iter().rev() { (page.round_card(round, timeline.shown.as_ref())) }
+        }
+        @if timeline.rounds.is_empty() {
+            p.card { "No round has been opened yet. " code { "reviewdb start" } " or an agent's result opens one." }
+        }
     };
-    html! {
-        li.card id={ "round-" (number) } {
-            (round_heading(round))
-            ul.reasons {
-                @for reason in &round.summary.outcome.reasons {
-                    li {
-                        (printable(&reason.message))
-                        @if let Some(way_out) = &reason.way_out {
-                            p.small { "Way out: " (printable(way_out)) }
+    Ok(visit.page(&format::review_name(&key.review), Some(&key.project), Section::REVIEWS, content))
+}
+
+/// A time at which there was nothing to show is refused, and the review is shown as it is now.
+async fn read(
+    visit: &mut Visit,
+    key: &ReviewKey,
+    round: Option<u32>,
+) -> Result<(ReviewTimeline, Option<Time>)> {
+    if let Some(time) = visit.unless_refused(past::chosen_time(visit))?.flatten() {
+        let then = past::as_of(Some(time));
+        let timeline = match visit.service.review_timeline(&visit.caller, key, round, &then).await {
+            Err(Error::NotFound(why)) => Err(Error::BadRequest(why)),
+            timeline => timeline,
+        };
+        if let Some(timeline) = visit.unless_refused(timeline)? {
+            return Ok((timeline, Some(time)));
+        }
+        visit.go_back_to(&links::review(&key.project, &key.review))?;
+    }
+    Ok((visit.service.review_timeline(&visit.caller, key, round, &AsOf::default()).await?, None))
+}
+
+impl Page<'_> {
+    fn may(&self, operation: Operation) -> bool {
+        self.is_live && self.visit.may(operation)
+    }
+
+    fn merge_card(&self, record: &MergeView) -> Markup {
+        html! {
+            li.card #merge {
+                h2 { "At the merge" }
+                (merge::render(self.visit, record))
+                p.facts {
+                    @if let Some(round) = record.round { span { "round " (round) } }
+                    @if let Some(commit) = &record.commit { code { (cut(commit, MAX_COMMIT_CHARS, "")) } }
+                    span { "recorded by " (record.actor) " at " (self.visit.time(record.recorded_at)) }
+                }
+            }
+        }
+    }
+
+    fn round_card(&self, round: &TimelineRound, shown: Option<&ShownRound>) -> Markup {
+        let number = round.summary.number;
+        let shown = shown.filter(|shown| shown.version.number == number);
+        let retraction_form = |id| {
+            let is_offered = shown.is_some() && self.may(Operation::RetractResult);
+            html! { @if is_offered { (forms::retraction_form(self.visit, self.key, id, self.input)) } }
+        };
+        html! {
+            li.card id={ "round-" (number) } {
+                (self.round_heading(round))
+                (reasons(&round.summary.outcome, Some(number) == self.latest_round))
+                @if let Some(decision) = &round.overridden { (self.override_note(decision)) }
+                ul.stances {
+                    @for result in &round.results { (results::card(self.visit, result, retraction_form(result.id))) }
+                }
+                @if !round.former_results.is_empty() {
+                    details {
+                        summary { "Replaced and retracted results (" (round.former_results.len()) ")" }
+                        ul.stances {
+                            @for result in &round.former_results { (results::card(self.visit, result, html! {})) }
                         }
                     }
                 }
-            }
-            ul.stances {
-                @for result in &round.results { (stance(result)) }
-            }
-            (findings)
-        }
-    }
-}
-
-fn round_heading(round: &TimelineRound) -> Markup {
-    let outcome = &round.summary.outcome;
-    let last_result_at = round.results.iter().map(|result| result.at).max();
-    html! {
-        div.heading {
-            h2 { "Round " (round.summary.number) " " (badge::verdict(outcome.verdict)) }
-            span.facts {
-                @if !outcome.complete { strong { "incomplete" } }
-                @if outcome.converged { span { "converged" } }
-                @if let Some(commit) = &round.summary.commit {
-                    code { (cut(commit, MAX_COMMIT_CHARS, "")) }
+                @if let Some(shown) = shown {
+                    (self.findings(shown))
+                    (self.exports(number))
+                    @if self.may(Operation::OverrideVerdict) {
+                        @let is_overridden = round.summary.outcome.is_overridden();
+                        (forms::override_forms(self.visit, self.key, shown.version, is_overridden, self.input))
+                    }
+                } @else {
+                    a href={ (self.visit.link_with(&[("round", &number.to_string())])) "#round-" (number) } {
+                        "The findings of round " (number)
+                    }
                 }
-                (format::timestamp(last_result_at.unwrap_or(round.opened_at)))
+            }
+        }
+    }
+
+    fn round_heading(&self, round: &TimelineRound) -> Markup {
+        let outcome = &round.summary.outcome;
+        let last_result_at = round.results.iter().map(|result| result.at).max();
+        html! {
+            div.heading {
+                h2 { "Round " (round.summary.number) " " (badge::verdict(outcome.verdict)) }
+                span.facts {
+                    @if !outcome.complete { strong { "incomplete" } }
+                    @if outcome.converged { span { "converged" } }
+                    @if let Some(commit) = &round.summary.commit { code { (cut(commit, MAX_COMMIT_CHARS, "")) } }
+                    (self.visit.time(last_result_at.unwrap_or(round.opened_at)))
+                }
+            }
+        }
+    }
+
+    fn override_note(&self, decision: &OverrideView) -> Markup {
+        html! {
+            p.notice.override {
+                (decision.actor) " overrode it to " (badge::verdict(decision.verdict)) " at "
+                (self.visit.time(decision.at)) ": " (format::excerpt(&decision.reason, MAX_REASON_CHARS))
+                @if let Some(why) = &decision.ended { br; strong { "That has ended: " } (why) "." }
+            }
+        }
+    }
+
+    fn findings(&self, shown: &ShownRound) -> Markup {
+        let mut sections = BTreeMap::<_, Vec<_>>::new();
+        let mut closed_before = Vec::new();
+        for listed in &shown.findings {
+            match Progress::of(listed.finding.status, shown.before.get(&listed.finding.id).copied())
+            {
+                Some(progress) => sections.entry(progress).or_default().push(listed),
+                None => closed_before.push(listed),
+            }
+        }
+        let may_dismiss = self.may(Operation::TriageFinding)
+            && Some(shown.version.number) == self.latest_round
+            && shown.findings.iter().any(|listed| listed.finding.status == Status::Open);
+        let lists = html! {
+            @if shown.findings.is_empty() { p.muted { "Nobody has reported a finding." } }
+            @for (progress, findings) in &sections {
+                h3 { (progress.heading()) " (" (findings.len()) ")" }
+                (self.list(findings, may_dismiss))
+            }
+        };
+        html! {
+            @if may_dismiss { (several::form(self.visit, &self.key.project, lists)) } @else { (lists) }
+            @if !closed_before.is_empty() {
+                details {
+                    summary { "Closed in earlier rounds (" (closed_before.len()) ")" }
+                    (self.list(&closed_before, false))
+                }
+            }
+        }
+    }
+
+    fn list(&self, findings: &[&RoundFinding], has_boxes: bool) -> Markup {
+        let filters = [("review", self.key.review.as_str()), ("days", "")];
+        html! {
+            ul.rows {
+                @for listed in findings.iter().take(MAX_FINDINGS_SHOWN) {
+                    @let row = FindingRow {
+                        label: listed.change.as_str(),
+                        holds_back: listed.holds_back,
+                        is_chosen: has_boxes.then_some(false),
+                        ..FindingRow::of(&listed.finding)
+                    };
+                    (row.render(self.visit))
+                }
+            }
+            @if findings.len() > MAX_FINDINGS_SHOWN {
+                p {
+                    "These are the first " (MAX_FINDINGS_SHOWN) ". "
+                    a href=(self.visit.link_to(&self.key.project, Section::FINDINGS, &filters)) { "Search them all" }
+                }
+            }
+        }
+    }
+
+    /// An export knows only the present.
+    fn exports(&self, number: u32) -> Markup {
+        let round = links::round(&self.key.project, &self.key.review, number);
+        html! {
+            @if self.is_live {
+                p.facts {
+                    span { "Export:" }
+                    @for name in EXPORT_FORMATS { a href={ "/api/v1" (round) "/export?format=" (name) } { (name) } }
+                }
             }
         }
     }
 }
 
-/// What one agent made of the round.
-fn stance(result: &ResultSummary) -> Markup {
+/// Only the latest round has a way out. The others are history.
+fn reasons(outcome: &Outcome, is_latest: bool) -> Markup {
     html! {
-        li {
-            strong { (result.agent) } " "
-            @if let Some(part) = &result.part { code { (part) } " " }
-            @if result.failed {
-                span.badge.bad { "Failed" }
-            } @else if let Some(verdict) = result.stated_verdict {
-                (badge::verdict(verdict))
-            } @else {
-                span.badge { "No stance" }
-            }
-            @if let Some(text) = result.error.as_ref().or(result.summary.as_ref()) {
-                p.small { (format::excerpt(text, MAX_SUMMARY_CHARS)) }
-            }
-            div.facts {
-                span { (count(result.occurrence_count, "finding")) }
-                @if let Some(ms) = result.duration_ms { span { (format::duration(ms / 1_000)) } }
-                @if let Some(cost) = result.cost_usd { span { (format::dollars(cost)) } }
-                a href={ "/api/v1/results/" (result.id) "/raw" } { "raw" }
+        @if is_latest && outcome.verdict != Verdict::Approved { h3 { "What holds it back" } }
+        ul.reasons {
+            @for reason in &outcome.reasons {
+                li {
+                    (printable(&reason.message))
+                    @if let Some(way_out) = reason.way_out.as_ref().filter(|_| is_latest) {
+                        p.small { strong { "Way out: " } (printable(way_out)) }
+                    }
+                }
             }
         }
-    }
-}
-
-fn link_to_findings(visit: &Visit, number: u32) -> Markup {
-    let page_link = visit.link_with("round", &number.to_string());
-    html! {
-        a href={ (page_link) "#round-" (number) } { "Findings as they stood in this round" }
-    }
-}
-
-fn round_findings(visit: &Visit, key: &ReviewKey, shown: &ShownRound) -> Markup {
-    let total = shown.findings.len();
-    let round_link = links::round(&key.project, &key.review, shown.version.number);
-    let search_link = links::search(&key.project, &[("review", &key.review)]);
-    html! {
-        h3 { (count(total, "finding")) }
-        (lists::findings_of_round(&shown.findings[..total.min(MAX_FINDINGS_SHOWN)]))
-        @if total > MAX_FINDINGS_SHOWN {
-            p {
-                "These are the first " (MAX_FINDINGS_SHOWN) ". "
-                a href=(search_link) { "Search them all" }
-            }
-        }
-        p.facts {
-            span { "Export:" }
-            @for name in EXPORT_FORMATS {
-                a href={ "/api/v1" (round_link) "/export?format=" (name) } { (name) }
-            }
-        }
-        @if visit.may_triage() { (triage::override_form(key, shown.version)) }
     }
 }

@@ -1,48 +1,87 @@
 //! Searches a project's findings.
 
+use axum::response::Response;
 use maud::{Markup, html};
 
 use crate::error::Result;
+use crate::http::dashboard::forms::several;
 use crate::http::dashboard::layout::Section;
 use crate::http::dashboard::links;
-use crate::http::dashboard::parts::lists;
+use crate::http::dashboard::parts::lists::FindingRow;
 use crate::http::dashboard::parts::menu::{self, Choice};
+use crate::http::dashboard::parts::pager;
 use crate::http::dashboard::visit::Visit;
 use crate::http::extract::ProjectPath;
-use crate::http::query::Query;
+use crate::http::query;
 use crate::model::{Severity, Status, Word};
-use crate::service::{FindingQuery, Paging};
+use crate::service::{FindingPage, FindingQuery, Operation, Paging};
+use crate::text::count;
 
-pub async fn show(
-    visit: Visit,
-    ProjectPath { project }: ProjectPath,
-    Query(mut query): Query<FindingQuery>,
-    Query(paging): Query<Paging>,
-) -> Result<Markup> {
+/// To count further would make the page slow in a large project.
+const MAX_COUNTED: usize = 5_000;
+
+pub async fn show(mut visit: Visit, ProjectPath { project }: ProjectPath) -> Result<Response> {
     visit.check_project_exists(&project).await?;
-    query.project = Some(project.clone());
-    let findings = visit.service.list_findings(&visit.caller, &query, &paging).await?;
-    let as_csv = [("project", project.as_str()), ("format", "csv")];
-    let csv_link = links::with_parameters("/api/v1/findings", visit.uri.query(), &as_csv);
-    let content = html! {
-        div.heading {
-            h1 { "Findings" }
-            a href=(csv_link) { "Download CSV" }
-        }
-        form.card role="search" {
-            (main_filters(&query))
-            (more_filters(&query))
-        }
-        section.card {
-            @if findings.items.is_empty() { p.muted { "No finding matches." } }
-            (lists::findings_of_project(&findings.items))
-        }
-        (visit.next_page_link(findings.next_cursor.as_deref()))
+    let parameters = visit.uri.query().unwrap_or_default();
+    let (given, file) = query::parse_with_list::<FindingQuery>(parameters, "file")?;
+    let (paging, _) = query::parse_with_list::<Paging>(parameters, "file")?;
+    let query = FindingQuery {
+        project: Some(project.clone()),
+        file,
+        review_since: visit.period.since(),
+        tz: Some(visit.period.zone.name().to_owned()),
+        ..given
     };
-    Ok(visit.project_page("Findings", &project, Section::FINDINGS, content))
+    let found = tokio::try_join!(
+        visit.service.list_findings(&visit.caller, &query, &paging),
+        visit.service.count_findings(&visit.caller, &query, MAX_COUNTED + 1),
+    );
+    let found = visit.unless_refused(found)?;
+    let content = html! {
+        div.heading { h1 { "Findings" } a href=(csv_link(&visit, &project)) { "Download CSV" } }
+        form.card role="search" { (main_filters(&visit, &query)) (more_filters(&query)) }
+        @if let Some((page, total)) = found {
+            section.card { (results(&visit, &project, &page, total)) }
+            (pager::render(&visit, page.next_cursor.as_deref()))
+        }
+    };
+    Ok(visit.page("Findings", Some(&project), Section::FINDINGS, content))
 }
 
-fn main_filters(query: &FindingQuery) -> Markup {
+fn csv_link(visit: &Visit, project: &str) -> String {
+    let since = visit.period.since().unwrap_or_default();
+    let changes = [
+        ("project", project),
+        ("format", "csv"),
+        ("days", ""),
+        ("review_since", &since),
+        ("tz", visit.period.zone_text()),
+    ];
+    links::with_parameters("/api/v1/findings", visit.uri.query(), &changes)
+}
+
+fn results(visit: &Visit, project: &str, page: &FindingPage, total: usize) -> Markup {
+    let may_dismiss = visit.may(Operation::TriageFinding)
+        && page.items.iter().any(|it| it.status == Status::Open);
+    let is_chosen = may_dismiss.then_some(false);
+    let list = html! {
+        ul.rows {
+            @for finding in &page.items {
+                (FindingRow { names_review: true, is_chosen, ..FindingRow::of(finding) }.render(visit))
+            }
+        }
+    };
+    html! {
+        h2 #total { @if total > MAX_COUNTED { "Over " } (count(total.min(MAX_COUNTED), "finding")) }
+        @if !page.ignored_words.is_empty() {
+            p.notice { "Ignored, as too short or too common: " (page.ignored_words.join(", ")) }
+        }
+        @if total == 0 { p.muted { "No finding matches. Findings come from the results that agents post." } }
+        @if may_dismiss { (several::form(visit, project, list)) } @else { (list) }
+    }
+}
+
+fn main_filters(visit: &Visit, query: &FindingQuery) -> Markup {
     let statuses = menu::any_or_words::<Status>();
     let mut severities = menu::any_or_words::<Severity>();
     severities.push(Choice::new("high,critical", "high or critical"));
@@ -57,6 +96,7 @@ fn main_filters(query: &FindingQuery) -> Markup {
             (menu::select("Status", "status", query.status.as_deref(), &statuses))
             (menu::select("Severity", "severity", query.severity.as_deref(), &severities))
             (menu::select("Sort", "sort", query.sort.map(Word::as_str), &sorts))
+            (visit.period.fields("Reviews started in"))
             button.primary { "Search" }
         }
     }
@@ -64,33 +104,35 @@ fn main_filters(query: &FindingQuery) -> Markup {
 
 /// These are folded away, unless one of them is in use.
 fn more_filters(query: &FindingQuery) -> Markup {
-    let is_in_use = query.review.is_some()
-        || query.agent.is_some()
-        || query.category.is_some()
-        || !query.file.is_empty()
-        || query.review_state.is_some()
-        || query.since.is_some()
-        || query.until.is_some();
+    let FindingQuery { review, agent, category, path, folder, id, since, until, .. } = query;
+    let is_in_use =
+        [review, agent, category, path, folder, id, since, until].iter().any(|it| it.is_some())
+            || !query.file.is_empty()
+            || query.review_state.is_some()
+            || query.reason.is_some()
+            || query.without_false_positives.is_some();
     html! {
         details open[is_in_use] {
             summary { "More filters" }
             div.filters {
-                (text_input("Review", "review", query.review.as_deref()))
-                (text_input("Agent", "agent", query.agent.as_deref()))
-                (text_input("Category", "category", query.category.as_deref()))
-                (text_input("Path begins", "file", query.file.first().map(String::as_str)))
+                (menu::text_input("Review", "review", review.as_deref()))
+                (menu::text_input("Agent", "agent", agent.as_deref()))
+                (menu::text_input("Category", "category", category.as_deref()))
+                @if query.file.is_empty() && path.is_none() && folder.is_none() {
+                    (menu::text_input("Path begins", "file", None))
+                }
+                @for prefix in &query.file { (menu::text_input("Path begins", "file", Some(prefix))) }
+                @for (label, name, value) in [("File", "path", path), ("Folder", "folder", folder), ("Id ends", "id", id)] {
+                    @if value.is_some() { (menu::text_input(label, name, value.as_deref())) }
+                }
+            }
+            div.filters {
                 (menu::word_filter("Review state", "review_state", query.review_state))
-                (date_input("Opened from", "since", query.since.as_deref()))
-                (date_input("Opened before", "until", query.until.as_deref()))
+                (menu::word_filter("Dismissed as", "reason", query.reason))
+                (menu::date_input("Opened from", "since", since.as_deref()))
+                (menu::date_input("Opened before", "until", until.as_deref()))
+                (menu::checkbox("Without false positives", "without_false_positives", query.without_false_positives == Some(true)))
             }
         }
     }
-}
-
-fn text_input(label: &str, name: &str, value: Option<&str>) -> Markup {
-    html! { label.grow { (label) input name=(name) value=[value] size="10"; } }
-}
-
-fn date_input(label: &str, name: &str, value: Option<&str>) -> Markup {
-    html! { label { (label) input type="date" name=(name) value=[value]; } }
 }

@@ -1,16 +1,17 @@
 //! Signing in and out.
 
 use axum::extract::State;
-use axum::http::HeaderMap;
-use axum::response::Redirect;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::http::App;
 use crate::http::body::Form;
 use crate::http::cookie::{self, SetCookie};
-use crate::http::dashboard::layout;
+use crate::http::dashboard::{layout, links};
+use crate::http::query::Query;
 
 #[derive(Deserialize)]
 pub struct SignInForm {
@@ -20,8 +21,13 @@ pub struct SignInForm {
     next: Option<String>,
 }
 
-pub async fn show() -> Markup {
-    sign_in_page("/", None)
+pub async fn show(Query(form): Query<SignInForm>) -> Markup {
+    sign_in_page(own_page(form.next.as_deref()), None)
+}
+
+pub fn link(next: &str) -> Markup {
+    let address = links::with_parameters("/signin", None, &[("next", next)]);
+    html! { a href=(address) { "Sign in with another token" } }
 }
 
 /// `refusal` says why the last try failed.
@@ -47,27 +53,28 @@ pub async fn sign_in(
     State(app): State<App>,
     headers: HeaderMap,
     Form(form): Form<SignInForm>,
-) -> Result<(SetCookie, Redirect)> {
+) -> Result<Response> {
     let secret = form.token.trim();
+    let next = own_page(form.next.as_deref());
     let caller = app.service.authenticate(Some(secret)).await?;
     // A database without tokens lets everybody in, but has no token to sign in with.
     if !caller.is_some_and(|caller| caller.has_token) {
-        return Err(Error::Unauthenticated("That token is unknown, expired or revoked.".into()));
+        let page = sign_in_page(next, Some("That token is unknown, expired or revoked."));
+        return Ok((StatusCode::UNAUTHORIZED, page).into_response());
     }
-    let next = match &form.next {
-        Some(path) if is_own_page(path) => path,
-        _ => "/",
-    };
-    Ok((cookie::set(secret, &headers), Redirect::to(next)))
+    Ok((cookie::set(secret, &headers), Redirect::to(next)).into_response())
 }
 
 pub async fn sign_out() -> (SetCookie, Redirect) {
     (cookie::clear(), Redirect::to("/signin"))
 }
 
-/// Browsers take `//host` and `/\host` for another site, where a sign-in must not lead.
-fn is_own_page(path: &str) -> bool {
-    path.starts_with('/')
-        && !path.starts_with("//")
-        && path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+/// Browsers take `//host` and `/\host` for another site, where a form must not lead.
+pub fn own_page(path: Option<&str>) -> &str {
+    let is_own = |path: &&str| {
+        path.starts_with('/')
+            && !path.starts_with("//")
+            && path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\')
+    };
+    path.filter(is_own).unwrap_or("/")
 }

@@ -7,10 +7,8 @@ use maud::{Markup, html};
 
 const WIDTH: f64 = 600.0;
 const HEIGHT: f64 = 160.0;
-/// Only the latest buckets are shown where there are more.
-const MAX_COLUMNS: usize = 160;
-/// With fewer buckets, the right of the chart stays empty so that the bars stay slim.
-const MIN_COLUMNS: usize = 8;
+/// A column is no wider than this share of the chart, so that few bars stay slim.
+const MAX_COLUMN_SHARE: f64 = 0.125;
 /// The share of a column that its bars fill. The rest is a margin on each side.
 const BAR_SHARE: f64 = 0.8;
 const MARGIN_SHARE: f64 = 0.1;
@@ -24,6 +22,13 @@ pub struct Layer {
     pub values: Vec<i64>,
 }
 
+/// The day that each bucket is drawn under.
+pub struct Dates {
+    /// What those days are, such as "From".
+    pub meaning: &'static str,
+    pub days: Vec<NaiveDate>,
+}
+
 #[derive(Clone, Copy)]
 pub enum Arrangement {
     /// The first layer is at the bottom.
@@ -32,7 +37,7 @@ pub enum Arrangement {
 }
 
 struct Chart<'a> {
-    bucket_starts: &'a [NaiveDate],
+    dates: &'a Dates,
     layers: &'a [Layer],
     arrangement: Arrangement,
 }
@@ -45,13 +50,8 @@ struct Bar {
     height: f64,
 }
 
-pub fn bars(
-    title: &str,
-    bucket_starts: &[NaiveDate],
-    layers: &[Layer],
-    arrangement: Arrangement,
-) -> Markup {
-    let chart = Chart { bucket_starts, layers, arrangement };
+pub fn bars(title: &str, dates: &Dates, layers: &[Layer], arrangement: Arrangement) -> Markup {
+    let chart = Chart { dates, layers, arrangement };
     html! {
         figure.card.chart {
             figcaption {
@@ -61,16 +61,15 @@ pub fn bars(
             (chart.plot(title))
             details {
                 summary { "Numbers" }
-                div.scroll { (chart.table()) }
+                div.scroll tabindex="0" { (chart.table()) }
             }
         }
     }
 }
 
 impl Chart<'_> {
-    fn shown_buckets(&self) -> Range<usize> {
-        let buckets = self.bucket_starts.len();
-        buckets.saturating_sub(MAX_COLUMNS)..buckets
+    fn buckets(&self) -> Range<usize> {
+        0..self.dates.days.len()
     }
 
     fn column_value(&self, bucket: usize) -> i64 {
@@ -92,7 +91,7 @@ impl Chart<'_> {
     }
 
     fn plot(&self, title: &str) -> Markup {
-        let shown = self.shown_buckets();
+        let shown = self.buckets();
         let highest = shown.clone().map(|bucket| self.column_value(bucket)).max();
         let scale_top = round_up(highest.unwrap_or(0));
         let view_box = format!("0 0 {WIDTH} {HEIGHT}");
@@ -110,16 +109,18 @@ impl Chart<'_> {
                     @for rectangle in self.rectangles(scale_top) { (rectangle) }
                 }
                 div.dates aria-hidden="true" {
-                    span { (self.bucket_starts[shown.start]) }
-                    @if shown.len() >= MIN_COLUMNS { span { (self.bucket_starts[shown.end - 1]) } }
+                    span { (self.dates.days[shown.start]) }
+                    @if shown.len() > 1 { span { (self.dates.days[shown.end - 1]) } }
                 }
             }
         }
     }
 
     fn rectangles(&self, scale_top: i64) -> Vec<Markup> {
-        let shown = self.shown_buckets();
-        let column_width = WIDTH / shown.len().max(MIN_COLUMNS) as f64;
+        let shown = self.buckets();
+        let column_width = (WIDTH / shown.len() as f64).min(WIDTH * MAX_COLUMN_SHARE);
+        // The first and the last column stand above the two dates of the axis.
+        let step = (WIDTH - column_width) / (shown.len() - 1).max(1) as f64;
         let unit_height = HEIGHT / scale_top as f64;
         let width = match self.arrangement {
             Arrangement::Stacked => column_width * BAR_SHARE,
@@ -127,7 +128,7 @@ impl Chart<'_> {
         };
         let mut rectangles = Vec::new();
         for (column, bucket) in shown.enumerate() {
-            let mut x = column_width * (column as f64 + MARGIN_SHARE);
+            let mut x = step * column as f64 + column_width * MARGIN_SHARE;
             let mut floor = HEIGHT;
             for layer in self.layers {
                 let height = layer.values[bucket] as f64 * unit_height;
@@ -152,7 +153,7 @@ impl Chart<'_> {
                 width=(coordinate(bar.width))
                 height=(coordinate(bar.height))
             {
-                title { (self.bucket_starts[bucket]) ": " (layer.values[bucket]) " " (layer.name) }
+                title { (self.dates.days[bucket]) ": " (layer.values[bucket]) " " (layer.name) }
             }
         }
     }
@@ -162,14 +163,14 @@ impl Chart<'_> {
             table {
                 thead {
                     tr {
-                        th { "From" }
+                        th { (self.dates.meaning) }
                         @for layer in self.layers { th.number { (layer.name) } }
                     }
                 }
                 tbody {
-                    @for bucket in self.shown_buckets().rev() {
+                    @for bucket in self.buckets().rev() {
                         tr {
-                            td { (self.bucket_starts[bucket]) }
+                            td { (self.dates.days[bucket]) }
                             @for layer in self.layers { td.number { (layer.values[bucket]) } }
                         }
                     }

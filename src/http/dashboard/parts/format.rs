@@ -4,7 +4,6 @@ use maud::{Markup, html};
 
 use crate::analytics::Rate;
 use crate::model::names::is_number;
-use crate::model::{Time, time};
 use crate::text::{cut, printable};
 
 /// Stands where there is no number to show.
@@ -24,10 +23,6 @@ pub fn review_name(name: &str) -> String {
     if is_number(name) { format!("#{name}") } else { name.to_owned() }
 }
 
-pub fn timestamp(at: Time) -> Markup {
-    html! { time datetime=(time::rfc3339(at)) { (at.format("%Y-%m-%d %H:%M UTC")) } }
-}
-
 /// Uses the largest unit of which there are at least two.
 pub fn duration(seconds: u64) -> String {
     match seconds {
@@ -38,8 +33,19 @@ pub fn duration(seconds: u64) -> String {
     }
 }
 
+/// An amount under a cent keeps its first two digits.
 pub fn dollars(amount: f64) -> String {
-    format!("${amount:.2}")
+    const MAX_DECIMALS: f64 = 8.0;
+    if amount <= 0.0 || amount >= 0.01 {
+        return format!("${amount:.2}");
+    }
+    let decimals = (1.0 - amount.log10().floor()).min(MAX_DECIMALS) as usize;
+    format!("${amount:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+/// A number that leads to exactly so many rows. `words` follow it.
+pub fn linked_count(number: impl std::fmt::Display, words: &str, link: &str) -> Markup {
+    html! { a.count href=(link) { (number) @if !words.is_empty() { " " (words) } } }
 }
 
 pub fn percent(rate: Rate) -> String {

@@ -2,92 +2,92 @@
 
 use maud::{Markup, html};
 
-use super::{badge, format};
+use super::{badge, format, merge};
+use crate::http::dashboard::forms::several;
 use crate::http::dashboard::links;
-use crate::model::Word;
-use crate::text::{count, cut};
-use crate::view::{FindingView, ReviewView, RoundFinding};
+use crate::http::dashboard::visit::Visit;
+use crate::model::{Status, Word};
+use crate::text::count;
+use crate::view::{FindingView, ReviewView};
 
 const MAX_TITLE_CHARS: usize = 200;
 
-pub fn reviews(reviews: &[ReviewView]) -> Markup {
+pub fn reviews(visit: &Visit, reviews: &[ReviewView], names_projects: bool) -> Markup {
     html! {
-        @if reviews.is_empty() { p.muted { "There are no such reviews." } }
         ul.rows {
-            @for review in reviews { (review_row(review)) }
+            @for review in reviews { (review_row(visit, review, names_projects)) }
         }
     }
 }
 
-fn review_row(review: &ReviewView) -> Markup {
-    let title = cut(review.title.as_deref().unwrap_or_default(), MAX_TITLE_CHARS, "…");
+fn review_row(visit: &Visit, review: &ReviewView, names_project: bool) -> Markup {
+    let title = format::excerpt(review.title.as_deref().unwrap_or_default(), MAX_TITLE_CHARS);
     html! {
         li.review {
             div {
-                a href=(links::review(&review.project, &review.name)) {
+                a href=(visit.link(&links::review(&review.project, &review.name), &[])) {
+                    @if names_project { (review.project) " " }
                     (format::review_name(&review.name)) " " (title)
                 }
                 div.facts {
                     span { (review.state) }
+                    @if let Some(author) = &review.author { span { "by " (author) } }
                     span { (count(review.rounds.len(), "round")) }
-                    (open_findings(review.open_findings, review.total_findings))
-                    (format::timestamp(review.active_at))
+                    span { (review.open_findings) " of " (count(review.total_findings, "finding")) " open" }
+                    (visit.time(review.active_at))
                 }
+                @if let Some(record) = &review.merge { (merge::render(visit, record)) }
             }
             (badge::verdict(review.verdict))
         }
     }
 }
 
-pub fn open_findings(open: usize, total: usize) -> Markup {
-    html! { span { (open) " of " (count(total, "finding")) " open" } }
+/// One finding of a list.
+pub struct FindingRow<'a> {
+    pub finding: &'a FindingView,
+    /// Its status, or the change that led to it.
+    pub label: &'a str,
+    pub names_review: bool,
+    pub holds_back: bool,
+    /// Whether it has a box with which to dismiss it, and whether that is ticked.
+    pub is_chosen: Option<bool>,
 }
 
-/// Findings of any review, each with its status and a link to its review.
-pub fn findings_of_project(findings: &[FindingView]) -> Markup {
-    html! {
-        ul.rows {
-            @for finding in findings {
-                (finding_row(finding, finding.status.as_str(), Some(review_link(finding))))
+impl<'a> FindingRow<'a> {
+    pub fn of(finding: &'a FindingView) -> Self {
+        let label = finding.status.as_str();
+        Self { finding, label, names_review: false, holds_back: false, is_chosen: None }
+    }
+
+    pub fn render(&self, visit: &Visit) -> Markup {
+        let finding = self.finding;
+        let review = visit.link(&links::review(&finding.project, &finding.review), &[]);
+        html! {
+            li.finding {
+                @if let Some(is_chosen) = self.is_chosen {
+                    span.choice {
+                        @if finding.status == Status::Open { (several::checkbox(finding, is_chosen)) }
+                    }
+                }
+                (badge::severity(finding.severity))
+                div {
+                    a href=(visit.link_as_of(&links::finding(finding.id))) { (title(&finding.title)) }
+                    div.facts {
+                        @if self.holds_back { strong { "holds it back" } }
+                        @if self.names_review { a href=(review) { (format::review_name(&finding.review)) } }
+                        @if !finding.file.is_empty() { code { (finding.place()) } }
+                        @if !finding.category.is_empty() { span { (finding.category) } }
+                        span { "by " (finding.agents.join(", ")) }
+                        (visit.time(finding.opened_at))
+                    }
+                }
+                (badge::status(finding.status, self.label))
             }
         }
     }
 }
 
-/// Findings of one round, each with what the round did to it.
-pub fn findings_of_round(findings: &[RoundFinding]) -> Markup {
-    html! {
-        ul.rows {
-            @for listed in findings { (finding_row(&listed.finding, listed.change.as_str(), None)) }
-        }
-    }
-}
-
-fn review_link(finding: &FindingView) -> Markup {
-    html! {
-        a href=(links::review(&finding.project, &finding.review)) {
-            (format::review_name(&finding.review))
-        }
-    }
-}
-
-fn finding_row(finding: &FindingView, status_label: &str, review_link: Option<Markup>) -> Markup {
-    html! {
-        li.finding {
-            (badge::severity(finding.severity))
-            div {
-                a href=(links::finding(finding.id)) {
-                    (format::excerpt(&finding.title, MAX_TITLE_CHARS))
-                    @if finding.title.is_empty() { "(no text)" }
-                }
-                div.facts {
-                    @if let Some(link) = review_link { (link) }
-                    @if !finding.file.is_empty() { code { (finding.place()) } }
-                    @if !finding.category.is_empty() { span { (finding.category) } }
-                    span { "by " (finding.agents.join(", ")) }
-                }
-            }
-            (badge::status(finding.status, status_label))
-        }
-    }
+pub fn title(text: &str) -> String {
+    if text.is_empty() { "(no text)".into() } else { format::excerpt(text, MAX_TITLE_CHARS) }
 }

@@ -1,74 +1,58 @@
-//! Agents' Markdown as HTML: no raw HTML, no images, and links only to the web.
+//! What agents wrote, as HTML that shows it unchanged.
+//!
+//! Agents write `__init__.py`, `\d+` and `# comments` without quoting them, and Markdown would eat
+//! those. So only what cannot be taken for code is set: code that is marked as such, and bold words.
 
-use maud::{Markup, PreEscaped, html};
-use pulldown_cmark::{Alignment, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use maud::{Markup, html};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use crate::text::printable;
 
-/// An agent's headings rank below the page's own.
-const HEADING_LEVEL: HeadingLevel = HeadingLevel::H4;
-
 pub fn render(text: &str) -> Markup {
     let text = printable(text);
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-    let events = SafeEvents { parser: Parser::new_ext(&text, options), open_links: Vec::new() };
-    let mut safe_html = String::new();
-    pulldown_cmark::html::push_html(&mut safe_html, events);
-    html! { div.prose { (PreEscaped(safe_html)) } }
-}
-
-/// The parser's events, without those that a page must not show.
-struct SafeEvents<'a> {
-    parser: Parser<'a>,
-    /// For each link that has started and not yet ended, whether it was kept.
-    open_links: Vec<bool>,
-}
-
-impl<'a> Iterator for SafeEvents<'a> {
-    type Item = Event<'a>;
-
-    fn next(&mut self) -> Option<Event<'a>> {
-        loop {
-            let event = self.parser.next()?;
-            if self.is_kept(&event) {
-                return Some(make_safe(event));
+    let text = text.trim_matches('\n');
+    let mut pieces = Vec::new();
+    let mut shown_until = 0;
+    let mut events = Parser::new(text).into_offset_iter();
+    while let Some((event, range)) = events.next() {
+        if range.start < shown_until {
+            continue;
+        }
+        let mut before = &text[shown_until..range.start];
+        let mut end = range.end;
+        let piece = match event {
+            Event::Code(code) => html! { code { (&*code) } },
+            Event::Start(Tag::Strong) if is_bold(before, &text[range.clone()]) => {
+                html! { strong { (text[range.start + 2..range.end - 2]) } }
             }
-        }
-    }
-}
-
-impl SafeEvents<'_> {
-    /// Only the tags of an image or a link are dropped, so the words between them stay.
-    fn is_kept(&mut self, event: &Event) -> bool {
-        match event {
-            Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => false,
-            Event::Start(Tag::Link { dest_url, .. }) => {
-                let is_web = dest_url.starts_with("https://") || dest_url.starts_with("http://");
-                self.open_links.push(is_web);
-                is_web
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                let mut code = String::new();
+                for (event, _) in events.by_ref() {
+                    match event {
+                        Event::Text(line) => code += &line,
+                        Event::End(TagEnd::CodeBlock) => break,
+                        _ => {}
+                    }
+                }
+                // The block brings its own line breaks.
+                before = before.trim_end();
+                end = text.len() - text[end..].trim_start_matches('\n').len();
+                html! { pre tabindex="0" { code { (code) } } }
             }
-            Event::End(TagEnd::Link) => self.open_links.pop().unwrap_or(false),
-            _ => true,
-        }
+            _ => continue,
+        };
+        pieces.push(html! { (before) (piece) });
+        shown_until = end;
     }
+    html! { div.prose { @for piece in pieces { (piece) } (text[shown_until..]) } }
 }
 
-fn make_safe(event: Event<'_>) -> Event<'_> {
-    match event {
-        Event::Html(raw) | Event::InlineHtml(raw) => Event::Text(raw),
-        Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
-        Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
-        Event::Start(Tag::Heading { .. }) => Event::Start(Tag::Heading {
-            level: HEADING_LEVEL,
-            id: None,
-            classes: Vec::new(),
-            attrs: Vec::new(),
-        }),
-        Event::End(TagEnd::Heading(_)) => Event::End(TagEnd::Heading(HEADING_LEVEL)),
-        // Alignment would be written as inline styles, which the page's policy forbids.
-        Event::Start(Tag::Table(columns)) => {
-            Event::Start(Tag::Table(vec![Alignment::None; columns.len()]))
-        }
-        other => other,
-    }
+/// Neither `x**2 + y**2` nor `**/*.py, src/**` is.
+fn is_bold(before: &str, source: &str) -> bool {
+    let is_at_word_start = before.chars().next_back().is_none_or(char::is_whitespace);
+    let words = source.strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
+    is_at_word_start
+        && words.is_some_and(|words| {
+            words.starts_with(char::is_alphanumeric) && !words.contains(['*', '`'])
+        })
 }

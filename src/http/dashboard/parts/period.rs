@@ -1,73 +1,121 @@
-//! How far back a page of statistics looks, and the form that chooses it.
+//! How far back a page looks, the zone in which it tells the time, and the fields that choose them.
 
-use chrono::Days;
+use chrono::{Days, NaiveDate};
 use chrono_tz::Tz;
 use maud::{Markup, html};
-use serde::Deserialize;
 
 use super::menu::{self, Choice};
-use crate::analytics::calendar::{self, Interval};
-use crate::error::Result;
+use crate::analytics::calendar;
+use crate::error::Error;
+use crate::http::dashboard::links;
 use crate::service::{StatisticsQuery, now};
 
-/// A longer period is charted by week.
-const MAX_DAYS_CHARTED_BY_DAY: u16 = 45;
+/// Statistics take no more buckets than there are days in about thirteen years.
+const MAX_DAYS: u16 = 4_900;
 
-#[derive(Deserialize)]
 pub struct Period {
     /// Counts today. `None` means all time.
-    days: Option<u16>,
-    tz: Option<String>,
+    pub days: Option<u16>,
+    pub zone: Tz,
+    /// What the visitor typed, where that is no zone.
+    mistyped_zone: Option<String>,
 }
 
 impl Period {
-    pub fn query(&self, project: &str) -> Result<StatisticsQuery> {
-        let zone = calendar::zone(self.tz.as_deref())?;
-        let since = self.days.map(|days| first_day(days, zone));
-        // The service checks this too, but would blame `since`, which the visitor did not give.
-        calendar::instant("days", since.as_deref(), zone)?;
-        Ok(StatisticsQuery {
-            project: Some(project.to_owned()),
-            since,
-            tz: self.tz.clone(),
-            ..StatisticsQuery::default()
-        })
+    /// What cannot be read is left out, and the error names it.
+    pub fn of(query: &str) -> (Self, Option<Error>) {
+        let mut period = Self { days: None, zone: Tz::UTC, mistyped_zone: None };
+        let mut refusal = None;
+        for (name, value) in form_urlencoded::parse(query.as_bytes()) {
+            match (name.as_ref(), value.trim()) {
+                (_, "") => {}
+                ("days", days) => {
+                    period.days = days.parse().ok().filter(|days| (1..=MAX_DAYS).contains(days));
+                    if period.days.is_none() {
+                        let message = format!("days: give a number from 1 to {MAX_DAYS}");
+                        refusal = Some(Error::BadRequest(message));
+                    }
+                }
+                ("tz", name) => match calendar::zone(Some(name)) {
+                    Ok(zone) => period.zone = zone,
+                    Err(error) => {
+                        period.mistyped_zone = Some(name.to_owned());
+                        refusal = Some(error);
+                    }
+                },
+                _ => {}
+            }
+        }
+        (period, refusal)
     }
 
-    pub fn interval(&self) -> Interval {
-        match self.days {
-            Some(days) if days <= MAX_DAYS_CHARTED_BY_DAY => Interval::Day,
-            _ => Interval::Week,
+    pub fn as_query(&self) -> String {
+        let parameters = [("days", &*self.days_text()), ("tz", self.zone_text())];
+        links::with_parameters("", None, &parameters).trim_start_matches('?').to_owned()
+    }
+
+    fn days_text(&self) -> String {
+        self.days.map(|days| days.to_string()).unwrap_or_default()
+    }
+
+    /// Empty for UTC.
+    pub fn zone_text(&self) -> &'static str {
+        if self.zone == Tz::UTC { "" } else { self.zone.name() }
+    }
+
+    pub fn today(&self) -> NaiveDate {
+        now().with_timezone(&self.zone).date_naive()
+    }
+
+    pub fn first_day(&self) -> Option<NaiveDate> {
+        Some(self.today() - Days::new((self.days? - 1).into()))
+    }
+
+    /// The first day, as a query's parameter takes it.
+    pub fn since(&self) -> Option<String> {
+        self.first_day().map(|day| day.to_string())
+    }
+
+    pub fn statistics(&self, project: Option<&str>) -> StatisticsQuery {
+        StatisticsQuery {
+            project: project.map(str::to_owned),
+            since: self.since(),
+            tz: Some(self.zone.name().to_owned()),
+            ..StatisticsQuery::default()
         }
+    }
+
+    /// `label` says what falls into the period.
+    pub fn fields(&self, label: &str) -> Markup {
+        let mut choices = vec![Choice::new("", "all time")];
+        let mut offered = vec![7, 30, 90, 365];
+        offered.extend(self.days.filter(|days| !offered.contains(days)));
+        for days in offered {
+            choices.push(Choice::new(&days.to_string(), &format!("the last {days} days")));
+        }
+        html! { (menu::select(label, "days", Some(&self.days_text()), &choices)) (self.zone_field()) }
+    }
+
+    /// For a page on which the period means nothing, and which must still pass it on.
+    pub fn fields_without_days(&self) -> Markup {
+        html! {
+            @if let Some(days) = self.days { input type="hidden" name="days" value=(days); }
+            (self.zone_field())
+        }
+    }
+
+    fn zone_field(&self) -> Markup {
+        let zone = self.mistyped_zone.as_deref().unwrap_or(self.zone_text());
+        html! { label { "Time zone" input name="tz" value=(zone) placeholder="UTC" size="13"; } }
     }
 
     /// A page's heading, with the form beside it.
     pub fn heading(&self, title: &str) -> Markup {
-        let days = self.days.map(|days| days.to_string());
-        let choices = [
-            Choice::new("", "all time"),
-            Choice::new("30", "30 days"),
-            Choice::new("90", "90 days"),
-            Choice::new("365", "a year"),
-        ];
         html! {
             div.heading {
                 h1 { (title) }
-                form.filters {
-                    (menu::select("Period", "days", days.as_deref(), &choices))
-                    label {
-                        "Time zone"
-                        input name="tz" value=[&self.tz] placeholder="UTC" size="12";
-                    }
-                    button { "Apply" }
-                }
+                form.filters { (self.fields("Period")) button { "Apply" } }
             }
         }
     }
-}
-
-fn first_day(days: u16, zone: Tz) -> String {
-    let today = now().with_timezone(&zone).date_naive();
-    let days_before_today = Days::new(days.saturating_sub(1).into());
-    (today - days_before_today).to_string()
 }

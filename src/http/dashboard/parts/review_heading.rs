@@ -2,8 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::{badge, format, lists};
+use super::{badge, format};
+use crate::http::dashboard::layout::Section;
 use crate::http::dashboard::links;
+use crate::http::dashboard::visit::Visit;
 use crate::view::ReviewView;
 
 const MAX_TITLE_CHARS: usize = 300;
@@ -15,9 +17,13 @@ pub enum ReviewPage {
     AuditTrail,
 }
 
-pub fn render(review: &ReviewView, page: ReviewPage) -> Markup {
-    let review_link = links::review(&review.project, &review.name);
+pub fn render(visit: &Visit, review: &ReviewView, page: ReviewPage) -> Markup {
+    let path = links::review(&review.project, &review.name);
     let title = format::excerpt(review.title.as_deref().unwrap_or_default(), MAX_TITLE_CHARS);
+    let findings = |status| {
+        let filters = [("review", review.name.as_str()), ("status", status), ("days", "")];
+        visit.link_to(&review.project, Section::FINDINGS, &filters)
+    };
     html! {
         div.heading {
             h1 { (format::review_name(&review.name)) " " (title) }
@@ -26,13 +32,17 @@ pub fn render(review: &ReviewView, page: ReviewPage) -> Markup {
         p.facts {
             span { (review.state) }
             @if let Some(author) = &review.author { span { "by " (author) } }
-            (lists::open_findings(review.open_findings, review.total_findings))
+            // The search knows only the present.
+            @if visit.parameter("as_of").is_none() {
+                (format::linked_count(review.open_findings, "open", &findings("open")))
+                (format::linked_count(review.total_findings, "in all", &findings("")))
+            }
             @if let Some(url) = &review.url { a href=(url) rel="noreferrer" { "The change" } }
             @match page {
-                ReviewPage::Timeline => a href={ (review_link) "/audit" } { "Audit trail" },
-                ReviewPage::AuditTrail => a href=(review_link) { "Rounds" },
+                ReviewPage::Timeline => a href=(visit.link(&format!("{path}/audit"), &[])) { "Audit trail" },
+                ReviewPage::AuditTrail => a href=(visit.link(&path, &[])) { "Rounds" },
             }
-            a href={ "/api/v1" (review_link) "/brief" } { "Brief" }
+            a href={ "/api/v1" (path) "/brief" } { "Brief" }
         }
     }
 }

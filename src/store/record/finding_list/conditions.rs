@@ -1,12 +1,13 @@
 //! A filter as the `WHERE` clause of a query in which the findings have the alias `f`.
 
-use super::FindingFilter;
+use super::{Extent, FindingFilter};
 use crate::error::Result;
-use crate::model::ReviewId;
+use crate::model::{Dismissal, ReviewId};
 use crate::store::db::{Connection, RowReader, Sql, sql};
 use crate::store::derived::search;
 use crate::store::record::projects::ResolvedScope;
 use crate::store::record::tables::IDS_PER_REVIEW;
+use crate::text::search::SearchWord;
 
 /// A filter whose names have been looked up.
 pub struct Conditions<'f> {
@@ -14,7 +15,7 @@ pub struct Conditions<'f> {
     pub project: ResolvedScope,
     /// The reviews with the filter's name, of which several projects may each have one.
     pub reviews: Vec<ReviewId>,
-    pub terms: Vec<String>,
+    pub terms: Vec<SearchWord>,
     /// Check the terms on each row that is walked, and do not list all that have them.
     pub checks_terms_row_by_row: bool,
 }
@@ -70,6 +71,8 @@ impl<'f> Conditions<'f> {
     pub fn all_but_file(&self, connection: &Connection) -> Sql {
         let filter = self.filter;
         let in_state = "f.review_id IN (SELECT id FROM reviews WHERE state = ?)";
+        let started_since = "f.review_id IN (SELECT id FROM reviews WHERE started_at >= ?)";
+        let left_out = filter.without_false_positives.then_some(Dismissal::FalsePositive);
         sql(" WHERE f.listed = 1")
             .append(self.project.condition("f.project_id"))
             .and_in("f.status", &filter.statuses)
@@ -78,10 +81,26 @@ impl<'f> Conditions<'f> {
             .and("f.uuid LIKE '%' || ?", filter.id_suffix.as_ref())
             .and("f.opened_at >= ?", filter.since.as_ref())
             .and("f.opened_at < ?", filter.until.as_ref())
+            .and("f.dismissal = ?", filter.reason.as_ref())
+            .and("COALESCE(f.dismissal, '') <> ?", left_out.as_ref())
+            .and(started_since, filter.review_started_since.as_ref())
+            .append(self.extent_condition())
             .append(self.agent_condition(connection))
             .and(in_state, filter.review_state.as_ref())
             .append(self.review_condition())
             .append(self.search_condition(connection))
+    }
+
+    fn extent_condition(&self) -> Sql {
+        let Some(prefix) = self.filter.file_prefixes.first() else { return Sql::default() };
+        match self.filter.extent {
+            Extent::All => Sql::default(),
+            Extent::OnlyItself => sql(" AND f.file = ?").bind(prefix),
+            Extent::OneFolder => {
+                let rest = prefix.chars().count() + 1;
+                sql(format!(" AND substr(f.file, {rest}) NOT LIKE '%/%'"))
+            }
+        }
     }
 
     /// Agents are kept as a JSON list. With its `[` turned into a comma, each name follows a comma

@@ -17,9 +17,12 @@ use super::projects::ProjectScope;
 use super::tables::{self, IDS_PER_REVIEW, Record};
 use crate::error::Result;
 use crate::model::words::words;
-use crate::model::{Entry, EventId, Finding, Occurrence, ReviewState, Severity, Status, Time};
+use crate::model::{
+    Dismissal, Entry, EventId, Finding, Occurrence, ReviewState, Severity, Status, Time,
+};
 use crate::store::Store;
 use crate::store::db::{ColumnType, Connection, RowReader, Sql, Value, sql};
+use crate::text::search::SearchWord;
 
 words! {
     /// A leading `-` sorts from the highest down. Equal severities go by `opened_at`.
@@ -56,12 +59,27 @@ pub struct FindingFilter {
     pub agent: Option<String>,
     /// A finding must match one, if there are any.
     pub file_prefixes: Vec<String>,
+    /// This narrows the one prefix.
+    pub extent: Extent,
+    pub reason: Option<Dismissal>,
+    pub without_false_positives: bool,
+    pub review_started_since: Option<Time>,
     /// Hexadecimal digits, in lower case.
     pub id_suffix: Option<String>,
     /// A search that has no terms finds nothing, and `None` is no search.
-    pub terms: Option<Vec<String>>,
+    pub terms: Option<Vec<SearchWord>>,
     pub since: Option<Time>,
     pub until: Option<Time>,
+}
+
+/// Which of the paths that begin with a prefix are meant.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Extent {
+    #[default]
+    All,
+    OnlyItself,
+    /// The prefix is a folder, and those below it are left out.
+    OneFolder,
 }
 
 /// Later pages sort findings as they sorted at the first, so none is skipped or repeated.
@@ -152,6 +170,22 @@ impl Store {
             keys.truncate(limit);
         }
         Ok((load_findings(&mut snapshot, &keys).await?, next))
+    }
+
+    /// Counts no further than `limit`, so that the cost is bounded.
+    pub async fn count_findings(&self, filter: &FindingFilter, limit: usize) -> Result<usize> {
+        let mut snapshot = self.database.snapshot().await?;
+        let Some(mut conditions) = Conditions::of(&mut snapshot, filter).await? else {
+            return Ok(0);
+        };
+        let sort = FindingSort::Newest;
+        let plan = QueryPlan::choose(&mut snapshot, &mut conditions, sort).await?;
+        if matches!(&plan, QueryPlan::Files(files) if files.is_empty()) {
+            return Ok(0);
+        }
+        let keys = KeyQuery { sort, after: None, limit }.select(&snapshot, &plan, &conditions);
+        let count = sql("SELECT COUNT(*) FROM (").append(keys).push(") AS keys");
+        snapshot.scalar(count.plan_each_time()).await
     }
 }
 

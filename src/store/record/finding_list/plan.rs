@@ -10,6 +10,7 @@ use crate::model::Status;
 use crate::store::db::{Connection, RowReader, Sql, sql};
 use crate::store::derived::search;
 use crate::store::record::projects::ResolvedScope;
+use crate::text::search::SearchWord;
 
 /// An index with fewer matches than this is read whole and sorted. With more, it is quicker to
 /// walk an index that is in the list's order.
@@ -60,7 +61,8 @@ async fn choose_for_sqlite(
         return Ok(QueryPlan::ByIds);
     }
     let mut terms_and_agent = conditions.terms.clone();
-    terms_and_agent.extend(filter.agent.as_deref().map(search::agent_term));
+    terms_and_agent
+        .extend(filter.agent.as_deref().map(search::agent_term).map(SearchWord::of_term));
     if !terms_and_agent.is_empty()
         && has_fewer_than(FEW_MATCHES, connection, search::index_matches(&terms_and_agent)).await?
     {

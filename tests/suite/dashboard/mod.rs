@@ -1,5 +1,9 @@
 //! The dashboard's pages, as a crawler and a form see them.
 
+mod figures;
+mod forms;
+mod lists;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use regex::Regex;
@@ -10,6 +14,38 @@ use crate::support::*;
 on_both!(every_link_leads_to_a_page_without_markup_from_agents, signing_in_and_forms);
 
 const MAX_VISITS_PER_SHAPE: usize = 3;
+
+/// The HTML of a page that must exist.
+#[track_caller]
+fn page(server: &Server, path: &str) -> String {
+    server.request("GET", path, "").expect(200, "").text
+}
+
+/// What each match of the pattern has in its first group, with HTML's escapes undone.
+fn all_of(pattern: &str, html: &str) -> Vec<String> {
+    let pattern = Regex::new(pattern).unwrap();
+    pattern.captures_iter(html).map(|found| unescaped(&found[1])).collect()
+}
+
+fn unescaped(html: &str) -> String {
+    html.replace("&quot;", "\"").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+}
+
+/// The words of a page, with one space where there was markup.
+fn words(html: &str) -> String {
+    let text = Regex::new("<[^>]*>").unwrap().replace_all(html, " ");
+    unescaped(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+#[track_caller]
+fn assert_says(html: &str, expected: &str) {
+    let words = words(html);
+    assert!(words.contains(expected), "{expected}\n{words}");
+}
+
+fn days_ago(days: i64) -> String {
+    (chrono::Utc::now() - chrono::TimeDelta::days(days)).format("%Y-%m-%dT%H:%M:%SZ").to_string()
+}
 
 /// Follows links from the first page, and gives the HTML of each page that it meets. Paths that
 /// differ only in ids, numbers and query values have one shape, of which it visits only a few.
