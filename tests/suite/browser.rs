@@ -76,6 +76,7 @@ fn a_dismissal_is_remembered_and_forgotten(database: Database) {
     assert_eq!(server.status(&later), "dismissed");
     browser.open(&format!("{}/findings/{later}", server.url));
     assert!(browser.read("//*[@id='precedents']").contains("The code is a number"));
+    browser.find(&format!("//section[h2 = 'History']//a[@href = '/findings/{id}']"));
     browser.click("//nav/a[. = 'Memory']");
     assert!(browser.read("//section[@id='remembered']").contains("applied 1 time"));
     browser.click("//button[. = 'Forget']");

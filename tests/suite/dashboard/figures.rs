@@ -45,6 +45,13 @@ fn every_linked_count_of_the_demo_leads_to_that_many_rows() {
             }
         }
     }
+    for review in items(&server.all("/reviews?limit=500")) {
+        paths.push(format!(
+            "/projects/{}/reviews/{}",
+            text(&review["project"]),
+            text(&review["name"])
+        ));
+    }
     assert!(assert_counts_are_rows(&server, &paths) > 300);
 }
 

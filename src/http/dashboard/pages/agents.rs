@@ -54,7 +54,8 @@ pub async fn show(visit: Visit, ProjectPath { project }: ProjectPath) -> Result<
         } @else {
             (table::card("By agent", Some(note), SCORE_COLUMNS, by_agent))
             @if !cards.models.is_empty() { (table::card("By model", None, SCORE_COLUMNS, by_model)) }
-            div.pair { (overlap(&cards.agents)) (calibration(&cards.agents)) }
+            (overlap(&cards.agents))
+            (calibration(&cards.agents))
         }
     };
     Ok(visit.page("Agents", Some(&project), Section::AGENTS, content))

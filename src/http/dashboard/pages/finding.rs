@@ -12,11 +12,9 @@ use crate::http::dashboard::parts::lists::{self, FindingRow};
 use crate::http::dashboard::parts::{badge, format, occurrences, past};
 use crate::http::dashboard::visit::Visit;
 use crate::http::extract::IdPath;
-use crate::model::{Word, names};
+use crate::model::Word;
 use crate::service::{CodeExcerpt, FindingInReview, Operation};
-use crate::view::{
-    FindingDetail, FindingView, HistoryEntry, HistoryType, OccurrenceView, Precedent,
-};
+use crate::view::{FindingDetail, FindingView, HistoryEntry, OccurrenceView, Precedent};
 
 const MAX_TITLE_CHARS: usize = 300;
 const MAX_COMMENT_CHARS: usize = 2_000;
@@ -144,18 +142,10 @@ fn near_misses_card(visit: &Visit, near_misses: &[FindingView]) -> Markup {
 }
 
 fn history_row(visit: &Visit, entry: &HistoryEntry) -> Markup {
-    // These name another finding by its id, which a reader would rather follow.
-    let names_finding = matches!(entry.kind, HistoryType::Dismissed | HistoryType::Resembles);
-    let other = entry.related.filter(|id| names_finding && entry.message.contains(&id.to_string()));
     html! {
         li {
             div {
-                @match other.and_then(|id| Some((id, entry.message.split_once(&id.to_string())?))) {
-                    Some((id, (before, after))) => {
-                        (before) a href=(visit.link(&links::finding(id), &[])) { "finding " (names::short_id(id)) } (after)
-                    }
-                    None => (entry.message),
-                }
+                (lists::with_finding_links(visit, &entry.message))
                 @if let Some(comment) = &entry.comment {
                     blockquote { (format::excerpt(comment, MAX_COMMENT_CHARS)) }
                 }

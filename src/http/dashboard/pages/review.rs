@@ -11,7 +11,7 @@ use crate::http::dashboard::forms::round::{self as forms, Input};
 use crate::http::dashboard::forms::several;
 use crate::http::dashboard::layout::Section;
 use crate::http::dashboard::links;
-use crate::http::dashboard::parts::lists::FindingRow;
+use crate::http::dashboard::parts::lists::{self, FindingRow};
 use crate::http::dashboard::parts::review_heading::{self, ReviewPage};
 use crate::http::dashboard::parts::{badge, format, merge, past, results};
 use crate::http::dashboard::visit::Visit;
@@ -123,7 +123,7 @@ impl Page<'_> {
         html! {
             li.card id={ "round-" (number) } {
                 (self.round_heading(round))
-                (reasons(&round.summary.outcome, Some(number) == self.latest_round))
+                (reasons(self.visit, &round.summary.outcome, Some(number) == self.latest_round))
                 @if let Some(decision) = &round.overridden { (self.override_note(decision)) }
                 ul.stances {
                     @for result in &round.results { (results::card(self.visit, result, retraction_form(result.id))) }
@@ -247,17 +247,26 @@ impl Page<'_> {
 }
 
 /// Only the latest round has a way out. The others are history.
-fn reasons(outcome: &Outcome, is_latest: bool) -> Markup {
+fn reasons(visit: &Visit, outcome: &Outcome, is_latest: bool) -> Markup {
+    let is_held_back = is_latest && outcome.verdict != Verdict::Approved;
+    let (obstacles, others): (Vec<_>, Vec<_>) =
+        outcome.reasons.iter().partition(|reason| is_held_back && reason.way_out.is_some());
     html! {
-        @if is_latest && outcome.verdict != Verdict::Approved { h3 { "What holds it back" } }
-        ul.reasons {
-            @for reason in &outcome.reasons {
-                li {
-                    (printable(&reason.message))
-                    @if let Some(way_out) = reason.way_out.as_ref().filter(|_| is_latest) {
-                        p.small { strong { "Way out: " } (printable(way_out)) }
+        @if !obstacles.is_empty() {
+            h3 { "What holds it back" }
+            ul.reasons {
+                @for reason in &obstacles {
+                    li {
+                        (lists::with_finding_links(visit, &reason.message))
+                        p.small { strong { "Way out: " } (printable(reason.way_out.as_deref().unwrap_or_default())) }
                     }
                 }
+            }
+        }
+        @if !others.is_empty() {
+            @if !obstacles.is_empty() { h3 { "Also" } }
+            ul.reasons {
+                @for reason in others { li { (lists::with_finding_links(visit, &reason.message)) } }
             }
         }
     }

@@ -1,13 +1,14 @@
 //! Reviews and findings as rows of a list.
 
 use maud::{Markup, html};
+use uuid::fmt::Hyphenated;
 
 use super::{badge, format, merge};
 use crate::http::dashboard::forms::several;
 use crate::http::dashboard::links;
 use crate::http::dashboard::visit::Visit;
-use crate::model::{Status, Word};
-use crate::text::count;
+use crate::model::{Status, Word, names};
+use crate::text::{count, printable};
 use crate::view::{FindingView, ReviewView};
 
 const MAX_TITLE_CHARS: usize = 200;
@@ -90,4 +91,17 @@ impl<'a> FindingRow<'a> {
 
 pub fn title(text: &str) -> String {
     if text.is_empty() { "(no text)".into() } else { format::excerpt(text, MAX_TITLE_CHARS) }
+}
+
+/// A message names findings by their ids, which a reader would rather follow.
+pub fn with_finding_links(visit: &Visit, message: &str) -> Markup {
+    html! {
+        @for word in printable(message).split_inclusive([' ', ',', ';']) {
+            @let bare = word.trim_end_matches([' ', ',', ';']);
+            @match bare.parse::<Hyphenated>().map(Hyphenated::into_uuid) {
+                Ok(id) => { a href=(visit.link(&links::finding(id), &[])) { (names::short_id(id)) } (word[bare.len()..]) }
+                Err(_) => (word),
+            }
+        }
+    }
 }
