@@ -40,6 +40,8 @@ static TEXT_FENCE: LazyLock<Regex> =
 
 pub fn prepare(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // Text that was copied from a web page has no-break spaces, after which Markdown sees no mark.
+    let text = text.replace('\u{a0}', " ");
     let text = ESCAPE_CODE.replace_all(&text, "");
     let text = REASONING.replace_all(&text, |found: &regex::Captures| blank_lines(&found[0]));
     let text = DRAWN_RULE.replace_all(&text, "");

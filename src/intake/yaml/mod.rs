@@ -15,7 +15,9 @@ use crate::model::{Validation, WarningCode};
 impl Reader<'_> {
     /// Reads a text that is surely a review in YAML, and says whether it was one.
     pub fn read_yaml(&mut self, text: &str, depth: usize) -> Result<bool> {
-        let text = shape::without_fence(text);
+        // Text that was copied from a web page is indented with no-break spaces.
+        let text = text.replace('\u{a0}', " ");
+        let text = shape::without_fence(&text);
         if !shape::is_laid_out_as_yaml(text) {
             return Ok(false);
         }

@@ -18,11 +18,11 @@ static KEY_LINE: LazyLock<Regex> =
 /// A list of findings, as it opens in brackets or with the first key of its first item.
 static OPENING_OF_FINDINGS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?m)^ *[a-z_]*(?:findings|issues|comments)[a-z_]*:(?: *\[|\s*\n *- +(?:[&*{]\w|[a-z_]+:\s))",
+        r"(?m)^ *[a-z_]*(?:findings|issues|comments)[a-z_]*:(?: *\[|\s*\n\s*-\s+(?:[&*{]\w|[a-z_]+:\s))",
     )
 });
 
-static SEVERITY_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ -]+severity: "));
+static SEVERITY_KEY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[ \t-]+severity: "));
 
 /// The inside of a text that is one fence of YAML, from the line break that opens it.
 pub fn without_fence(text: &str) -> &str {
@@ -45,7 +45,9 @@ pub fn is_laid_out_as_yaml(text: &str) -> bool {
             }
             continue;
         }
-        let is_nested = line.starts_with([' ', '-']) || line == "]" || line == "}";
+        // YAML forbids a tab here, but prose would take such a line for a quotation.
+        let is_indented = line.starts_with(char::is_whitespace);
+        let is_nested = is_indented || line.starts_with('-') || line == "]" || line == "}";
         let is_cut_key = lines.peek().is_none() && KEY_LINE.is_match(&format!("{line}:"));
         if !(has_met_key && (is_nested || is_cut_key)) && !KEY_LINE.is_match(line) {
             return false;

@@ -29,6 +29,12 @@ fn findings_are_read_by_their_structure() {
 }
 
 #[test]
+fn no_break_spaces_read_as_spaces() {
+    let text = "## Critical issues\n### 1. The lock leaks\n- **File:** `a.rs:3`";
+    assert_eq!(read(text.replace(' ', "\u{a0}")).entries, read(text).entries);
+}
+
+#[test]
 fn findings_need_no_list_and_no_section() {
     check(
         r"

@@ -104,3 +104,11 @@ fn yaml_and_xml_keep_to_the_limits() {
         assert!(refusal.contains(limit), "{refusal}");
     }
 }
+
+#[test]
+fn yaml_that_is_indented_with_other_space_does_not_pass() {
+    let text = "verdict: APPROVED\nfindings:\n  - severity: high\n    title: It leaks";
+    assert_eq!(read(text.replace(' ', "\u{a0}")).entries, read(text).entries);
+    let refusal = read_as(Validation::Standard, text.replace("  ", "\t"));
+    assert!(refusal.unwrap_err().contains("invalid YAML at line"));
+}
