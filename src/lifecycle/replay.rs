@@ -1,6 +1,7 @@
 //! Walks through a review's rounds by number, and hands each finding what happened to it.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use typed_index_collections::{TiVec, ti_vec};
@@ -34,7 +35,7 @@ pub struct RoundContext<'a> {
     pub coverage: Coverage<'a>,
     pub code: &'a CodeVersions,
     pub renames: &'a Renames<'a>,
-    pub rules: SuppressionRules<'a>,
+    pub rules: Rc<SuppressionRules<'a>>,
     /// A later round comes back to this one's code, and will start from what is open here.
     pub is_returned_to: bool,
 }
@@ -101,9 +102,14 @@ pub fn replay(review: &Review) -> Settled {
     let mut files_in_diffs = FileSet::default();
     let mut returned_to: FxHashMap<u32, (RoundContext, Stances)> = FxHashMap::default();
     let mut judgements = Vec::new();
+    let mut last_rules: Option<Rc<SuppressionRules>> = None;
 
     for &(round_id, round) in &rounds {
         let records = records_by_round.remove(&round.number).unwrap_or_default();
+        // Rules seldom change, so rounds share what has been compiled of them.
+        let unchanged = last_rules.take().filter(|rules| rules.are_those_of(round));
+        let rules =
+            last_rules.insert(unchanged.unwrap_or_else(|| Rc::new(SuppressionRules::of(round))));
         let context = RoundContext {
             review,
             round,
@@ -111,7 +117,7 @@ pub fn replay(review: &Review) -> Settled {
             coverage: Coverage::of(round, &mut files_in_diffs),
             code: &code,
             renames: &renames,
-            rules: SuppressionRules::of(round),
+            rules: rules.clone(),
             is_returned_to: returns.values().any(|&earlier| earlier == round.number),
         };
         let earlier = returns.get(&round.number).and_then(|number| returned_to.remove(number));

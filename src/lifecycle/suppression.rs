@@ -1,37 +1,63 @@
 //! Which of a round's suppression rules covers a report.
 
+use std::cell::OnceCell;
+
 use globset::GlobSet;
 
 use crate::model::names::fold_category;
 use crate::model::{Entry, Round, Suppression};
 
-pub struct SuppressionRules<'a>(Vec<CompiledRule<'a>>);
+pub struct SuppressionRules<'a> {
+    source: &'a [Suppression],
+    compiled: Vec<CompiledRule<'a>>,
+}
 
 struct CompiledRule<'a> {
     rule: &'a Suppression,
-    glob: Option<GlobSet>,
+    glob: Option<LazyGlob<'a>>,
+}
+
+/// To compile a glob costs far more than a write does, and most rules are near no finding.
+struct LazyGlob<'a> {
+    pattern: &'a str,
+    literal: &'a str,
+    compiled: OnceCell<GlobSet>,
+}
+
+impl<'a> LazyGlob<'a> {
+    fn new(pattern: &'a str) -> Self {
+        Self { pattern, literal: Suppression::literal_of(pattern), compiled: OnceCell::new() }
+    }
+
+    fn is_match(&self, path: &str) -> bool {
+        // A redaction can break a glob that was valid. Such a rule covers nothing.
+        let compile = || Suppression::glob(self.pattern).unwrap_or_default();
+        path.contains(self.literal) && self.compiled.get_or_init(compile).is_match(path)
+    }
 }
 
 impl<'a> SuppressionRules<'a> {
     pub fn of(round: &'a Round) -> Self {
-        let mut rules = Vec::new();
-        for rule in &round.suppressions {
-            // A redaction can break a glob that was valid. Such a rule covers nothing.
-            let glob = rule.path.as_deref().map(|path| Suppression::glob(path).unwrap_or_default());
-            rules.push(CompiledRule { rule, glob });
-        }
-        Self(rules)
+        let source = &round.suppressions;
+        let compiled = source
+            .iter()
+            .map(|rule| CompiledRule { rule, glob: rule.path.as_deref().map(LazyGlob::new) });
+        Self { source, compiled: compiled.collect() }
+    }
+
+    pub fn are_those_of(&self, round: &Round) -> bool {
+        self.source == round.suppressions
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.compiled.is_empty()
     }
 
     /// The first rule that covers an agent's entry. `file` is the entry's file after any renames.
     ///
     /// A rule must cover both names, so that moving a file hides nothing that was found in it.
     pub fn covering(&self, entry: &Entry, file: &str, agent: &str) -> Option<&'a Suppression> {
-        let found = self.0.iter().find(|compiled| compiled.covers(entry, file, agent))?;
+        let found = self.compiled.iter().find(|compiled| compiled.covers(entry, file, agent))?;
         Some(found.rule)
     }
 }

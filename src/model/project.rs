@@ -152,4 +152,12 @@ impl Suppression {
         let glob = GlobBuilder::new(&pattern).literal_separator(true).build()?;
         GlobSetBuilder::new().add(glob).build()
     }
+
+    /// A piece of a rule's `path` that is in every path which it matches.
+    pub fn literal_of(pattern: &str) -> &str {
+        let plain = pattern.split(['[', '{', '\\']).next().unwrap_or_default();
+        // A leading `./`, and a slash beside `**`, need not be in the path.
+        let pieces = plain.split(['*', '?']).map(|piece| piece.trim_matches(['.', '/']));
+        pieces.max_by_key(|piece| piece.len()).unwrap_or_default()
+    }
 }

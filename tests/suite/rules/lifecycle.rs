@@ -4,7 +4,7 @@ use reviewdb::commands::overrides::override_verdict;
 use reviewdb::commands::rounds::{RoundPatch, declare_round};
 use reviewdb::commands::triage::Decision;
 use reviewdb::lifecycle::settle;
-use reviewdb::model::{Dismissal, FindingId, Severity, Verdict};
+use reviewdb::model::{Dismissal, FindingId, Severity, Suppression, Verdict};
 use serde_json::{Value, json};
 
 use super::Scenario;
@@ -121,4 +121,22 @@ fn settling_again_changes_nothing() {
     let mut again = scenario.review.clone();
     settle(&mut again);
     assert_eq!(again, scenario.review);
+}
+
+#[test]
+fn every_path_that_a_rule_matches_has_its_literal() {
+    let marks = ["a", "b", "/", ".", "./", "*", "**", "**/", "/**", "?", "[ab]", "{a,b}", "\\a"];
+    let paths = ["a", "b", "ab", "a.b", ".a", "a/b", "b/a", "a/a/b", "a/b.a", "ab/.a"];
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut matches = 0;
+    for _ in 0..600 {
+        let pattern: String =
+            (0..random.usize(1..5)).map(|_| marks[random.usize(..marks.len())]).collect();
+        let glob = Suppression::glob(&pattern).unwrap_or_default();
+        for path in paths.into_iter().filter(|path| glob.is_match(path)) {
+            assert!(path.contains(Suppression::literal_of(&pattern)), "{pattern} {path}");
+            matches += 1;
+        }
+    }
+    assert!(matches > 300, "{matches}");
 }
