@@ -6,6 +6,8 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use serde_json::{Map, Value};
+
 use crate::audit::Chain;
 use crate::matching::Lexicon;
 use crate::model::{Project, Review, ReviewKey};
@@ -98,13 +100,41 @@ impl Cache {
 fn estimated_bytes(review: &Review) -> usize {
     let mut bytes = 8_000;
     for occurrence in review.occurrences.iter() {
-        bytes += 900 + 2 * occurrence.entry.text_bytes();
+        bytes += 900 + 2 * occurrence.entry.text_bytes() + object_bytes(&occurrence.entry.extra);
     }
     for result in review.results.iter() {
-        bytes += 800 + 200 * result.warnings.len();
+        bytes += 800
+            + 200 * result.warnings.len()
+            + text_bytes(&result.summary)
+            + text_bytes(&result.error);
     }
-    for diff in review.rounds.iter().filter_map(|round| round.diff.as_ref()) {
-        bytes += 200 * diff.files.len();
+    for declaration in review.declarations.iter() {
+        bytes += 500 + declaration.statement.note.len();
     }
-    bytes + 500 * (review.findings.len() + review.declarations.len() + review.actions.len())
+    for action in review.actions.iter() {
+        bytes += 500 + text_bytes(&action.comment);
+    }
+    for round in review.rounds.iter() {
+        bytes += 300 * round.suppressions.len()
+            + round.diff.as_ref().map_or(0, |diff| 200 * diff.files.len());
+    }
+    bytes + 500 * review.findings.len()
+}
+
+fn text_bytes(text: &Option<String>) -> usize {
+    text.as_ref().map_or(0, String::len)
+}
+
+fn object_bytes(object: &Map<String, Value>) -> usize {
+    object.iter().map(|(key, value)| size_of::<String>() + key.len() + value_bytes(value)).sum()
+}
+
+fn value_bytes(value: &Value) -> usize {
+    let inside = match value {
+        Value::String(text) => text.len(),
+        Value::Array(items) => items.iter().map(value_bytes).sum(),
+        Value::Object(object) => object_bytes(object),
+        _ => 0,
+    };
+    size_of::<Value>() + inside
 }
