@@ -98,4 +98,24 @@ fn postgres_over_tls() {
         WHERE ssl AND datname = current_database()";
     assert!(plain.number(encrypted) > 0);
     with_mode("verify-full").command("verify").expect(2, "certificate");
+
+    let stranger = plain.file("stranger.crt").display().to_string();
+    let create = "req -x509 -newkey rsa:2048 -nodes -subj /CN=stranger -keyout /dev/null -out";
+    run(program("openssl").args(create.split(' ')).arg(&stranger), "").expect(0, "");
+    with_mode(&format!("require&sslrootcert={stranger}"))
+        .command("verify")
+        .expect(2, "certificate");
+    with_mode("require&channel_binding=require").command("verify").expect(2, "channel_binding");
+    let log = with_mode("require&channel_binding=prefer&sslpassword=hunter2").serve().log();
+    assert!(log.contains("sslpassword") && !log.contains("hunter2"), "{log}");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; run scripts/test"]
+fn postgres_in_another_encoding_is_refused() {
+    let database = Database::postgres();
+    database.execute("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0");
+    let (cluster, _) = database.url.rsplit_once('/').unwrap();
+    let latin = Database::at(&format!("{cluster}/latin"));
+    latin.command("token create --name a --role read").expect(2, "is in LATIN1");
 }

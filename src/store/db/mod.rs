@@ -7,6 +7,7 @@ mod integer_rows;
 mod pacer;
 mod pools;
 mod postgres;
+mod postgres_url;
 mod row_reader;
 pub mod schema;
 mod sqlite;

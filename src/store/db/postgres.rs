@@ -1,6 +1,5 @@
 //! Opens a PostgreSQL database.
 
-use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -9,7 +8,7 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor, PgPool};
 
 use super::pools::WAIT;
-use super::{Connection, OpenMode, schema};
+use super::{Connection, OpenMode, postgres_url, schema};
 use crate::error::{Error, Result};
 
 static MIGRATOR: Migrator = sqlx::migrate!("migrations/postgres");
@@ -37,19 +36,23 @@ pub struct PostgresPools {
 
 impl PostgresPools {
     pub(super) async fn open(url: &str, mode: OpenMode) -> anyhow::Result<Self> {
-        let Ok(options) = PgConnectOptions::from_str(url) else {
-            bail!(
-                "the PostgreSQL URL is not valid; write postgres://user:password@host:port/\
-                 database, with special characters percent-encoded"
-            );
-        };
-        let options = options.application_name("reviewdb").disable_statement_logging();
+        let options =
+            postgres_url::options(url)?.application_name("reviewdb").disable_statement_logging();
         // A pool retries until its time is up, and then names no cause. A single connection fails
         // at once, and says why.
         let mut first = tokio::time::timeout(WAIT * 2, options.connect())
             .await
             .context("PostgreSQL did not answer")?
             .context("cannot connect to PostgreSQL")?;
+
+        let encoding: String =
+            sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut first).await?;
+        if encoding != "UTF8" && mode != OpenMode::ReadOnly {
+            bail!(
+                "this PostgreSQL database is in {encoding}; create one with ENCODING 'UTF8', to \
+                 which `reviewdb copy` moves what this one holds"
+            );
+        }
 
         let mut settings = SESSION_SETTINGS.to_owned();
         if mode == OpenMode::ReadOnly {
