@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use axum::Router;
-use axum::serve::ListenerExt;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use tokio::net::TcpListener;
@@ -24,6 +23,7 @@ use crate::service::{OpenMode, Service};
 
 /// How long requests in flight get to finish after a signal.
 const SHUTDOWN_DEADLINE: Duration = Duration::from_secs(20);
+const MAX_OPEN_FILES: u64 = 16_384;
 
 /// Run the service, creating and migrating its database
 #[derive(Args)]
@@ -148,6 +148,10 @@ impl Serve {
                 self.listen
             );
         }
+        // Each connection is an open file, and the usual soft limit is only 1,024.
+        if let Err(error) = rlimit::increase_nofile_limit(MAX_OPEN_FILES) {
+            tracing::warn!(%error, "the limit on open files stays as it is");
+        }
         let stop = stop_signal()?;
         let listener = TcpListener::bind(addresses.as_slice())
             .await
@@ -180,17 +184,11 @@ async fn serve_until(
     router: Router,
     service: &Service,
 ) {
-    let listener = listener.tap_io(|stream| {
-        // Without this, a reply written in two parts waits for the client's delayed
-        // acknowledgement. A connection on which it fails still works.
-        let _ = stream.set_nodelay(true);
-    });
     // Nothing is ever sent. Dropping the sender tells the server to shut down.
     let (keep_serving, shutdown) = oneshot::channel::<()>();
-    let server = axum::serve(listener, router).with_graceful_shutdown(async {
+    let server = tokio::spawn(http::serve(listener, router, async {
         let _ = shutdown.await;
-    });
-    let server = tokio::spawn(server.into_future());
+    }));
     let deliveries = tokio::spawn(crate::webhooks::deliver(service.clone()));
     stop.await;
     // What is cut short here is still due at the next start.

@@ -10,11 +10,12 @@ use axum::response::{IntoResponse, Response};
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
-use super::{App, dashboard, mcp};
+use super::{App, dashboard, mcp, payload};
 use crate::error::Error;
 
 pub const MAX_REQUESTS: usize = 512;
 const DEADLINE: Duration = Duration::from_secs(60);
+const SIGN_IN_DEADLINE: Duration = Duration::from_secs(10);
 
 /// The dashboard needs no script at all.
 const CONTENT_POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; \
@@ -86,8 +87,14 @@ fn is_probe(route: &str) -> bool {
 
 /// Runs a request, unless too many are in flight, and gives up on it at the deadline.
 async fn run_within_limits(app: &App, route: &str, request: Request, next: Next) -> Response {
-    let permit = app.requests.try_acquire();
+    let (permits, deadline) = match route {
+        "/signin" => (&app.sign_ins, SIGN_IN_DEADLINE),
+        _ => (&app.requests, DEADLINE),
+    };
+    let permit = permits.try_acquire();
     if permit.is_err() && !is_probe(route) {
+        let (parts, body) = request.into_parts();
+        payload::discard(&parts.headers, body).await;
         return Error::Unavailable("the server is overloaded".into()).into_response();
     }
     // A redaction rewrites the whole database, and stopping it halfway would leave the text in
@@ -96,7 +103,7 @@ async fn run_within_limits(app: &App, route: &str, request: Request, next: Next)
         return next.run(request).await;
     }
     // tower-http's `TimeoutLayer` answers with an empty body, and this answer has advice to give.
-    match tokio::time::timeout(DEADLINE, next.run(request)).await {
+    match tokio::time::timeout(deadline, next.run(request)).await {
         Ok(response) => response,
         Err(_) => {
             let message =

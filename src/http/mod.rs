@@ -6,6 +6,7 @@
 mod api;
 mod authentication;
 mod body;
+mod connections;
 mod cookie;
 mod dashboard;
 mod etag;
@@ -25,6 +26,7 @@ use axum::Router;
 use axum::middleware::from_fn_with_state;
 use tokio::sync::Semaphore;
 
+pub use self::connections::serve;
 use crate::service::Service;
 
 #[derive(Debug, Clone, Default)]
@@ -46,6 +48,8 @@ struct App {
     metrics: Arc<metrics::Metrics>,
     /// Has a permit for each request that may be in flight.
     requests: Arc<Semaphore>,
+    /// Anybody can post to the sign-in, so those requests have permits of their own.
+    sign_ins: Arc<Semaphore>,
     /// Has a permit for each large body that may be in memory.
     large_bodies: Arc<Semaphore>,
 }
@@ -58,6 +62,7 @@ pub fn router(service: Service, config: Config) -> Router {
         api_policy: Arc::new(api.policy),
         metrics: Arc::new(metrics::Metrics::new()),
         requests: Arc::new(Semaphore::new(middleware::MAX_REQUESTS)),
+        sign_ins: Arc::new(Semaphore::new(middleware::MAX_REQUESTS)),
         large_bodies: Arc::new(Semaphore::new(payload::MAX_LARGE_BODIES)),
     };
     let guard = from_fn_with_state(app.clone(), gate::guard);

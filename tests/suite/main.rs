@@ -56,6 +56,7 @@ mod rules;
 mod seals;
 mod search;
 mod simulation;
+mod stalls;
 mod statistics;
 mod support;
 mod terminal;
