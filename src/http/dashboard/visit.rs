@@ -13,12 +13,14 @@ use crate::error::{Error, Result};
 use crate::http::App;
 use crate::http::problem::status_of;
 use crate::model::{Time, time};
-use crate::service::{Caller, Operation, Service, access};
+use crate::service::{Caller, Operation, Service, access, now};
 
 pub struct Visit {
     pub service: Service,
     pub caller: Caller,
     pub uri: Uri,
+    /// Whatever the page shows was read after this.
+    pub began_at: Time,
     /// It goes along from page to page.
     pub period: Period,
     /// Why the visitor's input was refused. The page says so, and shows its form again.
@@ -35,6 +37,7 @@ impl FromRequestParts<App> for Visit {
             service: app.service.clone(),
             caller: Caller::from_request_parts(parts, app).await?,
             uri: parts.uri.clone(),
+            began_at: now(),
             period,
             refusal,
             is_demo: app.config.is_demo,
@@ -68,6 +71,14 @@ impl Visit {
                 Ok(None)
             }
             Err(error) => Err(error),
+        }
+    }
+
+    /// The same, where what is missing is only a part of a page that can still be shown.
+    pub fn unless_missing<T>(&mut self, outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Err(Error::NotFound(why)) => self.unless_refused(Err(Error::BadRequest(why))),
+            outcome => self.unless_refused(outcome),
         }
     }
 

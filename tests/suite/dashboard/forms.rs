@@ -6,6 +6,7 @@ on_both!(
     a_stale_or_blank_form_comes_back_with_its_input,
     several_findings_are_dismissed_at_once_or_not_at_all,
     a_merge_can_keep_a_dismissal,
+    no_form_acts_on_what_its_page_did_not_show,
     settings_and_rules_are_changed,
     signing_in_leads_back_to_a_page,
 );
@@ -56,6 +57,32 @@ fn several_findings_are_dismissed_at_once_or_not_at_all(database: Database) {
     assert_eq!([server.status(&ids[0]), server.status(&ids[1])], ["dismissed", "dismissed"]);
 }
 
+fn no_form_acts_on_what_its_page_did_not_show(database: Database) {
+    let server = database.serve();
+    let posted = server.submit("agent=a", review([injection(), leak(), race(), typo()]));
+    let ids = finding_ids(&posted);
+    let (of_review, of_finding) =
+        (page(&server, R), page(&server, &format!("/findings/{}", ids[0])));
+    server.triage(&ids[1], "dismissed");
+    server.call("POST", &format!("/findings/{}/merge", ids[3]), json!({"into": ids[2]})).json(200);
+
+    let merge = format!("into={}&keep_status=true&{}", ids[1], field(&of_finding, "shown_at"));
+    server
+        .request("POST", &format!("/findings/{}/regroup", ids[0]), merge)
+        .expect(412, "has changed");
+    let ticked =
+        all_of(&format!(r#"name="finding" value="({}[^"]*)""#, ids[2]), &of_review).remove(0);
+    let dismissal = format!("reason=wont_fix&finding={ticked}&{}", field(&of_review, "shown_at"));
+    server.request("POST", "/projects/shop/findings/dismiss", dismissal).expect(412, "has changed");
+    let retract = |html: &str| {
+        let path = format!("{R}/results/{}/retract", text(&posted["result"]["id"]));
+        server.request("POST", &path, format!("reason=Mistake&{}", field(html, "review_version")))
+    };
+    let refused = retract(&of_review).expect(412, r#"value="Mistake""#);
+    assert_eq!([server.status(&ids[0]), server.status(&ids[2])], ["open", "open"]);
+    retract(&refused.text).expect(303, "");
+}
+
 fn a_merge_can_keep_a_dismissal(database: Database) {
     let server = database.serve();
     let dismissed = server.report("agent=a", review([leak()]));
@@ -64,18 +91,19 @@ fn a_merge_can_keep_a_dismissal(database: Database) {
     let path = format!("/findings/{duplicate}");
     assert_says(&page(&server, &path), "src/export.py:10 · a · dismissed · high · The report");
 
-    let form = format!("into={dismissed}&keep_status=true");
+    let shown_at = field(&page(&server, &path), "shown_at");
+    let form = format!("into={dismissed}&keep_status=true&{shown_at}");
     server.request("POST", &format!("{path}/regroup"), form).expect(303, "");
     assert_eq!(server.status(&duplicate), "dismissed");
 }
 
 fn settings_and_rules_are_changed(database: Database) {
     let server = database.serve();
-    server.configure(json!({}));
+    server.configure(json!({"footer": "One\nTwo"}));
     let path = "/projects/shop/settings";
     let version = field(&page(&server, path), "version");
     let save = |fields: &str| {
-        let rest = "block_at=high&changes_at=medium&gate_on=all&dedup=similar";
+        let rest = "block_at=high&changes_at=medium&gate_on=all&dedup=similar&footer=OneTwo";
         server.request("POST", path, format!("{rest}&{version}&{fields}"))
     };
     save("extensions=(&expected_agents=a").expect(422, r#"name="extensions" value="(""#);
@@ -87,6 +115,8 @@ fn settings_and_rules_are_changed(database: Database) {
         r#"high ["a","b"] ["deferred"] low"#
     );
 
+    assert_eq!(settings["footer"], "One\nTwo");
+
     let add = |form: &str| server.request("POST", &format!("{path}/rules"), form.to_owned());
     add("reason=wont_fix&path=docs/**&expires_at=soon").expect(400, r#"value="docs/**""#);
     add("reason=wont_fix&path=README.md&category=&agent=&max_severity=&expires_at=")
@@ -94,6 +124,7 @@ fn settings_and_rules_are_changed(database: Database) {
     assert_eq!(server.status(&server.report("agent=a", review([typo()]))), "dismissed");
     let deletion = all_of(r#"action="([^"]*/delete)""#, &page(&server, path)).remove(0);
     server.request("POST", &deletion, "").expect(303, "");
+    server.request("POST", &deletion, "").expect(400, "Suppression rules");
     assert_says(&page(&server, path), "Suppression rules (0)");
 }
 

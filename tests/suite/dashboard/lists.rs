@@ -55,8 +55,7 @@ fn reviews_are_listed_newest_first_and_found_by_number_or_title(database: Databa
 
 fn the_words_of_an_agent_are_unchanged(database: Database) {
     let server = database.serve();
-    let written =
-        "In __init__.py, \\d+\\.\\d+ matches x**2 + y**2.\n\n# Check it\nif a_b_c:\n    *p = 1";
+    let written = "In __init__.py, \\d+\\.\\d+ matches x**2 + y**2.\n\n# Check it\nif a_b_c:\n    *p = f(a, **b, c**)\n  ~~~~^~~\nZeroDivisionError";
     let id = server.report("agent=a", review([with(leak(), json!({"description": written}))]));
     let html = page(&server, &format!("/findings/{id}"));
     assert_eq!(all_of(r#"(?s)<div class="prose">(.*?)</div>"#, &html), [written]);
@@ -94,7 +93,12 @@ fn a_review_tells_what_changed_and_what_was_taken_back(database: Database) {
     assert_says(&trail, "reserve the last item. : from open to fixed");
     assert_says(&trail, "local retracted b's result , in round 2 Wrong branch");
     assert_says(&trail, "local marked the review as merged");
-    server.request("GET", &format!("{R}?as_of=soon"), "").expect(400, "Not done");
+    let finding = format!("/findings/{}", ids[0]);
+    for (path, time) in
+        [(R, "soon"), (&finding, "2020-01-01"), (&format!("{R}/audit"), "2020-01-01")]
+    {
+        server.request("GET", &format!("{path}?as_of={time}"), "").expect(400, "Not done");
+    }
 }
 
 fn a_finding_shows_its_code_and_its_precedents(database: Database) {

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use uuid::Uuid;
 
-use super::{conditions, see};
+use super::{check_unchanged, conditions, see, shown_at_field};
 use crate::error::{Error, Result};
 use crate::http::body::Form;
 use crate::http::dashboard::links;
@@ -32,6 +32,7 @@ pub struct Input {
     /// The finding to merge this one into.
     into: Option<Uuid>,
     keep_status: Option<bool>,
+    shown_at: Option<String>,
     /// The occurrence to split off.
     split: Option<Uuid>,
     /// The version of the finding that the page showed.
@@ -47,7 +48,7 @@ pub fn card(visit: &Visit, found: &FindingInReview, input: &Input) -> Markup {
                 (form(visit, found, "triage", severity_fields(&found.detail.finding, input)))
             }
             @if visit.may(Operation::MergeFinding) && !found.merge_candidates.is_empty() {
-                (form(visit, found, "regroup", merge_fields(found, input)))
+                (form(visit, found, "regroup", merge_fields(visit, found, input)))
             }
         }
     }
@@ -107,7 +108,7 @@ fn severity_fields(finding: &FindingView, input: &Input) -> Markup {
     }
 }
 
-fn merge_fields(found: &FindingInReview, input: &Input) -> Markup {
+fn merge_fields(visit: &Visit, found: &FindingInReview, input: &Input) -> Markup {
     let is_near_miss = |other: &FindingView| found.near_misses.iter().any(|it| it.id == other.id);
     let others = found.merge_candidates.iter().filter(|other| !is_near_miss(other));
     html! {
@@ -122,6 +123,7 @@ fn merge_fields(found: &FindingInReview, input: &Input) -> Markup {
         }
         div.filters {
             (menu::checkbox("If that is dismissed, keep it so", "keep_status", input.keep_status == Some(true)))
+            (shown_at_field(visit))
             button { "Merge" }
         }
     }
@@ -169,7 +171,10 @@ pub async fn regroup(
     let conditions = conditions(input.etag.as_deref());
     let outcome = if let Some(into) = input.into {
         let merge = Merge { into, keep_status: input.keep_status == Some(true), reason: None };
-        visit.service.merge_finding(&visit.caller, id, conditions, merge).await
+        match check_unchanged(&visit, into, input.shown_at.as_deref()).await {
+            Ok(()) => visit.service.merge_finding(&visit.caller, id, conditions, merge).await,
+            Err(error) => Err(error),
+        }
     } else if let Some(occurrence) = input.split {
         let split = Split { occurrences: vec![occurrence], reason: None };
         visit.service.split_finding(&visit.caller, id, conditions, split).await

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use uuid::Uuid;
 
 use super::{conditions, see};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::http::body::Form;
 use crate::http::dashboard::links;
 use crate::http::dashboard::pages::review as page;
@@ -15,7 +15,7 @@ use crate::http::dashboard::visit::Visit;
 use crate::http::etag;
 use crate::http::extract::{IdPath, RoundPath};
 use crate::model::{ReviewKey, Verdict, Word};
-use crate::service::{NewOverride, NewRetraction, RoundVersion};
+use crate::service::{AsOf, NewOverride, NewRetraction, RoundVersion};
 
 #[derive(Default, Deserialize)]
 pub struct Input {
@@ -25,6 +25,8 @@ pub struct Input {
     reason: String,
     /// The version of the round that the page showed.
     etag: Option<String>,
+    /// The version of the review, for a retraction.
+    review_version: Option<usize>,
     /// The result to retract.
     #[serde(skip)]
     result: Option<Uuid>,
@@ -56,13 +58,23 @@ pub fn override_forms(
     }
 }
 
-pub fn retraction_form(visit: &Visit, key: &ReviewKey, result: Uuid, input: &Input) -> Markup {
+pub fn retraction_form(
+    visit: &Visit,
+    key: &ReviewKey,
+    version: RoundVersion,
+    result: Uuid,
+    input: &Input,
+) -> Markup {
     let path = format!("{}/results/{result}/retract", links::review(&key.project, &key.review));
     let reason = (input.result == Some(result)).then_some(input.reason.as_str());
     html! {
         details open[reason.is_some()] {
             summary { "Retract this result" }
-            form.filters method="post" action=(visit.link(&path, &[])) { (reason_field(reason)) button { "Retract" } }
+            form.filters method="post" action=(visit.link(&path, &[])) {
+                (reason_field(reason))
+                input type="hidden" name="review_version" value=(version.review_version);
+                button { "Retract" }
+            }
         }
     }
 }
@@ -95,8 +107,17 @@ pub async fn retract(
     IdPath { id }: IdPath,
     Form(input): Form<Input>,
 ) -> Result<Response> {
-    let new = NewRetraction { reason: input.reason.clone() };
-    let outcome = visit.service.retract_result(&visit.caller, id, new).await;
+    let now = visit.service.review_timeline(&visit.caller, &key, None, &AsOf::default()).await?;
+    let is_listed = now.rounds.iter().flat_map(|round| &round.results).any(|it| it.id == id);
+    let version = now.shown.map(|shown| shown.version.review_version);
+    let outcome = if is_listed && version == input.review_version {
+        let new = NewRetraction { reason: input.reason.clone() };
+        visit.service.retract_result(&visit.caller, id, new).await
+    } else {
+        Err(Error::Stale(
+            "the review has changed since the page was shown; look at it again".into(),
+        ))
+    };
     finish(visit, &key, None, &Input { result: Some(id), ..input }, outcome.map(drop)).await
 }
 

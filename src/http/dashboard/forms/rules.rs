@@ -82,10 +82,13 @@ pub async fn add(
 }
 
 pub async fn delete(
-    visit: Visit,
+    mut visit: Visit,
     ProjectPath { project }: ProjectPath,
     IdPath { id }: IdPath,
 ) -> Result<Response> {
-    visit.service.delete_suppression(&visit.caller, &project, id).await?;
-    Ok(see(&visit, &Section::SETTINGS.path(Some(&project))))
+    let outcome = visit.service.delete_suppression(&visit.caller, &project, id).await;
+    if visit.unless_missing(outcome)?.is_some() {
+        return Ok(see(&visit, &Section::SETTINGS.path(Some(&project))));
+    }
+    page::render(visit, &project, None, &Input::default()).await
 }

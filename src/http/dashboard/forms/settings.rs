@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::see;
 use crate::audit::sha256;
@@ -58,12 +58,23 @@ impl Input {
             remember_deferred: settings.remember.contains(&Dismissal::Deferred),
             extensions: settings.extensions.clone(),
             risk_patterns: settings.risk_patterns.clone(),
-            footer: settings.footer.clone(),
+            // A browser drops the line breaks of a one-line field.
+            footer: settings.footer.replace(['\r', '\n'], ""),
             version: version_of(settings),
         }
     }
 
-    fn patch(&self) -> Result<SettingsPatch> {
+    /// A field cannot hold every setting as it is, so one that was left alone is not sent.
+    fn patch(&self, stored: &Settings) -> Result<SettingsPatch> {
+        let shown = Self::of(stored).to_json().unwrap_or_default();
+        let mut fields = self.to_json()?;
+        if let Some(fields) = fields.as_object_mut() {
+            fields.retain(|name, value| shown.get(name) != Some(value));
+        }
+        from_json(fields)
+    }
+
+    fn to_json(&self) -> Result<Value> {
         let mut caps = BTreeMap::new();
         for cap in items(&self.max_severity) {
             let (agent, severity) = cap.rsplit_once('=').ok_or_else(|| {
@@ -74,7 +85,7 @@ impl Input {
         let remembered =
             [self.remember_false_positive, self.remember_wont_fix, self.remember_deferred];
         let remember = Dismissal::ALL.iter().zip(remembered).filter(|&(_, is_on)| is_on);
-        from_json(json!({
+        Ok(json!({
             "block_at": self.block_at,
             "changes_at": self.changes_at,
             "confirm_fixes_at": self.confirm_fixes_at,
@@ -142,13 +153,14 @@ pub async fn save(
     ProjectPath { project }: ProjectPath,
     Form(mut input): Form<Input>,
 ) -> Result<Response> {
-    let version = version_of(&visit.service.project(&visit.caller, &project).await?.settings);
+    let stored = visit.service.project(&visit.caller, &project).await?.settings;
+    let version = version_of(&stored);
     let outcome = async {
         if input.version != version {
             let message = "somebody else has changed the settings; save again to replace theirs";
             return Err(Error::Stale(message.into()));
         }
-        visit.service.update_project(&visit.caller, &project, input.patch()?).await
+        visit.service.update_project(&visit.caller, &project, input.patch(&stored)?).await
     };
     let outcome = outcome.await;
     if visit.unless_refused(outcome)?.is_some() {

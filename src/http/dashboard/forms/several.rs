@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::finding::dismissal_fields;
+use super::{check_unchanged, shown_at_field, stale};
 use crate::audit::sha256;
 use crate::error::{Error, Result};
 use crate::http::dashboard::layout::Section;
@@ -30,9 +31,10 @@ struct Input {
     comment: Option<String>,
     /// The page that has the list.
     back: Option<String>,
+    shown_at: Option<String>,
 }
 
-/// A list does not know a finding's version, so this stands for what its row shows.
+/// Stands for what a row shows. The time alone would miss a write that was under way then.
 fn as_shown(finding: &FindingView) -> String {
     let FindingView { id, status, severity, agents, title, .. } = finding;
     let state = sha256(format!("{status} {severity} {agents:?} {title}").as_bytes());
@@ -59,6 +61,7 @@ fn filled_form(visit: &Visit, project: &str, list: Markup, input: &Input) -> Mar
                 (menu::text_input("Comment", "comment", input.comment.as_deref()))
                 (dismissal_fields(input.reason.as_deref(), input.remember))
                 input type="hidden" name="back" value=[&input.back];
+                (shown_at_field(visit))
                 button { "Dismiss the chosen" }
             }
         }
@@ -113,11 +116,9 @@ async fn dismiss_all(
     }
     for (shown, found) in chosen.iter().zip(findings) {
         if *shown != as_shown(&found.detail.finding) {
-            let title = lists::title(&found.detail.finding.title);
-            return Err(Error::Stale(format!(
-                "“{title}” has changed since the list was shown; look at it again"
-            )));
+            return Err(stale(&found.detail.finding));
         }
+        check_unchanged(visit, found.detail.finding.id, input.shown_at.as_deref()).await?;
     }
     for VersionedFinding { detail, version } in findings {
         let patch = FindingPatch {

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use serde_json::Value;
 use uuid::Uuid;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::http::dashboard::layout::Section;
 use crate::http::dashboard::links;
 use crate::http::dashboard::parts::review_heading::{self, ReviewPage};
@@ -29,7 +29,16 @@ struct Trail<'a> {
     titles: BTreeMap<Uuid, String>,
 }
 
-pub async fn show(visit: Visit, key: ReviewKey, Query(paging): Query<Paging>) -> Result<Response> {
+pub async fn show(
+    mut visit: Visit,
+    key: ReviewKey,
+    Query(paging): Query<Paging>,
+) -> Result<Response> {
+    if visit.parameter("as_of").is_some() {
+        let why = "the trail is always shown whole; each event links to the review as it stood";
+        visit.unless_refused::<()>(Err(Error::BadRequest(why.into())))?;
+        visit.go_back_to(&(links::review(&key.project, &key.review) + "/audit"))?;
+    }
     let review = visit.service.review(&visit.caller, &key, &AsOf::default()).await?;
     let query = EventQuery {
         project: Some(key.project.clone()),

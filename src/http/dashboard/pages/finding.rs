@@ -12,7 +12,7 @@ use crate::http::dashboard::parts::lists::{self, FindingRow};
 use crate::http::dashboard::parts::{badge, format, occurrences, past};
 use crate::http::dashboard::visit::Visit;
 use crate::http::extract::IdPath;
-use crate::model::Word;
+use crate::model::{Time, Word};
 use crate::service::{CodeExcerpt, FindingInReview, Operation};
 use crate::view::{FindingDetail, FindingView, HistoryEntry, OccurrenceView, Precedent};
 
@@ -26,8 +26,7 @@ pub async fn show(visit: Visit, IdPath { id }: IdPath) -> Result<Response> {
 
 /// `input` is what the visitor had entered in a form that was refused.
 pub async fn render(mut visit: Visit, id: Uuid, input: &Input) -> Result<Response> {
-    let time = visit.unless_refused(past::chosen_time(&visit))?.flatten();
-    let found = visit.service.finding_in_review(&visit.caller, id, &past::as_of(time)).await?;
+    let (found, time) = read(&mut visit, id).await?;
     let FindingDetail { finding, precedents, history, .. } = &found.detail;
     let title = format::excerpt(&finding.title, MAX_TITLE_CHARS);
     let is_live = time.is_none() && !finding.superseded;
@@ -54,6 +53,19 @@ pub async fn render(mut visit: Visit, id: Uuid, input: &Input) -> Result<Respons
         }
     };
     Ok(visit.page(&title, Some(&finding.project), Section::FINDINGS, content))
+}
+
+/// A time at which there was nothing to show is refused, and the finding is shown as it is now.
+async fn read(visit: &mut Visit, id: Uuid) -> Result<(FindingInReview, Option<Time>)> {
+    if let Some(time) = visit.unless_refused(past::chosen_time(visit))?.flatten() {
+        let found =
+            visit.service.finding_in_review(&visit.caller, id, &past::as_of(Some(time))).await;
+        if let Some(found) = visit.unless_missing(found)? {
+            return Ok((found, Some(time)));
+        }
+        visit.go_back_to(&links::finding(id))?;
+    }
+    Ok((visit.service.finding_in_review(&visit.caller, id, &past::as_of(None)).await?, None))
 }
 
 fn heading(visit: &Visit, found: &FindingInReview, title: &str) -> Markup {

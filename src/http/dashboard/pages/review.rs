@@ -6,7 +6,7 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::http::dashboard::forms::round::{self as forms, Input};
 use crate::http::dashboard::forms::several;
 use crate::http::dashboard::layout::Section;
@@ -82,11 +82,8 @@ async fn read(
 ) -> Result<(ReviewTimeline, Option<Time>)> {
     if let Some(time) = visit.unless_refused(past::chosen_time(visit))?.flatten() {
         let then = past::as_of(Some(time));
-        let timeline = match visit.service.review_timeline(&visit.caller, key, round, &then).await {
-            Err(Error::NotFound(why)) => Err(Error::BadRequest(why)),
-            timeline => timeline,
-        };
-        if let Some(timeline) = visit.unless_refused(timeline)? {
+        let timeline = visit.service.review_timeline(&visit.caller, key, round, &then).await;
+        if let Some(timeline) = visit.unless_missing(timeline)? {
             return Ok((timeline, Some(time)));
         }
         visit.go_back_to(&links::review(&key.project, &key.review))?;
@@ -117,8 +114,10 @@ impl Page<'_> {
         let number = round.summary.number;
         let shown = shown.filter(|shown| shown.version.number == number);
         let retraction_form = |id| {
-            let is_offered = shown.is_some() && self.may(Operation::RetractResult);
-            html! { @if is_offered { (forms::retraction_form(self.visit, self.key, id, self.input)) } }
+            let offered = shown.filter(|_| self.may(Operation::RetractResult));
+            html! {
+                @if let Some(shown) = offered { (forms::retraction_form(self.visit, self.key, shown.version, id, self.input)) }
+            }
         };
         html! {
             li.card id={ "round-" (number) } {

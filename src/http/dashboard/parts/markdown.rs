@@ -22,10 +22,12 @@ pub fn render(text: &str) -> Markup {
         let mut end = range.end;
         let piece = match event {
             Event::Code(code) => html! { code { (&*code) } },
-            Event::Start(Tag::Strong) if is_bold(before, &text[range.clone()]) => {
+            Event::Start(Tag::Strong) if is_bold(before, &text[range.clone()], &text[end..]) => {
                 html! { strong { (text[range.start + 2..range.end - 2]) } }
             }
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language)))
+                if is_fence(&text[range.clone()], &language) =>
+            {
                 let mut code = String::new();
                 for (event, _) in events.by_ref() {
                     match event {
@@ -47,11 +49,19 @@ pub fn render(text: &str) -> Markup {
     html! { div.prose { @for piece in pieces { (piece) } (text[shown_until..]) } }
 }
 
-/// Neither `x**2 + y**2` nor `**/*.py, src/**` is.
-fn is_bold(before: &str, source: &str) -> bool {
+/// Python underlines a traceback with tildes, and words after the backticks would be lost.
+fn is_fence(source: &str, language: &str) -> bool {
+    source.trim_start().starts_with("```") && !language.contains(char::is_whitespace)
+}
+
+/// Neither `x**2 + y**2`, `**/*.py, src/**` nor `f(a, **b, c**)` is.
+fn is_bold(before: &str, source: &str, after: &str) -> bool {
+    let is_at_word_end =
+        after.chars().next().is_none_or(|it| it.is_whitespace() || ".,:;!?".contains(it));
     let is_at_word_start = before.chars().next_back().is_none_or(char::is_whitespace);
     let words = source.strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
     is_at_word_start
+        && is_at_word_end
         && words.is_some_and(|words| {
             words.starts_with(char::is_alphanumeric) && !words.contains(['*', '`'])
         })
