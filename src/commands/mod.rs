@@ -107,7 +107,10 @@ impl Draft {
 fn check_size(what: &str, size: usize, limits: &Limits) -> Result<()> {
     let limit = limits.occurrences;
     if size > limit {
-        let message = format!("the review would be over the limit of {limit} {what}");
+        let message = format!(
+            "the review would be over the limit of {limit} {what}; go on under another review's \
+             name, or raise --max-occurrences"
+        );
         return Err(Error::invalid("", message));
     }
     Ok(())
