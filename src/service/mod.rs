@@ -35,6 +35,7 @@ mod timeline;
 mod tokens;
 mod triage;
 mod webhooks;
+mod workload;
 
 use std::sync::Arc;
 
@@ -64,6 +65,7 @@ pub use self::suppressions::NewSuppression;
 pub use self::timeline::{ReviewTimeline, ShownRound, TimelineRound};
 pub use self::triage::{FindingPatch, Merge, Split};
 pub use self::webhooks::{NewWebhook, Retried, Retry, literal_address};
+use self::workload::Workload;
 use crate::commands::{Context, Draft};
 use crate::error::Result;
 use crate::model::address::AddressRule;
@@ -81,11 +83,16 @@ const HEAVY_TEXT_BYTES: usize = 64 << 10;
 pub struct Service {
     store: Store,
     address_rule: Arc<AddressRule>,
+    workload: Arc<Workload>,
 }
 
 impl Service {
     pub async fn open(url: &str, mode: OpenMode, limits: Limits) -> anyhow::Result<Self> {
-        Ok(Self { store: Store::open(url, mode, limits).await?, address_rule: Arc::default() })
+        Ok(Self {
+            store: Store::open(url, mode, limits).await?,
+            address_rule: Arc::default(),
+            workload: Arc::default(),
+        })
     }
 
     /// Says which addresses webhooks may have.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
+use tokio::sync::SemaphorePermit;
 use utoipa::IntoParams;
 
 use super::{Caller, HEAVY_TEXT_BYTES, Operation, Service, access, run_blocking};
@@ -15,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::intake::{self, Options, Reading};
 use crate::matching::{DiffsNeeded, Recollections};
 use crate::model::path::file_name;
-use crate::model::{Format, Limits, ReviewKey, Time, Validation, names, time};
+use crate::model::{Entry, Format, Limits, ReviewKey, Time, Validation, names, time};
 use crate::text::quote;
 use crate::view::Submitted;
 
@@ -149,9 +150,7 @@ impl Service {
         if parameters.agent.is_none() {
             parameters.agent = caller.agent.clone();
         }
-        let mut submission = run_blocking(raw.len() > HEAVY_TEXT_BYTES, || {
-            parameters.into_submission(raw, self.limits())
-        })?;
+        let (mut submission, _room) = self.read_submission(parameters, raw).await?;
         access::check_speaks_for(caller, &submission.agent)?;
         submission.recollections = self.recollect(&key, &submission).await?;
 
@@ -183,6 +182,20 @@ impl Service {
             }
         }
         Err(Error::Unavailable("the review's diffs keep changing".into()))
+    }
+
+    /// The permit must be held for as long as the submission is.
+    async fn read_submission(
+        &self,
+        parameters: SubmitParameters,
+        raw: Vec<u8>,
+    ) -> Result<(Submission, SemaphorePermit<'_>)> {
+        let is_heavy = raw.len() > HEAVY_TEXT_BYTES;
+        let _turn = if is_heavy { Some(self.workload.turn_to_read().await?) } else { None };
+        let submission = run_blocking(is_heavy, || parameters.into_submission(raw, self.limits()))?;
+        let text_bytes: usize = submission.reading.entries.iter().map(Entry::text_bytes).sum();
+        let room = self.workload.make_room(text_bytes.saturating_sub(submission.raw.len()))?;
+        Ok((submission, room))
     }
 
     /// Diffs can be large, so their lines are loaded only when a dismissed finding calls for them.

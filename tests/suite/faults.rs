@@ -311,6 +311,22 @@ fn post_or_be_put_off(server: &Server, review_number: usize) -> Reply {
 }
 
 #[test]
+fn results_that_expand_are_turned_away_while_others_fill_the_room() {
+    let database = Database::sqlite();
+    let server = database.serve();
+    let rule = json!({"id": "r", "messageStrings": {"m": {"text": "word ".repeat(6_000)}}});
+    let results = vec![json!({"ruleId": "r", "message": {"id": "m"}}); 900];
+    let run = json!({"tool": {"driver": {"name": "lint", "rules": [rule]}}, "results": results});
+    let log = json!({"version": "2.1.0", "runs": [run]});
+    let try_out =
+        |body: &Value| server.call("POST", &format!("{R}/results?agent=a&dry_run=true"), body);
+
+    let statuses = at_once(4, |_| try_out(&log).status);
+    assert_eq!(BTreeSet::from_iter(statuses), BTreeSet::from([200, 503]));
+    try_out(&log).expect(200, "");
+}
+
+#[test]
 fn overload_is_a_503_that_passes() {
     let database = Database::sqlite();
     let server = database.serve();
