@@ -71,7 +71,7 @@ impl Store {
     }
 
     pub async fn ping(&self) -> Result<()> {
-        let mut connection = self.database.read().await?;
+        let mut connection = self.database.read_promptly().await?;
         connection.scalar::<i64>(sql("SELECT last_event FROM event_counter")).await?;
         Ok(())
     }

@@ -213,6 +213,29 @@ fn on_postgres_a_change_of_settings_does_not_wait_for_a_new_review() {
     assert_eq!(server.get("/projects/shop")["footer"], "Changed");
 }
 
+fn statements_waiting(database: &Database) -> i64 {
+    database.number(
+        "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+    )
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; run scripts/test"]
+fn on_postgres_probes_and_tokens_do_not_queue_behind_reports() {
+    let database = Database::postgres();
+    let server = database.serve();
+    let server = server.bearing(&database.token("--name kim --role read"));
+    let mut blocker = wait(PgConnection::connect(&database.url)).unwrap();
+    wait(sqlx::raw_sql("BEGIN; LOCK TABLE digests").execute(&mut blocker)).unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| at_once(12, |_| server.call("GET", "/stats/agents", "")));
+        wait_until("reports to hold every reader", || statements_waiting(&database) >= 5);
+        server.request("GET", "/readyz", "").expect(200, "ok");
+        server.call("GET", "/caller", "").expect(200, "kim");
+        wait(blocker.close()).unwrap();
+    });
+}
+
 fn megabytes(file: &str) -> u64 {
     std::fs::metadata(file).unwrap().len() >> 20
 }

@@ -11,6 +11,7 @@ use crate::error::Result;
 
 /// How long to wait for a lock or a connection before the database counts as busy.
 pub(super) const WAIT: Duration = Duration::from_secs(5);
+pub(super) const MAX_PROMPT_READERS: u32 = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum OpenMode {
@@ -45,6 +46,14 @@ impl Database {
         Ok(match self {
             Self::Sqlite(pools) => Connection::Sqlite(pools.readers.acquire().await?),
             Self::Postgres(pools) => Connection::Postgres(pools.readers.acquire().await?),
+        })
+    }
+
+    /// For a tiny statement that must not queue behind reports, such as a probe or a token's check.
+    pub async fn read_promptly(&self) -> Result<Connection> {
+        Ok(match self {
+            Self::Sqlite(pools) => Connection::Sqlite(pools.prompt_readers.acquire().await?),
+            Self::Postgres(pools) => Connection::Postgres(pools.prompt_readers.acquire().await?),
         })
     }
 

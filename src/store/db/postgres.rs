@@ -7,14 +7,14 @@ use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor, PgPool};
 
-use super::pools::WAIT;
+use super::pools::{MAX_PROMPT_READERS, WAIT};
 use super::{Connection, OpenMode, postgres_url, schema};
 use crate::error::{Error, Result};
 
 static MIGRATOR: Migrator = sqlx::migrate!("migrations/postgres");
 
 const MAX_WRITERS: u32 = 3;
-const MAX_READERS: u32 = 7;
+const MAX_READERS: u32 = 5;
 /// A connection that answered this recently is used without a ping.
 const TRUSTED_FOR: Duration = Duration::from_millis(100);
 
@@ -32,6 +32,7 @@ pub struct PostgresPools {
     /// Writers have connections of their own, which plan each statement only once.
     writers: PgPool,
     pub(super) readers: PgPool,
+    pub(super) prompt_readers: PgPool,
 }
 
 impl PostgresPools {
@@ -62,7 +63,8 @@ impl PostgresPools {
         let reader_settings = format!("{settings} SET plan_cache_mode = auto");
         let pools = Self {
             writers: pool(MAX_WRITERS, writer_settings, options.clone()),
-            readers: pool(MAX_READERS, reader_settings, options),
+            readers: pool(MAX_READERS, reader_settings.clone(), options.clone()),
+            prompt_readers: pool(MAX_PROMPT_READERS, reader_settings, options),
         };
         if mode != OpenMode::Create {
             let mut connection = Connection::Postgres(pools.readers.acquire().await?);
@@ -84,7 +86,7 @@ impl PostgresPools {
     }
 
     pub(super) async fn close(&self) {
-        tokio::join!(self.writers.close(), self.readers.close());
+        tokio::join!(self.writers.close(), self.readers.close(), self.prompt_readers.close());
     }
 }
 

@@ -9,7 +9,7 @@ use sqlx::migrate::Migrator;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection as _, SqlitePool};
 
-use super::pools::WAIT;
+use super::pools::{MAX_PROMPT_READERS, WAIT};
 use super::{Connection, OpenMode, schema, sqlite_wal};
 use crate::error::{Error, Result};
 
@@ -24,6 +24,7 @@ pub struct SqlitePools {
     /// One connection that moves the write-ahead log into the file, beside the writer.
     pub(super) background: SqlitePool,
     pub(super) readers: SqlitePool,
+    pub(super) prompt_readers: SqlitePool,
     /// How the file was when it was opened, if it is being read without locks.
     unlocked_file: Option<FileStamp>,
 }
@@ -93,7 +94,8 @@ impl SqlitePools {
         Ok(Self {
             writer,
             background: pool_options(1).connect_lazy_with(writing.create_if_missing(false)),
-            readers: reader_pool(options),
+            readers: reader_pool(MAX_READERS, options.clone()),
+            prompt_readers: reader_pool(MAX_PROMPT_READERS, options),
             unlocked_file: None,
         })
     }
@@ -109,13 +111,14 @@ impl SqlitePools {
             log.push(suffix);
             Path::new(&log).exists()
         });
-        let readers = reader_pool(options.clone().immutable(!has_log));
+        let readers = reader_pool(MAX_READERS, options.clone().immutable(!has_log));
         let first = readers.acquire().await.context(cannot_open(&options))?;
         let name = format!("the file {}", options.get_filename().display());
         schema::check(&mut Connection::Sqlite(first), &MIGRATOR, &name).await?;
         Ok(Self {
             writer: readers.clone(),
             background: readers.clone(),
+            prompt_readers: readers.clone(),
             readers,
             unlocked_file: if has_log { None } else { Some(stamp) },
         })
@@ -132,6 +135,7 @@ impl SqlitePools {
     /// The writer goes last, so that it can move the log into the file and delete it.
     pub(super) async fn close(&self) {
         self.readers.close().await;
+        self.prompt_readers.close().await;
         self.background.close().await;
         self.writer.close().await;
     }
@@ -144,8 +148,8 @@ fn pool_options(connections: u32) -> SqlitePoolOptions {
         .test_before_acquire(false)
 }
 
-fn reader_pool(options: SqliteConnectOptions) -> SqlitePool {
-    pool_options(MAX_READERS).connect_lazy_with(options.read_only(true).row_buffer_size(64))
+fn reader_pool(connections: u32, options: SqliteConnectOptions) -> SqlitePool {
+    pool_options(connections).connect_lazy_with(options.read_only(true).row_buffer_size(64))
 }
 
 fn cannot_open(options: &SqliteConnectOptions) -> String {

@@ -125,7 +125,7 @@ impl Store {
 
     /// The name of each project that has been renamed, by each name that it had.
     pub async fn current_project_names(&self) -> Result<BTreeMap<String, String>> {
-        current_names(&mut self.database.read().await?).await
+        current_names(&mut self.database.read_promptly().await?).await
     }
 
     /// The names of all projects, unless this one is past its first review.

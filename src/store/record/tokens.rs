@@ -75,7 +75,7 @@ impl Store {
     /// Whether the database has ever had a token.
     pub async fn needs_tokens(&self) -> Result<bool> {
         let any = sql("SELECT COUNT(*) FROM (SELECT 1 FROM tokens LIMIT 1) AS first_token");
-        self.database.read().await?.scalar(any).await
+        self.database.read_promptly().await?.scalar(any).await
     }
 
     /// The token with this secret, unless it has expired or been revoked.
@@ -83,7 +83,7 @@ impl Store {
         let fields = Token::TABLE.select_list("t");
         let select = sql(format!("SELECT {fields} FROM tokens t WHERE t.hash = ?"))
             .bind(&audit::sha256(secret.as_bytes()));
-        let token = self.database.read().await?.optional(select, Token::read).await?;
+        let token = self.database.read_promptly().await?.optional(select, Token::read).await?;
         Ok(token.filter(|token| {
             token.revoked_at.is_none() && token.expires_at.is_none_or(|end| now() < end)
         }))
