@@ -236,6 +236,33 @@ fn on_postgres_probes_and_tokens_do_not_queue_behind_reports() {
     });
 }
 
+#[test]
+#[ignore = "needs PostgreSQL; run scripts/test"]
+fn on_postgres_a_server_that_is_paused_in_a_commit_does_not_stop_another() {
+    let database = Database::postgres();
+    let (paused, other) = (database.serve(), database.serve());
+    paused.submit("agent=a", "[]");
+    let signal = |name: &str| {
+        run(program("sh").args(["-c", &format!("kill -s {name} {}", paused.pid())]), "")
+            .expect(0, "")
+    };
+    let mut blocker = wait(PgConnection::connect(&database.url)).unwrap();
+    wait(sqlx::raw_sql("BEGIN; SELECT 1 FROM event_counter FOR UPDATE").execute(&mut blocker))
+        .unwrap();
+    std::thread::scope(|scope| {
+        let cut_short = scope.spawn(|| post_or_be_put_off(&paused, 2));
+        wait_until("the write to reach its commit", || statements_waiting(&database) == 1);
+        signal("STOP");
+        wait(blocker.close()).unwrap();
+        let written = post_or_be_put_off(&other, 3);
+        signal("CONT");
+        assert_eq!(written.status, 201, "{written:?}");
+        cut_short.join().unwrap();
+    });
+    assert_eq!(post_or_be_put_off(&paused, 4).status, 201);
+    database.assert_intact();
+}
+
 fn megabytes(file: &str) -> u64 {
     std::fs::metadata(file).unwrap().len() >> 20
 }

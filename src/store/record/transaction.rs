@@ -73,8 +73,14 @@ impl Transaction {
 
     /// Gives the first of so many ids.
     async fn reserve_event_ids(&mut self, count: usize) -> Result<EventId> {
-        let update =
+        let mut update =
             sql("UPDATE event_counter SET last_event = last_event + ? RETURNING last_event");
+        // Every writer now waits for this one, which has only its commit left. So if its server is
+        // paused, PostgreSQL soon ends it.
+        if count > 0 && self.connection.is_postgres() {
+            update =
+                update.push(", set_config('idle_in_transaction_session_timeout', '10s', true)");
+        }
         let last: i64 = self.connection.scalar(update.bind(&count)).await?;
         Ok(EventId(last + 1 - count as i64))
     }
