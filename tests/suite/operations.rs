@@ -2,6 +2,9 @@
 
 use serde_json::{Value, json};
 
+use std::net::{TcpListener, TcpStream};
+use std::process::Child;
+
 use crate::support::*;
 
 on_both!(it_reports_on_itself_and_stops_cleanly);
@@ -118,4 +121,45 @@ fn postgres_in_another_encoding_is_refused() {
     let (cluster, _) = database.url.rsplit_once('/').unwrap();
     let latin = Database::at(&format!("{cluster}/latin"));
     latin.command("token create --name a --role read").expect(2, "is in LATIN1");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and PgBouncer; run scripts/test"]
+fn postgres_behind_pgbouncer_needs_session_mode() {
+    let database = Database::postgres();
+    let url = url::Url::parse(&database.url).unwrap();
+    let target = format!(
+        "host=127.0.0.1 port={} dbname={} user=reviewdb",
+        url.port().unwrap(),
+        &url.path()[1..]
+    );
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    // It refuses to run as root.
+    let user =
+        if run(program("id").arg("-u"), "").out.trim() == "0" { "user = nobody" } else { "" };
+    let settings = format!(
+        "[databases]\nsession = {target} pool_mode=session\nshared = {target} pool_mode=transaction\n\
+         [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n{user}\n"
+    );
+    let file = database.file("pgbouncer.ini");
+    std::fs::write(&file, settings).unwrap();
+    let _pooler = Pooler(program("pgbouncer").arg("--quiet").arg(file).spawn().unwrap());
+    wait_until("PgBouncer to listen", || TcpStream::connect(("127.0.0.1", port)).is_ok());
+    let through = |name: &str| {
+        Database::at(&format!("postgres://reviewdb@127.0.0.1:{port}/{name}?sslmode=disable"))
+    };
+
+    let server = through("session").serve();
+    server.submit("agent=a", review([injection()]));
+    assert_eq!(server.verdict(), "BLOCKING");
+    through("shared").command("verify").expect(2, "pool_mode");
+}
+
+struct Pooler(Child);
+
+impl Drop for Pooler {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
 }

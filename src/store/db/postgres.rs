@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use sqlx::migrate::Migrator;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor, PgPool};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor, PgConnection, PgPool, Row};
 
 use super::pools::{MAX_PROMPT_READERS, WAIT};
 use super::{Connection, OpenMode, postgres_url, schema};
@@ -39,6 +39,8 @@ impl PostgresPools {
     pub(super) async fn open(url: &str, mode: OpenMode) -> anyhow::Result<Self> {
         let options =
             postgres_url::options(url)?.application_name("reviewdb").disable_statement_logging();
+        // PgBouncer refuses this parameter, which only matters to numbers that are sent as text.
+        let options = options.extra_float_digits(None);
         // A pool retries until its time is up, and then names no cause. A single connection fails
         // at once, and says why.
         let mut first = tokio::time::timeout(WAIT * 2, options.connect())
@@ -46,6 +48,7 @@ impl PostgresPools {
             .context("PostgreSQL did not answer")?
             .context("cannot connect to PostgreSQL")?;
 
+        check_has_own_session(&mut first, &options).await?;
         let encoding: String =
             sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut first).await?;
         if encoding != "UTF8" && mode != OpenMode::ReadOnly {
@@ -88,6 +91,29 @@ impl PostgresPools {
     pub(super) async fn close(&self) {
         tokio::join!(self.writers.close(), self.readers.close(), self.prompt_readers.close());
     }
+}
+
+/// A pooler in transaction mode would lose prepared statements and the session's settings, among
+/// them the one that makes a commit durable. There, two connections take turns on one session.
+async fn check_has_own_session(
+    first: &mut PgConnection,
+    options: &PgConnectOptions,
+) -> anyhow::Result<()> {
+    let mut second = options.connect().await.context("cannot connect to PostgreSQL")?;
+    let sessions =
+        [session_of(first).await?, session_of(&mut second).await?, session_of(first).await?];
+    second.close().await?;
+    if sessions[0] == sessions[1] || sessions[0] != sessions[2] {
+        bail!(
+            "a pooler shares PostgreSQL's sessions between connections; set its pool_mode to session"
+        );
+    }
+    Ok(())
+}
+
+/// A plain text is sent without being prepared.
+async fn session_of(connection: &mut PgConnection) -> sqlx::Result<i32> {
+    connection.fetch_one("SELECT pg_backend_pid()").await?.try_get(0)
 }
 
 fn pool(connections: u32, settings: String, options: PgConnectOptions) -> PgPool {
