@@ -41,6 +41,7 @@ pub async fn readiness(State(app): State<App>) -> Result<&'static str> {
     responses((status = 200, description = "The metrics", body = String)),
 )]
 pub async fn metrics(State(app): State<App>, caller: Caller) -> Result<impl IntoResponse> {
-    let text = app.metrics.render(app.service.writes_waiting(&caller)?)?;
+    let text =
+        app.metrics.render(caller.project.as_deref(), app.service.writes_waiting(&caller)?)?;
     Ok(([(header::CONTENT_TYPE, PROMETHEUS_TEXT)], text))
 }

@@ -31,6 +31,18 @@ fn it_reports_on_itself_and_stops_cleanly(database: Database) {
     assert!(!database.file("reviewdb.db-wal").exists());
 }
 
+#[test]
+fn a_projects_token_gets_only_its_own_metrics() {
+    let server = Database::sqlite().serve();
+    server.submit("agent=a", review([injection(), leak()]));
+    server.call("POST", "/projects/blog/reviews/1/results?agent=a", review([typo()])).json(201);
+    let blog = server.bearing(&server.database.token("--name blog --role read --project blog"));
+    let text = blog.request("GET", "/metrics", "").text;
+    let samples: Vec<_> = text.lines().filter(|line| !line.starts_with('#')).collect();
+    assert_eq!(samples, ["reviewdb_results_total 1", "reviewdb_occurrences_total 1"]);
+    assert!(text.contains("# TYPE reviewdb_results_total counter"), "{text}");
+}
+
 /// What a server says of everything that it holds.
 fn everything(server: &Server) -> Vec<String> {
     let lists = [

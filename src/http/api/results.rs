@@ -13,7 +13,7 @@ use crate::http::payload::Payload;
 use crate::http::query::Query;
 use crate::model::ReviewKey;
 use crate::render::MARKDOWN;
-use crate::service::{Caller, NewRetraction, SubmitParameters};
+use crate::service::{Caller, NewRetraction, Operation, SubmitParameters};
 use crate::view::{ResultView, Submitted};
 
 /// Post an agent's result
@@ -56,7 +56,9 @@ pub async fn submit_result(
     if submitted.retry || is_dry_run {
         return Ok((StatusCode::OK, Json(submitted)));
     }
-    app.metrics.count_result(submitted.result.occurrences.len());
+    let project =
+        app.service.authorise_in_project(&caller, Operation::SubmitResult, &key.project)?;
+    app.metrics.count_result(&project, submitted.result.occurrences.len());
     Ok((StatusCode::CREATED, Json(submitted)))
 }
 
