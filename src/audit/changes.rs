@@ -63,6 +63,9 @@ pub struct FindingChange {
     pub dismissal: Option<Dismissal>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub closed_at: Option<Time>,
+    /// Its lead, where a round has repeated it since its last step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lead: Option<OccurrenceId>,
     /// This is empty once the finding is no longer listed.
     pub steps: Vec<RecordedStep>,
 }
@@ -228,6 +231,7 @@ fn round_change(round: &Round) -> RoundChange {
 fn finding_change(before: Option<&Finding>, finding: &Finding) -> FindingChange {
     let before = before.filter(|before| before.listed);
     let record = |step: &Step| RecordedStep(step.round, step.change, step.severity, step.lead);
+    let last_step = finding.timeline.steps.last();
     FindingChange {
         id: finding.uuid,
         status: finding.status,
@@ -236,6 +240,7 @@ fn finding_change(before: Option<&Finding>, finding: &Finding) -> FindingChange 
         severity: finding.severity,
         dismissal: finding.dismissal,
         closed_at: finding.closed_at,
+        lead: last_step.filter(|step| step.lead != finding.lead).map(|_| finding.lead),
         steps: finding.timeline.steps.iter().map(record).collect(),
     }
 }

@@ -102,9 +102,7 @@ fn round_of(review: &Review, note: &Note) -> Option<RoundId> {
 fn drop_later_records(review: &mut Review, sizes: Sizes) {
     for action in review.actions.clone().iter().skip(sizes.actions).rev() {
         let Some((_, occurrences)) = action.triage.regrouping() else { continue };
-        for &id in occurrences {
-            review.occurrences.edit(id).finding = action.finding;
-        }
+        review.occurrences.regroup(occurrences, action.finding);
         review.findings.edit(action.finding).merged_into = None;
     }
     let existed = |result: ResultId| result.index() < sizes.results;
@@ -228,7 +226,8 @@ fn restore_statuses(
         // A finding that is no longer listed keeps the words that it last had.
         if let (Some(first), Some(last)) = (change.steps.first(), change.steps.last()) {
             finding.first_round = Step::from(*first).round;
-            finding.lead = Step::from(*last).lead;
+            finding.lead = change.lead.unwrap_or(Step::from(*last).lead);
+            finding.last_round = review.results[review.occurrences[finding.lead].result].round;
         }
     }
 }
@@ -239,14 +238,17 @@ fn restore_statuses(
 fn reconstruct_histories(review: &mut Review, findings: &FxHashMap<Uuid, FindingId>) {
     let mut replayed = review.clone();
     lifecycle::settle(&mut replayed);
+    let recorded = review.clone();
+    let both = [&recorded, &replayed].map(CountedOccurrences::of);
     for &id in findings.values() {
         let guess = &replayed.findings[id].timeline;
         let timeline = &mut review.findings.edit(id).timeline;
-        let steps = &timeline.steps;
         let is_recorded = |round: u32| {
-            let in_round = |step: &&Step| step.round == round;
-            let status = |step: &Step| step.change.status();
-            steps.iter().find(in_round).map(status) == guess.steps.iter().find(in_round).map(status)
+            let [recorded, guessed] = both.each_ref().map(|counted| {
+                let step = counted.step_in(id, round).filter(|step| step.round == round);
+                step.map(|step| step.change.status())
+            });
+            recorded == guessed
         };
         let mut transitions = guess.transitions.clone();
         transitions.retain(|transition| is_recorded(transition.round));
@@ -274,13 +276,13 @@ fn cause_exists(review: &Review, cause: Cause) -> bool {
 fn restore_derived_fields(review: &mut Review, findings: &FxHashMap<Uuid, FindingId>) {
     let source = review.clone();
     let counted = CountedOccurrences::of(&source);
-    let members = source.occurrences_by_finding();
     let renames = source.renames();
     let marks = Marks::of(&source);
     for &id in findings.values() {
         let finding: &mut Finding = review.findings.edit(id);
+        let members = source.occurrences_of_finding(id);
         finding.agents.clear();
-        for &member in &members[id] {
+        for &member in &members {
             if counted.contains(member) || !finding.listed {
                 finding.agents.push(source.result_of(member).agent.clone());
             }
@@ -292,7 +294,7 @@ fn restore_derived_fields(review: &mut Review, findings: &FxHashMap<Uuid, Findin
         finding.category = fold_category(&lead.category);
         finding.file = renames.latest(&lead.file, finding.last_round).to_owned();
         // A finding that is not listed has no history, and keeps the time of its first report.
-        let first_report = members[id].iter().map(|&member| source.result_of(member).at).min();
+        let first_report = members.iter().map(|&member| source.result_of(member).at).min();
         let first_transition = finding.timeline.transitions.first().map(|first| first.at);
         finding.opened_at = first_transition.or(first_report).unwrap_or(finding.opened_at);
         marks.apply(finding, lead);

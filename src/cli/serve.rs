@@ -86,6 +86,10 @@ struct LimitFlags {
     #[arg(long, env = "REVIEWDB_MAX_OCCURRENCES", value_parser = up_to(4_000_000))]
     #[arg(default_value_t = Limits::DEFAULT.occurrences)]
     max_occurrences: usize,
+    /// Bytes of text a review, in which what its findings repeat counts once
+    #[arg(long, env = "REVIEWDB_MAX_REVIEW_BYTES", value_parser = up_to(16 << 30))]
+    #[arg(default_value_t = Limits::DEFAULT.review_bytes)]
+    max_review_bytes: usize,
 }
 
 impl From<LimitFlags> for Limits {
@@ -97,6 +101,7 @@ impl From<LimitFlags> for Limits {
             name_bytes: flags.max_name_bytes,
             rounds: flags.max_rounds,
             occurrences: flags.max_occurrences,
+            review_bytes: flags.max_review_bytes,
         }
     }
 }

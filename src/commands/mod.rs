@@ -20,7 +20,7 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use crate::error::{Error, Result};
-use crate::lifecycle;
+use crate::lifecycle::{self, Checkpoint};
 use crate::matching::Lexicon;
 use crate::model::{DocumentId, EventType, Limits, NewEvent, Note, Project, Review, Time};
 
@@ -35,10 +35,24 @@ pub struct Context<'a> {
     pub new_uuid: fn() -> Uuid,
 }
 
+/// What one command has worked out about a review, and the next need not work out again.
+#[derive(Default)]
+pub struct Workings {
+    lexicon: Lexicon,
+    checkpoint: Option<Arc<Checkpoint>>,
+}
+
+impl Workings {
+    /// A command edits the lexicon, so that comes back only with its change. The checkpoint is shared.
+    pub fn lend(&mut self) -> Self {
+        Self { lexicon: std::mem::take(&mut self.lexicon), checkpoint: self.checkpoint.clone() }
+    }
+}
+
 /// A review while a command works on it.
 pub struct Draft {
     review: Review,
-    lexicon: Lexicon,
+    workings: Workings,
     new_documents: Vec<NewDocument>,
     event: Option<NewEvent>,
 }
@@ -55,25 +69,25 @@ pub struct ReviewChange {
     pub review: Review,
     pub new_documents: Vec<NewDocument>,
     pub event: NewEvent,
-    /// The lexicon of `review`, for the next command to start from.
-    pub lexicon: Lexicon,
+    /// For the next command to start from.
+    pub workings: Workings,
 }
 
 /// Runs a command on a copy of a review. Gives the command's output, and its change if it made one.
 ///
-/// `lexicon` is that of this review's last change, or else an empty one.
+/// `workings` are those of this review's last change, or else empty ones.
 pub fn run<T>(
     review: &Review,
-    lexicon: Lexicon,
+    workings: Workings,
     context: &Context,
     command: impl FnOnce(&mut Draft, &Context) -> Result<T>,
 ) -> Result<(T, Option<ReviewChange>)> {
     let mut draft =
-        Draft { review: review.clone(), lexicon, new_documents: Vec::new(), event: None };
+        Draft { review: review.clone(), workings, new_documents: Vec::new(), event: None };
     let output = command(&mut draft, context)?;
-    let Draft { review, lexicon, new_documents, event } = draft;
+    let Draft { review, workings, new_documents, event } = draft;
     // Edits that no event accounts for are dropped, so a reply cannot show what is not stored.
-    let change = event.map(|event| ReviewChange { review, new_documents, event, lexicon });
+    let change = event.map(|event| ReviewChange { review, new_documents, event, workings });
     Ok((output, change))
 }
 
@@ -84,7 +98,7 @@ impl Draft {
 
     /// Ends a command that changed something: runs the rules, and names the event.
     fn finish(&mut self, event_type: EventType, note: Note, context: &Context) {
-        lifecycle::settle(&mut self.review);
+        lifecycle::settle_from(&mut self.review, &mut self.workings.checkpoint);
         // One request may run two commands, which then make one write, named after the last.
         if self.event.is_none() {
             self.review.header.version += 1;
@@ -101,6 +115,17 @@ impl Draft {
 
     fn check_documents(&self, limits: &Limits) -> Result<()> {
         check_size("results and verbose texts", self.review.header.documents, limits)
+    }
+
+    fn check_text(&self, limits: &Limits) -> Result<()> {
+        let limit = limits.review_bytes;
+        if self.review.text_bytes() > limit {
+            return Err(Error::TooLarge(format!(
+                "the review would be over the limit of {limit} bytes of text; go on under another \
+                 review's name, or raise --max-review-bytes"
+            )));
+        }
+        Ok(())
     }
 }
 

@@ -52,7 +52,7 @@ pub fn merge(
     let was_remembered = is_remembered(&draft.review, target);
 
     let occurrences = draft.review.occurrences_of_finding(source);
-    move_occurrences(&mut draft.review, &occurrences, target);
+    draft.review.occurrences.regroup(&occurrences, target);
     draft.review.findings.edit(source).merged_into = Some(target);
     add_action(draft, source, Triage::Merge { into: target, occurrences }, reason, context)?;
 
@@ -131,7 +131,7 @@ pub fn split(
     }
 
     let new = draft.review.findings.push(Finding::unsettled((context.new_uuid)(), occurrences[0]));
-    move_occurrences(&mut draft.review, &occurrences, new);
+    draft.review.occurrences.regroup(&occurrences, new);
     add_action(draft, source, Triage::Split { into: new, occurrences }, reason, context)?;
     let reason = reason.map(str::to_owned);
     let note = Note { reason, ..note_on(&draft.review, &[source, new]) };
@@ -162,10 +162,4 @@ fn find_among(
     found.sort_unstable();
     found.dedup();
     Ok(found)
-}
-
-fn move_occurrences(review: &mut Review, occurrences: &[OccurrenceId], into: FindingId) {
-    for &id in occurrences {
-        review.occurrences.edit(id).finding = into;
-    }
 }

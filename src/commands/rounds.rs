@@ -85,6 +85,7 @@ pub fn store_diff(
     diff.document = Some(draft.add_document(text.clone()));
     draft.check_documents(context.limits)?;
     draft.review.rounds.edit(round).diff = Some(diff);
+    draft.check_text(context.limits)?;
     draft.finish(EventType::DiffStored, Note { round: Some(number), ..Note::default() }, context);
     Ok(number)
 }

@@ -35,7 +35,7 @@ impl Reader<'_> {
             self.fit_name(local_id, "id", &entry.pointer);
         }
         if entry.title.is_empty() && entry.description.is_empty() {
-            entry.description = stand_in_description(&entry);
+            entry.description = stand_in_description(&entry).into();
             let message = "the entry has no title or description; its other text stands in";
             self.notes.warn(WarningCode::MissingDescription, &entry.pointer, message);
         }
@@ -108,7 +108,7 @@ impl Reader<'_> {
 
     /// A line field that could not be read is left among the extra ones.
     fn note_unreadable_line(&mut self, entry: &Entry) {
-        for (key, line) in &entry.extra {
+        for (key, line) in entry.extra.iter() {
             if !entry_keys::LINE.contains(&fold(key).as_str()) || value::is_empty_list(line) {
                 continue;
             }
@@ -136,7 +136,7 @@ impl Reader<'_> {
 /// The suggestion, or else the longest text among the extra fields.
 fn stand_in_description(entry: &Entry) -> String {
     if !entry.suggestion.is_empty() {
-        return entry.suggestion.clone();
+        return entry.suggestion.to_string();
     }
     let texts = entry.extra.values().filter_map(value::prose);
     texts.max_by_key(String::len).unwrap_or_default()

@@ -44,7 +44,7 @@ struct Badge {
 /// Takes the badge out of an entry's text, where it would make unrelated findings look alike.
 pub fn take_rating(entry: &mut Entry) -> Option<Rating> {
     let (badge, text) = without_badge(&entry.description)?;
-    entry.description = text;
+    entry.description = text.into();
     if entry.title.is_empty() {
         lift_title(entry);
     }
@@ -114,6 +114,6 @@ fn lift_title(entry: &mut Entry) {
     let (first_line, rest) = entry.description.split_once('\n').unwrap_or((&entry.description, ""));
     let Some(found) = TITLE_LINE.captures(first_line.trim()) else { return };
     let Some(title) = found.get(1).or(found.get(2)) else { return };
-    entry.title = title.as_str().trim().to_owned();
-    entry.description = rest.trim().to_owned();
+    entry.title = title.as_str().trim().into();
+    entry.description = rest.trim().into();
 }

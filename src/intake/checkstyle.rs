@@ -163,9 +163,9 @@ impl Reader<'_> {
             attributes.shift_remove("line");
         }
         let mut entry = Entry::at(pointer);
-        entry.title = take_text(&mut attributes, "message").unwrap_or_default();
+        entry.title = take_text(&mut attributes, "message").unwrap_or_default().into();
         entry.category = take_text(&mut attributes, "source").unwrap_or_default();
-        entry.extra = attributes;
+        entry.extra = attributes.into();
         self.accept(Draft::new(entry, rating, Location { file: None, lines }), file)
     }
 }

@@ -35,8 +35,8 @@ pub fn split_inline_comment(entry: &mut Entry) -> Option<Rating> {
     let (title, why) = text.split_once("\n\nWhy: ").unwrap_or((text, ""));
     let rating = Rating::without_key(vocabulary::bare_severity(severity_word)?, severity_word);
     entry.category = unescape(category);
-    entry.title = unescape(title);
-    entry.description = unescape(why);
+    entry.title = unescape(title).into();
+    entry.description = unescape(why).into();
     Some(rating)
 }
 
@@ -51,7 +51,7 @@ pub fn read_list_item(line: &str, pointer: &str) -> Option<Draft> {
     let rating = Rating::without_key(Severity::parse(severity_word).ok()?, severity_word);
 
     let mut entry = Entry::at(pointer.to_owned());
-    entry.title = unescape(&item["title"]);
+    entry.title = unescape(&item["title"]).into();
     if let Some(category) = item.name("category") {
         entry.category = unescape(category.as_str());
     }

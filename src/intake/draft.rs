@@ -81,7 +81,7 @@ impl Draft {
     /// A finding that is only a sentence.
     pub fn of_sentence(text: &str, pointer: &str) -> Self {
         let mut entry = Entry::at(pointer.to_owned());
-        entry.description = text.trim().to_owned();
+        entry.description = text.trim().into();
         let rating = rating_in_text(&mut entry);
         Self::new(entry, rating, location::mentioned_in(text))
     }

@@ -1,58 +1,108 @@
-//! Which occurrences count towards a finding.
+//! Which occurrences count towards a finding, and what they tell of its rounds.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use typed_index_collections::TiVec;
 
-use crate::model::{OccurrenceId, Review};
+use super::track::best_report;
+use crate::model::{Change, FindingId, Member, OccurrenceId, ResultId, Review, Status, Step};
 
 /// The occurrences of current results count, and so do the superseded ones that the rules have
 /// kept.
-pub struct CountedOccurrences(TiVec<OccurrenceId, bool>);
+pub struct CountedOccurrences<'a> {
+    review: &'a Review,
+    /// A finding may have thousands of occurrences, and this is all that is asked of most.
+    results: TiVec<ResultId, Standing>,
+    kept: FxHashSet<OccurrenceId>,
+}
 
-impl CountedOccurrences {
-    pub fn of(review: &Review) -> Self {
-        let ids = review.occurrences.ids();
-        let mut counted = Self(ids.map(|id| review.result_of(id).is_current()).collect());
-        counted.keep_unconfirmed(review);
+#[derive(Clone, Copy)]
+struct Standing {
+    round: u32,
+    is_current: bool,
+}
+
+impl<'a> CountedOccurrences<'a> {
+    pub fn of(review: &'a Review) -> Self {
+        let results = review.results.iter();
+        let results = results.map(|it| Standing { round: it.round, is_current: it.is_current() });
+        let mut counted = Self { review, results: results.collect(), kept: FxHashSet::default() };
+        counted.keep_unconfirmed();
         for finding in review.findings.iter() {
-            for &kept in &finding.timeline.kept_reports {
-                counted.0[kept] = true;
-            }
+            counted.kept.extend(&finding.timeline.kept_reports);
         }
         counted
     }
 
-    pub fn contains(&self, occurrence: OccurrenceId) -> bool {
-        self.0[occurrence]
+    pub fn contains(&self, id: OccurrenceId) -> bool {
+        self.counts(Member { id, result: self.review.occurrences[id].result })
+    }
+
+    fn counts(&self, member: Member) -> bool {
+        self.results[member.result].is_current || self.kept.contains(&member.id)
+    }
+
+    /// In order of arrival.
+    pub fn of_finding(&self, finding: FindingId) -> impl Iterator<Item = Member> {
+        let members = self.review.occurrences.of_finding(finding);
+        members.iter().copied().filter(|&member| self.counts(member))
+    }
+
+    pub fn round_of(&self, member: Member) -> u32 {
+        self.results[member.result].round
+    }
+
+    /// How a finding stood at the end of a round. The step's own round is the last in which
+    /// anything happened to the finding. `None` before it was first reported.
+    pub fn step_in(&self, finding: FindingId, round: u32) -> Option<Step> {
+        let mut step = self.review.findings[finding].timeline.last_step_until(round)?;
+        let is_open = step.change.status() == Status::Open;
+        if let Some(lead) = self.lead_of_repeat(finding, step.round, round) {
+            step.round = self.review.result_of(lead).round;
+            step.lead = lead;
+            if is_open {
+                step.change = Change::Persisting;
+            }
+        }
+        if is_open && step.round < round {
+            step.change = Change::Carried;
+        }
+        Some(step)
+    }
+
+    /// The best report of the last round that repeated a finding, `after` one and `until` another.
+    fn lead_of_repeat(&self, finding: FindingId, after: u32, until: u32) -> Option<OccurrenceId> {
+        let stored = &self.review.findings[finding];
+        let is_last_step = stored.timeline.steps.last().is_some_and(|last| last.round == after);
+        if is_last_step && stored.last_round <= until {
+            return (after < stored.last_round).then_some(stored.lead);
+        }
+        let members = self.review.occurrences.of_finding(finding).iter().copied();
+        let current = members.filter(|member| self.results[member.result].is_current);
+        let rounds = current.clone().map(|member| self.round_of(member));
+        let last = rounds.filter(|&round| after < round && round <= until).max()?;
+        let repeats = current.filter(|&member| self.round_of(member) == last);
+        best_report(self.review, repeats.map(|member| member.id))
     }
 
     /// 0.1.0 kept the reports at or above `confirm_fixes_at`, and did not list them in timelines.
-    fn keep_unconfirmed(&mut self, review: &Review) {
-        let mut floor_by_round = FxHashMap::default();
-        for round in review.rounds.iter() {
-            if let Some(floor) = round.settings.confirm_fixes_at {
-                floor_by_round.insert(round.number, floor);
-            }
+    fn keep_unconfirmed(&mut self) {
+        let review = self.review;
+        let mut rounds = FxHashSet::default();
+        for result in review.results.iter().filter(|result| result.superseded_by.is_some()) {
+            rounds.insert(result.round);
         }
-        if floor_by_round.is_empty() {
-            return;
-        }
-        let mut still_reported = FxHashSet::default();
-        let mut superseded = Vec::new();
-        for (id, occurrence) in review.occurrences.iter_enumerated() {
-            let round = review.result_of(id).round;
-            let Some(&floor) = floor_by_round.get(&round) else { continue };
-            if occurrence.entry.severity < floor || review.result_of(id).retraction.is_some() {
-                continue;
-            }
-            if self.0[id] {
-                still_reported.insert((occurrence.finding, round));
-            } else {
-                superseded.push((id, round));
-            }
-        }
-        for (id, round) in superseded {
-            self.0[id] = !still_reported.contains(&(review.occurrences[id].finding, round));
+        for round in review.rounds.iter().filter(|round| rounds.contains(&round.number)) {
+            let Some(floor) = round.settings.confirm_fixes_at else { continue };
+            let grave = review.occurrences_in_round(round.number).filter(|&id| {
+                review.occurrences[id].entry.severity >= floor
+                    && review.result_of(id).retraction.is_none()
+            });
+            let (current, superseded): (Vec<_>, Vec<_>) =
+                grave.partition(|&id| review.result_of(id).is_current());
+            let finding_of = |id: OccurrenceId| review.occurrences[id].finding;
+            let still_reported: FxHashSet<_> = current.into_iter().map(finding_of).collect();
+            let is_dropped = |&id: &OccurrenceId| !still_reported.contains(&finding_of(id));
+            self.kept.extend(superseded.into_iter().filter(is_dropped));
         }
     }
 }

@@ -6,20 +6,42 @@ use uuid::Uuid;
 
 use super::track::Track;
 use crate::model::names::{fold_local_id, ids_in, is_number, uuids_in};
-use crate::model::{Declaration, FindingId, OccurrenceId, Review, Status};
+use crate::model::{Claim, Declaration, FindingId, OccurrenceId, Review, Status};
 
 pub struct DeclarationResolver<'a> {
     review: &'a Review,
     by_uuid: FxHashMap<Uuid, FindingId>,
     /// The reports of the rounds that have been replayed.
-    earlier_rounds: LocalIds,
+    pub earlier_rounds: LocalIds,
 }
 
 /// Reports by their folded local id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LocalIds(FxHashMap<String, Vec<OccurrenceId>>);
 
+/// The questions that one result's declarations have asked, each with one finding of its answer.
+///
+/// An id may have been given to thousands of findings. To say the same of it again adds nothing, so
+/// a repeat is taken to name just one of them.
+#[derive(Default)]
+pub struct Repeats(FxHashMap<Question, Option<FindingId>>);
+
+/// All that decides which findings a local id names in one result.
+#[derive(PartialEq, Eq, Hash)]
+struct Question {
+    /// The id as the earlier rounds know it, and as the earlier runs do.
+    known_as: [Option<String>; 2],
+    is_number: bool,
+    of_round: Option<u32>,
+    claim: Claim,
+}
+
 impl LocalIds {
+    /// The likeliest of an id's spellings that a report has had.
+    fn known_spelling(&self, local_id: &str) -> Option<String> {
+        spellings(local_id).into_iter().map(fold_local_id).find(|id| self.0.contains_key(id))
+    }
+
     pub fn learn(&mut self, review: &Review, reports: impl IntoIterator<Item = OccurrenceId>) {
         // Most reviews have no declaration, and so no use for this.
         if review.declarations.is_empty() {
@@ -34,11 +56,11 @@ impl LocalIds {
 }
 
 impl<'a> DeclarationResolver<'a> {
-    pub fn new(review: &'a Review) -> Self {
+    pub fn new(review: &'a Review, earlier_rounds: LocalIds) -> Self {
         let has_declarations = !review.declarations.is_empty();
         let by_uuid =
             if has_declarations { review.findings_by_uuid() } else { FxHashMap::default() };
-        Self { review, by_uuid, earlier_rounds: LocalIds::default() }
+        Self { review, by_uuid, earlier_rounds }
     }
 
     /// Lets the declarations of later rounds name these reports.
@@ -52,6 +74,7 @@ impl<'a> DeclarationResolver<'a> {
         &self,
         declaration: &Declaration,
         earlier_runs: &LocalIds,
+        repeats: &mut Repeats,
         tracks: &TiSlice<FindingId, Track>,
     ) -> Vec<FindingId> {
         let mut findings = Vec::new();
@@ -62,6 +85,17 @@ impl<'a> DeclarationResolver<'a> {
                 findings.push(finding);
                 continue;
             }
+            let statement = &declaration.statement;
+            let question = Question {
+                known_as: [&self.earlier_rounds, earlier_runs].map(|it| it.known_spelling(name)),
+                is_number: is_number(name),
+                of_round: statement.of_round.filter(|&it| self.review.find_round(it).is_some()),
+                claim: statement.claim,
+            };
+            if let Some(&answer) = repeats.0.get(&question) {
+                findings.extend(answer);
+                continue;
+            }
             let mut occurrences = self.occurrences_named(name, declaration, &self.earlier_rounds);
             let of_earlier_runs = self.occurrences_named(name, declaration, earlier_runs);
             // A re-run answers about the last round, as its first run did. So its "S1 is fixed"
@@ -69,7 +103,9 @@ impl<'a> DeclarationResolver<'a> {
             if occurrences.is_empty() || !declaration.statement.claim.closes() {
                 occurrences.extend(of_earlier_runs);
             }
-            findings.extend(self.findings_meant(&occurrences, declaration, tracks));
+            let meant = self.findings_meant(&occurrences, declaration, tracks);
+            repeats.0.insert(question, meant.first().copied());
+            findings.extend(meant);
         }
         findings.sort_unstable();
         findings.dedup();
@@ -108,10 +144,8 @@ impl<'a> DeclarationResolver<'a> {
         known: &LocalIds,
     ) -> Vec<OccurrenceId> {
         let review = self.review;
-        let found = spellings(local_id)
-            .into_iter()
-            .find_map(|spelling| known.0.get(&fold_local_id(spelling)));
-        let mut occurrences = found.cloned().unwrap_or_default();
+        let Some(spelling) = known.known_spelling(local_id) else { return Vec::new() };
+        let mut occurrences = known.0[&spelling].clone();
         let agent = &review.results[declaration.result].agent;
         let is_own = |&id: &OccurrenceId| &review.result_of(id).agent == agent;
         // Every agent counts from 1, so a bare number never names another agent's finding.

@@ -4,8 +4,10 @@
 
 use super::replay::RoundContext;
 use super::track::Track;
-use crate::model::path::same_file;
 use crate::model::{Diff, DiffFile, GateOn, OccurrenceId, Severity};
+
+/// A path that could mean this many files of a diff tells too little to leave a finding out.
+const MAX_SPELLINGS: usize = 64;
 
 pub struct Gating<'c, 'a> {
     context: &'c RoundContext<'a>,
@@ -78,21 +80,20 @@ impl<'c, 'a> Gating<'c, 'a> {
             return !changed_files.is_empty();
         }
         // A report's lines are those of its own round, so that round's diff has a say too.
-        let touches = |file: &&DiffFile| file.touches(entry.line, entry.end_line);
+        let touches = |files: &[&DiffFile]| {
+            files.len() == MAX_SPELLINGS
+                || files.iter().any(|file| file.touches(entry.line, entry.end_line))
+        };
         let own_round = context.review.round(Some(result.round)).ok();
         let Some(own_diff) = own_round.and_then(|round| round.diff.as_ref()) else { return true };
-        changed_files.iter().any(touches) || spellings_in(own_diff, &entry.file).iter().any(touches)
+        touches(&changed_files) || touches(&spellings_in(own_diff, &entry.file))
     }
 }
 
-/// Every file of a diff that a path could mean.
+/// The files of a diff that a path could mean.
 fn spellings_in<'d>(diff: &'d Diff, path: &str) -> Vec<&'d DiffFile> {
     if let Some(file) = diff.file(path) {
         return vec![file];
     }
-    let could_be = |file: &&DiffFile| {
-        same_file(&file.path, path)
-            || file.renamed_from.as_ref().is_some_and(|old| same_file(old, path))
-    };
-    diff.files.iter().filter(could_be).collect()
+    diff.spellings(path).take(MAX_SPELLINGS).collect()
 }

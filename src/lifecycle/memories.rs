@@ -1,6 +1,7 @@
 //! Which of a review's dismissals are remembered.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use uuid::Uuid;
 
@@ -69,13 +70,12 @@ pub fn memories(review: &Review) -> BTreeMap<FindingId, Memory> {
             lineages.insert(action.finding, recall.lineage);
         }
     }
-    let members = review.occurrences_by_finding();
     for (id, action) in remembered {
         let Action { triage, results_seen, comment, actor, at, .. } = &review.actions[action];
         let &Triage::Dismiss { reason, up_to, .. } = triage else { continue };
-        let was_seen = |&&it: &&OccurrenceId| review.occurrences[it].result.index() < *results_seen;
-        let seen = members[id].iter().rev().filter(was_seen).take(MAX_REPORTS);
-        let reports: Vec<_> = seen.map(|&it| remembered_report(review, it)).collect();
+        let members = review.occurrences.of_finding(id).iter().rev();
+        let seen = members.filter(|it| it.result.index() < *results_seen).take(MAX_REPORTS);
+        let reports: Vec<_> = seen.map(|it| remembered_report(review, it.id)).collect();
         if reports.is_empty() {
             continue;
         }
@@ -113,10 +113,10 @@ fn remembered_report(review: &Review, id: OccurrenceId) -> RememberedReport {
             category: entry.category.clone(),
             file: entry.file.clone(),
             line: entry.line,
-            title: prefix(&entry.title, MAX_TEXT_BYTES).to_owned(),
-            description: prefix(&entry.description, MAX_TEXT_BYTES).to_owned(),
-            suggestion: prefix(&entry.suggestion, MAX_TEXT_BYTES).to_owned(),
-            extra: extra.map(|(key, value)| (key.clone(), value.clone())).collect(),
+            title: prefix(&entry.title, MAX_TEXT_BYTES).into(),
+            description: prefix(&entry.description, MAX_TEXT_BYTES).into(),
+            suggestion: prefix(&entry.suggestion, MAX_TEXT_BYTES).into(),
+            extra: Arc::new(extra.map(|(key, value)| (key.clone(), value.clone())).collect()),
             ..Entry::at(String::new())
         },
         agent: result.agent.clone(),

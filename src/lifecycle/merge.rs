@@ -40,7 +40,9 @@ pub fn merge_record(review: &Review, claim: MergeClaim) -> MergeRecord {
         otherwise_closed: Vec::new(),
     };
     for (id, finding) in review.findings.iter_enumerated() {
-        let Some(step) = number.and_then(|it| finding.timeline.in_round(it)) else { continue };
+        let Some(step) = number.and_then(|it| finding.timeline.last_step_until(it)) else {
+            continue;
+        };
         match step.change.status() {
             Status::Open => record.open.push((id, step.severity)),
             Status::Fixed => record.fixed.push(id),

@@ -1,8 +1,9 @@
 //! Statuses and verdicts, as a function of results, grouping, triage and settings.
 //!
-//! The rounds are replayed by number on every write, so the order in which results arrived leaves
-//! no trace. `docs/lifecycle.md` states the rules.
+//! The rounds are replayed by number, so the order in which results arrived leaves no trace.
+//! `docs/lifecycle.md` states the rules.
 
+mod checkpoint;
 mod counted;
 mod coverage;
 mod declarations;
@@ -21,6 +22,9 @@ mod testimony;
 mod track;
 mod verdict;
 
+use std::sync::Arc;
+
+pub use self::checkpoint::Checkpoint;
 pub use self::counted::CountedOccurrences;
 pub use self::coverage::coverage_of_findings;
 pub use self::hindsight::with_hindsight;
@@ -31,11 +35,18 @@ pub use self::overrides::{override_for, why_override_ended};
 pub use self::supersession::supersede;
 use self::verdict::Judgement;
 pub use self::verdict::require_agents;
-use crate::model::{Outcome, Review, Status, Time};
+use crate::model::{CodeVersions, Outcome, Review, Status, Time};
 
 /// Runs the rules, and brings the findings, the rounds' outcomes and the header up to date.
 pub fn settle(review: &mut Review) {
-    let settled = replay::replay(review);
+    settle_from(review, &mut None);
+}
+
+/// Gives what [`settle`] gives, and skips the rounds before a checkpoint where that still holds.
+/// Leaves the checkpoint from which the next write can start.
+pub fn settle_from(review: &mut Review, checkpoint: &mut Option<Arc<Checkpoint>>) {
+    let code = CodeVersions::of(review);
+    let settled = replay::replay(review, &code, checkpoint.as_deref());
     for (id, finding) in settled.findings.into_iter_enumerated() {
         review.findings.replace(id, finding);
     }
@@ -48,6 +59,17 @@ pub fn settle(review: &mut Review) {
         }
     }
     summarise(review);
+    debug_assert!(checkpoint.is_none() || is_settled(review), "a checkpoint changed an outcome");
+    if let Some(progress) = settled.progress {
+        *checkpoint = Some(Arc::new(Checkpoint::new(progress, review.clone(), code)));
+    }
+}
+
+fn is_settled(review: &Review) -> bool {
+    let mut afresh = review.clone();
+    settle(&mut afresh);
+    afresh.findings.changes_since(&review.findings).is_empty()
+        && afresh.rounds.changes_since(&review.rounds).is_empty()
 }
 
 /// Sets the fields of the header that sum up the rest of the review.

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use typed_index_collections::{TiVec, ti_vec};
 
-use super::coverage::{Coverage, FileSet};
-use super::declarations::DeclarationResolver;
+use super::checkpoint::Checkpoint;
+use super::coverage::Coverage;
+use super::declarations::{DeclarationResolver, LocalIds};
 use super::gating::Gating;
 use super::marks::Marks;
 use super::stances::Stances;
@@ -23,7 +24,10 @@ use crate::model::{
 /// What the rules decided.
 pub struct Settled {
     pub findings: TiVec<FindingId, Finding>,
+    /// Those of the rounds that were replayed.
     pub judgements: Vec<(RoundId, Judgement)>,
+    /// How things stood before the highest round, if the replay came by there.
+    pub progress: Option<Progress>,
 }
 
 /// One round, with what the rules need to know about it.
@@ -89,22 +93,36 @@ struct RoundRecords<'a> {
     actions: Vec<ActionId>,
 }
 
-pub fn replay(review: &Review) -> Settled {
+/// What the rules carry from one round to the next.
+#[derive(Clone, Default)]
+pub struct Progress {
+    /// The number of the last round that has been replayed, or 0.
+    pub round: u32,
+    tracks: TiVec<FindingId, Track>,
+    stances: Stances,
+    local_ids: LocalIds,
+}
+
+/// Replays the rounds after a checkpoint, or all of them if it does not hold for this review.
+pub fn replay(review: &Review, code: &CodeVersions, checkpoint: Option<&Checkpoint>) -> Settled {
     let rounds = review.rounds_by_number();
     let renames = review.renames();
-    let code = CodeVersions::of(review);
-    let returns = returns_to_earlier_code(&rounds, &code);
-    let mut records_by_round = records_by_round(review);
-    let mut tracks: TiVec<FindingId, Track> =
-        review.findings.iter().map(|_| Track::default()).collect();
-    let mut resolver = DeclarationResolver::new(review);
-    let mut stances = Stances::default();
-    let mut files_in_diffs = FileSet::default();
+    let returns = returns_to_earlier_code(&rounds, code);
+    let resumed = checkpoint.and_then(|checkpoint| checkpoint.progress_for(review, code, &returns));
+    let Progress { round: settled_until, mut tracks, mut stances, local_ids } =
+        resumed.cloned().unwrap_or_default();
+    tracks.resize_with(review.findings.len(), Track::default);
+    let mut records_by_round = records_by_round(review, settled_until);
+    let mut resolver = DeclarationResolver::new(review, local_ids);
     let mut returned_to: FxHashMap<u32, (RoundContext, Stances)> = FxHashMap::default();
     let mut judgements = Vec::new();
     let mut last_rules: Option<Rc<SuppressionRules>> = None;
+    let mut progress = None;
 
-    for &(round_id, round) in &rounds {
+    for (index, &(round_id, round)) in rounds.iter().enumerate() {
+        if round.number <= settled_until {
+            continue;
+        }
         let records = records_by_round.remove(&round.number).unwrap_or_default();
         // Rules seldom change, so rounds share what has been compiled of them.
         let unchanged = last_rules.take().filter(|rules| rules.are_those_of(round));
@@ -114,8 +132,8 @@ pub fn replay(review: &Review) -> Settled {
             review,
             round,
             results: records.results,
-            coverage: Coverage::of(round, &mut files_in_diffs),
-            code: &code,
+            coverage: Coverage::of(round),
+            code,
             renames: &renames,
             rules: rules.clone(),
             is_returned_to: returns.values().any(|&earlier| earlier == round.number),
@@ -133,11 +151,19 @@ pub fn replay(review: &Review) -> Settled {
         stances.update(&context, &activities, &tracks);
 
         let gating = Gating::of(&context);
-        let is_first_round = judgements.is_empty();
-        let judgement = verdict::judge(&context, &gating, &stances, &tracks, is_first_round);
+        let judgement = verdict::judge(&context, &gating, &stances, &tracks, index == 0);
         judgements.push((round_id, judgement));
         if context.is_returned_to {
             returned_to.insert(round.number, (context, stances.clone()));
+        }
+        // Nearly every write is to the highest round, so the next can start from the one before.
+        if index + 2 == rounds.len() && returned_to.is_empty() {
+            progress = Some(Progress {
+                round: round.number,
+                tracks: tracks.clone(),
+                stances: stances.clone(),
+                local_ids: resolver.earlier_rounds.clone(),
+            });
         }
     }
 
@@ -146,7 +172,7 @@ pub fn replay(review: &Review) -> Settled {
     for (id, track) in tracks.into_iter_enumerated() {
         findings.push(track.into_finding(&review.findings[id], review, &renames, &marks));
     }
-    Settled { findings, judgements }
+    Settled { findings, judgements, progress }
 }
 
 /// For each round that comes back to code which the review had left, as a force-push does: the
@@ -170,27 +196,27 @@ fn returns_to_earlier_code(
     returns
 }
 
-fn records_by_round(review: &Review) -> BTreeMap<u32, RoundRecords<'_>> {
+fn records_by_round(review: &Review, after: u32) -> BTreeMap<u32, RoundRecords<'_>> {
     let mut by_round: BTreeMap<u32, RoundRecords> = BTreeMap::new();
     for (id, result) in review.results.iter_enumerated() {
-        if result.retraction.is_none() {
+        if result.round > after && result.retraction.is_none() {
             let results = &mut by_round.entry(result.round).or_default().results;
             results.entry(result.reviewer()).or_default().push(id);
         }
     }
-    for (id, action) in review.actions.iter_enumerated() {
+    for (id, action) in review.actions.iter_enumerated().filter(|(_, it)| it.round > after) {
         by_round.entry(action.round).or_default().actions.push(id);
     }
     by_round
 }
 
 /// Sorts what a round holds by the finding that it is about.
-fn activities<'a>(
-    context: &RoundContext<'a>,
+fn activities(
+    context: &RoundContext,
     actions: &[ActionId],
     resolver: &DeclarationResolver,
     tracks: &TiVec<FindingId, Track>,
-) -> TiVec<FindingId, RoundActivity<'a>> {
+) -> TiVec<FindingId, RoundActivity> {
     let mut activities: TiVec<FindingId, _> = ti_vec![RoundActivity::default(); tracks.len()];
     for results in context.results.values() {
         for (finding, testimony) in testimonies(context, results, resolver, tracks) {

@@ -1,12 +1,13 @@
 //! Who stands by a finding. It stays open until each of them has let go of it for a reason.
 
 use super::replay::RoundContext;
-use crate::model::{AgentResult, OccurrenceId, Review, Reviewer, Severity, Time};
+use crate::model::{AgentResult, OccurrenceId, ResultId, Review, Reviewer, Severity, Time};
 
 /// A reviewer that has reported the finding, or has called it open.
 #[derive(Clone)]
-struct Reporter<'a> {
-    reviewer: Reviewer<'a>,
+struct Reporter {
+    /// One of its results, which names it.
+    result: ResultId,
     /// The report that it stands by. One that has only called the finding open has none.
     report: Option<OccurrenceId>,
     /// The last round in which it stood by the finding.
@@ -16,14 +17,20 @@ struct Reporter<'a> {
 }
 
 #[derive(Clone, Default)]
-pub struct Reporters<'a>(Vec<Reporter<'a>>);
+pub struct Reporters(Vec<Reporter>);
 
 fn severity_of(review: &Review, report: Option<OccurrenceId>) -> Option<Severity> {
     report.map(|id| review.occurrences[id].entry.severity)
 }
 
-impl<'a> Reporters<'a> {
-    fn standing(&self) -> impl Iterator<Item = &Reporter<'a>> {
+impl Reporter {
+    fn reviewer<'a>(&self, review: &'a Review) -> Reviewer<'a> {
+        review.results[self.result].reviewer()
+    }
+}
+
+impl Reporters {
+    fn standing(&self) -> impl Iterator<Item = &Reporter> {
         self.0.iter().filter(|reporter| reporter.lapsed_at.is_none())
     }
 
@@ -32,9 +39,9 @@ impl<'a> Reporters<'a> {
     }
 
     /// The agents that have reported the finding, by name.
-    pub fn agents(&self) -> Vec<String> {
+    pub fn agents(&self, review: &Review) -> Vec<String> {
         let reported = self.0.iter().filter(|reporter| reporter.report.is_some());
-        let mut agents: Vec<_> = reported.map(|reporter| reporter.reviewer.agent).collect();
+        let mut agents: Vec<_> = reported.map(|reporter| reporter.reviewer(review).agent).collect();
         agents.sort_unstable();
         agents.dedup();
         agents.into_iter().map(str::to_owned).collect()
@@ -42,7 +49,7 @@ impl<'a> Reporters<'a> {
 
     /// The gravest of the agent's own reports, if it has made one.
     pub fn severity_reported_by(&self, review: &Review, agent: &str) -> Option<Severity> {
-        let own = self.0.iter().filter(|reporter| reporter.reviewer.agent == agent);
+        let own = self.0.iter().filter(|reporter| reporter.reviewer(review).agent == agent);
         own.filter_map(|reporter| severity_of(review, reporter.report)).max()
     }
 
@@ -55,17 +62,19 @@ impl<'a> Reporters<'a> {
         latest
     }
 
-    /// Records that a reviewer reports the finding in this round, or with no report calls it open.
+    /// Records that a result's reviewer reports the finding in this round, or with no report calls
+    /// it open.
     pub fn uphold(
         &mut self,
         context: &RoundContext,
-        reviewer: Reviewer<'a>,
+        result: ResultId,
         mut report: Option<OccurrenceId>,
     ) {
         let review = context.review;
+        let reviewer = review.results[result].reviewer();
         let round = context.round.number;
         let new_severity = severity_of(review, report);
-        if let Some(index) = self.0.iter().position(|known| known.reviewer == reviewer) {
+        if let Some(index) = self.0.iter().position(|known| known.reviewer(review) == reviewer) {
             let known = self.0.remove(index);
             let old_severity = severity_of(review, known.report);
             // On the same code, a re-run does not lower what holds the change back.
@@ -79,20 +88,21 @@ impl<'a> Reporters<'a> {
         }
         // When an agent's work is split up in a new way, the finding moves to the part that has it.
         self.0.retain(|other| {
-            other.reviewer.agent != reviewer.agent
+            other.reviewer(review).agent != reviewer.agent
                 || other.round == round
                 || context.is_same_code_as(other.round)
                 || severity_of(review, other.report) > new_severity
         });
-        self.0.push(Reporter { reviewer, report, round, lapsed_at: None });
+        self.0.push(Reporter { result, report, round, lapsed_at: None });
     }
 
     /// Records that an agent calls the finding fixed or invalid. That is its own word only, and
     /// does not outweigh another part of its work that reports the finding in this same round.
-    pub fn release(&mut self, result: &AgentResult) {
+    pub fn release(&mut self, review: &Review, result: &AgentResult) {
         for reporter in &mut self.0 {
-            let is_own = reporter.reviewer == result.reviewer()
-                || (reporter.reviewer.agent == result.agent && reporter.round < result.round);
+            let is_own = reporter.reviewer(review) == result.reviewer()
+                || (reporter.reviewer(review).agent == result.agent
+                    && reporter.round < result.round);
             if is_own && reporter.lapsed_at.is_none() {
                 reporter.lapsed_at = Some(result.at);
             }
@@ -110,11 +120,11 @@ impl<'a> Reporters<'a> {
             {
                 continue;
             }
-            let Some(result) = context.answer_for(reporter.reviewer) else { continue };
+            let Some(result) = context.answer_for(reporter.reviewer(review)) else { continue };
             let report = reporter.report.unwrap_or(lead);
             let severity = review.occurrences[report].entry.severity;
             let file = context.file_of(report);
-            if context.coverage.covers(review, reporter.reviewer.agent, report, file)
+            if context.coverage.covers(review, reporter.reviewer(review).agent, report, file)
                 && !context.round.settings.needs_confirming(severity)
             {
                 reporter.lapsed_at = Some(result.at);
@@ -148,9 +158,9 @@ impl<'a> Reporters<'a> {
     }
 
     /// Takes back in those that stood by the finding at an earlier time.
-    pub fn restore(&mut self, then: &Self) {
+    pub fn restore(&mut self, review: &Review, then: &Self) {
         for reporter in then.standing() {
-            self.0.retain(|known| known.reviewer != reporter.reviewer);
+            self.0.retain(|known| known.reviewer(review) != reporter.reviewer(review));
             self.0.push(reporter.clone());
         }
     }

@@ -8,7 +8,8 @@ use super::gating::Gating;
 use super::replay::RoundContext;
 use super::track::{RoundActivity, Track};
 use crate::model::{
-    AgentResult, CodeComparison, FindingId, Reason, ReasonCode, Reviewer, Severity, Status, Verdict,
+    AgentResult, CodeComparison, FindingId, Reason, ReasonCode, ResultId, Reviewer, Severity,
+    Status, Verdict,
 };
 
 /// Settling findings below this severity does not answer a BLOCKING verdict.
@@ -16,19 +17,19 @@ const MIN_SEVERITY_BEHIND_A_BLOCK: Severity = Severity::High;
 
 /// Each reviewer's latest successful result, in this round or an earlier one.
 #[derive(Clone, Default)]
-pub struct Stances<'a>(BTreeMap<Reviewer<'a>, Stance<'a>>);
+pub struct Stances(BTreeMap<(String, Option<String>), Stance>);
 
 #[derive(Clone)]
-pub struct Stance<'a> {
-    result: &'a AgentResult,
+pub struct Stance {
+    result: ResultId,
     /// The gravest findings that it reported or called open. An objection is taken to be about
     /// them.
     gravest_findings: Vec<FindingId>,
     gravest_severity: Severity,
 }
 
-impl<'a> Stances<'a> {
-    pub fn iter(&self) -> impl Iterator<Item = &Stance<'a>> {
+impl Stances {
+    pub fn iter(&self) -> impl Iterator<Item = &Stance> {
         self.0.values()
     }
 
@@ -39,23 +40,24 @@ impl<'a> Stances<'a> {
 
     pub fn update(
         &mut self,
-        context: &RoundContext<'a>,
-        activities: &TiSlice<FindingId, RoundActivity<'a>>,
+        context: &RoundContext,
+        activities: &TiSlice<FindingId, RoundActivity>,
         tracks: &TiSlice<FindingId, Track>,
     ) {
         let review = context.review;
-        for result in context.current_results().filter(|result| !result.failed()) {
-            let stance =
-                Stance { result, gravest_findings: Vec::new(), gravest_severity: Severity::Info };
-            self.0.insert(result.reviewer(), stance);
+        let mut of_round = BTreeMap::new();
+        for &result in context.results.values().flatten() {
+            if review.results[result].stands() {
+                let gravest_findings = Vec::new();
+                let stance = Stance { result, gravest_findings, gravest_severity: Severity::Info };
+                of_round.insert(review.results[result].reviewer(), stance);
+            }
         }
         for (finding, activity) in activities.iter_enumerated() {
             for testimony in &activity.testimonies {
-                let Some(stance) = self.0.get_mut(&testimony.reviewer) else { continue };
-                if stance.result.round != context.round.number
-                    || tracks[finding].status.is_none()
-                    || testimony.closing(review).is_some()
-                {
+                let reviewer = review.results[testimony.result].reviewer();
+                let Some(stance) = of_round.get_mut(&reviewer) else { continue };
+                if tracks[finding].status.is_none() || testimony.closing(review).is_some() {
                     continue;
                 }
                 let reports = testimony.reports.iter();
@@ -63,10 +65,13 @@ impl<'a> Stances<'a> {
                 stance.add_finding(finding, reported.unwrap_or(tracks[finding].severity()));
             }
         }
+        for (Reviewer { agent, part }, stance) in of_round {
+            self.0.insert((agent.to_owned(), part.map(str::to_owned)), stance);
+        }
     }
 }
 
-impl Stance<'_> {
+impl Stance {
     fn add_finding(&mut self, finding: FindingId, severity: Severity) {
         if severity > self.gravest_severity {
             self.gravest_severity = severity;
@@ -84,11 +89,12 @@ impl Stance<'_> {
         gating: &Gating,
         tracks: &TiSlice<FindingId, Track>,
     ) -> (Reason, Vec<FindingId>) {
-        let reviewer = self.result.reviewer();
-        let round = self.result.round;
+        let result = &context.review.results[self.result];
+        let reviewer = result.reviewer();
+        let round = result.round;
         let no_objection =
-            |message| (self.reason_with(ReasonCode::NoObjection, message), Vec::new());
-        let Some(said) = self.result.stated_verdict else {
+            |message| (reason_with(result, ReasonCode::NoObjection, message), Vec::new());
+        let Some(said) = result.stated_verdict else {
             return no_objection(format!(
                 "{reviewer} took no stance in round {round}, and no open finding holds the change \
                  back"
@@ -96,9 +102,9 @@ impl Stance<'_> {
         };
         let what_it_said = format!("{reviewer} said {said} in round {round}");
         if said == Verdict::Approved {
-            return (self.reason_with(ReasonCode::AgentVerdict, what_it_said), Vec::new());
+            return (reason_with(result, ReasonCode::AgentVerdict, what_it_said), Vec::new());
         }
-        if self.is_retired(context) {
+        if is_retired(context, result) {
             return no_objection(format!(
                 "{what_it_said}, on other code, and is no longer expected"
             ));
@@ -118,28 +124,12 @@ impl Stance<'_> {
             return no_objection(format!("{what_it_said}, over findings that {how}"));
         }
 
-        let mut reason = self.reason_with(ReasonCode::AgentVerdict, what_it_said);
+        let mut reason = reason_with(result, ReasonCode::AgentVerdict, what_it_said);
         reason.verdict = said;
         reason.way_out = Some(self.way_out(context, rests_on_findings));
         unsettled
             .retain(|&finding| rests_on_findings && tracks[finding].status == Some(Status::Open));
         (reason, unsettled)
-    }
-
-    fn reason_with(&self, code: ReasonCode, message: String) -> Reason {
-        let agent = Some(self.result.agent.clone());
-        Reason { code, verdict: Verdict::Approved, agent, message, way_out: None }
-    }
-
-    /// An agent that nobody expects any more will not review again, so it must not block for ever.
-    fn is_retired(&self, context: &RoundContext) -> bool {
-        let round = context.round;
-        let agent = &self.result.agent;
-        let expected = round.expected_agents();
-        !expected.is_empty()
-            && !expected.contains(agent)
-            && !round.settings.agents.contains(agent)
-            && context.code.compare(self.result.round, round.number) == CodeComparison::Changed
     }
 
     /// A finding that a person has rated lower, or that the settings play down, is settled too.
@@ -158,14 +148,15 @@ impl Stance<'_> {
     }
 
     fn way_out(&self, context: &RoundContext, rests_on_findings: bool) -> String {
-        let reviewer = self.result.reviewer();
+        let result = &context.review.results[self.result];
+        let reviewer = result.reviewer();
         let mut way_out = if rests_on_findings {
             let severity = self.gravest_severity;
             format!("dismiss its {severity} findings, or fix them and have {reviewer} review again")
         } else {
             format!("have {reviewer} review again, or override the verdict")
         };
-        if self.result.round < context.round.number {
+        if result.round < context.round.number {
             way_out += if reviewer.part.is_some() {
                 "; if that part no longer exists, retract its result"
             } else {
@@ -174,4 +165,19 @@ impl Stance<'_> {
         }
         way_out
     }
+}
+
+fn reason_with(result: &AgentResult, code: ReasonCode, message: String) -> Reason {
+    let agent = Some(result.agent.clone());
+    Reason { code, verdict: Verdict::Approved, agent, message, way_out: None }
+}
+
+/// An agent that nobody expects any more will not review again, so it must not block for ever.
+fn is_retired(context: &RoundContext, result: &AgentResult) -> bool {
+    let round = context.round;
+    let expected = round.expected_agents();
+    !expected.is_empty()
+        && !expected.contains(&result.agent)
+        && !round.settings.agents.contains(&result.agent)
+        && context.code.compare(result.round, round.number) == CodeComparison::Changed
 }

@@ -8,25 +8,26 @@ use std::collections::BTreeMap;
 
 use typed_index_collections::TiSlice;
 
-use super::declarations::{DeclarationResolver, LocalIds};
+use super::declarations::{DeclarationResolver, LocalIds, Repeats};
 use super::replay::RoundContext;
 use super::track::Track;
 use crate::matching::are_two_problems;
 use crate::model::{
     Claim, Declaration, DeclarationId, FindingId, OccurrenceId, Position, ResultId, Review,
-    Reviewer, Severity,
+    Severity,
 };
 
 #[derive(Clone)]
-pub struct Testimony<'a> {
-    pub reviewer: Reviewer<'a>,
+pub struct Testimony {
+    /// One of the reviewer's results in the round, which names it.
+    pub result: ResultId,
     /// The reports that count, in order of arrival.
     pub reports: Vec<OccurrenceId>,
     /// The declarations that have not been followed by a later word.
     pub declarations: Vec<DeclarationId>,
 }
 
-impl Testimony<'_> {
+impl Testimony {
     /// The declaration by which the reviewer lets go of the finding, unless it also stands by it.
     pub fn closing(&self, review: &Review) -> Option<DeclarationId> {
         let claim = |&id: &DeclarationId| review.declarations[id].statement.claim;
@@ -56,12 +57,12 @@ struct Mention {
 }
 
 /// Takes one reviewer's results of a round, in order of arrival.
-pub fn testimonies<'a>(
-    context: &RoundContext<'a>,
+pub fn testimonies(
+    context: &RoundContext,
     results: &[ResultId],
     resolver: &DeclarationResolver,
     tracks: &TiSlice<FindingId, Track>,
-) -> BTreeMap<FindingId, Testimony<'a>> {
+) -> BTreeMap<FindingId, Testimony> {
     let review = context.review;
     let mut testimonies: BTreeMap<FindingId, Testimony> = BTreeMap::new();
     let mut earlier_runs = LocalIds::default();
@@ -73,7 +74,7 @@ pub fn testimonies<'a>(
         testimonies.retain(|_, kept| !kept.reports.is_empty() || !kept.declarations.is_empty());
         for (finding, mention) in mentions {
             let testimony = testimonies.entry(finding).or_insert_with(|| Testimony {
-                reviewer: review.results[result].reviewer(),
+                result,
                 reports: Vec::new(),
                 declarations: Vec::new(),
             });
@@ -98,13 +99,14 @@ fn mentions(
     for id in review.occurrences_of(result) {
         mentions.entry(review.occurrences[id].finding).or_default().reports.push(id);
     }
+    let mut repeats = Repeats::default();
     for id in review.declarations_of(result) {
         let declaration = &review.declarations[id];
         // A failed run may keep a finding open, but it may never close one.
         if review.results[result].failed() && declaration.statement.claim.closes() {
             continue;
         }
-        for finding in resolver.resolve(declaration, earlier_runs, tracks) {
+        for finding in resolver.resolve(declaration, earlier_runs, &mut repeats, tracks) {
             mentions.entry(finding).or_default().declarations.push(id);
         }
     }

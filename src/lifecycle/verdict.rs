@@ -20,7 +20,7 @@ const MAX_ERROR_CHARS: usize = 200;
 const MAX_RECALLS_NAMED: usize = 10;
 const LIFT_THE_OVERRIDE: &str = "a person can lift the override, or override the verdict again";
 
-type Tracks<'a> = TiSlice<FindingId, Track<'a>>;
+type Tracks = TiSlice<FindingId, Track>;
 
 pub struct Judgement {
     pub outcome: Outcome,

@@ -47,7 +47,7 @@ pub fn match_uuids(
 fn own_uuids(entry: &Entry) -> Vec<Uuid> {
     let mut uuids = Vec::new();
     uuids.extend(entry.local_id.as_deref().and_then(bare_uuid));
-    for (key, value) in &entry.extra {
+    for (key, value) in entry.extra.iter() {
         if let Some(uuid) = value.as_str().and_then(bare_uuid)
             && ID_FIELDS.contains(&key.replace(['_', '-'], "").to_lowercase().as_str())
         {

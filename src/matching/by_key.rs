@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dismissed::DismissedFindings;
 use super::split::SplitKeys;
-use super::{Arrival, Match};
+use super::{Arrival, Match, recent};
 use crate::model::{Dedup, Entry, MatchedBy, OccurrenceId, Review};
 
 pub fn match_keys(
@@ -50,19 +50,18 @@ pub fn match_keys(
 
 /// The stored occurrences whose key an arriving entry could share, the best last.
 fn occurrences_on_arriving_lines(review: &Review, arrival: &Arrival) -> Vec<OccurrenceId> {
-    let is_exact = review.header.dedup == Dedup::Exact;
-    let lines: FxHashSet<u32> = arrival.entries.iter().map(|entry| entry.line).collect();
-    let mut found = Vec::new();
-    for (id, occurrence) in review.occurrences.iter_enumerated() {
-        let line = occurrence.entry.line;
-        if !lines.contains(&line) {
-            continue;
-        }
-        // Code moves between rounds, so a key is trusted only within one.
-        if is_exact || (line > 0 && review.result_of(id).round == arrival.round) {
-            found.push(id);
-        }
+    // Code moves between rounds, so a key is trusted only within one.
+    let mut found: Vec<_> = review.occurrences_in_round(arrival.round).collect();
+    if review.header.dedup == Dedup::Exact {
+        // A finding has only one key, but for those that a merge has brought it.
+        let regroupings = review.actions.iter().filter_map(|action| action.triage.regrouping());
+        found.extend(regroupings.flat_map(|(_, moved)| moved));
+        found = recent::of_review(review, found);
+    } else {
+        found.retain(|&id| review.occurrences[id].entry.line > 0);
     }
+    let lines: FxHashSet<u32> = arrival.entries.iter().map(|entry| entry.line).collect();
+    found.retain(|&id| lines.contains(&review.occurrences[id].entry.line));
     // After a split, several findings share a key. The agent's own wins, and then a current one.
     found.sort_by_key(|&id| {
         let result = review.result_of(id);

@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dismissed::DismissedFindings;
-use super::{Arrival, Match, taken_findings};
+use super::{Arrival, Match, recent, taken_findings};
 use crate::model::{Entry, FindingId, MatchedBy, Review};
 
 #[derive(PartialEq, Eq, Hash)]
@@ -49,7 +49,8 @@ pub fn match_repeats(
     let taken = taken_findings(matches);
     // A finding that this round has reported already has not moved, so it is no repeat.
     let mut unavailable = FxHashSet::default();
-    for occurrence in review.occurrences.iter() {
+    for id in recent::of_review(review, review.occurrences_in_round(arrival.round)) {
+        let occurrence = &review.occurrences[id];
         if taken.contains(&occurrence.finding) {
             continue;
         }

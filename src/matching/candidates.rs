@@ -7,7 +7,7 @@ use typed_index_collections::{TiVec, ti_vec};
 
 use super::lexicon::{Bag, TermId};
 use super::vectors::Vectors;
-use super::{Arrival, Lexicon};
+use super::{Arrival, Lexicon, recent};
 use crate::model::names::fold_local_id;
 use crate::model::path::file_name;
 use crate::model::{Entry, FindingId, OccurrenceId, Renames, Review};
@@ -18,8 +18,6 @@ const MAX_POSTINGS: usize = 600;
 const MAX_BY_TERMS: usize = 8;
 /// How many places are chosen above an entry's line, and how many below.
 const MAX_NEIGHBOURS: usize = 2;
-/// How many of a finding's occurrences are compared. These are its latest.
-const MAX_MEMBERS: usize = 16;
 
 /// For each term of the arrival, the findings that use it. All lists share one allocation.
 struct Postings {
@@ -78,26 +76,28 @@ impl<'a> CandidateIndex<'a> {
         arrival: &Arrival,
         renames: &Renames<'a>,
     ) -> Self {
-        let (stored_bags, arriving_bags) = lexicon.bags.split_at(review.occurrences.next_id());
+        let first_arriving = review.occurrences.next_id();
+        let (stored_bags, arriving_bags): (Vec<_>, Vec<_>) =
+            lexicon.bags.iter().partition(|&(&id, _)| id < first_arriving);
         let mut is_arriving: TiVec<TermId, bool> = ti_vec![false; lexicon.term_count()];
-        for &(term, _) in arriving_bags.iter().flatten() {
+        for &(term, _) in arriving_bags.iter().flat_map(|&(_, bag)| bag) {
             is_arriving[term] = true;
         }
         let mut capacities: TiVec<TermId, usize> = ti_vec![0; lexicon.term_count()];
-        for &(term, _) in stored_bags.iter().flatten() {
+        for &(term, _) in stored_bags.iter().flat_map(|&(_, bag)| bag) {
             if is_arriving[term] {
                 capacities[term] += 1;
             }
         }
 
-        let mut members = review.occurrences_by_finding();
+        let members: TiVec<FindingId, Vec<_>> =
+            review.findings.ids().map(|id| recent::of_finding(review, id).collect()).collect();
         let mut postings = Postings::with_capacities(&capacities);
         let mut locations = Vec::with_capacity(stored_bags.len());
         let mut by_own_local_id = FxHashMap::default();
-        for (finding, members) in members.iter_mut_enumerated() {
-            members.drain(..members.len().saturating_sub(MAX_MEMBERS));
-            for &member in members.iter() {
-                for &(term, _) in &stored_bags[member] {
+        for (finding, members) in members.iter_enumerated() {
+            for &member in members {
+                for &(term, _) in &lexicon.bags[&member] {
                     if is_arriving[term] {
                         postings.add(term, finding);
                     }

@@ -46,14 +46,11 @@ pub struct DismissedFindings<'a> {
 
 impl<'a> DismissedFindings<'a> {
     pub fn new(review: &'a Review, arrival: &'a Arrival<'a>) -> Self {
-        let mut members: FxHashMap<FindingId, Vec<Member>> =
-            dismissed_by_people(review).into_iter().map(|finding| (finding, Vec::new())).collect();
-        for (id, occurrence) in review.occurrences.iter_enumerated().rev() {
-            if let Some(of_finding) = members.get_mut(&occurrence.finding)
-                && of_finding.len() < MAX_MEMBERS
-            {
-                of_finding.push(Member { id, subject: OnceCell::new() });
-            }
+        let mut members = FxHashMap::default();
+        for finding in dismissed_by_people(review) {
+            let latest = review.occurrences.latest_of_finding(finding, MAX_MEMBERS).iter().rev();
+            let latest = latest.map(|member| Member { id: member.id, subject: OnceCell::new() });
+            members.insert(finding, latest.collect());
         }
         Self {
             review,

@@ -1,13 +1,14 @@
-//! The terms of a review's occurrences, numbered once and kept while the review is in memory.
+//! The terms of a review's recent occurrences, numbered once and kept while the review is in memory.
 //!
-//! This is only a cache. An empty lexicon gives the same matches, and fills itself on first use.
+//! This is only a cache. An empty lexicon fills itself on first use, and gives the same matches, but
+//! for which of two equally rare terms comes first.
 
 use std::sync::LazyLock;
 
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
-use typed_index_collections::TiVec;
 
+use super::recent;
 use crate::model::{Entry, OccurrenceId, Review};
 use crate::text::prefix;
 use crate::text::terms::{self, TermKind};
@@ -57,7 +58,7 @@ struct Term {
 pub struct Lexicon {
     terms: FxHashMap<CompactString, Term>,
     /// An arriving entry's bag is under the id that its occurrence is about to get.
-    pub(super) bags: TiVec<OccurrenceId, Bag>,
+    pub(super) bags: FxHashMap<OccurrenceId, Bag>,
 }
 
 impl Lexicon {
@@ -65,13 +66,18 @@ impl Lexicon {
         self.terms.len()
     }
 
-    /// Adds the stored occurrences that it lacks, and then the entries that will follow them.
+    /// Makes its bags those of the recent occurrences, and of the entries that will follow them.
     pub(super) fn extend(&mut self, review: &Review, arriving: &[Entry]) {
-        self.bags.truncate(review.occurrences.len());
-        let lacking = review.occurrences.iter().skip(self.bags.len());
-        for entry in lacking.map(|occurrence| &occurrence.entry).chain(arriving) {
+        let mut known = std::mem::take(&mut self.bags);
+        self.bags.reserve(known.len() + arriving.len());
+        for id in recent::of_review(review, []) {
+            let bag = known.remove(&id);
+            let bag = bag.unwrap_or_else(|| self.bag_of(&review.occurrences[id].entry));
+            self.bags.insert(id, bag);
+        }
+        for (index, entry) in arriving.iter().enumerate() {
             let bag = self.bag_of(entry);
-            self.bags.push(bag);
+            self.bags.insert(OccurrenceId::from(review.occurrences.len() + index), bag);
         }
     }
 

@@ -12,6 +12,7 @@ mod lessons;
 mod lexicon;
 mod precedents;
 mod recall;
+mod recent;
 mod sameness;
 mod similarity;
 mod split;

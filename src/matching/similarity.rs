@@ -69,6 +69,9 @@ pub fn match_similar_text(
     dismissed: &DismissedFindings,
     matches: &mut [Match],
 ) {
+    if !matches.contains(&Match::New) {
+        return;
+    }
     lexicon.extend(review, arrival.entries);
     let mut scorer = Scorer::new(review, lexicon, arrival);
     let mut taken = taken_findings(matches);
@@ -141,7 +144,7 @@ impl<'a> Scorer<'a> {
         let entry = &self.arrival.entries[entry_index];
         let own_id = OccurrenceId::from(self.review.occurrences.len() + entry_index);
         let file = self.renames.latest(&entry.file, self.arrival.round);
-        let mut candidates = self.index.by_terms(&self.lexicon.bags[own_id], &self.vectors, taken);
+        let mut candidates = self.index.by_terms(&self.lexicon.bags[&own_id], &self.vectors, taken);
         candidates.extend(self.index.by_location(file, entry.line));
         candidates.extend(self.index.by_local_id(entry));
         candidates.sort_unstable();

@@ -61,12 +61,12 @@ pub fn reports_that_follow(
     let staying = wordings(review, &staying);
     undecided.retain(|&id| {
         let entry = &review.occurrences[id].entry;
-        if staying.iter().any(|other| has_same_words(entry, other)) {
+        if staying.iter().any(|other| entry.has_words_of(other)) {
             return false;
         }
         // With nothing left behind to compare with, only a word-for-word repeat is sure to belong.
         let is_alike = |others: &[&Entry]| others.iter().any(|other| say_the_same(entry, other));
-        leaving.iter().any(|other| has_same_words(entry, other))
+        leaving.iter().any(|other| entry.has_words_of(other))
             || (!staying.is_empty() && is_alike(&leaving) && !is_alike(&staying))
     });
     undecided
@@ -76,15 +76,10 @@ fn wordings<'a>(review: &'a Review, occurrences: &[OccurrenceId]) -> Vec<&'a Ent
     let mut wordings: Vec<&Entry> = Vec::new();
     for &id in occurrences {
         let entry = &review.occurrences[id].entry;
-        if wordings.len() < MAX_WORDINGS
-            && !wordings.iter().any(|known| has_same_words(entry, known))
+        if wordings.len() < MAX_WORDINGS && !wordings.iter().any(|known| entry.has_words_of(known))
         {
             wordings.push(entry);
         }
     }
     wordings
-}
-
-fn has_same_words(one: &Entry, other: &Entry) -> bool {
-    one.title == other.title && one.description == other.description
 }

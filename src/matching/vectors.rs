@@ -1,6 +1,7 @@
 //! Entries as vectors of terms, weighted by how rare each term is in the review (TF-IDF).
 
-use typed_index_collections::{TiSlice, TiVec, ti_vec};
+use rustc_hash::FxHashMap;
+use typed_index_collections::{TiVec, ti_vec};
 
 use super::Lexicon;
 use super::lexicon::{Bag, TermId};
@@ -11,10 +12,10 @@ use crate::model::{OccurrenceId, Review};
 const UNSEEN_OCCURRENCES: f32 = 10.0;
 
 pub struct Vectors<'a> {
-    bags: &'a TiSlice<OccurrenceId, Bag>,
+    bags: &'a FxHashMap<OccurrenceId, Bag>,
     rarity: TiVec<TermId, f32>,
-    /// The length of each vector. It is worked out on first use, and is 0 until then.
-    lengths: TiVec<OccurrenceId, f32>,
+    /// The length of each vector. It is worked out on first use.
+    lengths: FxHashMap<OccurrenceId, f32>,
     /// A dense vector to add sparse ones into. Every method leaves it all 0.
     scratch: TiVec<TermId, f32>,
 }
@@ -23,7 +24,7 @@ impl<'a> Vectors<'a> {
     pub fn new(review: &Review, lexicon: &'a Lexicon) -> Self {
         let mut uses: TiVec<TermId, u32> = ti_vec![0; lexicon.term_count()];
         let mut total = UNSEEN_OCCURRENCES;
-        for (id, bag) in lexicon.bags.iter_enumerated() {
+        for (&id, bag) in &lexicon.bags {
             let is_arriving = id >= review.occurrences.next_id();
             if is_arriving || review.result_of(id).is_current() {
                 total += 1.0;
@@ -35,7 +36,7 @@ impl<'a> Vectors<'a> {
         Self {
             bags: &lexicon.bags,
             rarity: uses.iter().map(|&uses| (total / uses.max(1) as f32).ln()).collect(),
-            lengths: ti_vec![0.0; lexicon.bags.len()],
+            lengths: FxHashMap::default(),
             scratch: ti_vec![0.0; uses.len()],
         }
     }
@@ -50,12 +51,12 @@ impl<'a> Vectors<'a> {
         let mut cosines = Vec::with_capacity(others.len());
         for &other in others {
             let mut dot_product = 0.0;
-            for &(term, weight) in &self.bags[other] {
+            for &(term, weight) in &self.bags[&other] {
                 dot_product += self.scratch[term] * weight * self.rarity[term];
             }
             cosines.push(dot_product / self.length(other));
         }
-        for &(term, _) in &self.bags[own] {
+        for &(term, _) in &self.bags[&own] {
             self.scratch[term] = 0.0;
         }
         cosines
@@ -68,7 +69,7 @@ impl<'a> Vectors<'a> {
         }
         let mut squares = 0.0;
         for &member in members {
-            for &(term, _) in &self.bags[member] {
+            for &(term, _) in &self.bags[&member] {
                 squares += std::mem::take(&mut self.scratch[term]).powi(2);
             }
         }
@@ -77,20 +78,19 @@ impl<'a> Vectors<'a> {
 
     fn add_unit_vector(&mut self, id: OccurrenceId) {
         let length = self.length(id);
-        for &(term, weight) in &self.bags[id] {
+        for &(term, weight) in &self.bags[&id] {
             self.scratch[term] += weight * self.rarity[term] / length;
         }
     }
 
     fn length(&mut self, id: OccurrenceId) -> f32 {
-        if self.lengths[id] == 0.0 {
+        *self.lengths.entry(id).or_insert_with(|| {
             let mut squares = 0.0;
-            for &(term, weight) in &self.bags[id] {
+            for &(term, weight) in &self.bags[&id] {
                 squares += (weight * self.rarity[term]).powi(2);
             }
-            self.lengths[id] = root_above_zero(squares);
-        }
-        self.lengths[id]
+            root_above_zero(squares)
+        })
     }
 }
 

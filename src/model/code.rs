@@ -19,7 +19,7 @@ pub enum CodeComparison {
     Unknown,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Code {
     /// The lowest round that is on this code.
     first_round: u32,
@@ -103,6 +103,12 @@ impl CodeVersions {
         } else {
             CodeComparison::Unknown
         }
+    }
+
+    /// Whether both know the same of the rounds up to this one. A later round can change that, by
+    /// linking a commit with a diff.
+    pub fn agrees_until(&self, other: &Self, last: u32) -> bool {
+        self.0.iter().all(|(&round, code)| round > last || other.0.get(&round) == Some(code))
     }
 
     pub fn are_same(&self, one: u32, other: u32) -> bool {

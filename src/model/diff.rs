@@ -1,9 +1,10 @@
 //! What a round's diff says: which files changed, where, and under which names.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
-use super::DocumentId;
-use super::path::same_file;
+use super::{DocumentId, PathIndex};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,6 +22,28 @@ pub struct Diff {
     pub stored_by_agent: Option<String>,
     /// Where it replaced a diff of other content: how many results the review held then.
     pub results_on_other_code: usize,
+    #[serde(skip)]
+    pub index: DiffIndex,
+}
+
+/// Finds a diff's files by any spelling. It is made on first use, and is no part of the diff's value.
+#[derive(Debug, Default)]
+pub struct DiffIndex {
+    paths: OnceLock<PathIndex>,
+    old_paths: OnceLock<PathIndex>,
+}
+
+/// A diff is copied to be edited, so the copy gets an index of its own.
+impl Clone for DiffIndex {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl PartialEq for DiffIndex {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -43,12 +66,34 @@ impl Diff {
             return Some(&self.files[index]);
         }
         // The diff's paths are whole, so its `index.ts` is not `src/index.ts`.
-        let mut spellings =
-            self.files.iter().filter(|file| file.path.contains('/') && same_file(&file.path, path));
+        let spellings = self.paths().spellings(path).map(|index| &self.files[index]);
+        let mut spellings = spellings.filter(|file| file.path.contains('/'));
         match (spellings.next(), spellings.next()) {
             (Some(only), None) => Some(only),
             _ => None,
         }
+    }
+
+    /// Every file that a path could mean, by its new name or its old.
+    pub fn spellings(&self, path: &str) -> impl Iterator<Item = &DiffFile> {
+        let indexes = self.paths().spellings(path).chain(self.old_paths().spellings(path));
+        indexes.map(|index| &self.files[index])
+    }
+
+    /// Whether a path is surely that of one of its files, by the new name or the old.
+    pub fn surely_has(&self, path: &str) -> bool {
+        self.paths().surely_has(path) || self.old_paths().surely_has(path)
+    }
+
+    fn paths(&self) -> &PathIndex {
+        let paths = self.files.iter().map(|file| file.path.as_str());
+        self.index.paths.get_or_init(|| paths.enumerate().collect())
+    }
+
+    fn old_paths(&self) -> &PathIndex {
+        let files = self.files.iter().enumerate();
+        let paths = files.filter_map(|(index, file)| Some((index, file.renamed_from.as_deref()?)));
+        self.index.old_paths.get_or_init(|| paths.collect())
     }
 
     /// Line 0 means the whole file, which is in the diff when any part of it is.

@@ -67,7 +67,8 @@ impl Finding {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timeline {
-    /// One for each round in which something happened to the finding.
+    /// One for each round in which something happened to the finding. A round that only reported it
+    /// again needs none, as its occurrences tell that. 0.1.0 kept those too.
     pub steps: Vec<Step>,
     /// Every change of status, oldest first.
     #[serde(rename = "moves")]
@@ -81,14 +82,11 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    /// How the finding stood at the end of a round. `None` before it was first reported.
-    pub fn in_round(&self, round: u32) -> Option<Step> {
+    /// The last step up to the end of a round, which tells the finding's status and severity then.
+    /// `None` before it was first reported.
+    pub fn last_step_until(&self, round: u32) -> Option<Step> {
         let count = self.steps.partition_point(|step| step.round <= round);
-        let mut step = *self.steps[..count].last()?;
-        if step.round < round && step.change.status() == Status::Open {
-            step.change = Change::Carried;
-        }
-        Some(step)
+        self.steps[..count].last().copied()
     }
 
     /// The changes of status up to the end of a round.

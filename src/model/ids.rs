@@ -19,19 +19,19 @@ macro_rules! positions {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(transparent)]
-        pub struct $name(usize);
+        pub struct $name(u32);
 
         impl Position for $name {}
 
         impl From<usize> for $name {
             fn from(index: usize) -> Self {
-                Self(index)
+                Self(index as u32)
             }
         }
 
         impl From<$name> for usize {
             fn from(id: $name) -> usize {
-                id.0
+                id.0 as usize
             }
         }
     )+};

@@ -12,6 +12,8 @@ pub struct Limits {
     pub rounds: u32,
     /// The occurrences of one review. It also bounds its results, declarations and actions.
     pub occurrences: usize,
+    /// The text of one review, as [`super::Review::text_bytes`] counts it.
+    pub review_bytes: usize,
 }
 
 impl Limits {
@@ -22,6 +24,7 @@ impl Limits {
         name_bytes: 512,
         rounds: 1_000,
         occurrences: 200_000,
+        review_bytes: 96 << 20,
     };
 
     /// Paths are indexed, and PostgreSQL refuses index entries over about 2,700 bytes.

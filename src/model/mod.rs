@@ -11,7 +11,9 @@ mod limits;
 mod memory;
 mod merge;
 pub mod names;
+mod occurrences;
 pub mod path;
+mod path_index;
 mod project;
 mod records;
 mod renames;
@@ -37,6 +39,8 @@ pub use self::ids::{
 pub use self::limits::Limits;
 pub use self::memory::{FileHistory, Memory, PastFinding, RememberedReport};
 pub use self::merge::{MergeOverride, MergeRecord};
+pub use self::occurrences::{Member, Occurrences};
+pub use self::path_index::PathIndex;
 pub use self::project::{Project, Settings, Suppression};
 pub use self::records::{RecordChange, Records};
 pub use self::renames::Renames;

@@ -1,7 +1,9 @@
 //! What one agent sent for one round.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
@@ -121,16 +123,16 @@ pub struct Entry {
     pub line: u32,
     pub end_line: u32,
     /// Empty where the agent gave none; see [`Entry::headline`].
-    pub title: String,
-    pub description: String,
-    pub suggestion: String,
+    pub title: ArcStr,
+    pub description: ArcStr,
+    pub suggestion: ArcStr,
     pub confidence: Option<Confidence>,
     pub confidence_score: Option<f64>,
     pub scope: Option<String>,
     pub verify: Option<String>,
     pub see_verbose: Option<bool>,
     /// The fields that have no counterpart above.
-    pub extra: Map<String, Value>,
+    pub extra: Arc<Map<String, Value>>,
 }
 
 impl Entry {
@@ -143,15 +145,15 @@ impl Entry {
             file: String::new(),
             line: 0,
             end_line: 0,
-            title: String::new(),
-            description: String::new(),
-            suggestion: String::new(),
+            title: ArcStr::new(),
+            description: ArcStr::new(),
+            suggestion: ArcStr::new(),
             confidence: None,
             confidence_score: None,
             scope: None,
             verify: None,
             see_verbose: None,
-            extra: Map::new(),
+            extra: Arc::default(),
         }
     }
 
@@ -164,6 +166,10 @@ impl Entry {
     /// half of a secret that redaction would not find.
     pub fn headline(&self) -> Cow<'_, str> {
         if self.title.is_empty() { headline(&self.description) } else { Cow::Borrowed(&self.title) }
+    }
+
+    pub fn has_words_of(&self, other: &Self) -> bool {
+        self.title == other.title && self.description == other.description
     }
 
     pub fn text_bytes(&self) -> usize {

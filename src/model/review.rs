@@ -2,13 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use typed_index_collections::{TiVec, ti_vec};
 use uuid::Uuid;
 
 use super::{
     Action, ActionId, AgentResult, Declaration, DeclarationId, Dedup, Finding, FindingId,
-    MergeRecord, Occurrence, OccurrenceId, Outcome, Project, Records, Renames, ResultId,
-    ReviewState, Reviewer, Round, RoundId, Time, Triage, Verdict,
+    MergeRecord, Occurrence, OccurrenceId, Occurrences, Outcome, Project, Records, Renames,
+    ResultId, ReviewState, Reviewer, Round, RoundId, Time, Triage, Verdict,
 };
 use crate::error::{Error, Result};
 
@@ -28,7 +27,7 @@ pub struct Review {
     pub rounds: Records<RoundId, Round>,
     pub results: Records<ResultId, AgentResult>,
     /// A result's occurrences lie together, in the order of its entries.
-    pub occurrences: Records<OccurrenceId, Occurrence>,
+    pub occurrences: Occurrences,
     /// A result's declarations lie together too.
     pub declarations: Records<DeclarationId, Declaration>,
     pub findings: Records<FindingId, Finding>,
@@ -75,6 +74,9 @@ pub struct RequestReceipt {
 }
 
 impl Review {
+    /// A review of more occurrences than this is large.
+    pub const LARGE: usize = 1_000;
+
     /// A review that holds nothing yet.
     pub fn new(project: &Project, name: &str, now: Time) -> Self {
         let header = ReviewHeader {
@@ -100,7 +102,7 @@ impl Review {
             header,
             rounds: Records::default(),
             results: Records::default(),
-            occurrences: Records::default(),
+            occurrences: Occurrences::default(),
             declarations: Records::default(),
             findings: Records::default(),
             actions: Records::default(),
@@ -113,7 +115,28 @@ impl Review {
 
     /// Whether work on all of it takes long enough to hold up other requests.
     pub fn is_large(&self) -> bool {
-        self.occurrences.len() > 1_000
+        self.occurrences.len() > Self::LARGE || self.occurrences.text_bytes() > 2 << 20
+    }
+
+    /// Roughly the size of the text that it holds in memory, where repeated words are held once.
+    pub fn text_bytes(&self) -> usize {
+        const BYTES_A_PATH: usize = 100;
+        let length = |text: &Option<String>| text.as_ref().map_or(0, String::len);
+        let mut bytes = self.occurrences.text_bytes();
+        for result in self.results.iter() {
+            bytes += length(&result.summary) + length(&result.error);
+            bytes += result.warnings.iter().map(|warning| warning.message.len()).sum::<usize>();
+        }
+        for Declaration { statement, .. } in self.declarations.iter() {
+            bytes += statement.reference.len() + statement.note.len();
+        }
+        for round in self.rounds.iter() {
+            let paths = round.diff.as_ref().map_or(0, |diff| diff.files.len())
+                + round.plan.files.as_ref().map_or(0, Vec::len)
+                + round.suppressions.len();
+            bytes += paths * BYTES_A_PATH;
+        }
+        bytes + self.actions.iter().map(|action| length(&action.comment)).sum::<usize>()
     }
 
     pub fn rounds_by_number(&self) -> Vec<(RoundId, &Round)> {
@@ -127,7 +150,10 @@ impl Review {
     }
 
     pub fn find_round(&self, number: u32) -> Option<RoundId> {
-        self.rounds.ids().find(|&id| self.rounds[id].number == number)
+        let has_number = |&id: &RoundId| self.rounds.get(id).is_some_and(|it| it.number == number);
+        // Rounds are nearly always opened in order.
+        let likely = RoundId::from(number.saturating_sub(1) as usize);
+        [likely].into_iter().chain(self.rounds.ids()).find(has_number)
     }
 
     /// The round with this number, or the highest for `None`.
@@ -188,19 +214,15 @@ impl Review {
         (start..end).map(DeclarationId::from)
     }
 
-    /// Each finding's occurrences, in order of arrival.
-    pub fn occurrences_by_finding(&self) -> TiVec<FindingId, Vec<OccurrenceId>> {
-        let mut by_finding = ti_vec![Vec::new(); self.findings.len()];
-        for (id, occurrence) in self.occurrences.iter_enumerated() {
-            let of_finding: &mut Vec<_> = &mut by_finding[occurrence.finding];
-            of_finding.push(id);
-        }
-        by_finding
+    /// The occurrences of all of a round's results, in order of arrival.
+    pub fn occurrences_in_round(&self, round: u32) -> impl Iterator<Item = OccurrenceId> {
+        let results = self.results.ids().filter(move |&id| self.results[id].round == round);
+        results.flat_map(|result| self.occurrences_of(result))
     }
 
     /// One finding's occurrences, in order of arrival.
     pub fn occurrences_of_finding(&self, finding: FindingId) -> Vec<OccurrenceId> {
-        self.occurrences.ids().filter(|&id| self.occurrences[id].finding == finding).collect()
+        self.occurrences.of_finding(finding).iter().map(|member| member.id).collect()
     }
 
     /// For each finding whose last change of status by an action was a dismissal, that action.

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::markdown;
 use crate::error::{Error, Result};
+use crate::lifecycle::CountedOccurrences;
 use crate::model::time::rfc3339;
 use crate::model::{
     AgentResult, Confidence, Entry, ResultId, Review, Severity, Time, Verdict, Word,
@@ -132,15 +133,16 @@ fn issues_of<'a>(
     findings: impl Iterator<Item = &'a FindingView>,
 ) -> Vec<Entry> {
     let findings_by_uuid = review.findings_by_uuid();
+    let counted = CountedOccurrences::of(review);
     let mut issues = Vec::new();
     for finding in findings {
-        let timeline = &review.findings[findings_by_uuid[&finding.id]].timeline;
-        let Some(step) = timeline.in_round(round.summary.number) else { continue };
+        let id = findings_by_uuid[&finding.id];
+        let Some(step) = counted.step_in(id, round.summary.number) else { continue };
         issues.push(Entry {
             local_id: None,
             severity: finding.severity,
             file: finding.file.clone(),
-            description: finding.description.clone(),
+            description: finding.description.as_str().into(),
             ..review.occurrences[step.lead].entry.clone()
         });
     }

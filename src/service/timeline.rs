@@ -56,7 +56,8 @@ impl ShownRound {
     fn of(review: &Review, round: &Round) -> Self {
         let mut before = BTreeMap::new();
         for finding in review.findings.iter() {
-            let step = round.number.checked_sub(1).and_then(|it| finding.timeline.in_round(it));
+            let step =
+                round.number.checked_sub(1).and_then(|it| finding.timeline.last_step_until(it));
             before.extend(step.map(|step| (finding.uuid, step.change.status())));
         }
         let version = RoundVersion::of(review, round.number);

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use tokio::sync::mpsc;
+use tokio::sync::{Mutex, mpsc};
 
 pub use self::db::OpenMode;
 use self::db::{Database, sql};
@@ -33,7 +33,7 @@ pub use self::record::queue::Written;
 pub use self::record::redact::Redacted;
 pub use self::record::review_list::{ListedReview, ProjectActivity, ReviewFilter, ReviewSearch};
 pub use self::record::tokens::NewToken;
-use self::record::{cache::Cache, queue::Job};
+use self::record::{cache::Cache, queue::Job, turns::Turns};
 pub use self::webhooks::TurnOutcome;
 use crate::error::{Error, Result};
 use crate::model::{Limits, Time, time};
@@ -43,6 +43,9 @@ use crate::model::{Limits, Time, time};
 pub struct Store {
     database: Database,
     cache: Arc<Cache>,
+    turns: Arc<Turns>,
+    /// Large reviews are loaded one at a time.
+    large_loads: Arc<Mutex<()>>,
     jobs: mpsc::Sender<Job>,
     fixed_time: Option<Time>,
     pub limits: Limits,
@@ -53,7 +56,15 @@ impl Store {
         let database = Database::open(url, mode).await?;
         let cache = Arc::default();
         let jobs = record::writer::start(&database, &cache, limits)?;
-        let store = Self { database, cache, jobs, fixed_time: None, limits };
+        let store = Self {
+            database,
+            cache,
+            turns: Arc::default(),
+            large_loads: Arc::default(),
+            jobs,
+            fixed_time: None,
+            limits,
+        };
         if mode != OpenMode::ReadOnly {
             store.rebuild_outdated().await.context("cannot finish the upgrade")?;
         }

@@ -1,5 +1,7 @@
 //! An agent's result, its occurrences, and the answer to posting one.
 
+use std::sync::Arc;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -71,15 +73,15 @@ impl OccurrenceView {
             file: entry.file,
             line: entry.line,
             end_line: entry.end_line,
-            description: entry.description,
-            suggestion: entry.suggestion,
+            description: entry.description.to_string(),
+            suggestion: entry.suggestion.to_string(),
             confidence: entry.confidence,
             confidence_score: entry.confidence_score,
             scope: entry.scope,
             verify: entry.verify,
             see_verbose: entry.see_verbose,
             verbose: None,
-            extra: entry.extra.into(),
+            extra: Arc::unwrap_or_clone(entry.extra).into(),
         }
     }
 }

@@ -9,8 +9,8 @@ use utoipa::ToSchema;
 use super::{FindingView, ResultSummary, RoundFinding, findings_in};
 use crate::lifecycle::{self, CountedOccurrences};
 use crate::model::{
-    CodeVersions, Mode, OccurrenceId, Outcome, Review, Round, Settings, Severity, Status, Verdict,
-    Word,
+    CodeVersions, FindingId, Mode, OccurrenceId, Outcome, Review, Round, Settings, Severity,
+    Status, Verdict, Word,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -174,9 +174,12 @@ impl RoundStats {
             ..Self::default()
         };
         let counted = CountedOccurrences::of(review);
-        for mut reports in review.occurrences_by_finding() {
-            reports.retain(|&id| counted.contains(id) && review.result_of(id).round == round);
-            stats.add_finding(review, &reports);
+        let mut by_finding: BTreeMap<FindingId, Vec<OccurrenceId>> = BTreeMap::new();
+        for id in review.occurrences_in_round(round).filter(|&id| counted.contains(id)) {
+            by_finding.entry(review.occurrences[id].finding).or_default().push(id);
+        }
+        for reports in by_finding.values() {
+            stats.add_finding(review, reports);
         }
         stats.duplicates = stats.reported - stats.unique;
         stats

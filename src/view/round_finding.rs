@@ -1,8 +1,10 @@
 //! The findings of a review as they stood at the end of one round.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use typed_index_collections::{TiVec, ti_vec};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -11,8 +13,8 @@ use super::finding::resembled;
 use crate::lifecycle::CountedOccurrences;
 use crate::matching::are_two_problems;
 use crate::model::{
-    Change, CodeVersions, Entry, Finding, FindingId, OccurrenceId, Position, Renames, Review,
-    Round, Severity, Status, Step, finding_key,
+    Change, CodeVersions, Entry, Finding, FindingId, Member, OccurrenceId, Renames, ResultId,
+    Review, Round, Severity, Status, Step, finding_key,
 };
 
 /// How many different things are shown of one finding, besides its lead.
@@ -102,23 +104,21 @@ impl RoundFinding {
 pub fn findings_in(review: &Review, round: &Round) -> Vec<RoundFinding> {
     let counted = CountedOccurrences::of(review);
     let renames = review.renames();
-    let code = CodeVersions::of(review);
+    let still_said = results_that_still_speak(review, round.number);
     let mut findings = Vec::new();
-    for (id, mut members) in review.occurrences_by_finding().into_iter_enumerated() {
-        let finding = &review.findings[id];
-        let Some(step) = finding.timeline.in_round(round.number) else { continue };
-        members.retain(|&id| counted.contains(id) && review.result_of(id).round <= round.number);
-        let mut agents: Vec<_> =
-            members.iter().map(|&id| review.result_of(id).agent.as_str()).collect();
-        agents.sort_unstable();
-        agents.dedup();
+    for (id, finding) in review.findings.iter_enumerated() {
+        let Some(step) = counted.step_in(id, round.number) else { continue };
+        let members = || counted.of_finding(id).filter(|&it| counted.round_of(it) <= round.number);
+        let lead_round = review.result_of(step.lead).round;
+        let standing =
+            members().filter(|&it| still_said[it.result] || counted.round_of(it) == lead_round);
         let mut view = view_at_step(review, round, &renames, finding, step);
-        view.agents = agents.into_iter().map(str::to_owned).collect();
+        view.agents = agents_among(review, finding, members());
         findings.push(RoundFinding {
             change: step.change,
             holds_back: holds_back(round, id, &view),
             resembles: resembled(review, finding),
-            other_reports: other_reports(review, round, &code, step.lead, &members),
+            other_reports: other_reports(review, step.lead, standing),
             finding: view,
         });
     }
@@ -134,30 +134,32 @@ fn holds_back(round: &Round, id: FindingId, finding: &FindingView) -> bool {
     }
 }
 
-/// `members` are the finding's reports that count, up to this round.
+fn agents_among(
+    review: &Review,
+    finding: &Finding,
+    members: impl Iterator<Item = Member>,
+) -> Vec<String> {
+    let mut agents = BTreeSet::new();
+    for member in members {
+        agents.insert(&review.results[member.result].agent);
+        if agents.len() == finding.agents.len() {
+            break;
+        }
+    }
+    agents.into_iter().cloned().collect()
+}
+
+/// `standing` are the finding's reports that no later review has replaced.
 fn other_reports(
     review: &Review,
-    round: &Round,
-    code: &CodeVersions,
     lead: OccurrenceId,
-    members: &[OccurrenceId],
+    standing: impl Iterator<Item = Member>,
 ) -> Vec<OtherReport> {
     let mut others = Vec::new();
-    if members.len() < 2 {
-        return others;
-    }
-    let lead_round = review.result_of(lead).round;
     let mut shown: Vec<&Entry> = vec![&review.occurrences[lead].entry];
-    for &id in members {
+    for Member { id, .. } in standing.filter(|member| member.id != lead) {
         let occurrence = &review.occurrences[id];
         let entry = &occurrence.entry;
-        let own_round = review.result_of(id).round;
-        let is_current = own_round == lead_round
-            || code.are_same(own_round, round.number)
-            || !has_reviewed_since(review, id, round.number);
-        if id == lead || !is_current {
-            continue;
-        }
         if others.len() < MAX_OTHER_REPORTS
             && shown.iter().all(|known| are_two_problems(entry, known))
         {
@@ -167,24 +169,27 @@ fn other_reports(
                 agent: review.result_of(id).agent.clone(),
                 severity: entry.severity,
                 title: entry.headline().into_owned(),
-                description: entry.description.clone(),
-                suggestion: entry.suggestion.clone(),
+                description: entry.description.to_string(),
+                suggestion: entry.suggestion.to_string(),
             });
         }
     }
     others
 }
 
-/// Whether a report's reviewer has answered in a later round, up to this one.
-fn has_reviewed_since(review: &Review, report: OccurrenceId, until: u32) -> bool {
-    let own = review.result_of(report);
-    let mut later_results = review.results.iter().skip(review.occurrences[report].result.index());
-    later_results.any(|result| {
-        own.round < result.round
-            && result.round <= until
-            && result.stands()
-            && result.reviewer() == own.reviewer()
-    })
+/// For each result, whether it is of a round's code, or else its reviewer's last word up to then.
+fn results_that_still_speak(review: &Review, round: u32) -> TiVec<ResultId, bool> {
+    let code = CodeVersions::of(review);
+    let mut still_speaks = ti_vec![false; review.results.len()];
+    let mut last_answers = BTreeMap::new();
+    for (id, result) in review.results.iter_enumerated().rev() {
+        let last_answer = last_answers.entry(result.reviewer()).or_insert(0);
+        still_speaks[id] = *last_answer <= result.round || code.are_same(result.round, round);
+        if result.round <= round && result.stands() {
+            *last_answer = result.round.max(*last_answer);
+        }
+    }
+    still_speaks
 }
 
 /// A finding with the words, the place and the status that it had at the end of a round.

@@ -64,15 +64,15 @@ fn any_entry(random: &mut Rng, number: usize) -> Entry {
         file: format!("{number}{}", any_text(random)),
         line: random.u32(1..),
         end_line: random.u32(..),
-        title: any_text(random),
-        description: any_text(random),
-        suggestion: any_text(random),
+        title: any_text(random).into(),
+        description: any_text(random).into(),
+        suggestion: any_text(random).into(),
         confidence: maybe(random, any_word::<Confidence>),
         confidence_score: maybe(random, Rng::f64),
         scope: maybe(random, any_text),
         verify: maybe(random, any_text),
         see_verbose: maybe(random, Rng::bool),
-        extra: any_object(random, 2),
+        extra: any_object(random, 2).into(),
     }
 }
 

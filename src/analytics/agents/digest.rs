@@ -4,12 +4,10 @@
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use typed_index_collections::{TiSlice, TiVec};
+use typed_index_collections::TiVec;
 
 use crate::lifecycle::CountedOccurrences;
-use crate::model::{
-    AgentResult, Confidence, Dismissal, Finding, FindingId, OccurrenceId, ResultId, Review, Status,
-};
+use crate::model::{AgentResult, Confidence, Dismissal, Finding, ResultId, Review, Status};
 
 /// What the confidence levels are called, in the order of [`Contribution::by_confidence`].
 pub const CONFIDENCE_NAMES: [&str; 4] = ["unstated", "low", "medium", "high"];
@@ -76,13 +74,9 @@ impl OutcomeCounts {
 impl<'a> ScorecardsDigest<'a> {
     pub fn of(review: &'a Review) -> Self {
         let counted = CountedOccurrences::of(review);
-        let mut reports = review.occurrences_by_finding();
-        for of_finding in &mut reports {
-            of_finding.retain(|&id| counted.contains(id));
-        }
         Self {
-            agents: contributions(review, &reports, |result| Some(&result.agent)),
-            models: contributions(review, &reports, |result| result.model.as_deref()),
+            agents: contributions(review, &counted, |result| Some(&result.agent)),
+            models: contributions(review, &counted, |result| result.model.as_deref()),
         }
     }
 }
@@ -98,7 +92,7 @@ struct Reporter {
 /// One contribution for each name that `name_of` gives, in order of first appearance.
 fn contributions<'a>(
     review: &'a Review,
-    reports: &TiSlice<FindingId, Vec<OccurrenceId>>,
+    counted: &CountedOccurrences,
     name_of: fn(&AgentResult) -> Option<&str>,
 ) -> Vec<Contribution<'a>> {
     let mut contributions: Vec<Contribution> = Vec::new();
@@ -118,19 +112,17 @@ fn contributions<'a>(
         position_by_result.push(Some(position));
     }
 
-    let mut reporters = Vec::new();
+    let mut reporters: Vec<Reporter> = Vec::new();
     for (id, finding) in review.findings.iter_enumerated() {
         reporters.clear();
-        for &report in &reports[id] {
-            let occurrence = &review.occurrences[report];
-            reporters.push(Reporter {
-                position: position_by_result[occurrence.result],
-                confidence: occurrence.entry.confidence,
-            });
+        // Each reporter keeps the confidence of its first report.
+        for report in counted.of_finding(id) {
+            let position = position_by_result[report.result];
+            if reporters.iter().all(|known| known.position != position) {
+                let confidence = review.occurrences[report.id].entry.confidence;
+                reporters.push(Reporter { position, confidence });
+            }
         }
-        // The sort is stable, so each reporter keeps the confidence of its first report.
-        reporters.sort_by_key(|reporter| reporter.position);
-        reporters.dedup_by_key(|reporter| reporter.position);
         for reporter in &reporters {
             if let Some(position) = reporter.position {
                 contributions[position].add_finding(finding, reporter, &reporters);

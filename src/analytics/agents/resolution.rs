@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::lifecycle::CountedOccurrences;
-use crate::model::{AgentResult, MergeRecord, OccurrenceId, Position, ResultId, Review};
+use crate::model::{AgentResult, Member, MergeRecord, Position, ResultId, Review};
 
 #[derive(Serialize, Deserialize)]
 pub struct ResolutionDigest<'a> {
@@ -26,11 +26,10 @@ pub struct Resolved {
 impl<'a> ResolutionDigest<'a> {
     pub fn of(review: &'a Review, merge: &MergeRecord) -> Self {
         let counted = CountedOccurrences::of(review);
-        let reports = review.occurrences_by_finding();
         let is_late = |result: ResultId| result.index() >= merge.results_seen;
-        let counted_then = |id: OccurrenceId| {
-            let is_replaced_late = review.result_of(id).superseded_by.is_some_and(is_late);
-            !is_late(review.occurrences[id].result) && (counted.contains(id) || is_replaced_late)
+        let counted_then = |&&Member { id, result }: &&Member| {
+            let is_replaced_late = review.results[result].superseded_by.is_some_and(is_late);
+            !is_late(result) && (counted.contains(id) || is_replaced_late)
         };
         let not_fixed = merge.open.iter().map(|(id, _)| id).chain(&merge.otherwise_closed);
         let outcomes =
@@ -38,9 +37,9 @@ impl<'a> ResolutionDigest<'a> {
         let tally = |name_of: fn(&AgentResult) -> Option<&str>| {
             let mut by_name: BTreeMap<&str, Resolved> = BTreeMap::new();
             for (finding, is_fixed) in outcomes.clone() {
-                let reports = reports[finding].iter().filter(|&&id| counted_then(id));
+                let reports = review.occurrences.of_finding(finding).iter().filter(counted_then);
                 let names: BTreeSet<_> =
-                    reports.filter_map(|&id| name_of(review.result_of(id))).collect();
+                    reports.filter_map(|it| name_of(&review.results[it.result])).collect();
                 for name in names {
                     let resolved = by_name.entry(name).or_default();
                     resolved.reported += 1;

@@ -7,16 +7,17 @@ mod lines;
 mod rewritten;
 mod secret;
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 pub use self::secret::Secret;
-use super::{Context, Draft};
-use crate::matching::Lexicon;
+use super::{Context, Draft, Workings};
 use crate::model::{
-    AgentResult, Diff, DocumentId, Entry, EventType, NewEvent, Note, Plan, Position, Project,
-    Records, Round, Settings, Statement, Suppression,
+    AgentResult, Diff, DocumentId, Entry, EventType, NewEvent, Note, Plan, Project, Round,
+    Settings, Statement, Suppression,
 };
 
 /// `new_hashes` are the SHA-256s of the documents that have been rewritten.
@@ -38,7 +39,7 @@ pub fn redact_review(
     // Hashes of what people wrote could confirm a guess at the secret. Equal diffs stay equal.
     review.header.receipts = None;
     let salt = (context.new_uuid)();
-    rewrite(&mut review.rounds, |round| {
+    review.rounds.rewrite(|round| {
         erase_in_round(secret, round);
         if let Some(Diff { document: Some(document), content_hash: Some(hash), .. }) =
             &mut round.diff
@@ -47,22 +48,22 @@ pub fn redact_review(
             *hash = hex::encode(Sha256::digest(format!("{salt}{hash}")));
         }
     });
-    rewrite(&mut review.results, |result| {
+    review.results.rewrite(|result| {
         erase_in_result(secret, result);
         if let Some(hash) = new_hashes.get(&result.raw) {
             result.sha256.clone_from(hash);
         }
     });
-    rewrite(&mut review.occurrences, |occurrence| erase_in_entry(secret, &mut occurrence.entry));
-    rewrite(&mut review.declarations, |declaration| {
+    review.occurrences.rewrite_entries(|entry| erase_in_entry(secret, entry));
+    review.declarations.rewrite(|declaration| {
         erase_in_statement(secret, &mut declaration.statement);
     });
-    rewrite(&mut review.findings, |finding| {
+    review.findings.rewrite(|finding| {
         secret.erase_all([&mut finding.file, &mut finding.category]);
         secret.erase_in_lower_case(&mut finding.category);
     });
-    rewrite(&mut review.actions, |action| secret.erase_all(&mut action.comment));
-    draft.lexicon = Lexicon::default();
+    review.actions.rewrite(|action| secret.erase_all(&mut action.comment));
+    draft.workings = Workings::default();
     draft.finish(EventType::TextRedacted, note_with(reason), context);
 }
 
@@ -99,18 +100,6 @@ pub fn redact_note(note: &mut Note, secret: &Secret) {
 
 fn note_with(reason: Option<&str>) -> Note {
     Note { reason: reason.map(str::to_owned), ..Note::default() }
-}
-
-/// Edits a copy of each record, so that those which come out equal stay shared.
-fn rewrite<Id: Position, T: Clone + PartialEq>(
-    records: &mut Records<Id, T>,
-    edit: impl Fn(&mut T),
-) {
-    for id in records.ids() {
-        let mut record = records[id].clone();
-        edit(&mut record);
-        records.replace(id, record);
-    }
 }
 
 fn erase_in_settings(secret: &Secret, settings: &mut Settings) {
@@ -178,18 +167,16 @@ fn erase_in_result(secret: &Secret, result: &mut AgentResult) {
 }
 
 fn erase_in_entry(secret: &Secret, entry: &mut Entry) {
-    secret.erase_all([
-        &mut entry.pointer,
-        &mut entry.category,
-        &mut entry.file,
-        &mut entry.title,
-        &mut entry.description,
-        &mut entry.suggestion,
-    ]);
+    secret.erase_all([&mut entry.pointer, &mut entry.category, &mut entry.file]);
+    for shared in [&mut entry.title, &mut entry.description, &mut entry.suggestion] {
+        let mut text = shared.to_string();
+        secret.erase(&mut text);
+        *shared = text.into();
+    }
     secret.erase_all(&mut entry.local_id);
     secret.erase_all(&mut entry.scope);
     secret.erase_all(&mut entry.verify);
-    erase_in_object(secret, &mut entry.extra);
+    erase_in_object(secret, Arc::make_mut(&mut entry.extra));
 }
 
 fn erase_in_statement(secret: &Secret, statement: &mut Statement) {

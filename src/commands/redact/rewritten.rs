@@ -103,7 +103,8 @@ fn fields(reading: &Reading) -> BTreeSet<String> {
     let mut texts = BTreeSet::new();
     for entry in &reading.entries {
         texts.extend([&entry.pointer, &entry.category, &entry.file].map(String::clone));
-        texts.extend([&entry.title, &entry.description, &entry.suggestion].map(String::clone));
+        texts
+            .extend([&entry.title, &entry.description, &entry.suggestion].map(ToString::to_string));
         texts.extend([&entry.local_id, &entry.scope, &entry.verify].into_iter().flatten().cloned());
         collect_from_object(&entry.extra, &mut texts);
     }

@@ -145,6 +145,9 @@ pub fn submit(
     for statement in &submission.reading.statements {
         draft.review.declarations.push(Declaration { result, statement: statement.clone() });
     }
+    if !submission.is_bare_failure() {
+        draft.check_text(context.limits)?;
+    }
     draft.finish(EventType::ResultSubmitted, note_on(&draft.review.results[result]), context);
 
     let warnings = consequences::warnings(&draft.review, result, &findings_before);
@@ -266,7 +269,7 @@ fn check_inside_diff(entries: &[Entry], diff: &Diff) -> Result<()> {
 fn add_occurrences(draft: &mut Draft, arrival: &Arrival, result: ResultId, context: &Context) {
     let review = &mut draft.review;
     let entries = arrival.entries;
-    let matches = matching::assign(review, &mut draft.lexicon, arrival);
+    let matches = matching::assign(review, &mut draft.workings.lexicon, arrival);
 
     let mut finding_of_entry = Vec::with_capacity(entries.len());
     for (entry, found) in entries.iter().zip(matches) {

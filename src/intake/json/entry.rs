@@ -25,10 +25,11 @@ pub fn draft(object: &Map<String, Value>, pointer: &str, format: Format) -> Draf
     let location = location::take(&mut fields);
     let mut entry = Entry::at(pointer.to_owned());
     let mut renamed = Vec::new();
-    entry.title = take_text(&mut fields, entry_keys::TITLE, "title", &mut renamed);
+    entry.title = take_text(&mut fields, entry_keys::TITLE, "title", &mut renamed).into();
     entry.description =
-        take_text(&mut fields, entry_keys::DESCRIPTION, "description", &mut renamed);
-    entry.suggestion = take_text(&mut fields, entry_keys::SUGGESTION, "suggestion", &mut renamed);
+        take_text(&mut fields, entry_keys::DESCRIPTION, "description", &mut renamed).into();
+    entry.suggestion =
+        take_text(&mut fields, entry_keys::SUGGESTION, "suggestion", &mut renamed).into();
     entry.local_id = fields.take(entry_keys::ID, value::scalar);
     entry.category = take_category(&mut fields).unwrap_or_default();
     entry.scope = fields.take(&["scope"], value::scalar);
@@ -38,7 +39,7 @@ pub fn draft(object: &Map<String, Value>, pointer: &str, format: Format) -> Draf
         entry.confidence = Some(confidence.level);
         entry.confidence_score = confidence.score;
     }
-    entry.extra = fields.rest();
+    entry.extra = fields.rest().into();
     if rating == Rating::Missing {
         rating = rating_in_text(&mut entry);
     }

@@ -254,9 +254,9 @@ impl Candidate {
 
     pub fn into_entry(self, pointer: String) -> (Entry, Location) {
         let mut entry = Entry::at(pointer);
-        entry.title = self.title;
-        entry.description = self.description.trim().to_owned();
-        entry.suggestion = self.suggestion.trim().to_owned();
+        entry.title = self.title.into();
+        entry.description = self.description.trim().into();
+        entry.suggestion = self.suggestion.trim().into();
         if entry.title.is_empty() && entry.description.is_empty() {
             entry.description = std::mem::take(&mut entry.suggestion);
         }

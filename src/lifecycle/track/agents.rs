@@ -7,13 +7,13 @@ use crate::lifecycle::replay::RoundContext;
 use crate::lifecycle::testimony::Testimony;
 use crate::model::{Cause, Claim, DeclarationId, OccurrenceId, Review, Severity, Status};
 
-impl<'a> Track<'a> {
+impl Track {
     /// Says whether any reviewer reports the finding in this round, or calls it open.
     pub(super) fn follow_agents(
         &mut self,
-        context: &RoundContext<'a>,
-        earlier: Option<&RoundContext<'a>>,
-        activity: &RoundActivity<'a>,
+        context: &RoundContext,
+        earlier: Option<&RoundContext>,
+        activity: &RoundActivity,
     ) -> bool {
         let review = context.review;
         self.record_reports(context, activity);
@@ -28,7 +28,7 @@ impl<'a> Track<'a> {
 
         let severity_before_release = self.highest_standing_severity(review);
         for &closing in &closings {
-            self.reporters.release(review.result_of_declaration(closing));
+            self.reporters.release(review, review.result_of_declaration(closing));
         }
         self.reporters.record_silence(context, context.round.number, lead);
         // What a reviewer made of this same code before is its answer until it gives another.
@@ -56,7 +56,7 @@ impl<'a> Track<'a> {
         self.reporters.standing_reports().map(|id| review.occurrences[id].entry.severity).max()
     }
 
-    fn record_reports(&mut self, context: &RoundContext, activity: &RoundActivity<'a>) {
+    fn record_reports(&mut self, context: &RoundContext, activity: &RoundActivity) {
         let review = context.review;
         for testimony in &activity.testimonies {
             if let Some(report) = best_report(review, testimony.reports.iter().copied()) {
@@ -68,9 +68,9 @@ impl<'a> Track<'a> {
                 if self.status == Some(Status::Open)
                     && testimony.declarations.iter().any(is_of_earlier_run)
                 {
-                    self.reporters.uphold(context, testimony.reviewer, None);
+                    self.reporters.uphold(context, testimony.result, None);
                 }
-                self.reporters.uphold(context, testimony.reviewer, Some(report));
+                self.reporters.uphold(context, testimony.result, Some(report));
             }
             self.timeline.declarations.extend(&testimony.declarations);
         }
@@ -86,9 +86,9 @@ impl<'a> Track<'a> {
     fn record_upholders<'t>(
         &mut self,
         context: &RoundContext,
-        activity: &'t RoundActivity<'a>,
+        activity: &'t RoundActivity,
         closings: &[DeclarationId],
-    ) -> Vec<&'t Testimony<'a>> {
+    ) -> Vec<&'t Testimony> {
         let review = context.review;
         let is_closed_by_reporter = closings
             .iter()
@@ -100,7 +100,8 @@ impl<'a> Track<'a> {
             }
             // "Cannot verify" keeps a finding open. But it opens none, and from a bystander it does
             // not outweigh the reporter who could.
-            let is_bystander = !self.is_reported_by(review, testimony.reviewer.agent);
+            let is_bystander =
+                !self.is_reported_by(review, &review.results[testimony.result].agent);
             let is_unclear = testimony.is_only_unclear(review);
             let is_outweighed = is_bystander && is_closed_by_reporter;
             if is_unclear && (self.status != Some(Status::Open) || is_outweighed) {
@@ -108,7 +109,7 @@ impl<'a> Track<'a> {
             }
             // A bystander that could not tell does not stand by the finding in later rounds.
             if testimony.reports.is_empty() && !(is_unclear && is_bystander) {
-                self.reporters.uphold(context, testimony.reviewer, None);
+                self.reporters.uphold(context, testimony.result, None);
             }
             upholding.push(testimony);
         }
@@ -149,7 +150,7 @@ impl<'a> Track<'a> {
 
 /// The most severe report, and of those one with a place. Names break ties, so that the order of
 /// arrival decides nothing.
-fn best_report(
+pub fn best_report(
     review: &Review,
     reports: impl Iterator<Item = OccurrenceId>,
 ) -> Option<OccurrenceId> {

@@ -6,6 +6,7 @@
 mod agents;
 mod people;
 
+pub use self::agents::best_report;
 use super::marks::Marks;
 use super::replay::RoundContext;
 use super::reporters::Reporters;
@@ -18,13 +19,13 @@ use crate::model::{
 
 /// What one round holds about one finding.
 #[derive(Default, Clone)]
-pub struct RoundActivity<'a> {
+pub struct RoundActivity {
     /// In the order of the reviewers' names.
-    pub testimonies: Vec<Testimony<'a>>,
+    pub testimonies: Vec<Testimony>,
     pub actions: Vec<ActionId>,
 }
 
-impl RoundActivity<'_> {
+impl RoundActivity {
     pub fn reports(&self) -> impl Iterator<Item = OccurrenceId> {
         self.testimonies.iter().flat_map(|testimony| testimony.reports.iter().copied())
     }
@@ -45,19 +46,20 @@ struct ChosenSeverity {
 }
 
 /// How a finding stood at the end of a round to whose code a later round comes back.
-struct Snapshot<'a> {
+#[derive(Clone)]
+struct Snapshot {
     round: u32,
     lead: OccurrenceId,
     reported_severity: Option<Severity>,
-    reporters: Reporters<'a>,
+    reporters: Reporters,
 }
 
-#[derive(Default)]
-pub struct Track<'a> {
+#[derive(Clone, Default)]
+pub struct Track {
     /// `None` until the finding is first reported.
     pub status: Option<Status>,
     lead: Option<OccurrenceId>,
-    reporters: Reporters<'a>,
+    reporters: Reporters,
     /// The highest severity among the reports that stand, or that last stood.
     reported_severity: Option<Severity>,
     chosen_severity: Option<ChosenSeverity>,
@@ -67,11 +69,11 @@ pub struct Track<'a> {
     dismissed_up_to: Option<Severity>,
     /// No suppression rule dismisses a finding that a person has reopened.
     was_reopened_by_person: bool,
-    snapshots: Vec<Snapshot<'a>>,
+    snapshots: Vec<Snapshot>,
     timeline: Timeline,
 }
 
-impl<'a> Track<'a> {
+impl Track {
     pub fn severity(&self) -> Severity {
         self.severity_from_person().or(self.reported_severity).unwrap_or(Severity::Info)
     }
@@ -108,9 +110,9 @@ impl<'a> Track<'a> {
     /// Replays one round. `earlier` is the round whose code it has come back to, if it has.
     pub fn advance(
         &mut self,
-        context: &RoundContext<'a>,
-        earlier: Option<&RoundContext<'a>>,
-        activity: &RoundActivity<'a>,
+        context: &RoundContext,
+        earlier: Option<&RoundContext>,
+        activity: &RoundActivity,
     ) {
         if self.status.is_none() && activity.reports().next().is_none() {
             return;
@@ -136,10 +138,13 @@ impl<'a> Track<'a> {
             let reported_severity = self.reported_severity;
             self.snapshots.push(Snapshot { round, lead, reported_severity, reporters });
         }
-        let has_changed = self.timeline.transitions.len() > transitions_before
-            || self.severity() != severity_before
-            || self.lead != lead_before;
-        if !is_upheld && !has_changed {
+        let has_moved = self.timeline.transitions.len() > transitions_before
+            || self.severity() != severity_before;
+        let result = context.review.result_of(lead);
+        let is_plain_repeat = is_upheld && result.round == round && result.is_current();
+        let is_unmentioned = !is_upheld && self.lead == lead_before;
+        // A timeline that had a step for each repeat would grow with every round.
+        if !has_moved && (is_plain_repeat || is_unmentioned) {
             return;
         }
         let change = match (self.status, status_before) {
@@ -161,7 +166,7 @@ impl<'a> Track<'a> {
             return;
         };
         let then = self.snapshots.swap_remove(index);
-        self.reporters.restore(&then.reporters);
+        self.reporters.restore(context.review, &then.reporters);
         self.lead = Some(then.lead);
         self.reported_severity = then.reported_severity;
         self.reopen(
@@ -222,7 +227,7 @@ impl<'a> Track<'a> {
             severity: self.severity(),
             category: fold_category(&entry.category),
             file: renames.latest(&entry.file, last_round).to_owned(),
-            agents: self.reporters.agents(),
+            agents: self.reporters.agents(review),
             first_round: first.round,
             last_round,
             opened_at: first.at,

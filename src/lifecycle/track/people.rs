@@ -7,7 +7,7 @@ use crate::model::{
     Triage,
 };
 
-impl Track<'_> {
+impl Track {
     /// The rules dismiss a finding for as long as they cover every report that it rests on.
     pub(super) fn apply_suppression_rules(&mut self, context: &RoundContext) {
         let is_suppressed =

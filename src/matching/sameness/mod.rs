@@ -100,7 +100,7 @@ pub fn are_two_problems(one: &Entry, other: &Entry) -> bool {
 
 /// Whether two entries with one key say the same thing, so that showing one is enough.
 pub fn say_the_same(one: &Entry, other: &Entry) -> bool {
-    if one.title == other.title && one.description == other.description {
+    if one.has_words_of(other) {
         return true;
     }
     let one = Subject::of(one);
@@ -113,9 +113,8 @@ pub fn tell_of_different_things(one: &str, other: &str) -> bool {
     if one == other {
         return false;
     }
-    let subject_of = |text: &str| {
-        Subject::of(&Entry { description: text.to_owned(), ..Entry::at(String::new()) })
-    };
+    let subject_of =
+        |text: &str| Subject::of(&Entry { description: text.into(), ..Entry::at(String::new()) });
     let (one, other) = (subject_of(one), subject_of(other));
     one.contradicts(&other) || !one.has_anything_in_common(&other)
 }

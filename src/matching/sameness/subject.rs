@@ -260,7 +260,7 @@ impl Subject {
 }
 
 fn rule_of(entry: &Entry) -> Option<String> {
-    for (key, value) in &entry.extra {
+    for (key, value) in entry.extra.iter() {
         let key = key.replace(['_', '-'], "").to_lowercase();
         if RULE_FIELDS.contains(&key.as_str())
             && let Some(rule) = value.as_str()

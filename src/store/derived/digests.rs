@@ -17,6 +17,18 @@ pub const TABLE: Table =
 pub struct DigestUpdates(BTreeMap<i64, Vec<Value>>);
 
 impl DigestUpdates {
+    /// A comment changes nothing that is counted.
+    pub fn of_change(chain: ChainId, before: &Review, after: &Review) -> Self {
+        let is_unchanged = before.is_stored()
+            && before.header.state == after.header.state
+            && before.header.merge == after.header.merge
+            && after.rounds.changes_since(&before.rounds).is_empty()
+            && after.results.changes_since(&before.results).is_empty()
+            && after.occurrences.changes_since(&before.occurrences).is_empty()
+            && after.findings.changes_since(&before.findings).is_empty();
+        if is_unchanged { Self::default() } else { Self::of_review(chain, after) }
+    }
+
     pub fn of_review(chain: ChainId, review: &Review) -> Self {
         let mut rows = BTreeMap::new();
         for (position, body) in analytics::digests(review).into_iter().enumerate() {

@@ -198,10 +198,6 @@ fn shelving<'a>(review: &Review, finding: &'a Finding) -> Option<(&'a str, bool)
 
 fn rows_of_findings(chain: ChainId, review: &Review, findings: &[FindingId]) -> BTreeSet<Row> {
     let mut rows = BTreeSet::new();
-    if findings.first().is_none_or(|&first| review.findings.get(first).is_none()) {
-        return rows;
-    }
-    let members = review.occurrences_by_finding();
     for &id in findings {
         let Some((file, is_left_open)) =
             review.findings.get(id).and_then(|it| shelving(review, it))
@@ -209,8 +205,8 @@ fn rows_of_findings(chain: ChainId, review: &Review, findings: &[FindingId]) -> 
             continue;
         };
         // The first report gives the words, as the lead changes from round to round.
-        let Some(&first) = members[id].first() else { continue };
-        let mut keys = Key::of_finding(file, &review.occurrences[first].entry);
+        let Some(first) = review.occurrences.of_finding(id).first() else { continue };
+        let mut keys = Key::of_finding(file, &review.occurrences[first.id].entry);
         if is_left_open {
             keys.push(Key::of_file(Shelf::MergedWhileOpen, file));
         }

@@ -48,7 +48,7 @@ impl DerivedUpdates {
     /// What one write to a review changes.
     pub fn of_change(chain: ChainId, before: &Review, after: &Review) -> Self {
         Self {
-            digests: DigestUpdates::of_review(chain, after),
+            digests: DigestUpdates::of_change(chain, before, after),
             search: SearchUpdates::of_change(chain, before, after),
             ..Self::of_memory(
                 chain,

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::audit::{ChainId, sha256};
 use crate::error::Result;
 use crate::lifecycle::CountedOccurrences;
-use crate::model::{Entry, Finding, FindingId, Position, Review};
+use crate::model::{Entry, Finding, FindingId, Occurrence, OccurrenceId, Position, Review};
 use crate::store::db::{ColumnType, Connection, Sql, Storable, Value, sql};
 use crate::store::record::tables::Record;
 use crate::text::search::{SearchWord, each_term};
@@ -19,6 +19,9 @@ use crate::text::search::{SearchWord, each_term};
 const MAX_UNINDEXED: i64 = 2_000;
 /// How many entries are indexed at once, so that no commit takes long after a rebuild.
 const MAX_INDEXED_AT_ONCE: i64 = 20_000;
+/// How far back a repeat is looked for. One that is missed costs only time.
+const MAX_REPORTS_COMPARED: usize = 16;
+const MAX_TEXTS_COMPARED: usize = 32;
 
 /// Each finding's distinct terms, joined by spaces, by the id of the finding's row.
 #[derive(Default)]
@@ -37,7 +40,9 @@ impl SearchUpdates {
             }
         }
         for change in after.occurrences.changes_since(&before.occurrences) {
-            touched.insert(change.after.finding);
+            if change.before.is_some() || !is_repeat(after, change.id) {
+                touched.insert(change.after.finding);
+            }
             touched.extend(change.before.map(|occurrence| occurrence.finding));
         }
         for change in after.findings.changes_since(&before.findings) {
@@ -57,11 +62,9 @@ impl SearchUpdates {
         if findings.is_empty() {
             return updates;
         }
-        let members = review.occurrences_by_finding();
         let counted = CountedOccurrences::of(review);
         for id in findings {
-            let reports = members[id].iter().filter(|&&member| counted.contains(member));
-            let entries = reports.map(|&member| &review.occurrences[member].entry);
+            let entries = counted.of_finding(id).map(|it| &review.occurrences[it.id].entry);
             let terms = terms_of(&review.findings[id], entries);
             updates.0.insert(Finding::TABLE.id(chain, id.index()), terms);
         }
@@ -97,15 +100,30 @@ impl SearchUpdates {
 }
 
 fn has_other_words(before: &Finding, after: &Finding) -> bool {
-    before.file != after.file || before.timeline.kept_reports != after.timeline.kept_reports
+    before.file != after.file
+        || before.agents != after.agents
+        || before.timeline.kept_reports != after.timeline.kept_reports
+}
+
+/// Whether an occurrence only says again what a current one of its finding has lately said.
+fn is_repeat(review: &Review, id: OccurrenceId) -> bool {
+    let Occurrence { finding, entry, .. } = &review.occurrences[id];
+    review.occurrences.latest_of_finding(*finding, MAX_REPORTS_COMPARED).iter().any(|earlier| {
+        earlier.id < id
+            && review.results[earlier.result].is_current()
+            && texts_of(&review.occurrences[earlier.id].entry) == texts_of(entry)
+    })
+}
+
+fn texts_of(entry: &Entry) -> [&str; 5] {
+    [&entry.title, &entry.description, &entry.suggestion, &entry.category, &entry.file]
 }
 
 fn terms_of<'a>(finding: &Finding, entries: impl Iterator<Item = &'a Entry>) -> String {
-    let mut texts = vec![&finding.file];
-    for entry in entries {
-        texts.extend([&entry.title, &entry.description, &entry.suggestion, &entry.category]);
-        if entry.file != finding.file {
-            texts.push(&entry.file);
+    let mut texts = vec![finding.file.as_str()];
+    for text in entries.flat_map(texts_of) {
+        if !texts.iter().rev().take(MAX_TEXTS_COMPARED).any(|&known| known == text) {
+            texts.push(text);
         }
     }
     // All terms go into one text first, so that the distinct ones need no allocation each.

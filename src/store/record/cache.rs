@@ -6,27 +6,26 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde_json::{Map, Value};
-
 use crate::audit::Chain;
-use crate::matching::Lexicon;
+use crate::commands::Workings;
 use crate::model::{Project, Review, ReviewKey};
 
-const BUDGET_BYTES: usize = 8 << 20;
-/// One review up to this size may stay by itself, as it is the costliest to load.
-const MAX_REVIEW_BYTES: usize = 64 << 20;
+/// Small reviews are quick to load again. Large ones have room of their own, so that no amount of
+/// work on others drives them out.
+const SMALL_REVIEWS_BYTES: usize = 8 << 20;
+const LARGE_REVIEWS_BYTES: usize = 160 << 20;
 
 /// A review and its project, as they were at one head of the review's chain.
 pub struct CachedReview {
     pub project: Project,
     pub chain: Chain,
     pub review: Arc<Review>,
-    pub lexicon: Lexicon,
+    pub workings: Workings,
 }
 
 impl CachedReview {
     pub fn new(project: Project, chain: Chain, review: Arc<Review>) -> Self {
-        Self { project, chain, review, lexicon: Lexicon::default() }
+        Self { project, chain, review, workings: Workings::default() }
     }
 }
 
@@ -34,8 +33,7 @@ struct Slot {
     key: ReviewKey,
     cached: CachedReview,
     bytes: usize,
-    /// A write has taken the lexicon, and is about to replace this entry.
-    is_checked_out: bool,
+    is_large: bool,
 }
 
 /// The least recently used entry comes first.
@@ -58,33 +56,38 @@ impl Cache {
         Some(review)
     }
 
-    /// Gives an entry, which may be out of date, to one write. Readers still find the review.
-    pub fn check_out(&self, key: &ReviewKey) -> Option<CachedReview> {
+    /// Gives an entry, which may be out of date, to a write. Readers still find the review.
+    pub fn lend(&self, key: &ReviewKey) -> Option<CachedReview> {
         let mut slots = self.slots();
-        let slot = slots.iter_mut().find(|slot| slot.key == *key && !slot.is_checked_out)?;
-        slot.is_checked_out = true;
+        let cached = &mut slots.iter_mut().find(|slot| slot.key == *key)?.cached;
         Some(CachedReview {
-            project: slot.cached.project.clone(),
-            chain: slot.cached.chain.clone(),
-            review: slot.cached.review.clone(),
-            lexicon: std::mem::take(&mut slot.cached.lexicon),
+            project: cached.project.clone(),
+            chain: cached.chain.clone(),
+            review: cached.review.clone(),
+            workings: cached.workings.lend(),
         })
     }
 
+    /// The newest entry stays whatever its size, as all who read it then share one copy.
     pub fn put(&self, key: &ReviewKey, cached: CachedReview) {
         let bytes = estimated_bytes(&cached.review);
+        let is_large =
+            cached.review.occurrences.len() > Review::LARGE || bytes > SMALL_REVIEWS_BYTES;
+        let mut room = if is_large { LARGE_REVIEWS_BYTES } else { SMALL_REVIEWS_BYTES };
+        room = room.saturating_sub(bytes);
+        // These are dropped after the lock, as to free a large review takes a while.
+        let mut evicted = Vec::new();
         let mut slots = self.slots();
-        slots.retain(|slot| slot.key != *key);
-        if bytes > MAX_REVIEW_BYTES {
-            return;
+        for index in (0..slots.len()).rev() {
+            let slot = &slots[index];
+            let competes = slot.is_large == is_large;
+            if slot.key == *key || (competes && slot.bytes > room) {
+                evicted.extend(slots.remove(index));
+            } else if competes {
+                room -= slot.bytes;
+            }
         }
-        let mut total = bytes + slots.iter().map(|slot| slot.bytes).sum::<usize>();
-        while total > BUDGET_BYTES
-            && let Some(oldest) = slots.pop_front()
-        {
-            total -= oldest.bytes;
-        }
-        slots.push_back(Slot { key: key.clone(), cached, bytes, is_checked_out: false });
+        slots.push_back(Slot { key: key.clone(), cached, bytes, is_large });
     }
 
     pub fn remove(&self, key: &ReviewKey) {
@@ -96,45 +99,13 @@ impl Cache {
     }
 }
 
-/// Roughly the memory that a review takes, with its lexicon.
+/// Roughly the memory that a review takes. Its lexicon takes about as much as its text.
 fn estimated_bytes(review: &Review) -> usize {
-    let mut bytes = 8_000;
-    for occurrence in review.occurrences.iter() {
-        bytes += 900 + 2 * occurrence.entry.text_bytes() + object_bytes(&occurrence.entry.extra);
-    }
-    for result in review.results.iter() {
-        bytes += 800
-            + 200 * result.warnings.len()
-            + text_bytes(&result.summary)
-            + text_bytes(&result.error);
-    }
-    for declaration in review.declarations.iter() {
-        bytes += 500 + declaration.statement.note.len();
-    }
-    for action in review.actions.iter() {
-        bytes += 500 + text_bytes(&action.comment);
-    }
-    for round in review.rounds.iter() {
-        bytes += 300 * round.suppressions.len()
-            + round.diff.as_ref().map_or(0, |diff| 200 * diff.files.len());
-    }
-    bytes + 500 * review.findings.len()
-}
-
-fn text_bytes(text: &Option<String>) -> usize {
-    text.as_ref().map_or(0, String::len)
-}
-
-fn object_bytes(object: &Map<String, Value>) -> usize {
-    object.iter().map(|(key, value)| size_of::<String>() + key.len() + value_bytes(value)).sum()
-}
-
-fn value_bytes(value: &Value) -> usize {
-    let inside = match value {
-        Value::String(text) => text.len(),
-        Value::Array(items) => items.iter().map(value_bytes).sum(),
-        Value::Object(object) => object_bytes(object),
-        _ => 0,
-    };
-    size_of::<Value>() + inside
+    let records = review.rounds.len()
+        + review.results.len()
+        + review.occurrences.len()
+        + review.declarations.len()
+        + 2 * review.findings.len()
+        + review.actions.len();
+    8_000 + 400 * records + 2 * review.text_bytes()
 }

@@ -1,5 +1,8 @@
 //! How each type of the model is stored in a column.
 
+use std::sync::Arc;
+
+use arcstr::ArcStr;
 use serde_json::Map;
 use uuid::Uuid;
 
@@ -69,7 +72,7 @@ stored_as! {
 stored_as! {
     Integer for ResultId, DocumentId, OccurrenceId, DeclarationId, FindingId, ActionId;
     write: |id| id.index() as i64,
-    read: |stored| usize::try_from(stored).ok().map(Self::from),
+    read: |stored| u32::try_from(stored).ok().map(|index| Self::from(index as usize)),
 }
 
 stored_as! {
@@ -105,6 +108,12 @@ stored_as! {
 }
 
 stored_as! {
+    Text for ArcStr;
+    write: |text| text.to_string(),
+    read: |stored| Some(stored.into()),
+}
+
+stored_as! {
     Text for Uuid;
     write: |uuid| uuid.to_string(),
     read: |stored| stored.parse().ok(),
@@ -119,7 +128,7 @@ stored_as! {
 
 stored_as! {
     Text for Settings, Vec<Suppression>, Plan, Diff, Override, Outcome, Vec<Warning>, Vec<String>,
-        Timeline, Triage, Map<String, serde_json::Value>, Note, Body, Retraction, Vec<FindingId>,
+        Timeline, Triage, Arc<Map<String, serde_json::Value>>, Note, Body, Retraction, Vec<FindingId>,
         Vec<RequestReceipt>, MergeRecord, Memory, Subscription, Notice;
     write: |record| serde_json::to_string(record).expect("records have text keys"),
     read: |stored| serde_json::from_str(&stored).ok(),

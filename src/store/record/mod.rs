@@ -20,5 +20,6 @@ mod stored_rows;
 pub mod tables;
 pub mod tokens;
 pub mod transaction;
+pub mod turns;
 mod verify;
 pub mod writer;

@@ -1,8 +1,9 @@
 //! The way in for a write to a review, which waits in a bounded queue for a `writer`.
 //!
-//! Before it waits, its command is *rehearsed* on the cached review, so that matching overlaps with
-//! the SQL of other writes. Under the review's lock, the writer adopts the rehearsal if nothing has
-//! changed meanwhile, and otherwise runs the command again.
+//! Writes to one review take turns. In its turn, a write loads the review and *rehearses* its
+//! command, so that the writer, for whom all reviews wait, has only SQL to do. Under the review's
+//! lock, the writer adopts the rehearsal if nothing has changed meanwhile, as through another
+//! server, and otherwise runs the command again.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,10 +13,12 @@ use tokio::sync::oneshot;
 use uuid::Uuid;
 
 use super::cache::CachedReview;
+use super::load::Current;
 use super::staging::StagedWrite;
-use crate::commands::{self, Context, Draft, ReviewChange};
+use super::turns::Turn;
+use crate::audit::Chain;
+use crate::commands::{self, Context, Draft, ReviewChange, Workings};
 use crate::error::{Error, Result};
-use crate::matching::Lexicon;
 use crate::model::{Limits, Project, Review, ReviewKey, Time};
 use crate::store::{Store, now, run_blocking};
 
@@ -41,6 +44,8 @@ pub struct Request {
 pub struct Job {
     pub(super) request: Request,
     pub(super) rehearsal: Option<Rehearsal>,
+    /// It ends once the review is cached as this write leaves it.
+    pub(super) turn: Turn,
     pub(super) reply: oneshot::Sender<Result<Written<AnyOutput>>>,
 }
 
@@ -54,7 +59,8 @@ pub struct Execution {
 
 /// What a command did to a review whose chain stood at `head`, under these settings of its project.
 pub struct Rehearsal {
-    pub head: String,
+    /// `None` for a review that was not stored yet.
+    pub head: Option<String>,
     pub project: Project,
     /// The review before the command.
     pub review: Arc<Review>,
@@ -67,14 +73,14 @@ impl Request {
         &self,
         project: &Project,
         review: &Review,
-        lexicon: Lexicon,
+        workings: Workings,
         limits: &Limits,
     ) -> Result<Execution> {
         let received_at = now();
         let now = self.fixed_time.unwrap_or(received_at);
         let context = Context { project, actor: &self.actor, limits, now, new_uuid: Uuid::now_v7 };
         // A command edits only its own copy of the review, so its panic spoils nothing.
-        let run = AssertUnwindSafe(|| commands::run(review, lexicon, &context, &self.command));
+        let run = AssertUnwindSafe(|| commands::run(review, workings, &context, &self.command));
         let Ok(outcome) = catch_unwind(run) else {
             return Err(Error::internal("a command panicked"));
         };
@@ -82,16 +88,31 @@ impl Request {
         Ok(Execution { output, change, received_at })
     }
 
-    fn rehearse(&self, cached: CachedReview, limits: &Limits) -> Rehearsal {
-        let CachedReview { project, chain, review, lexicon } = cached;
-        let execution = self.execute(&project, &review, lexicon, limits);
-        let staged = match &execution {
-            Ok(Execution { change: Some(change), received_at, .. }) => {
-                Some(StagedWrite::of_review(&chain, &review, change, *received_at))
+    fn rehearse(&self, start: Start, limits: &Limits) -> Rehearsal {
+        let Start { project, chain, review, workings } = start;
+        let execution = self.execute(&project, &review, workings, limits);
+        let staged = match (&chain, &execution) {
+            (Some(chain), Ok(Execution { change: Some(change), received_at, .. })) => {
+                Some(StagedWrite::of_review(chain, &review, change, *received_at))
             }
             _ => None,
         };
-        Rehearsal { head: chain.head, project, review, execution, staged }
+        Rehearsal { head: chain.map(|chain| chain.head), project, review, execution, staged }
+    }
+}
+
+/// What a command starts from.
+struct Start {
+    project: Project,
+    chain: Option<Chain>,
+    review: Arc<Review>,
+    workings: Workings,
+}
+
+impl Start {
+    fn of_new_review(project: Project, name: &str) -> Self {
+        let review = Arc::new(Review::new(&project, name, now()));
+        Self { project, chain: None, review, workings: Workings::default() }
     }
 }
 
@@ -105,15 +126,23 @@ impl Store {
         actor: &str,
         command: impl Fn(&mut Draft, &Context) -> Result<T> + Send + Sync + 'static,
     ) -> Result<Written<T>> {
+        let turn = self.turns.take(key).await;
         let Ok(place_in_queue) = self.jobs.try_reserve() else {
             return Err(Error::Unavailable("too many writes are waiting".into()));
         };
         let request = self.request(key, actor, command);
-        let rehearsal = self.cache.check_out(key).map(|cached| {
-            run_blocking(cached.review.is_large(), || request.rehearse(cached, &self.limits))
+        let start = match self.cache.lend(key) {
+            // The writer checks that it is current, and a small review is soon done again if not.
+            Some(CachedReview { project, chain, review, workings }) if !review.is_large() => {
+                Some(Start { project, chain: Some(chain), review, workings })
+            }
+            cached => self.start(key, cached, Some(&turn)).await?,
+        };
+        let rehearsal = start.map(|start| {
+            run_blocking(start.review.is_large(), || request.rehearse(start, &self.limits))
         });
         let (reply, answer) = oneshot::channel();
-        place_in_queue.send(Job { request, rehearsal, reply });
+        place_in_queue.send(Job { request, rehearsal, turn, reply });
         let written = answer.await.map_err(|_| Error::internal("the writer dropped a job"))??;
         Ok(Written { output: downcast(written.output), review: written.review })
     }
@@ -125,19 +154,34 @@ impl Store {
         actor: &str,
         command: impl Fn(&mut Draft, &Context) -> Result<T> + Send + Sync + 'static,
     ) -> Result<Written<T>> {
-        let (project, stored) = match self.project_and_review(key).await? {
-            Some(found) => found,
-            None => (Project::new(&key.project, now()), None),
-        };
-        let before = match stored {
-            Some(stored) => stored.review,
-            None => Arc::new(Review::new(&project, &key.review, now())),
-        };
+        let start = self.start(key, self.cache.lend(key), None).await?;
+        let Start { project, review: before, workings, .. } = start.unwrap_or_else(|| {
+            Start::of_new_review(Project::new(&key.project, now()), &key.review)
+        });
         let request = self.request(key, actor, command);
-        let execute = || request.execute(&project, &before, Lexicon::default(), &self.limits);
+        let execute = || request.execute(&project, &before, workings, &self.limits);
         let Execution { output, change, .. } = run_blocking(before.is_large(), execute)?;
         let review = change.map_or(before, |change| Arc::new(change.review));
         Ok(Written { output: downcast(output), review })
+    }
+
+    /// The review as it is stored now, with the cached workings if they are of that. `None` where
+    /// there is no such project.
+    async fn start(
+        &self,
+        key: &ReviewKey,
+        cached: Option<CachedReview>,
+        turn: Option<&Turn>,
+    ) -> Result<Option<Start>> {
+        let Some(Current { project, review }) = self.current(key, turn).await? else {
+            return Ok(None);
+        };
+        let Some((chain, review)) = review else {
+            return Ok(Some(Start::of_new_review(project, &key.review)));
+        };
+        let cached = cached.filter(|cached| cached.chain.head == chain.head);
+        let workings = cached.map(|cached| cached.workings).unwrap_or_default();
+        Ok(Some(Start { project, chain: Some(chain), review, workings }))
     }
 
     fn request<T: Send + 'static>(

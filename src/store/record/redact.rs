@@ -16,9 +16,8 @@ use super::transaction::Transaction;
 use super::{chains, load};
 use crate::audit::{self, Chain, ChainId, NOTES, Seals};
 use crate::commands::redact::{Secret, redact_note, redact_project, redact_review};
-use crate::commands::{self, Context};
+use crate::commands::{self, Context, Workings};
 use crate::error::{Error, Result};
-use crate::matching::Lexicon;
 use crate::model::{
     DocumentId, EventId, EventType, Limits, NewEvent, Note, Position, Review, ReviewKey, Tombstone,
 };
@@ -264,7 +263,7 @@ async fn stage_review(
         redact_documents(connection, chain.id, &review, redaction, secret_in_rows).await?;
     let Redaction { reason, actor, limits, .. } = *redaction;
     let context = Context { project: &project, actor, limits, now: now(), new_uuid: Uuid::now_v7 };
-    let ((), change) = commands::run(&review, Lexicon::default(), &context, |draft, context| {
+    let ((), change) = commands::run(&review, Workings::default(), &context, |draft, context| {
         redact_review(draft, secret_in_rows, &new_hashes, reason, context);
         Ok(())
     })?;

@@ -1,7 +1,5 @@
 //! Takes the writes that are waiting, and commits them together, as one commit costs a disk flush.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,8 +16,8 @@ use super::staging::StagedWrite;
 use super::transaction::Transaction;
 use super::{chains, projects};
 use crate::audit::{Chain, ChainId};
+use crate::commands::Workings;
 use crate::error::Result;
-use crate::matching::Lexicon;
 use crate::model::{Limits, Project, ProjectId, Review, ReviewKey};
 use crate::store::db::{Database, sqlite_wal};
 use crate::store::{now, run_blocking, within};
@@ -32,7 +30,7 @@ const BATCH_DEADLINE: Duration = Duration::from_secs(120);
 /// What one request gets. An error here means that its command failed, and wrote nothing.
 type Answer = Result<Written<AnyOutput>>;
 
-/// A review that a batch has locked, as the batch's writes so far have left it.
+/// A review that a batch has locked. A batch has one write to it, as they take turns.
 struct LockedReview {
     project: Project,
     /// `None` until the project is stored.
@@ -40,7 +38,7 @@ struct LockedReview {
     /// `None` until the review is stored.
     chain: Option<Chain>,
     review: Arc<Review>,
-    lexicon: Lexicon,
+    workings: Workings,
 }
 
 struct Writer {
@@ -102,7 +100,7 @@ impl Writer {
         for job in jobs {
             if !job.reply.is_closed() {
                 batch.push((job.request, job.rehearsal));
-                replies.push(job.reply);
+                replies.push((job.reply, job.turn));
             }
         }
         if batch.is_empty() {
@@ -112,7 +110,7 @@ impl Writer {
             Ok(answers) => answers,
             Err(error) => replies.iter().map(|_| Err(error.clone())).collect(),
         };
-        for (reply, answer) in replies.into_iter().zip(answers) {
+        for ((reply, _turn), answer) in replies.into_iter().zip(answers) {
             // The client may have gone by now. Its retry will find the result.
             let _ = reply.send(answer);
         }
@@ -125,31 +123,23 @@ impl Writer {
         transaction.lock_reviews(&keys).await?;
         let mut located = load::locate(&mut transaction.connection, &keys).await?;
 
-        let mut reviews: BTreeMap<ReviewKey, LockedReview> = BTreeMap::new();
+        let mut reviews = Vec::new();
         let mut answers = Vec::new();
         for (request, mut rehearsal) in batch {
             let key = &request.key;
-            let locked = match reviews.entry(key.clone()) {
-                Entry::Vacant(entry) => {
-                    let located = located.remove(key);
-                    rehearsal.take_if(|rehearsal| !still_holds(rehearsal, located.as_ref()));
-                    let rehearsed_on = rehearsal.as_ref().map(|rehearsal| rehearsal.review.clone());
-                    entry.insert(self.open(&mut transaction, key, located, rehearsed_on).await?)
-                }
-                Entry::Occupied(entry) => {
-                    // The rehearsal cannot have seen this batch's earlier write to the review.
-                    rehearsal = None;
-                    entry.into_mut()
-                }
-            };
-            answers.push(self.apply(&mut transaction, locked, &request, rehearsal).await?);
+            let located = located.remove(key);
+            rehearsal.take_if(|rehearsal| !still_holds(rehearsal, located.as_ref()));
+            let rehearsed_on = rehearsal.as_ref().map(|rehearsal| rehearsal.review.clone());
+            let mut locked = self.open(&mut transaction, key, located, rehearsed_on).await?;
+            answers.push(self.apply(&mut transaction, &mut locked, &request, rehearsal).await?);
+            reviews.push((request.key, locked));
         }
 
         let chains = transaction.commit().await?;
-        for (key, LockedReview { project, chain, review, lexicon, .. }) in reviews {
+        for (key, LockedReview { project, chain, review, workings, .. }) in reviews {
             if let Some(chain) = chain {
                 let chain = chains[&chain.id].clone();
-                self.cache.put(&key, CachedReview { project, chain, review, lexicon });
+                self.cache.put(&key, CachedReview { project, chain, review, workings });
             }
         }
         Ok(answers)
@@ -167,15 +157,16 @@ impl Writer {
             Some(located) => (located.project, Some(located.project_id), located.chain),
             None => (Project::new(&key.project, now()), None, None),
         };
-        let mut lexicon = Lexicon::default();
+        let mut workings = Workings::default();
         let Some(chain) = chain else {
-            let review = Arc::new(Review::new(&project, &key.review, now()));
-            return Ok(LockedReview { project, project_id, chain: None, review, lexicon });
+            let new = || Arc::new(Review::new(&project, &key.review, now()));
+            let review = rehearsed_on.unwrap_or_else(new);
+            return Ok(LockedReview { project, project_id, chain: None, review, workings });
         };
-        if let Some(cached) = self.cache.check_out(key)
+        if let Some(cached) = self.cache.lend(key)
             && cached.chain.head == chain.head
         {
-            lexicon = cached.lexicon;
+            workings = cached.workings;
         }
         let review = match rehearsed_on.or_else(|| self.cache.review_at(key, &chain)) {
             Some(review) => review,
@@ -184,7 +175,7 @@ impl Writer {
             }
         };
         transaction.hold_chain(chain.clone());
-        Ok(LockedReview { project, project_id, chain: Some(chain), review, lexicon })
+        Ok(LockedReview { project, project_id, chain: Some(chain), review, workings })
     }
 
     /// Runs a request's command, unless it has been rehearsed, and stages its change.
@@ -198,9 +189,9 @@ impl Writer {
         let (execution, staged) = match rehearsal {
             Some(rehearsal) => (rehearsal.execution, rehearsal.staged),
             None => {
-                let lexicon = std::mem::take(&mut locked.lexicon);
+                let workings = locked.workings.lend();
                 let execute =
-                    || request.execute(&locked.project, &locked.review, lexicon, &self.limits);
+                    || request.execute(&locked.project, &locked.review, workings, &self.limits);
                 (run_blocking(locked.review.is_large(), execute), None)
             }
         };
@@ -216,15 +207,16 @@ impl Writer {
             let stage = || StagedWrite::of_review(&chain, &locked.review, &change, received_at);
             transaction.add(staged.unwrap_or_else(stage));
             locked.review = Arc::new(change.review);
-            locked.lexicon = change.lexicon;
+            locked.workings = change.workings;
         }
         Ok(Ok(Written { output, review: locked.review.clone() }))
     }
 }
 
 fn still_holds(rehearsal: &Rehearsal, located: Option<&Located>) -> bool {
-    let Some(Located { project, chain: Some(chain), .. }) = located else { return false };
-    rehearsal.head == chain.head && rehearsal.project == *project
+    let Some(Located { project, chain, .. }) = located else { return false };
+    rehearsal.head.as_ref() == chain.as_ref().map(|chain| &chain.head)
+        && rehearsal.project == *project
 }
 
 /// Gives a new review its id and its chain, and stores its project if that is new too.

@@ -94,7 +94,7 @@ fn a_finding_has_its_fields_and_its_lines() {
     assert_eq!(reading.format, Some(Format::Markdown));
     let entry = &reading.entries[0];
     assert_eq!(
-        [&entry.pointer, &entry.title, &entry.description, &entry.suggestion],
+        [entry.pointer.as_str(), &entry.title, &entry.description, &entry.suggestion],
         ["/lines/3-7", "The lock leaks", "An error returns early.", "Use a guard."]
     );
     assert_eq!((entry.local_id.as_deref(), entry.severity), (Some("S1"), Severity::High));

@@ -6,10 +6,9 @@ mod matching;
 use chrono::TimeDelta;
 use reviewdb::commands::submit::{Attempt, LoadedDiffs, Submission, submit};
 use reviewdb::commands::triage::{Decision, decide};
-use reviewdb::commands::{self, Context, Draft};
+use reviewdb::commands::{self, Context, Draft, Workings};
 use reviewdb::error::Result;
 use reviewdb::intake::{self, Options};
-use reviewdb::matching::Lexicon;
 use reviewdb::model::{FindingId, Limits, Project, Review, Time, Validation};
 use serde_json::Value;
 
@@ -39,7 +38,7 @@ impl Scenario {
             new_uuid: uuid::Uuid::now_v7,
         };
         let (output, change) =
-            commands::run(&self.review, Lexicon::default(), &context, command).unwrap();
+            commands::run(&self.review, Workings::default(), &context, command).unwrap();
         if let Some(change) = change {
             self.review = change.review;
         }

@@ -63,16 +63,18 @@ impl<'v> Run<'v> {
         // Our own export keeps here what SARIF has no field for.
         let exported = dig(result, &["properties", "reviewdb/finding"]);
         if exported.is_object() {
-            entry.title = text_at(exported, &["title"]).unwrap_or_default();
-            entry.description = text_at(exported, &["description"]).unwrap_or_default();
+            entry.title = text_at(exported, &["title"]).unwrap_or_default().into();
+            entry.description = text_at(exported, &["description"]).unwrap_or_default().into();
             entry.category = text_at(exported, &["category"]).unwrap_or_default();
-            entry.suggestion = text_at(exported, &["suggestion"]).unwrap_or_default();
+            entry.suggestion = text_at(exported, &["suggestion"]).unwrap_or_default().into();
             entry.local_id = Some(text_at(exported, &["id"]).unwrap_or_default());
         } else {
             let first_fix = &dig(result, &["fixes"])[0];
-            entry.description = self.message(dig(result, &["message"]), rule).unwrap_or_default();
+            entry.description =
+                self.message(dig(result, &["message"]), rule).unwrap_or_default().into();
             entry.category = rule_id.or_else(|| text_at(rule, &["id"])).unwrap_or_default();
-            entry.suggestion = text_at(first_fix, &["description", "text"]).unwrap_or_default();
+            entry.suggestion =
+                text_at(first_fix, &["description", "text"]).unwrap_or_default().into();
         }
         let physical = dig(&dig(result, &["locations"])[0], &["physicalLocation"]);
         let is_whole_file = dig(exported, &["line"]) == 0;

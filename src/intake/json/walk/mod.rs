@@ -190,8 +190,8 @@ impl Walk<'_, '_> {
         let (list, _) = pointer.rsplit_once('/').unwrap_or_default();
         let file = draft.location.file.as_deref().or(context.inherited.file.as_deref());
         let identity = FindingIdentity {
-            title: draft.entry.title.clone(),
-            description: draft.entry.description.clone(),
+            title: draft.entry.title.to_string(),
+            description: draft.entry.description.to_string(),
             file: file.map(str::to_owned),
             lines: draft.location.lines,
             rating: draft.rating.clone(),
