@@ -1913,7 +1913,7 @@ paths:
         required: true
       responses:
         '200':
-          description: The text is gone
+          description: The text is gone from every row
           content:
             application/json:
               schema:
@@ -4370,6 +4370,13 @@ components:
         projects:
           type: integer
           minimum: 0
+        compaction_pending:
+          type:
+          - string
+          - 'null'
+          description: |-
+            Null once no copy is left in the database's files. Otherwise the text is gone from every
+            row, and this says why compacting has to wait. Repeat the request to finish it.
     Redaction:
       type: object
       required:

@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::database::Database;
 use super::{CommandResult, terminal};
+use crate::error::Error;
 use crate::service::{Caller, OpenMode, Redaction, Service};
 use crate::text::count;
 
@@ -40,6 +41,12 @@ impl Redact {
         let reviews = count(report.reviews, "review");
         let projects = count(report.projects, "project");
         terminal::say(&format!("Erased from {reviews} and the settings of {projects}."))?;
+        if let Some(why) = report.compaction_pending {
+            let message = format!(
+                "old copies are still in the database's files, as {why}; run this again to clear them"
+            );
+            return Err(Error::Unavailable(message).into());
+        }
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{AllowOrigin, CorsLayer};
 
-use super::{App, dashboard, mcp, payload};
+use super::{App, dashboard, mcp, payload, replies};
 use crate::error::Error;
 
 pub const MAX_REQUESTS: usize = 512;
@@ -62,7 +62,8 @@ async fn supervise(State(app): State<App>, request: Request, next: Next) -> Resp
     let route = matched.as_ref().map_or("unmatched", MatchedPath::as_str);
     let referer = request.headers().get(header::REFERER).cloned();
 
-    let mut response = run_within_limits(&app, route, request, next).await;
+    let response = run_within_limits(&app, route, request, next).await;
+    let mut response = replies::admit(response, &method, &app.large_replies).await;
     if !is_probe(route) && !uri.path().starts_with("/api/") && route != mcp::PATH {
         let way_back = dashboard::way_back(&method, &uri, route, referer.as_ref());
         response = dashboard::error_page(response, &way_back);

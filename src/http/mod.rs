@@ -19,6 +19,7 @@ mod payload;
 mod probes;
 mod problem;
 mod query;
+mod replies;
 
 use std::sync::Arc;
 
@@ -52,6 +53,8 @@ struct App {
     sign_ins: Arc<Semaphore>,
     /// Has a permit for each large body that may be in memory.
     large_bodies: Arc<Semaphore>,
+    /// Has a permit for each kilobyte of the large replies that may wait for their clients.
+    large_replies: Arc<Semaphore>,
 }
 
 pub fn router(service: Service, config: Config) -> Router {
@@ -64,6 +67,7 @@ pub fn router(service: Service, config: Config) -> Router {
         requests: Arc::new(Semaphore::new(middleware::MAX_REQUESTS)),
         sign_ins: Arc::new(Semaphore::new(middleware::MAX_REQUESTS)),
         large_bodies: Arc::new(Semaphore::new(payload::MAX_LARGE_BODIES)),
+        large_replies: Arc::new(Semaphore::new(replies::MAX_WAITING_KB)),
     };
     let guard = from_fn_with_state(app.clone(), gate::guard);
     let api_routes = Router::from(api.router).route_layer(guard.clone());

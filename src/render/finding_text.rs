@@ -19,7 +19,8 @@ pub fn add_other_reports_to_description(listed: &mut RoundFinding) {
     }
     let shorten = |text: &str| cut(text, MAX_SHARED_REPORT_CHARS, CUT_MARK).into_owned();
     let finding = &mut listed.finding;
-    let lead = if finding.description.is_empty() { &finding.title } else { &finding.description };
+    let lead =
+        if finding.description.is_empty() { finding.title.as_str() } else { &finding.description };
     let mut description = shorten(lead);
     for report in &listed.other_reports {
         let mut text = report.text();
@@ -29,7 +30,7 @@ pub fn add_other_reports_to_description(listed: &mut RoundFinding) {
         let text = shorten(&text);
         description += &format!("\n\nAlso, by {} ({}): {text}", report.agent, report.severity);
     }
-    finding.description = description;
+    finding.description = description.into();
 }
 
 /// For lists that show only titles: a nested item for each other report, after a line break.

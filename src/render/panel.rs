@@ -142,7 +142,7 @@ fn issues_of<'a>(
             local_id: None,
             severity: finding.severity,
             file: finding.file.clone(),
-            description: finding.description.as_str().into(),
+            description: finding.description.clone(),
             ..review.occurrences[step.lead].entry.clone()
         });
     }

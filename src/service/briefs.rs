@@ -68,6 +68,7 @@ impl Service {
         if review.latest_round().is_none() {
             return Ok(brief::first_brief());
         }
+        let _turn = self.workload.turn_to_show(&review).await?;
         let (review, number) = judged_round(review, None, commit.as_deref())?;
         let files = files_under_review(&review, number);
         let mut histories = self.store.file_histories(&key.project, &files).await?;

@@ -99,7 +99,7 @@ impl Service {
     /// Clears what deleted rows have left in free pages and in the index of the search.
     pub async fn compact(&self, caller: &Caller) -> Result<()> {
         access::authorise(caller, Operation::MaintainDatabase)?;
-        self.store.drop_old_copies().await
+        self.store.compact().await
     }
 
     async fn delete_if(

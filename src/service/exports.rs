@@ -45,6 +45,7 @@ impl Service {
         let agent = self.clean_optional_name(parameters.agent.as_deref(), names::agent)?;
         let agents = self.clean_agents(parameters.agents.as_deref())?;
         let commit = self.clean_commit(parameters.commit.as_deref())?;
+        let _turn = self.workload.turn_to_show(&review).await?;
         let (review, number) = judged_round(review, number, commit.as_deref())?;
         let round = &expecting(&review, review.round(Some(number))?, &agents);
         let export =

@@ -74,8 +74,7 @@ impl Service {
         let stored = self.store.review(&key).await?;
         let review = &self.rewind(&stored, when).await?;
         let finding = review.follow_merges(finding);
-        let near_misses =
-            run_blocking(review.is_large(), || matching::near_misses(review, finding));
+        let near_misses = self.near_misses(review, finding).await?;
         Ok(FindingInReview {
             detail,
             version,
@@ -124,12 +123,15 @@ impl Service {
         let review = self.store.review(&key).await?.review;
         let finding = review.follow_merges(finding);
         let mut items = Vec::new();
-        for (other, score) in
-            run_blocking(review.is_large(), || matching::near_misses(&review, finding))
-        {
+        for (other, score) in self.near_misses(&review, finding).await? {
             items.push(SimilarFinding { finding: FindingView::of(&review, other), score });
         }
         Ok(Page { items, next_cursor: None })
+    }
+
+    async fn near_misses(&self, review: &Review, id: FindingId) -> Result<Vec<(FindingId, f64)>> {
+        let _turn = self.workload.turn_to_show(review).await?;
+        Ok(run_blocking(review.is_large(), || matching::near_misses(review, id)))
     }
 
     /// Authorises the caller and finds a finding. One in another project is said not to exist.

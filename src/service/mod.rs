@@ -52,7 +52,7 @@ pub use self::overrides::NewOverride;
 pub use self::paging::{Page, Paging};
 pub use self::projects::SettingsPatch;
 pub use self::redactions::{Redaction, RedactionReport};
-pub use self::results::NewRetraction;
+pub use self::results::{Download, NewRetraction};
 pub use self::review_search::ReviewSearchQuery;
 pub use self::reviews::{ReviewPatch, ReviewQuery};
 pub use self::rounds::{DiffParameters, RoundDeclaration, RoundParameters, VersionedRound};

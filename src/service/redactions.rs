@@ -7,7 +7,7 @@ use super::{Caller, Operation, Service, access};
 use crate::commands::redact::Secret;
 use crate::error::{Error, Result};
 use crate::model::names;
-use crate::store::no_project;
+use crate::store::{Redacted, no_project};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,6 +26,9 @@ pub struct Redaction {
 pub struct RedactionReport {
     pub reviews: usize,
     pub projects: usize,
+    /// Null once no copy is left in the database's files. Otherwise the text is gone from every
+    /// row, and this says why compacting has to wait. Repeat the request to finish it.
+    pub compaction_pending: Option<String>,
 }
 
 impl Service {
@@ -45,7 +48,8 @@ impl Service {
         let store = self.store.clone();
         let actor = caller.name.clone();
         let work = async move { store.redact(&scope, &secret, redaction.reason, &actor).await };
-        let redacted = tokio::spawn(work).await.map_err(Error::internal)??;
-        Ok(RedactionReport { reviews: redacted.reviews, projects: redacted.projects })
+        let Redacted { reviews, projects, compaction_pending } =
+            tokio::spawn(work).await.map_err(Error::internal)??;
+        Ok(RedactionReport { reviews, projects, compaction_pending })
     }
 }

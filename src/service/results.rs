@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::intake::verbose;
 use crate::model::names::fold_local_id;
 use crate::model::{ResultId, Review, ReviewKey};
-use crate::store::StoredReview;
+use crate::store::{DocumentReader, StoredReview};
 use crate::view::{OccurrenceView, ResultView};
 
 #[derive(Deserialize, ToSchema)]
@@ -22,6 +22,12 @@ pub struct NewRetraction {
     pub reason: String,
 }
 
+/// A document that is read from the database as the client takes it.
+pub struct Download {
+    pub reader: DocumentReader,
+    pub is_utf8: bool,
+}
+
 impl Service {
     pub async fn result(&self, caller: &Caller, id: Uuid) -> Result<ResultView> {
         let (key, result) = self.locate_result(caller, Operation::ReadResult, id).await?;
@@ -29,17 +35,24 @@ impl Service {
     }
 
     /// The bytes of a result as they were sent, after decompression.
-    pub async fn raw_body(&self, caller: &Caller, id: Uuid) -> Result<Vec<u8>> {
+    pub async fn raw_body(&self, caller: &Caller, id: Uuid) -> Result<Download> {
         let (key, result) = self.locate_result(caller, Operation::ReadResult, id).await?;
         let stored = self.store.review(&key).await?;
-        self.store.document(&stored, stored.review.results[result].raw).await
+        let document = stored.review.results[result].raw;
+        let reader = self.store.open_document(&stored, document).await?;
+        let _turn = self.workload.turn_to_read(reader.size > HEAVY_TEXT_BYTES).await?;
+        let is_utf8 = str::from_utf8(&self.store.document(&stored, document).await?).is_ok();
+        Ok(Download { reader, is_utf8 })
     }
 
-    /// A result's verbose Markdown, in UTF-8.
-    pub async fn verbose(&self, caller: &Caller, id: Uuid) -> Result<Vec<u8>> {
+    /// A result's verbose Markdown.
+    pub async fn verbose(&self, caller: &Caller, id: Uuid) -> Result<Download> {
         let (key, result) = self.locate_result(caller, Operation::ReadResult, id).await?;
-        let markdown = self.stored_verbose(&key, result).await?;
-        markdown.ok_or_else(|| Error::NotFound("the result has no verbose text".into()))
+        let stored = self.store.review(&key).await?;
+        let Some(document) = stored.review.results[result].verbose else {
+            return Err(Error::NotFound("the result has no verbose text".into()));
+        };
+        Ok(Download { reader: self.store.open_document(&stored, document).await?, is_utf8: true })
     }
 
     /// Stores a result's verbose Markdown. The same text again changes nothing.

@@ -143,7 +143,10 @@ impl Service {
     /// The review as it was recorded at a time, or as it is where none is given.
     pub(super) async fn rewind(&self, stored: &StoredReview, when: &AsOf) -> Result<Arc<Review>> {
         match calendar::instant("as_of", when.as_of.as_deref(), chrono_tz::UTC)? {
-            Some(time) => Ok(Arc::new(self.store.review_as_of(stored, time).await?)),
+            Some(time) => {
+                let _turn = self.workload.turn_to_show(&stored.review).await?;
+                Ok(Arc::new(self.store.review_as_of(stored, time).await?))
+            }
             None => Ok(stored.review.clone()),
         }
     }

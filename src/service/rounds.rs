@@ -24,7 +24,7 @@ use crate::commands::{Context, Draft};
 use crate::error::{Error, Result};
 use crate::intake;
 use crate::model::{Limits, Mode, Review, ReviewKey, Round, Severity, names, path};
-use crate::view::{RoundFinding, RoundView};
+use crate::view::{RoundFinding, RoundView, findings_after};
 
 const FINDINGS_PER_PAGE: usize = 1_000;
 
@@ -144,22 +144,22 @@ impl RoundCursor {
         Self(finding.severity, finding.file.clone(), finding.line, finding.id)
     }
 
-    fn precedes(&self, listed: &RoundFinding) -> bool {
+    fn order(&self) -> (Reverse<Severity>, &str, u32, Uuid) {
         let Self(severity, file, line, id) = self;
-        (Reverse(*severity), file.as_str(), *line, *id) < listed.order()
+        (Reverse(*severity), file, *line, *id)
     }
 }
 
 impl VersionedRound {
     fn of(review: &Review, round: &Round, paging: &Paging) -> Result<Self> {
         let limit = check_limit(paging.limit, FINDINGS_PER_PAGE)?;
-        let mut view = run_blocking(review.is_large(), || RoundView::of(review, round));
-        if let Some(cursor) = paging.after::<RoundCursor>()? {
-            view.findings.retain(|listed| cursor.precedes(listed));
-        }
-        let page = Page::of(view.findings, limit, RoundCursor::of);
-        view.findings = page.items;
-        view.next_cursor = page.next_cursor;
+        let cursor = paging.after::<RoundCursor>()?;
+        let after = cursor.as_ref().map(RoundCursor::order);
+        let view = run_blocking(review.is_large(), || {
+            let findings = findings_after(review, round, after, limit + 1);
+            let Page { items, next_cursor } = Page::of(findings, limit, RoundCursor::of);
+            RoundView { next_cursor, ..RoundView::with_findings(review, round, items) }
+        });
         Ok(Self { round: view, version: RoundVersion::of(review, round.number) })
     }
 
@@ -182,6 +182,7 @@ impl Service {
         let stored = self.store.review(&key).await?;
         let review = self.rewind(&stored, when).await?;
         let commit = self.clean_commit(parameters.commit.as_deref())?;
+        let _turn = self.workload.turn_to_show(&review).await?;
         let (review, number) = judged_round(review, number, commit.as_deref())?;
         let round = review.round(Some(number))?;
         let agents = self.clean_agents(parameters.agents.as_deref())?;

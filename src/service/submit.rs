@@ -191,7 +191,7 @@ impl Service {
         raw: Vec<u8>,
     ) -> Result<(Submission, SemaphorePermit<'_>)> {
         let is_heavy = raw.len() > HEAVY_TEXT_BYTES;
-        let _turn = if is_heavy { Some(self.workload.turn_to_read().await?) } else { None };
+        let _turn = self.workload.turn_to_read(is_heavy).await?;
         let submission = run_blocking(is_heavy, || parameters.into_submission(raw, self.limits()))?;
         let text_bytes: usize = submission.reading.entries.iter().map(Entry::text_bytes).sum();
         let room = self.workload.make_room(text_bytes.saturating_sub(submission.raw.len()))?;

@@ -98,6 +98,7 @@ impl Service {
     ) -> Result<ReviewTimeline> {
         let key = self.authorise_in_review(caller, Operation::ReadReview, key)?;
         let review = self.rewind(&self.store.review(&key).await?, when).await?;
+        let _turn = self.workload.turn_to_show(&review).await?;
         run_blocking(review.is_large(), || ReviewTimeline::of(&review, shown_number))
     }
 

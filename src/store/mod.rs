@@ -23,6 +23,7 @@ pub use self::db::OpenMode;
 use self::db::{Database, sql};
 pub use self::derived::statistics::Window;
 pub use self::record::delete::{Deletion, EndedReview};
+pub use self::record::documents::DocumentReader;
 pub use self::record::events::{EventFilter, EventPage};
 pub use self::record::finding_list::{
     Extent, FindingCursor, FindingFilter, FindingSort, ListedFinding,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use arcstr::ArcStr;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -33,8 +34,10 @@ pub struct FindingView {
     pub line: u32,
     pub end_line: u32,
     pub title: String,
-    pub description: String,
-    pub suggestion: String,
+    #[schema(value_type = String)]
+    pub description: ArcStr,
+    #[schema(value_type = String)]
+    pub suggestion: ArcStr,
     pub confidence: Option<Confidence>,
     pub scope: Option<String>,
     pub verify: Option<String>,
@@ -68,8 +71,8 @@ impl FindingView {
             line: lead.line,
             end_line: lead.end_line,
             title: lead.headline().into_owned(),
-            description: lead.description.to_string(),
-            suggestion: lead.suggestion.to_string(),
+            description: lead.description.clone(),
+            suggestion: lead.suggestion.clone(),
             confidence: lead.confidence,
             scope: lead.scope.clone(),
             verify: lead.verify.clone(),

@@ -23,5 +23,5 @@ pub use self::project::ProjectView;
 pub use self::result::{OccurrenceView, ResultSummary, ResultView, Submitted};
 pub use self::review::{MergeView, ReviewView};
 pub use self::round::{OverrideView, RoundSummary, RoundView};
-pub use self::round_finding::{Progress, RoundFinding, findings_in};
+pub use self::round_finding::{Progress, RoundFinding, findings_after, findings_in};
 pub use self::webhook::{FailedDelivery, WebhookView};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arcstr::ArcStr;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -36,8 +37,10 @@ pub struct OccurrenceView {
     pub line: u32,
     pub end_line: u32,
     pub title: String,
-    pub description: String,
-    pub suggestion: String,
+    #[schema(value_type = String)]
+    pub description: ArcStr,
+    #[schema(value_type = String)]
+    pub suggestion: ArcStr,
     pub confidence: Option<Confidence>,
     /// From 0 to 1, where the agent gave a number.
     pub confidence_score: Option<f64>,
@@ -73,8 +76,8 @@ impl OccurrenceView {
             file: entry.file,
             line: entry.line,
             end_line: entry.end_line,
-            description: entry.description.to_string(),
-            suggestion: entry.suggestion.to_string(),
+            description: entry.description,
+            suggestion: entry.suggestion,
             confidence: entry.confidence,
             confidence_score: entry.confidence_score,
             scope: entry.scope,

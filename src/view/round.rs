@@ -118,6 +118,10 @@ pub struct RoundStats {
 
 impl RoundView {
     pub fn of(review: &Review, round: &Round) -> Self {
+        Self::with_findings(review, round, findings_in(review, round))
+    }
+
+    pub fn with_findings(review: &Review, round: &Round, findings: Vec<RoundFinding>) -> Self {
         let mut results = Vec::new();
         let mut superseded_results = Vec::new();
         let mut retracted_results = Vec::new();
@@ -153,7 +157,7 @@ impl RoundView {
             results,
             superseded_results,
             retracted_results,
-            findings: findings_in(review, round),
+            findings,
             next_cursor: None,
         }
     }

@@ -13,8 +13,8 @@ use super::finding::resembled;
 use crate::lifecycle::CountedOccurrences;
 use crate::matching::are_two_problems;
 use crate::model::{
-    Change, CodeVersions, Entry, Finding, FindingId, Member, OccurrenceId, Renames, ResultId,
-    Review, Round, Severity, Status, Step, finding_key,
+    Change, CodeVersions, Entry, Finding, FindingId, Member, OccurrenceId, ResultId, Review, Round,
+    Severity, Status, Step, finding_key,
 };
 
 /// How many different things are shown of one finding, besides its lead.
@@ -93,26 +93,44 @@ impl OtherReport {
     }
 }
 
-impl RoundFinding {
-    /// The order of a round's findings: by severity, file and line.
-    pub fn order(&self) -> (Reverse<Severity>, &str, u32, Uuid) {
-        (Reverse(self.finding.severity), &self.finding.file, self.finding.line, self.finding.id)
-    }
-}
+/// The order of a round's findings: by severity, file and line.
+pub type Order<'a> = (Reverse<Severity>, &'a str, u32, Uuid);
 
 /// Every finding that had been reported by the end of a round, in order.
 pub fn findings_in(review: &Review, round: &Round) -> Vec<RoundFinding> {
+    findings_after(review, round, None, usize::MAX)
+}
+
+/// So many of a round's findings, from after a place in their order.
+pub fn findings_after(
+    review: &Review,
+    round: &Round,
+    after: Option<Order>,
+    limit: usize,
+) -> Vec<RoundFinding> {
     let counted = CountedOccurrences::of(review);
     let renames = review.renames();
-    let still_said = results_that_still_speak(review, round.number);
-    let mut findings = Vec::new();
+    let mut ordered = Vec::new();
     for (id, finding) in review.findings.iter_enumerated() {
         let Some(step) = counted.step_in(id, round.number) else { continue };
+        let lead = &review.occurrences[step.lead].entry;
+        let file = renames.follow(&lead.file, review.result_of(step.lead).round, round.number);
+        let order = (Reverse(step.severity), file, lead.line, finding.uuid);
+        if Some(order) > after {
+            ordered.push((order, id, step));
+        }
+    }
+    ordered.sort_unstable_by_key(|&(order, ..)| order);
+
+    let still_said = results_that_still_speak(review, round.number);
+    let mut findings = Vec::new();
+    for ((_, file, ..), id, step) in ordered.into_iter().take(limit) {
+        let finding = &review.findings[id];
         let members = || counted.of_finding(id).filter(|&it| counted.round_of(it) <= round.number);
         let lead_round = review.result_of(step.lead).round;
         let standing =
             members().filter(|&it| still_said[it.result] || counted.round_of(it) == lead_round);
-        let mut view = view_at_step(review, round, &renames, finding, step);
+        let mut view = view_at_step(review, round, file, finding, step);
         view.agents = agents_among(review, finding, members());
         findings.push(RoundFinding {
             change: step.change,
@@ -122,7 +140,6 @@ pub fn findings_in(review: &Review, round: &Round) -> Vec<RoundFinding> {
             finding: view,
         });
     }
-    findings.sort_by(|a, b| a.order().cmp(&b.order()));
     findings
 }
 
@@ -196,13 +213,12 @@ fn results_that_still_speak(review: &Review, round: u32) -> TiVec<ResultId, bool
 fn view_at_step(
     review: &Review,
     round: &Round,
-    renames: &Renames,
+    file: &str,
     finding: &Finding,
     step: Step,
 ) -> FindingView {
     let lead = &review.occurrences[step.lead].entry;
     let last_round = review.result_of(step.lead).round;
-    let file = renames.follow(&lead.file, last_round, round.number);
     let mut view = FindingView {
         key: finding_key(file, lead.line, &lead.category),
         status: step.change.status(),

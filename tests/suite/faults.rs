@@ -239,6 +239,17 @@ fn on_postgres_probes_and_tokens_do_not_queue_behind_reports() {
 #[test]
 #[ignore = "needs PostgreSQL; run scripts/test"]
 fn on_postgres_a_server_that_is_paused_in_a_commit_does_not_stop_another() {
+    pause_a_write_behind("BEGIN; SELECT 1 FROM event_counter FOR UPDATE", 3);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; run scripts/test"]
+fn on_postgres_a_server_that_is_paused_before_a_commit_lets_go_of_its_review() {
+    pause_a_write_behind("BEGIN; LOCK TABLE documents", 2);
+}
+
+/// Pauses a server whose write to review 2 waits for a lock, and then writes through another.
+fn pause_a_write_behind(lock: &'static str, other_review: usize) {
     let database = Database::postgres();
     let (paused, other) = (database.serve(), database.serve());
     paused.submit("agent=a", "[]");
@@ -247,14 +258,13 @@ fn on_postgres_a_server_that_is_paused_in_a_commit_does_not_stop_another() {
             .expect(0, "")
     };
     let mut blocker = wait(PgConnection::connect(&database.url)).unwrap();
-    wait(sqlx::raw_sql("BEGIN; SELECT 1 FROM event_counter FOR UPDATE").execute(&mut blocker))
-        .unwrap();
+    wait(sqlx::raw_sql(lock).execute(&mut blocker)).unwrap();
     std::thread::scope(|scope| {
         let cut_short = scope.spawn(|| post_or_be_put_off(&paused, 2));
-        wait_until("the write to reach its commit", || statements_waiting(&database) == 1);
+        wait_until("the write to reach the lock", || statements_waiting(&database) == 1);
         signal("STOP");
         wait(blocker.close()).unwrap();
-        let written = post_or_be_put_off(&other, 3);
+        let written = post_or_be_put_off(&other, other_review);
         signal("CONT");
         assert_eq!(written.status, 201, "{written:?}");
         cut_short.join().unwrap();
@@ -277,8 +287,12 @@ fn under_load_sqlites_log_is_folded_beside_the_commits() {
     let database_file = database.url.strip_prefix("sqlite://").unwrap();
     let log_file = format!("{database_file}-wal");
 
+    // Noise is stored at its full size.
+    let mut noise = vec![0; 15 << 20];
+    fastrand::Rng::with_seed(1).fill(&mut noise);
     for agent in ["a", "b", "c"] {
-        server.submit_to("large", &format!("agent={agent}&error=crashed"), "x".repeat(15 << 20));
+        let path = format!("/api/v1/projects/shop/reviews/large/results?agent={agent}&error=crash");
+        server.request("POST", &path, noise.clone()).expect(201, "");
     }
     assert_eq!(megabytes(database_file), 0);
     assert_eq!(megabytes(&log_file), 45);

@@ -37,6 +37,7 @@ mod import;
 mod intake;
 mod layers;
 mod lifecycle;
+mod long_lived;
 mod matching;
 mod mcp;
 mod memory;

@@ -3,10 +3,13 @@
 use encoding_rs::WINDOWS_1252;
 use serde_json::{Value, json};
 
+use sqlx::{Connection, SqliteConnection};
+
 use crate::support::*;
 
 on_both!(
     a_redacted_text_is_gone_and_the_record_holds,
+    a_redaction_compacts_only_what_has_been_erased_or_deleted,
     a_secret_is_erased_however_it_was_saved,
     a_secret_that_is_still_readable_is_an_error,
     the_advice_of_a_refusal_erases_the_secret,
@@ -91,6 +94,43 @@ fn a_redacted_text_is_gone_and_the_record_holds(database: Database) {
 }
 
 /// Posts bytes, and gives the result's id.
+#[test]
+fn a_redaction_reports_what_it_erased_where_compacting_has_to_wait() {
+    let database = Database::sqlite();
+    let server = database.serve();
+    server.submit("agent=a", review([with(leak(), json!({"suggestion": SECRET}))]));
+    let redact = || server.call("POST", "/redactions", json!({"text": SECRET})).json(200);
+    let mut reader = wait(SqliteConnection::connect(&database.url)).unwrap();
+    wait(sqlx::raw_sql("BEGIN; SELECT COUNT(*) FROM results").execute(&mut reader)).unwrap();
+    let pending = "1 a long read keeps old pages in SQLite's log";
+    assert_eq!(row(&redact(), "reviews compaction_pending"), pending);
+
+    wait(reader.close()).unwrap();
+    assert_eq!(redact(), json!({"reviews": 0, "projects": 0, "compaction_pending": null}));
+    for entry in std::fs::read_dir(database.folder()).unwrap() {
+        let bytes = std::fs::read(entry.unwrap().path()).unwrap();
+        assert!(memchr::memmem::find(&bytes, b"zqxjk").is_none());
+    }
+}
+
+fn a_redaction_compacts_only_what_has_been_erased_or_deleted(database: Database) {
+    let server = database.serve();
+    server.submit("agent=a", review([leak()]));
+    // Compacting changes both of these.
+    let stamp = || match database.is_postgres() {
+        true => database.number("SELECT CAST(pg_relation_filenode('results') AS BIGINT)"),
+        false => database.number("PRAGMA schema_version"),
+    };
+    let compacts = || {
+        let before = stamp();
+        redact(&server, SECRET);
+        stamp() != before
+    };
+    assert!(!compacts());
+    server.call("DELETE", &format!("{R}?reason=mistake"), "").expect(204, "");
+    assert_eq!([compacts(), compacts()], [true, false]);
+}
+
 fn post_bytes(server: &Server, review: usize, query: &str, body: Vec<u8>) -> String {
     let path = format!("/api/v1/projects/shop/reviews/{review}/results?agent=a{query}");
     text(&server.request("POST", &path, body).json(201)["result"]["id"])

@@ -70,3 +70,25 @@ fn slow_uploads_lose_their_turns() {
     let answers: Vec<_> = slow.into_iter().map(rest_of).collect();
     assert!(answers.iter().any(|answer| answer.contains("too slowly")), "{answers:?}");
 }
+
+#[test]
+fn large_replies_that_nobody_reads_take_only_so_much_room() {
+    let server = Database::sqlite().serve();
+    let entry = with(leak(), serde_json::json!({"trace": "x".repeat(15_000_000)}));
+    let id = text(&server.submit("agent=a", review([entry]))["result"]["id"]);
+    let request = format!("GET /api/v1/results/{id} HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    let mut stalled = Vec::new();
+    let mut statuses = Vec::new();
+    for _ in 0..9 {
+        let mut stream = begin(&server, &request);
+        let mut start = [0; 12];
+        stream.read_exact(&mut start).unwrap();
+        statuses.push(String::from_utf8_lossy(&start[9..]).into_owned());
+        stalled.push(stream);
+    }
+    assert_eq!(statuses, [["200"; 8].as_slice(), &["503"]].concat());
+    assert_eq!(server.verdict(), "CHANGES_NEEDED");
+
+    drop(stalled);
+    wait_until("room", || server.call("GET", &format!("/results/{id}"), "").status == 200);
+}

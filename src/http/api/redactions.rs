@@ -16,7 +16,7 @@ use crate::service::{Caller, Redaction, RedactionReport};
     description = "It becomes `[REDACTED]`, and the database is compacted, which holds up writes. \
         This cannot be undone.",
     request_body = Redaction,
-    responses((status = 200, description = "The text is gone", body = RedactionReport)),
+    responses((status = 200, description = "The text is gone from every row", body = RedactionReport)),
 )]
 pub async fn redact(
     State(app): State<App>,

@@ -2,15 +2,15 @@
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::{StatusCode, header};
+use axum::http::StatusCode;
 use axum::response::IntoResponse;
 
 use crate::error::Result;
-use crate::http::App;
 use crate::http::body::JsonBody;
 use crate::http::extract::{IdPath, ProjectPath, ReviewPath};
 use crate::http::payload::Payload;
 use crate::http::query::Query;
+use crate::http::{App, replies};
 use crate::model::ReviewKey;
 use crate::render::MARKDOWN;
 use crate::service::{Caller, NewRetraction, Operation, SubmitParameters};
@@ -116,10 +116,9 @@ pub async fn get_raw(
     caller: Caller,
     IdPath { id }: IdPath,
 ) -> Result<impl IntoResponse> {
-    let bytes = app.service.raw_body(&caller, id).await?;
-    let is_utf8 = str::from_utf8(&bytes).is_ok();
-    let content_type = if is_utf8 { "text/plain; charset=utf-8" } else { "text/plain" };
-    Ok(([(header::CONTENT_TYPE, content_type)], bytes))
+    let download = app.service.raw_body(&caller, id).await?;
+    let content_type = if download.is_utf8 { "text/plain; charset=utf-8" } else { "text/plain" };
+    Ok(replies::stream(download, content_type))
 }
 
 /// Read a result's verbose Markdown
@@ -140,8 +139,7 @@ pub async fn get_verbose(
     caller: Caller,
     IdPath { id }: IdPath,
 ) -> Result<impl IntoResponse> {
-    let markdown = app.service.verbose(&caller, id).await?;
-    Ok(([(header::CONTENT_TYPE, MARKDOWN)], markdown))
+    Ok(replies::stream(app.service.verbose(&caller, id).await?, MARKDOWN))
 }
 
 /// Store a result's verbose Markdown

@@ -122,6 +122,15 @@ impl Connection {
         value.ok_or_else(|| Error::internal("a row that must exist is missing"))
     }
 
+    /// PostgreSQL soon ends a write that is left idle, as its server may be paused while it holds
+    /// locks. Maintenance, which works for long between its statements, asks for more time.
+    pub async fn allow_long_pauses(&mut self) -> Result<()> {
+        if self.is_postgres() {
+            self.run(sql("SET LOCAL idle_in_transaction_session_timeout = '5min'")).await?;
+        }
+        Ok(())
+    }
+
     pub async fn commit(self) -> Result<()> {
         match self {
             Self::SqliteTransaction(transaction) => transaction.commit().await?,

@@ -61,6 +61,8 @@ fn postgres_cause(error: &dyn DatabaseError) -> Option<&'static str> {
         "53100" => Some(FULL),
         // These are a serialisation failure, a deadlock, a lock timeout and a cancelled query.
         "40001" | "40P01" | "55P03" | "57014" => Some(BUSY),
+        // This server left its transaction idle for too long, as it does when it is paused.
+        "25P03" => Some(LOST),
         // The transaction is read-only, as on a replica.
         "25006" => Some(UNWRITABLE),
         // These classes are the connection, resources, an operator's doing and the system.

@@ -62,7 +62,10 @@ impl PostgresPools {
         if mode == OpenMode::ReadOnly {
             settings += "SET default_transaction_read_only = on;";
         }
-        let writer_settings = format!("{settings} SET plan_cache_mode = force_generic_plan");
+        let writer_settings = format!(
+            "{settings} SET plan_cache_mode = force_generic_plan;
+             SET idle_in_transaction_session_timeout = '10s'"
+        );
         let reader_settings = format!("{settings} SET plan_cache_mode = auto");
         let pools = Self {
             writers: pool(MAX_WRITERS, writer_settings, options.clone()),

@@ -20,7 +20,7 @@ use crate::model::{
 use crate::store::Store;
 use crate::store::db::{Column, ColumnType, Connection, RowReader, Storable, is_among, sql};
 use crate::store::record::tables::{IDS_PER_REVIEW, Record};
-use crate::store::record::{load, projects};
+use crate::store::record::{documents, projects};
 
 pub const MEMORY_COLUMNS: &[Column] = &[
     ("id", ColumnType::Integer),
@@ -173,7 +173,7 @@ impl Store {
             sql(format!("SELECT project_id, id / {IDS_PER_REVIEW} FROM memories WHERE uuid = ?"));
         let read = |row: &mut RowReader| Ok(ChainId { project: row.take()?, review: row.take()? });
         match connection.optional(select.bind(&memory), read).await? {
-            Some(chain) => load::document(connection, chain, document).await,
+            Some(chain) => documents::load(connection, chain, document).await,
             None => Ok(None),
         }
     }

@@ -63,6 +63,7 @@ impl Store {
         let mut transaction = Transaction::begin(&self.database).await?;
         let keys: Vec<_> = batch.iter().map(|(_, key)| key).collect();
         transaction.lock_reviews(&keys).await?;
+        transaction.connection.allow_long_pauses().await?;
         let located = load::locate(&mut transaction.connection, &keys).await?;
         // One may have been deleted since it was listed.
         for (key, located) in located {

@@ -49,6 +49,7 @@ impl Store {
     ) -> Result<Checkpoint> {
         let mut from = self.database.snapshot().await?;
         let mut to = target.database.begin_write().await?;
+        to.allow_long_pauses().await?;
         claim_empty_target(&mut from, &mut to).await?;
         let mut layouts = Vec::new();
         for table in tables_of(&mut from).await? {

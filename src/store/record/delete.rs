@@ -4,7 +4,7 @@ use super::projects::{self, ProjectScope};
 use super::tables::{IDS_PER_REVIEW, SEALED};
 use super::transaction::Transaction;
 use super::verify::ChainCheck;
-use super::{chains, load};
+use super::{chains, compaction, load};
 use crate::audit::{Chain, ChainId, Problem};
 use crate::error::{Error, Result};
 use crate::model::{EventType, NewEvent, Note, Review, ReviewKey, ReviewState, Time, Tombstone};
@@ -36,6 +36,7 @@ impl Store {
         let mut transaction = Transaction::begin(&self.database).await?;
         transaction.lock_reviews(&[key]).await?;
         let connection = &mut transaction.connection;
+        connection.allow_long_pauses().await?;
         let located = load::locate(connection, &[key]).await?.remove(key);
         let chain = located.and_then(|it| it.chain).ok_or_else(|| load::no_review(key))?;
         let tombstone =
@@ -154,7 +155,8 @@ async fn delete_chain(connection: &mut Connection, chain: ChainId) -> Result<()>
         let delete = sql(format!("DELETE FROM {table} WHERE review_id = ? AND project_id = ?"));
         deletes.push(delete.bind(&chain.review).bind(&chain.project));
     }
-    connection.run_together(deletes).await
+    connection.run_together(deletes).await?;
+    compaction::mark_due(connection).await
 }
 
 /// Stores a tombstone, and commits. The caller holds the lock on all.

@@ -63,7 +63,7 @@ impl Store {
     /// The review as it was recorded at a time, by the server's clock.
     pub async fn review_as_of(&self, stored: &StoredReview, time: Time) -> Result<Review> {
         let mut connection = self.database.read().await?;
-        let events = of_review(&mut connection, stored.chain, &stored.review).await?;
+        let events = of_review(&mut connection, stored.chain.id, &stored.review).await?;
         drop(connection);
         run_blocking(stored.review.is_large(), || {
             audit::review_as_of(&stored.review, &events, time)

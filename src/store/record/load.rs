@@ -6,14 +6,14 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use super::cache::CachedReview;
-use super::tables::{self, Document, IDS_PER_REVIEW, Record};
+use super::tables::{self, IDS_PER_REVIEW, Record};
 use super::turns::Turn;
 use super::{chains, events};
 use crate::audit::{self, Chain, ChainId};
 use crate::error::{Error, Result};
 use crate::model::{
-    AgentResult, DocumentId, Finding, FindingId, Occurrence, Occurrences, Position, Project,
-    ProjectId, Records, ResultId, Review, ReviewId, ReviewKey, ReviewState,
+    AgentResult, Finding, FindingId, Occurrence, Occurrences, Project, ProjectId, Records,
+    ResultId, Review, ReviewId, ReviewKey, ReviewState,
 };
 use crate::store::Store;
 use crate::store::db::{Connection, RowReader, Sql, Storable, sql};
@@ -31,7 +31,7 @@ pub struct Located {
 #[derive(Clone)]
 pub struct StoredReview {
     pub review: Arc<Review>,
-    pub(super) chain: ChainId,
+    pub(super) chain: Chain,
 }
 
 /// A project as it is stored now, with a review of it if that exists.
@@ -134,23 +134,13 @@ fn select_all<R: Record>(connection: &Connection, chain: ChainId) -> Sql {
     select.bind(ids.start()).bind(ids.end())
 }
 
-pub async fn document(
-    connection: &mut Connection,
-    chain: ChainId,
-    id: DocumentId,
-) -> Result<Option<Vec<u8>>> {
-    let row_id = Document::TABLE.id(chain, id.index());
-    let select = sql("SELECT body FROM documents WHERE id = ?").bind(&row_id);
-    connection.optional(select, RowReader::take).await
-}
-
 impl Store {
     pub async fn review(&self, key: &ReviewKey) -> Result<StoredReview> {
         let Some(current) = self.current(key, None).await? else {
             return Err(super::projects::no_project(&key.project));
         };
         let (chain, review) = current.review.ok_or_else(|| no_review(key))?;
-        Ok(StoredReview { review, chain: chain.id })
+        Ok(StoredReview { review, chain })
     }
 
     /// `None` where there is no such project. `turn` is the review's, if the caller has it.
@@ -216,11 +206,5 @@ impl Store {
             Ok((key, row.take()?))
         };
         self.database.read().await?.optional(select.bind(&uuid), read).await
-    }
-
-    /// A raw body or a verbose text.
-    pub async fn document(&self, review: &StoredReview, id: DocumentId) -> Result<Vec<u8>> {
-        let body = document(&mut self.database.read().await?, review.chain, id).await?;
-        body.ok_or_else(|| Error::internal("a stored document is missing"))
     }
 }

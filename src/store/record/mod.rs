@@ -6,8 +6,10 @@
 pub mod cache;
 mod chains;
 mod column_types;
+pub mod compaction;
 mod copy;
 pub mod delete;
+pub mod documents;
 pub mod events;
 pub mod finding_list;
 pub mod load;

@@ -8,23 +8,24 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use uuid::Uuid;
 
+use super::documents::{self, Document};
 use super::projects::{self, ProjectScope, ResolvedScope};
 use super::staging::StagedWrite;
 use super::stored_rows::TableAsItStands;
-use super::tables::{Document, Level, Record, SEALED};
+use super::tables::{Level, Record, SEALED};
 use super::transaction::Transaction;
-use super::{chains, load};
+use super::{chains, compaction, load};
 use crate::audit::{self, Chain, ChainId, NOTES, Seals};
 use crate::commands::redact::{Secret, redact_note, redact_project, redact_review};
 use crate::commands::{self, Context, Workings};
 use crate::error::{Error, Result};
 use crate::model::{
-    DocumentId, EventId, EventType, Limits, NewEvent, Note, Position, Review, ReviewKey, Tombstone,
+    DocumentId, EventId, EventType, Limits, NewEvent, Note, Review, ReviewKey, Tombstone,
 };
 use crate::store::db::{
-    Column, ColumnType, Connection, RowReader, Storable, Value, quoted_names, sql, sqlite_wal,
+    Column, ColumnType, Connection, RowReader, Storable, Value, quoted_names, sql,
 };
-use crate::store::derived::{DerivedUpdates, TABLES_WITH_TEXT, search};
+use crate::store::derived::DerivedUpdates;
 use crate::store::{Store, now, run_blocking};
 
 /// How many of each held the text.
@@ -32,6 +33,8 @@ use crate::store::{Store, now, run_blocking};
 pub struct Redacted {
     pub reviews: usize,
     pub projects: usize,
+    /// Why old copies of the text may still lie in the database's files.
+    pub compaction_pending: Option<String>,
 }
 
 struct Redaction<'a> {
@@ -67,9 +70,15 @@ impl Store {
                 Err(error) => return Err(error),
             }
         }
-        self.cache.clear();
-        // This runs even where nothing was found, as an earlier call may have ended before it.
-        self.drop_old_copies().await?;
+        // An earlier call may have ended before this, so it can be due though nothing was found.
+        if self.is_compaction_due().await? {
+            self.cache.clear();
+            redacted.compaction_pending = match self.compact().await {
+                Ok(()) => None,
+                Err(Error::Unavailable(why)) => Some(why),
+                Err(error) => return Err(error),
+            };
+        }
         if !refusals.is_empty() {
             return Err(Error::Conflict(format!(
                 "the text can still be read from {}; nothing was erased in such a review, so \
@@ -100,8 +109,11 @@ impl Store {
                 Level::Review => ("project_id", "id"),
                 Level::InsideReview => ("project_id", "review_id"),
             };
-            search.scan(&mut connection, table.name, chain_columns, table.fields).await?;
+            if table.name != Document::TABLE.name {
+                search.scan(&mut connection, table.name, chain_columns, table.fields).await?;
+            }
         }
+        search.scan_documents(&mut connection).await?;
         let notes = [("note", ColumnType::Text)];
         search.scan(&mut connection, "events", ("project_id", "review_id"), &notes).await?;
         // Of the root chain, only the reasons for deletions are people's words. That chain is all
@@ -113,33 +125,6 @@ impl Store {
             search.scan(&mut connection, Tombstone::TABLE.name, root, &reasons).await?;
         }
         Ok(search.found)
-    }
-
-    /// Both databases keep old versions of changed rows until they are compacted.
-    pub async fn drop_old_copies(&self) -> Result<()> {
-        let mut transaction = self.database.begin_write().await?;
-        search::clear_index(&mut transaction).await?;
-        while search::index_next_batch(&mut transaction).await? {}
-        transaction.commit().await?;
-
-        let mut connection = self.database.maintain().await?;
-        if connection.is_postgres() {
-            let sealed = SEALED.iter().map(|table| table.name);
-            for table in sealed.chain(["events", "chains"]).chain(TABLES_WITH_TEXT.iter().copied())
-            {
-                let vacuum = sql(format!("VACUUM (FULL, ANALYZE) {table}"));
-                connection.run(vacuum.plan_each_time()).await?;
-            }
-            return Ok(());
-        }
-        // VACUUM builds a whole copy of the database in the temporary store.
-        connection.run(sql("PRAGMA temp_store = file; VACUUM; PRAGMA temp_store = memory")).await?;
-        if !sqlite_wal::truncate(&mut connection).await? {
-            let message = "the text is gone from every row, but a long read keeps it in SQLite's \
-                log; repeat the request";
-            return Err(Error::Unavailable(message.into()));
-        }
-        Ok(())
     }
 }
 
@@ -158,7 +143,7 @@ impl HolderSearch<'_> {
         columns: &[Column<'_>],
     ) -> Result<()> {
         let mut columns = columns.to_vec();
-        columns.retain(|column| matches!(column.1, ColumnType::Text | ColumnType::Bytes));
+        columns.retain(|column| column.1 == ColumnType::Text);
         let names = quoted_names(&columns);
         let select = format!("SELECT {project_column}, {review_column}, {names} FROM {table}");
         let select = sql(select).push(" WHERE TRUE").append(self.scope.condition(project_column));
@@ -172,12 +157,24 @@ impl HolderSearch<'_> {
         connection.each(select, check).await
     }
 
+    async fn scan_documents(&mut self, connection: &mut Connection) -> Result<()> {
+        let select =
+            sql("SELECT project_id, review_id, body, inflated_size FROM documents WHERE TRUE");
+        let select = select.append(self.scope.condition("project_id"));
+        let check = |row: &mut RowReader| {
+            let chain = ChainId { project: row.take()?, review: row.take()? };
+            if !self.found.contains(&chain)
+                && self.secret.erase_in_document(&Document::read(row)?.into_bytes()?).is_some()
+            {
+                self.found.insert(chain);
+            }
+            Ok(())
+        };
+        connection.each(select, check).await
+    }
+
     fn holds(&self, value: &Value) -> bool {
-        match value {
-            Value::Text(Some(text)) => self.secret.occurs_in(text),
-            Value::Bytes(Some(document)) => self.secret.erase_in_document(document).is_some(),
-            _ => false,
-        }
+        matches!(value, Value::Text(Some(text)) if self.secret.occurs_in(text))
     }
 }
 
@@ -186,6 +183,7 @@ async fn redact_chain(
     id: ChainId,
     redaction: &Redaction<'_>,
 ) -> Result<()> {
+    transaction.connection.allow_long_pauses().await?;
     let key = key_of(&mut transaction.connection, id).await?;
     match &key {
         Some(key) if id.is_of_review() => transaction.lock_reviews(&[key]).await?,
@@ -213,6 +211,7 @@ async fn redact_chain(
         None => return Err(Error::internal("a chain has no project")),
     }
     transaction.flush().await?;
+    compaction::mark_due(&mut transaction.connection).await?;
     redact_notes(&mut transaction.connection, id, &secret_in_rows).await?;
 
     let chain = Chain { salt: chains::new_salt(), ..chain };
@@ -288,7 +287,7 @@ async fn redact_documents(
     let secret = redaction.secret;
     let mut new_hashes = FxHashMap::default();
     for id in (0..review.header.documents).map(DocumentId::from) {
-        let Some(mut body) = load::document(connection, chain, id).await? else { continue };
+        let Some(mut body) = documents::load(connection, chain, id).await? else { continue };
         if let Some(erased) = run_blocking(true, || secret.erase_in_document(&body)) {
             if let Some(result) = review.results.iter().find(|result| result.raw == id) {
                 let learn = || secret.spellings_in_rows(result, &body, redaction.limits);
@@ -303,9 +302,7 @@ async fn redact_documents(
                 }
             }
             new_hashes.insert(id, audit::sha256(&erased));
-            let row_id = Document::TABLE.id(chain, id.index());
-            let update = sql("UPDATE documents SET body = ? WHERE id = ?");
-            connection.run(update.bind(&erased).bind(&row_id)).await?;
+            documents::replace(connection, chain, id, &erased).await?;
             body = erased;
         }
         if run_blocking(true, || secret.is_readable_from(&body, redaction.limits)) {

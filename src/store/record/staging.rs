@@ -2,7 +2,8 @@
 //!
 //! This needs no connection, so a request can do it before it waits for a writer.
 
-use super::tables::{self, Document, Record, Table};
+use super::documents::Document;
+use super::tables::{self, Record, Table};
 use crate::audit::{self, Chain, ChainId, Changes, PreviousTimelines, Seals};
 use crate::commands::ReviewChange;
 use crate::model::{NewEvent, Position, Records, Review, Time};
@@ -69,8 +70,7 @@ impl StagedWrite {
         write.add_changed_rows(chain, &before.findings, &after.findings);
         write.add_changed_rows(chain, &before.actions, &after.actions);
         for document in &change.new_documents {
-            let record = Document { body: document.body.to_vec() };
-            write.add_row(chain, document.id.index(), &record, true);
+            write.add_row(chain, document.id.index(), &Document::of(&document.body), true);
         }
         (write.changes, write.previous) = audit::describe(before, after, &mut write.event);
         write.derived = DerivedUpdates::of_change(chain.id, before, after);

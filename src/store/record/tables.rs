@@ -5,6 +5,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::documents::Document;
 use crate::audit::{self, Cell, ChainId, SEAL_VERSION};
 use crate::error::Result;
 use crate::model::{
@@ -139,11 +140,6 @@ pub trait Record: Sized + Send {
     }
 }
 
-/// A raw body or a verbose text.
-pub struct Document {
-    pub body: Vec<u8>,
-}
-
 /// The type of a column, from a function that borrows its field.
 const fn type_of<R, T: Storable>(_: fn(&R) -> &T) -> ColumnType {
     T::TYPE
@@ -210,7 +206,7 @@ records! {
         duration_ms, cost_usd, at, received_at, submitted_by, sha256, raw, verbose, superseded_by,
         retraction, warnings
     }
-    Document in "documents" at InsideReview { body }
+    Document in "documents" at InsideReview { body, inflated_size }
     Occurrence in "occurrences" at InsideReview {
         uuid, result, finding, matched_by, match_score;
         entry: Entry {

@@ -75,8 +75,8 @@ impl Transaction {
     async fn reserve_event_ids(&mut self, count: usize) -> Result<EventId> {
         let mut update =
             sql("UPDATE event_counter SET last_event = last_event + ? RETURNING last_event");
-        // Every writer now waits for this one, which has only its commit left. So if its server is
-        // paused, PostgreSQL soon ends it.
+        // Every writer now waits for this one, which has only its commit left. So not even
+        // maintenance may pause for long from here on.
         if count > 0 && self.connection.is_postgres() {
             update =
                 update.push(", set_config('idle_in_transaction_session_timeout', '10s', true)");

@@ -1,5 +1,6 @@
 //! Matching and the lifecycle, in process: a review in memory, and commands run on it.
 
+mod indexes;
 mod lifecycle;
 mod matching;
 
