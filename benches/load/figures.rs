@@ -44,6 +44,13 @@ pub fn median(times: &[Duration]) -> f64 {
     percentile_in_milliseconds(&sorted, 50)
 }
 
+/// In milliseconds.
+pub fn p95(times: &[Duration]) -> f64 {
+    let mut sorted = times.to_vec();
+    sorted.sort_unstable();
+    percentile_in_milliseconds(&sorted, 95)
+}
+
 fn percentile_in_milliseconds(sorted: &[Duration], percent: usize) -> f64 {
     let rank = (sorted.len() * percent).div_ceil(100);
     sorted[rank - 1].as_secs_f64() * 1e3

@@ -7,6 +7,7 @@ mod codechecker;
 mod commands;
 mod crowded_file;
 mod figures;
+mod isolation;
 mod large_file;
 mod process;
 mod read_plans;
@@ -35,6 +36,9 @@ struct Options {
     /// Only compare a write to a project of 10,000 findings with one to a project of 1,000,000
     #[arg(long, conflicts_with = "sizes")]
     crowded_file: bool,
+    /// Only run the loads that could starve other clients, or those of them with these names
+    #[arg(long, conflicts_with_all = ["sizes", "crowded_file"], num_args = 0.., value_delimiter = ',')]
+    isolation: Option<Vec<String>>,
     /// Also measure CodeChecker, which must be on the PATH
     #[arg(long)]
     codechecker: bool,
@@ -75,6 +79,9 @@ async fn main() -> Result<()> {
     }
 
     let folder = options.keep.as_deref().unwrap_or(scratch.path());
+    if let Some(names) = &options.isolation {
+        return isolation::measure(&options, names, folder).await;
+    }
     let subjects = create_subjects(&options, folder).await?;
     ensure!(!subjects.is_empty(), "there is nothing to measure");
     let names = subjects.iter().map(|subject| subject.name.clone());

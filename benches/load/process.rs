@@ -25,6 +25,11 @@ impl Process {
         self.child.try_wait()
     }
 
+    /// Sends a signal, such as `STOP`.
+    pub fn signal(&self, name: &str) -> io::Result<ExitStatus> {
+        Command::new("kill").args(["-s", name, &self.child.id().to_string()]).status()
+    }
+
     /// Gives NaN where there is no `/proc`.
     pub fn megabytes(&self, memory: Memory) -> f64 {
         match self.kilobytes(memory) {
@@ -51,7 +56,7 @@ impl Drop for Process {
         let is_running = matches!(self.child.try_wait(), Ok(None));
         if is_running {
             // Unlike `Child::kill`, the `kill` program lets a server shut down cleanly.
-            let _ = Command::new("kill").arg(self.child.id().to_string()).status();
+            let _ = self.signal("TERM");
             let _ = self.child.wait();
         }
     }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use reqwest::Response;
+use reqwest::{Method, Response};
 use serde_json::Value;
 
 use crate::process::Process;
@@ -23,7 +23,7 @@ pub struct Server {
     pub process: Process,
     /// The time from starting the process to its first good answer at `/readyz`.
     pub startup_time: Duration,
-    url: String,
+    pub url: String,
     http: reqwest::Client,
 }
 
@@ -89,6 +89,15 @@ impl Server {
              ?agent={agent}&round={round}&at={at}&model=m{model}&duration_ms=40000&cost_usd=0.1"
         );
         self.time_post(&path, serde_json::to_vec(document)?).await
+    }
+
+    /// Gives the status, whatever it is.
+    pub async fn status_of(&self, method: Method, path: &str, body: Vec<u8>) -> Result<u16> {
+        let request = self.http.request(method, format!("{}{path}", self.url)).body(body);
+        let response = request.send().await?;
+        let status = response.status().as_u16();
+        discard_body(response).await?;
+        Ok(status)
     }
 
     async fn get(&self, path: &str) -> Result<Response> {

@@ -152,7 +152,7 @@ fn reword(finding: &mut Finding, random: &mut Rng) {
 }
 
 /// An identifier and some 300 bytes of words, of which a quarter are "the".
-fn random_description(random: &mut Rng) -> String {
+pub fn random_description(random: &mut Rng) -> String {
     let mut text = format!("`{}_{}`", random_word(random), random_word(random));
     while text.len() < 300 {
         text.push(' ');
