@@ -116,17 +116,19 @@ impl Draft {
     fn check_documents(&self, limits: &Limits) -> Result<()> {
         check_size("results and verbose texts", self.review.header.documents, limits)
     }
+}
 
-    fn check_text(&self, limits: &Limits) -> Result<()> {
-        let limit = limits.review_bytes;
-        if self.review.text_bytes() > limit {
-            return Err(Error::TooLarge(format!(
-                "the review would be over the limit of {limit} bytes of text; go on under another \
-                 review's name, or raise --max-review-bytes"
-            )));
-        }
-        Ok(())
+/// What a result adds is known only once it has been matched. So the one that crosses the limit is
+/// still taken, and the next is refused at once.
+fn check_text(review: &Review, limits: &Limits) -> Result<()> {
+    let limit = limits.review_bytes;
+    if review.text_bytes() >= limit {
+        return Err(Error::TooLarge(format!(
+            "the review is at its limit of {limit} bytes of text; go on under another review's \
+             name, or raise --max-review-bytes"
+        )));
     }
+    Ok(())
 }
 
 fn check_size(what: &str, size: usize, limits: &Limits) -> Result<()> {

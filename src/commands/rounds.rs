@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Context, Draft, assign};
+use super::{Context, Draft, assign, check_text};
 use crate::error::{Error, Result};
 use crate::model::names::same_commit;
 use crate::model::{Diff, EventType, Mode, Note, Outcome, Plan, Position, Review, Round, RoundId};
@@ -82,10 +82,10 @@ pub fn store_diff(
         diff.results_on_other_code =
             if is_other_code { draft.review.results.len() } else { stored.results_on_other_code };
     }
+    check_text(&draft.review, context.limits)?;
     diff.document = Some(draft.add_document(text.clone()));
     draft.check_documents(context.limits)?;
     draft.review.rounds.edit(round).diff = Some(diff);
-    draft.check_text(context.limits)?;
     draft.finish(EventType::DiffStored, Note { round: Some(number), ..Note::default() }, context);
     Ok(number)
 }

@@ -1,19 +1,62 @@
-//! Bounds the memory of the replies that clients have yet to read.
+//! Writes replies, so that large ones take neither the time nor the memory that others need.
 
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{Method, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream::try_unfold;
+use serde::Serialize;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::error::Error;
-use crate::service::Download;
+use crate::service::{Download, run_blocking};
 
 pub const MAX_WAITING_KB: usize = 128 << 10;
 /// The operating system takes a reply of this size off our hands at once.
 const SMALL_BYTES: u64 = 256 << 10;
+/// So much JSON is written in a tenth of a millisecond.
+const QUICK_BYTES: usize = 64 << 10;
+
+/// As axum's, except that it leaves the runtime to write a large value.
+pub struct Json<T>(pub T);
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        let mut small = SmallBuffer(Vec::with_capacity(4_096));
+        let written = match serde_json::to_writer(&mut small, &self.0) {
+            Ok(()) => Ok(small.0),
+            Err(_) => run_blocking(true, move || serde_json::to_vec(&self.0)),
+        };
+        match written {
+            Ok(bytes) => ([(header::CONTENT_TYPE, "application/json")], bytes).into_response(),
+            Err(error) => Error::internal(error).into_response(),
+        }
+    }
+}
+
+/// Fails once it is full.
+struct SmallBuffer(Vec<u8>);
+
+impl Write for SmallBuffer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if self.0.len() + bytes.len() > QUICK_BYTES {
+            return Err(io::ErrorKind::StorageFull.into());
+        }
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 /// Sends a stored document as the client takes it.
 pub fn stream(download: Download, content_type: &'static str) -> Response {

@@ -37,14 +37,24 @@ impl<'a> CountedOccurrences<'a> {
         self.counts(Member { id, result: self.review.occurrences[id].result })
     }
 
-    fn counts(&self, member: Member) -> bool {
+    pub fn counts(&self, member: Member) -> bool {
         self.results[member.result].is_current || self.kept.contains(&member.id)
     }
 
     /// In order of arrival.
     pub fn of_finding(&self, finding: FindingId) -> impl Iterator<Item = Member> {
+        self.of_finding_from(finding, ResultId::from(0))
+    }
+
+    /// Those of [`Self::of_finding`] that came with this result or a later one.
+    pub fn of_finding_from(
+        &self,
+        finding: FindingId,
+        first: ResultId,
+    ) -> impl Iterator<Item = Member> {
         let members = self.review.occurrences.of_finding(finding);
-        members.iter().copied().filter(|&member| self.counts(member))
+        let later = &members[members.partition_point(|member| member.result < first)..];
+        later.iter().copied().filter(|&member| self.counts(member))
     }
 
     pub fn round_of(&self, member: Member) -> u32 {

@@ -1,8 +1,10 @@
 //! Which of a round's suppression rules covers a report.
 
 use std::cell::OnceCell;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use globset::GlobSet;
+use rustc_hash::FxHashMap;
 
 use crate::model::names::fold_category;
 use crate::model::{Entry, Round, Suppression};
@@ -21,7 +23,7 @@ struct CompiledRule<'a> {
 struct LazyGlob<'a> {
     pattern: &'a str,
     literal: &'a str,
-    compiled: OnceCell<GlobSet>,
+    compiled: OnceCell<Arc<GlobSet>>,
 }
 
 impl<'a> LazyGlob<'a> {
@@ -30,10 +32,27 @@ impl<'a> LazyGlob<'a> {
     }
 
     fn is_match(&self, path: &str) -> bool {
-        // A redaction can break a glob that was valid. Such a rule covers nothing.
-        let compile = || Suppression::glob(self.pattern).unwrap_or_default();
-        path.contains(self.literal) && self.compiled.get_or_init(compile).is_match(path)
+        path.contains(self.literal)
+            && self.compiled.get_or_init(|| compile(self.pattern)).is_match(path)
     }
+}
+
+/// Every write to a project needs the same globs, so they are kept from one to the next.
+fn compile(pattern: &str) -> Arc<GlobSet> {
+    const MAX_KEPT: usize = 1_024;
+    static KEPT: LazyLock<Mutex<FxHashMap<String, Arc<GlobSet>>>> = LazyLock::new(Mutex::default);
+    let kept = || KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(glob) = kept().get(pattern) {
+        return glob.clone();
+    }
+    // A redaction can break a glob that was valid. Such a rule covers nothing.
+    let glob = Arc::new(Suppression::glob(pattern).unwrap_or_default());
+    let mut kept = kept();
+    if kept.len() == MAX_KEPT {
+        kept.clear();
+    }
+    kept.insert(pattern.to_owned(), glob.clone());
+    glob
 }
 
 impl<'a> SuppressionRules<'a> {

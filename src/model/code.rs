@@ -3,6 +3,7 @@
 //! Two rounds are where their commits are equal, or their diffs have the same content, as after a
 //! rebase. It follows that they also are where each is on the same code as a third.
 
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use super::Review;
@@ -33,7 +34,9 @@ pub struct CodeVersions(FxHashMap<u32, Code>);
 impl CodeVersions {
     pub fn of(review: &Review) -> Self {
         let mut versions = Self(FxHashMap::default());
-        let mut by_commit: FxHashMap<String, Vec<(&str, u32)>> = FxHashMap::default();
+        let mut by_commit: FxHashMap<CompactString, Vec<(&str, u32)>> = FxHashMap::default();
+        versions.0.reserve(review.rounds.len());
+        by_commit.reserve(review.rounds.len());
         let mut by_diff: FxHashMap<&str, u32> = FxHashMap::default();
         for (_, round) in review.rounds_by_number() {
             let number = round.number;
@@ -49,8 +52,9 @@ impl CodeVersions {
             };
             versions.0.insert(number, code);
             if let Some(commit) = commit {
-                let prefix: String = commit.chars().take(COMMIT_PREFIX_CHARS).collect();
-                let alike = by_commit.entry(prefix.to_ascii_lowercase()).or_default();
+                let start = &commit[..commit.floor_char_boundary(COMMIT_PREFIX_CHARS)];
+                let alike =
+                    by_commit.entry(CompactString::new(start).to_ascii_lowercase()).or_default();
                 match alike.iter().find(|(other, _)| same_commit(other, commit)) {
                     Some(&(_, earlier)) => versions.join(earlier, number),
                     None => alike.push((commit, number)),

@@ -13,6 +13,7 @@ use crate::store::StoredReview;
 use crate::view::{FindingDetail, FindingView, SimilarFinding};
 
 const MAX_MERGE_CANDIDATES: usize = 2_000;
+const HEAVY_REPORTS: usize = 100;
 const CONTEXT_LINES: usize = 4;
 const MAX_OWN_LINES: usize = 40;
 
@@ -129,6 +130,13 @@ impl Service {
         Ok(Page { items, next_cursor: None })
     }
 
+    /// It grows with the finding's reports, of which a long-lived review has a thousand.
+    pub(super) async fn detail_of(&self, review: &Review, id: FindingId) -> Result<FindingDetail> {
+        let is_heavy = review.occurrences.of_finding(id).len() > HEAVY_REPORTS;
+        let _turn = if is_heavy { self.workload.turn_to_show(review).await? } else { None };
+        Ok(run_blocking(is_heavy, || FindingDetail::of(review, id)))
+    }
+
     async fn near_misses(&self, review: &Review, id: FindingId) -> Result<Vec<(FindingId, f64)>> {
         let _turn = self.workload.turn_to_show(review).await?;
         Ok(run_blocking(review.is_large(), || matching::near_misses(review, id)))
@@ -155,7 +163,7 @@ impl Service {
         review: &Review,
         finding: FindingId,
     ) -> Result<FindingDetail> {
-        let mut detail = FindingDetail::of(review, finding);
+        let mut detail = self.detail_of(review, finding).await?;
         self.add_verbose_sections(stored, review, &mut detail.occurrences).await?;
         Ok(detail)
     }

@@ -112,8 +112,9 @@ impl Service {
 
     async fn result_view(&self, key: &ReviewKey, result: ResultId) -> Result<ResultView> {
         let stored = self.store.review(key).await?;
-        let mut view = ResultView::of(&stored.review, result);
-        self.add_verbose_sections(&stored, &stored.review, &mut view.occurrences).await?;
+        let review = &stored.review;
+        let mut view = run_blocking(review.is_large(), || ResultView::of(review, result));
+        self.add_verbose_sections(&stored, review, &mut view.occurrences).await?;
         Ok(view)
     }
 

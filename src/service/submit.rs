@@ -154,7 +154,8 @@ impl Service {
         access::check_speaks_for(caller, &submission.agent)?;
         submission.recollections = self.recollect(&key, &submission).await?;
 
-        let is_heavy = submission.reading.entries.len() > HEAVY_ENTRIES;
+        let is_heavy = submission.reading.entries.len() > HEAVY_ENTRIES
+            || submission.raw.len() > HEAVY_TEXT_BYTES;
         let submission = Arc::new(submission);
         let mut diffs = Arc::new(LoadedDiffs::default());
         for _ in 0..MAX_ATTEMPTS {

@@ -76,13 +76,12 @@ impl TimelineRound {
             }
         }
         results.sort_by(|a, b| a.agent.cmp(&b.agent));
-        let may_have_override = round.overridden.is_some() || round.outcome.is_overridden();
         Self {
             summary: RoundSummary::of(round),
             opened_at: round.opened_at,
             results,
             former_results,
-            overridden: may_have_override.then(|| OverrideView::of(review, round)).flatten(),
+            overridden: OverrideView::of(review, round),
         }
     }
 }

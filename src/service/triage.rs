@@ -5,16 +5,13 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::input::join_comment;
-use super::{
-    Caller, Conditions, FindingVersion, Operation, Service, VersionedFinding, access, run_blocking,
-};
+use super::{Caller, Conditions, FindingVersion, Operation, Service, VersionedFinding, access};
 use crate::commands::receipts::{KeyedRequest, run_once};
 use crate::commands::regroup::Keep;
 use crate::commands::triage::{self, Decision};
 use crate::commands::{Context, Draft, regroup};
 use crate::error::{Error, Result};
 use crate::model::{Dismissal, FindingId, ReviewKey, Severity, Status, Word, names};
-use crate::view::FindingDetail;
 
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -244,7 +241,7 @@ impl Service {
         let answer = review.follow_merges(written.output.unwrap_or(finding));
         let touched = [finding, review.follow_merges(finding)];
         self.lift_stale_recalls(caller, review, &touched).await?;
-        let detail = run_blocking(review.is_large(), || FindingDetail::of(review, answer));
+        let detail = self.detail_of(review, answer).await?;
         let detail = detail.with_precedents(self.precedents(review, answer).await?);
         Ok(VersionedFinding { detail, version: FindingVersion::of(review, answer) })
     }

@@ -34,7 +34,7 @@ pub use self::record::queue::Written;
 pub use self::record::redact::Redacted;
 pub use self::record::review_list::{ListedReview, ProjectActivity, ReviewFilter, ReviewSearch};
 pub use self::record::tokens::NewToken;
-use self::record::{cache::Cache, queue::Job, turns::Turns};
+use self::record::{cache::Cache, queue::Job, review_ids::ReviewIds, turns::Turns};
 pub use self::webhooks::TurnOutcome;
 use crate::error::{Error, Result};
 use crate::model::{Limits, Time, time};
@@ -45,6 +45,7 @@ pub struct Store {
     database: Database,
     cache: Arc<Cache>,
     turns: Arc<Turns>,
+    review_ids: Arc<ReviewIds>,
     /// Large reviews are loaded one at a time.
     large_loads: Arc<Mutex<()>>,
     jobs: mpsc::Sender<Job>,
@@ -56,11 +57,13 @@ impl Store {
     pub async fn open(url: &str, mode: OpenMode, limits: Limits) -> anyhow::Result<Self> {
         let database = Database::open(url, mode).await?;
         let cache = Arc::default();
-        let jobs = record::writer::start(&database, &cache, limits)?;
+        let review_ids = Arc::default();
+        let jobs = record::writer::start(&database, &cache, &review_ids, limits)?;
         let store = Self {
             database,
             cache,
             turns: Arc::default(),
+            review_ids,
             large_loads: Arc::default(),
             jobs,
             fixed_time: None,

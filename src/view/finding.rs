@@ -131,19 +131,19 @@ pub struct FindingDetail {
 
 impl FindingDetail {
     pub fn of(review: &Review, finding: FindingId) -> Self {
-        let mut members = review.occurrences_of_finding(finding);
-        members.sort_by_key(|&id| review.result_of(id).round);
         let counted = CountedOccurrences::of(review);
+        let mut members = review.occurrences.of_finding(finding).to_vec();
+        members.sort_by_key(|&member| counted.round_of(member));
         // A finding that is no longer listed has no occurrence that counts, so it shows them all.
         let is_listed = review.findings[finding].listed;
-        let shown = members.iter().filter(|&&id| counted.contains(id) || !is_listed);
+        let shown = members.iter().filter(|&&member| counted.counts(member) || !is_listed);
         Self {
             finding: FindingView::of(review, finding),
             resembles: resembled(review, &review.findings[finding]),
             remembered: remembered_dismissals(review).contains_key(&finding),
             precedents: Vec::new(),
             regression: false,
-            occurrences: shown.map(|&id| OccurrenceView::of(review, id)).collect(),
+            occurrences: shown.map(|member| OccurrenceView::of(review, member.id)).collect(),
             history: history::of(review, finding, &members),
         }
     }

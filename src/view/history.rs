@@ -7,8 +7,8 @@ use uuid::Uuid;
 
 use crate::model::words::words;
 use crate::model::{
-    Action, AgentResult, Cause, Dismissal, FindingId, OccurrenceId, Recall, Review, Severity,
-    Status, Suppression, Time, Timeline, Transition, Triage,
+    Action, AgentResult, Cause, Dismissal, FindingId, Member, Recall, Review, Severity, Status,
+    Suppression, Time, Timeline, Transition, Triage,
 };
 
 words! {
@@ -87,7 +87,7 @@ impl HistoryEntry {
 }
 
 /// A finding's history, oldest first. `members` are all its occurrences, superseded ones included.
-pub fn of(review: &Review, finding: FindingId, members: &[OccurrenceId]) -> Vec<HistoryEntry> {
+pub fn of(review: &Review, finding: FindingId, members: &[Member]) -> Vec<HistoryEntry> {
     let timeline = &review.findings[finding].timeline;
     let mut history = reports(review, members);
     history.extend(declarations(review, timeline));
@@ -101,11 +101,11 @@ pub fn of(review: &Review, finding: FindingId, members: &[OccurrenceId]) -> Vec<
     history
 }
 
-fn reports(review: &Review, members: &[OccurrenceId]) -> Vec<HistoryEntry> {
-    let mut history = Vec::new();
-    for &member in members {
-        let report = &review.occurrences[member].entry;
-        let result = review.result_of(member);
+fn reports(review: &Review, members: &[Member]) -> Vec<HistoryEntry> {
+    let mut history = Vec::with_capacity(members.len());
+    for member in members {
+        let report = &review.occurrences[member.id].entry;
+        let result = &review.results[member.result];
         let did = format!("reported it as {}", report.severity);
         let mut entry = HistoryEntry::by_agent(HistoryType::Reported, result, &did);
         entry.severity = Some(report.severity);

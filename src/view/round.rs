@@ -77,6 +77,9 @@ pub struct OverrideView {
 
 impl OverrideView {
     pub fn of(review: &Review, round: &Round) -> Option<Self> {
+        if round.overridden.is_none() && !round.outcome.is_overridden() {
+            return None;
+        }
         let code = CodeVersions::of(review);
         let (source, decision) = lifecycle::override_for(review, &code, round)?;
         let mut ended = None;

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use typed_index_collections::{TiVec, ti_vec};
 use utoipa::ToSchema;
@@ -123,15 +124,21 @@ pub fn findings_after(
     ordered.sort_unstable_by_key(|&(order, ..)| order);
 
     let still_said = results_that_still_speak(review, round.number);
+    // These let a finding pass over its reports from long ago.
+    let first_still_said = still_said.position(|&it| it).unwrap_or(review.results.next_id());
+    let first_results: FxHashMap<u32, ResultId> =
+        review.results.iter_enumerated().rev().map(|(id, result)| (result.round, id)).collect();
     let mut findings = Vec::new();
     for ((_, file, ..), id, step) in ordered.into_iter().take(limit) {
         let finding = &review.findings[id];
-        let members = || counted.of_finding(id).filter(|&it| counted.round_of(it) <= round.number);
+        let is_so_far = |&member: &Member| counted.round_of(member) <= round.number;
         let lead_round = review.result_of(step.lead).round;
+        let first = first_results[&lead_round].min(first_still_said);
+        let standing = counted.of_finding_from(id, first).filter(is_so_far);
         let standing =
-            members().filter(|&it| still_said[it.result] || counted.round_of(it) == lead_round);
+            standing.filter(|&it| still_said[it.result] || counted.round_of(it) == lead_round);
         let mut view = view_at_step(review, round, file, finding, step);
-        view.agents = agents_among(review, finding, members());
+        view.agents = agents_among(review, finding, counted.of_finding(id).filter(is_so_far));
         findings.push(RoundFinding {
             change: step.change,
             holds_back: holds_back(round, id, &view),

@@ -300,7 +300,7 @@ fn under_load_sqlites_log_is_folded_beside_the_commits() {
     wait_until("the file to grow", || {
         // The load stops before the log is long enough for a commit to fold it.
         if megabytes(&log_file) < 55 {
-            at_once(4, |_| load.post(&server).unwrap().expect(201, ""));
+            at_once(12, |_| load.post(&server).unwrap().expect(201, ""));
         }
         megabytes(database_file) >= 45
     });

@@ -89,7 +89,8 @@ fn a_reviews_text_is_limited_and_what_it_repeats_counts_once() {
     for round in 1..=10 {
         server.submit(&format!("agent=a&round={round}"), long("same"));
     }
-    let refused = server.call("POST", &format!("{R}/results?agent=a&round=11"), long("other"));
+    server.submit("agent=b&round=10", long("other"));
+    let refused = server.call("POST", &format!("{R}/results?agent=a&round=11"), long("same"));
     refused.expect(413, "another review's name, or raise --max-review-bytes");
     assert_eq!(server.round("latest")["number"], 10);
     server.submit("agent=a&round=11&error=refused", "");

@@ -1,5 +1,7 @@
 //! Results and reviews that are large, or that expand when they are read.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 use fastrand::Rng;
 use futures_util::future::try_join_all;
@@ -56,10 +58,15 @@ pub async fn unknown_fields(server: &Server) -> Result<Figures> {
 }
 
 pub fn long_text(seed: usize, bytes: usize) -> String {
+    // To draw each word would keep this client busier than the server.
+    static SENTENCES: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let mut random = Rng::with_seed(0);
+        (0..20_000).map(|_| workload::random_description(&mut random)).collect()
+    });
     let mut random = Rng::with_seed(seed as u64);
     let mut text = String::new();
     while text.len() < bytes {
-        text += &workload::random_description(&mut random);
+        text += &SENTENCES[random.usize(..SENTENCES.len())];
     }
     text
 }

@@ -12,7 +12,7 @@ pub use self::metadata::{choose_agent, choose_part};
 use super::rounds::{
     RoundPatch, declare_round, open_round, round_for_failure_past_limit, set_commit,
 };
-use super::{Context, Draft, check_size};
+use super::{Context, Draft, check_size, check_text};
 use crate::error::{Error, Fault, Result};
 use crate::intake::Reading;
 use crate::lifecycle;
@@ -145,9 +145,6 @@ pub fn submit(
     for statement in &submission.reading.statements {
         draft.review.declarations.push(Declaration { result, statement: statement.clone() });
     }
-    if !submission.is_bare_failure() {
-        draft.check_text(context.limits)?;
-    }
     draft.finish(EventType::ResultSubmitted, note_on(&draft.review.results[result]), context);
 
     let warnings = consequences::warnings(&draft.review, result, &findings_before);
@@ -197,6 +194,7 @@ fn check_fits(
         // Failures get as much room again, so that even they cannot grow a review without end.
         documents = documents.saturating_sub(limits.occurrences);
     } else {
+        check_text(review, limits)?;
         check_size("occurrences", review.occurrences.len() + entries.len(), limits)?;
         check_size("declarations", review.declarations.len() + statements.len(), limits)?;
     }

@@ -1,7 +1,6 @@
 //! The route that tells a client what its token is.
 
-use axum::Json;
-
+use crate::http::replies::Json;
 use crate::service::Caller;
 use crate::view::CallerView;
 

@@ -1,11 +1,11 @@
 //! The route of the audit log.
 
-use axum::Json;
 use axum::extract::State;
 
 use crate::error::Result;
 use crate::http::App;
 use crate::http::query::Query;
+use crate::http::replies::Json;
 use crate::service::{AuditPage, Caller, EventQuery, Paging};
 
 /// Read the audit log

@@ -1,6 +1,5 @@
 //! The routes that search and read findings.
 
-use axum::Json;
 use axum::body::Body;
 use axum::extract::{RawQuery, State};
 use axum::http::header;
@@ -9,6 +8,7 @@ use axum::response::{IntoResponse, Response};
 use crate::error::Result;
 use crate::http::extract::IdPath;
 use crate::http::query::{self, Query};
+use crate::http::replies::Json;
 use crate::http::{App, etag};
 use crate::render::CSV;
 use crate::service::{

@@ -1,6 +1,5 @@
 //! The routes of a project's remembered dismissals.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 
@@ -8,6 +7,7 @@ use crate::error::Result;
 use crate::http::App;
 use crate::http::extract::{IdPath, ProjectPath};
 use crate::http::query::Query;
+use crate::http::replies::Json;
 use crate::service::{Caller, Page, Paging};
 use crate::view::MemoryView;
 

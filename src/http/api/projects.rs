@@ -1,6 +1,5 @@
 //! The routes of projects and their settings.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, header};
 use utoipa::ToSchema;
@@ -9,6 +8,7 @@ use crate::error::Result;
 use crate::http::extract::ProjectPath;
 use crate::http::payload::Payload;
 use crate::http::query::Query;
+use crate::http::replies::Json;
 use crate::http::{App, body};
 use crate::service::{Caller, Page, Paging, SettingsPatch};
 use crate::view::ProjectView;

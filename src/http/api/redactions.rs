@@ -1,11 +1,11 @@
 //! The route that erases a leaked secret.
 
-use axum::Json;
 use axum::extract::State;
 
 use crate::error::Result;
 use crate::http::App;
 use crate::http::body::JsonBody;
+use crate::http::replies::Json;
 use crate::service::{Caller, Redaction, RedactionReport};
 
 /// Erase a text everywhere

@@ -1,16 +1,16 @@
 //! The routes that post and read results.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 
 use crate::error::Result;
+use crate::http::App;
 use crate::http::body::JsonBody;
 use crate::http::extract::{IdPath, ProjectPath, ReviewPath};
 use crate::http::payload::Payload;
 use crate::http::query::Query;
-use crate::http::{App, replies};
+use crate::http::replies::{self, Json};
 use crate::model::ReviewKey;
 use crate::render::MARKDOWN;
 use crate::service::{Caller, NewRetraction, Operation, SubmitParameters};

@@ -1,6 +1,5 @@
 //! The routes that list, read and describe reviews.
 
-use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::header;
@@ -11,6 +10,7 @@ use crate::http::App;
 use crate::http::body::JsonBody;
 use crate::http::extract::{ProjectPath, ReviewPath};
 use crate::http::query::Query;
+use crate::http::replies::Json;
 use crate::model::ReviewKey;
 use crate::render::CSV;
 use crate::service::{

@@ -1,6 +1,5 @@
 //! The routes that read and declare a round, and store its diff.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -12,6 +11,7 @@ use crate::http::body::JsonBody;
 use crate::http::extract::{ProjectPath, ReviewPath, RoundPath};
 use crate::http::payload::Payload;
 use crate::http::query::Query;
+use crate::http::replies::Json;
 use crate::http::{App, etag};
 use crate::model::ReviewKey;
 use crate::service::{

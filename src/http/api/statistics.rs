@@ -1,6 +1,5 @@
 //! The routes of trends and statistics.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
@@ -13,6 +12,7 @@ use crate::analytics::trends::Trends;
 use crate::error::Result;
 use crate::http::App;
 use crate::http::query::Query;
+use crate::http::replies::Json;
 use crate::render::{CSV, csv};
 use crate::service::{
     Buckets, Caller, HotspotLimit, ListFormat, ScorecardBuckets, SeverityFloor, StatisticsQuery,

@@ -1,6 +1,5 @@
 //! The routes of a project's webhooks.
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 
@@ -9,6 +8,7 @@ use crate::http::App;
 use crate::http::body::JsonBody;
 use crate::http::extract::{IdPath, ProjectPath};
 use crate::http::query::Query;
+use crate::http::replies::Json;
 use crate::service::{Caller, NewWebhook, Page, Paging, Retried, Retry};
 use crate::view::{FailedDelivery, WebhookView};
 

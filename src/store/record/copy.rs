@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use super::review_ids::LAST_REVIEW_ID;
 use super::stored_rows::{TableAsItStands, tables_of};
-use super::transaction::LAST_REVIEW_ID;
 use super::{chains, events, load};
 use crate::audit::{ChainId, Checkpoint};
 use crate::error::{Error, Result};

@@ -36,6 +36,7 @@ pub struct StoredReview {
 
 /// A project as it is stored now, with a review of it if that exists.
 pub struct Current {
+    pub project_id: ProjectId,
     pub project: Project,
     pub review: Option<(Chain, Arc<Review>)>,
 }
@@ -150,10 +151,12 @@ impl Store {
         turn: Option<&Turn>,
     ) -> Result<Option<Current>> {
         let located = locate(&mut self.database.read().await?, &[key]).await?.remove(key);
-        let Some(Located { project, chain, .. }) = located else { return Ok(None) };
-        let Some(chain) = chain else { return Ok(Some(Current { project, review: None })) };
+        let Some(Located { project_id, project, chain, .. }) = located else { return Ok(None) };
+        let Some(chain) = chain else {
+            return Ok(Some(Current { project_id, project, review: None }));
+        };
         if let Some(review) = self.cache.review_at(key, &chain) {
-            return Ok(Some(Current { project, review: Some((chain, review)) }));
+            return Ok(Some(Current { project_id, project, review: Some((chain, review)) }));
         }
         // Whoever has the turn is loading the review, or is about to cache what it has written.
         let _own_turn = if turn.is_none() { Some(self.turns.take(key).await) } else { None };
@@ -165,10 +168,14 @@ impl Store {
         loop {
             let mut snapshot = self.database.snapshot().await?;
             let located = locate(&mut snapshot, &[key]).await?.remove(key);
-            let Some(Located { project, chain, is_large, .. }) = located else { return Ok(None) };
-            let Some(chain) = chain else { return Ok(Some(Current { project, review: None })) };
+            let Some(Located { project_id, project, chain, is_large }) = located else {
+                return Ok(None);
+            };
+            let Some(chain) = chain else {
+                return Ok(Some(Current { project_id, project, review: None }));
+            };
             if let Some(review) = self.cache.review_at(key, &chain) {
-                return Ok(Some(Current { project, review: Some((chain, review)) }));
+                return Ok(Some(Current { project_id, project, review: Some((chain, review)) }));
             }
             if is_large && large_load.is_none() {
                 // Others need the connection meanwhile.
@@ -178,7 +185,7 @@ impl Store {
             }
             let loaded = Arc::new(review(&mut snapshot, &key.project, chain.id).await?);
             self.cache.put(key, CachedReview::new(project.clone(), chain.clone(), loaded.clone()));
-            return Ok(Some(Current { project, review: Some((chain, loaded)) }));
+            return Ok(Some(Current { project_id, project, review: Some((chain, loaded)) }));
         }
     }
 

@@ -16,6 +16,7 @@ pub mod load;
 pub mod projects;
 pub mod queue;
 pub mod redact;
+pub mod review_ids;
 pub mod review_list;
 mod staging;
 mod stored_rows;

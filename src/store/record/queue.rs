@@ -13,16 +13,18 @@ use tokio::sync::oneshot;
 use uuid::Uuid;
 
 use super::cache::CachedReview;
+use super::chains;
 use super::load::Current;
 use super::staging::StagedWrite;
 use super::turns::Turn;
-use crate::audit::Chain;
+use crate::audit::{Chain, ChainId};
 use crate::commands::{self, Context, Draft, ReviewChange, Workings};
 use crate::error::{Error, Result};
-use crate::model::{Limits, Project, Review, ReviewKey, Time};
+use crate::model::{Limits, Project, ProjectId, Review, ReviewKey, Time};
 use crate::store::{Store, now, run_blocking};
 
 pub const MAX_WAITING_WRITES: usize = 256;
+const HEAVY_DOCUMENT_BYTES: usize = 64 << 10;
 
 /// What a command gave, and the review as it left it.
 pub struct Written<T> {
@@ -65,7 +67,8 @@ pub struct Rehearsal {
     /// The review before the command.
     pub review: Arc<Review>,
     pub execution: Result<Execution>,
-    pub staged: Option<StagedWrite>,
+    /// The write, with the chain that it was sealed for.
+    pub staged: Option<(Chain, StagedWrite)>,
 }
 
 impl Request {
@@ -87,22 +90,11 @@ impl Request {
         let (output, change) = outcome?;
         Ok(Execution { output, change, received_at })
     }
-
-    fn rehearse(&self, start: Start, limits: &Limits) -> Rehearsal {
-        let Start { project, chain, review, workings } = start;
-        let execution = self.execute(&project, &review, workings, limits);
-        let staged = match (&chain, &execution) {
-            (Some(chain), Ok(Execution { change: Some(change), received_at, .. })) => {
-                Some(StagedWrite::of_review(chain, &review, change, *received_at))
-            }
-            _ => None,
-        };
-        Rehearsal { head: chain.map(|chain| chain.head), project, review, execution, staged }
-    }
 }
 
 /// What a command starts from.
 struct Start {
+    project_id: ProjectId,
     project: Project,
     chain: Option<Chain>,
     review: Arc<Review>,
@@ -110,9 +102,9 @@ struct Start {
 }
 
 impl Start {
-    fn of_new_review(project: Project, name: &str) -> Self {
+    fn of_new_review(project_id: ProjectId, project: Project, name: &str) -> Self {
         let review = Arc::new(Review::new(&project, name, now()));
-        Self { project, chain: None, review, workings: Workings::default() }
+        Self { project_id, project, chain: None, review, workings: Workings::default() }
     }
 }
 
@@ -134,13 +126,15 @@ impl Store {
         let start = match self.cache.lend(key) {
             // The writer checks that it is current, and a small review is soon done again if not.
             Some(CachedReview { project, chain, review, workings }) if !review.is_large() => {
-                Some(Start { project, chain: Some(chain), review, workings })
+                let project_id = chain.id.project;
+                Some(Start { project_id, project, chain: Some(chain), review, workings })
             }
             cached => self.start(key, cached, Some(&turn)).await?,
         };
-        let rehearsal = start.map(|start| {
-            run_blocking(start.review.is_large(), || request.rehearse(start, &self.limits))
-        });
+        let rehearsal = match start {
+            Some(start) => Some(self.rehearse(&request, start).await?),
+            None => None,
+        };
         let (reply, answer) = oneshot::channel();
         place_in_queue.send(Job { request, rehearsal, turn, reply });
         let written = answer.await.map_err(|_| Error::internal("the writer dropped a job"))??;
@@ -156,13 +150,36 @@ impl Store {
     ) -> Result<Written<T>> {
         let start = self.start(key, self.cache.lend(key), None).await?;
         let Start { project, review: before, workings, .. } = start.unwrap_or_else(|| {
-            Start::of_new_review(Project::new(&key.project, now()), &key.review)
+            Start::of_new_review(ProjectId::NONE, Project::new(&key.project, now()), &key.review)
         });
         let request = self.request(key, actor, command);
         let execute = || request.execute(&project, &before, workings, &self.limits);
         let Execution { output, change, .. } = run_blocking(before.is_large(), execute)?;
         let review = change.map_or(before, |change| Arc::new(change.review));
         Ok(Written { output: downcast(output), review })
+    }
+
+    async fn rehearse(&self, request: &Request, start: Start) -> Result<Rehearsal> {
+        let Start { project_id, project, chain, review, workings } = start;
+        let head = chain.as_ref().map(|chain| chain.head.clone());
+        let execute = || request.execute(&project, &review, workings, &self.limits);
+        let execution = run_blocking(review.is_large(), execute);
+        let mut staged = None;
+        if let Ok(Execution { change: Some(change), received_at, .. }) = &execution {
+            let chain = match chain {
+                Some(chain) => chain,
+                None => {
+                    let review = self.review_ids.next(&mut self.database.read().await?).await?;
+                    Chain::empty(ChainId { project: project_id, review }, chains::new_salt())
+                }
+            };
+            let is_heavy = change.review.is_large()
+                || change.new_documents.iter().any(|it| it.body.len() > HEAVY_DOCUMENT_BYTES);
+            let stage = || StagedWrite::of_review(&chain, &review, change, *received_at);
+            let write = run_blocking(is_heavy, stage);
+            staged = Some((chain, write));
+        }
+        Ok(Rehearsal { head, project, review, execution, staged })
     }
 
     /// The review as it is stored now, with the cached workings if they are of that. `None` where
@@ -173,15 +190,15 @@ impl Store {
         cached: Option<CachedReview>,
         turn: Option<&Turn>,
     ) -> Result<Option<Start>> {
-        let Some(Current { project, review }) = self.current(key, turn).await? else {
+        let Some(Current { project_id, project, review }) = self.current(key, turn).await? else {
             return Ok(None);
         };
         let Some((chain, review)) = review else {
-            return Ok(Some(Start::of_new_review(project, &key.review)));
+            return Ok(Some(Start::of_new_review(project_id, project, &key.review)));
         };
         let cached = cached.filter(|cached| cached.chain.head == chain.head);
         let workings = cached.map(|cached| cached.workings).unwrap_or_default();
-        Ok(Some(Start { project, chain: Some(chain), review, workings }))
+        Ok(Some(Start { project_id, project, chain: Some(chain), review, workings }))
     }
 
     fn request<T: Send + 'static>(

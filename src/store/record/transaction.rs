@@ -12,15 +12,10 @@ use super::tables::{self, Level, Record, SEALED, Table};
 use super::{chains, events, stored_rows};
 use crate::audit::{self, Body, Chain, ChainId, NOTES};
 use crate::error::{Error, Result};
-use crate::model::{EventId, NewEvent, ReviewId, ReviewKey};
+use crate::model::{EventId, NewEvent, ReviewKey};
 use crate::store::db::{Connection, Database, Sql, Storable, Value, insert_statements, sql};
 use crate::store::derived::{DerivedUpdates, former_places};
 use crate::store::now;
-
-/// The id of a deleted review is never given again.
-pub const LAST_REVIEW_ID: &str = "SELECT COALESCE(MAX(id), 0) FROM (
-    SELECT MAX(review_id) AS id FROM chains UNION ALL SELECT MAX(review_id) FROM tombstones
-) AS ids";
 
 pub struct Transaction {
     pub connection: Connection,
@@ -28,13 +23,12 @@ pub struct Transaction {
     chains: BTreeMap<ChainId, Chain>,
     /// In the order in which their events will be numbered.
     writes: Vec<StagedWrite>,
-    last_review_id: Option<ReviewId>,
 }
 
 impl Transaction {
     pub async fn begin(database: &Database) -> Result<Self> {
         let connection = database.begin_write().await?;
-        Ok(Self { connection, chains: BTreeMap::new(), writes: Vec::new(), last_review_id: None })
+        Ok(Self { connection, chains: BTreeMap::new(), writes: Vec::new() })
     }
 
     /// A review is locked by its key, as it may not exist yet. So its project must keep its name
@@ -83,18 +77,6 @@ impl Transaction {
         }
         let last: i64 = self.connection.scalar(update.bind(&count)).await?;
         Ok(EventId(last + 1 - count as i64))
-    }
-
-    pub async fn next_review_id(&mut self) -> Result<ReviewId> {
-        let id = if self.connection.is_postgres() {
-            self.connection.scalar(sql("SELECT nextval('review_ids')")).await?
-        } else if let Some(ReviewId(last)) = self.last_review_id {
-            ReviewId(last + 1)
-        } else {
-            self.connection.scalar(sql(format!("SELECT ({LAST_REVIEW_ID}) + 1"))).await?
-        };
-        self.last_review_id = Some(id);
-        Ok(id)
     }
 
     /// Takes a chain that was read under its lock, or is new.

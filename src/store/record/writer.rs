@@ -12,6 +12,7 @@ use tokio::task::JoinSet;
 use super::cache::{Cache, CachedReview};
 use super::load::{self, Located};
 use super::queue::{AnyOutput, Execution, Job, MAX_WAITING_WRITES, Rehearsal, Request, Written};
+use super::review_ids::{self, ReviewIds};
 use super::staging::StagedWrite;
 use super::transaction::Transaction;
 use super::{chains, projects};
@@ -44,6 +45,7 @@ struct LockedReview {
 struct Writer {
     database: Database,
     cache: Arc<Cache>,
+    review_ids: Arc<ReviewIds>,
     limits: Limits,
     /// Told whenever writes have had to wait for each other.
     is_busy: Arc<Notify>,
@@ -53,6 +55,7 @@ struct Writer {
 pub fn start(
     database: &Database,
     cache: &Arc<Cache>,
+    review_ids: &Arc<ReviewIds>,
     limits: Limits,
 ) -> std::io::Result<mpsc::Sender<Job>> {
     let (sender, receiver) = mpsc::channel(MAX_WAITING_WRITES);
@@ -69,6 +72,7 @@ pub fn start(
         let writer = Writer {
             database: database.clone(),
             cache: cache.clone(),
+            review_ids: review_ids.clone(),
             limits,
             is_busy: is_busy.clone(),
         };
@@ -186,7 +190,7 @@ impl Writer {
         request: &Request,
         rehearsal: Option<Rehearsal>,
     ) -> Result<Answer> {
-        let (execution, staged) = match rehearsal {
+        let (execution, mut staged) = match rehearsal {
             Some(rehearsal) => (rehearsal.execution, rehearsal.staged),
             None => {
                 let workings = locked.workings.lend();
@@ -202,14 +206,45 @@ impl Writer {
         if let Some(change) = change {
             let chain = match &locked.chain {
                 Some(chain) => chain.clone(),
-                None => create_chain(transaction, locked, &request.actor).await?,
+                None => self.create_chain(transaction, locked, request, &mut staged).await?,
             };
             let stage = || StagedWrite::of_review(&chain, &locked.review, &change, received_at);
-            transaction.add(staged.unwrap_or_else(stage));
+            transaction.add(staged.map_or_else(stage, |(_, write)| write));
             locked.review = Arc::new(change.review);
             locked.workings = change.workings;
         }
         Ok(Ok(Written { output, review: locked.review.clone() }))
+    }
+
+    /// Gives a new review its id and its chain, and stores its project if that is new too. A write
+    /// that was staged for a chain which cannot be used is dropped.
+    async fn create_chain(
+        &self,
+        transaction: &mut Transaction,
+        locked: &mut LockedReview,
+        request: &Request,
+        staged: &mut Option<(Chain, StagedWrite)>,
+    ) -> Result<Chain> {
+        let project = match locked.project_id {
+            Some(id) => id,
+            None => {
+                projects::create_if_missing(transaction, &locked.project, &request.actor).await?
+            }
+        };
+        let connection = &mut transaction.connection;
+        let chain = if let Some((chain, _)) = staged
+            && chain.id.project == project
+            && review_ids::is_free(connection, chain.id.review).await?
+        {
+            chain.clone()
+        } else {
+            *staged = None;
+            let review = self.review_ids.next(connection).await?;
+            Chain::empty(ChainId { project, review }, chains::new_salt())
+        };
+        transaction.hold_chain(chain.clone());
+        locked.chain = Some(chain.clone());
+        Ok(chain)
     }
 }
 
@@ -217,22 +252,4 @@ fn still_holds(rehearsal: &Rehearsal, located: Option<&Located>) -> bool {
     let Some(Located { project, chain, .. }) = located else { return false };
     rehearsal.head.as_ref() == chain.as_ref().map(|chain| &chain.head)
         && rehearsal.project == *project
-}
-
-/// Gives a new review its id and its chain, and stores its project if that is new too.
-async fn create_chain(
-    transaction: &mut Transaction,
-    locked: &mut LockedReview,
-    actor: &str,
-) -> Result<Chain> {
-    let project = match locked.project_id {
-        Some(id) => id,
-        None => projects::create_if_missing(transaction, &locked.project, actor).await?,
-    };
-    let review = transaction.next_review_id().await?;
-    let chain = Chain::empty(ChainId { project, review }, chains::new_salt());
-    transaction.hold_chain(chain.clone());
-    locked.project_id = Some(project);
-    locked.chain = Some(chain.clone());
-    Ok(chain)
 }
