@@ -19,12 +19,13 @@ pub struct DeclarationResolver<'a> {
 #[derive(Clone, Default)]
 pub struct LocalIds(FxHashMap<String, Vec<OccurrenceId>>);
 
-/// The questions that one result's declarations have asked, each with one finding of its answer.
-///
-/// An id may have been given to thousands of findings. To say the same of it again adds nothing, so
-/// a repeat is taken to name just one of them.
+/// The questions that one result's declarations have asked, each with the start of its answer.
 #[derive(Default)]
-pub struct Repeats(FxHashMap<Question, Option<FindingId>>);
+pub struct Repeats(FxHashMap<Question, Vec<FindingId>>);
+
+/// An id may have been given to thousands of findings. To say the same of it again changes nothing,
+/// so a repeat is put in the histories of only this many.
+const MAX_NAMED_AGAIN: usize = 8;
 
 /// All that decides which findings a local id names in one result.
 #[derive(PartialEq, Eq, Hash)]
@@ -86,13 +87,16 @@ impl<'a> DeclarationResolver<'a> {
                 continue;
             }
             let statement = &declaration.statement;
+            let own_round = self.review.results[declaration.result].round;
+            let has_been_replayed =
+                |&round: &u32| round <= own_round && self.review.find_round(round).is_some();
             let question = Question {
                 known_as: [&self.earlier_rounds, earlier_runs].map(|it| it.known_spelling(name)),
                 is_number: is_number(name),
-                of_round: statement.of_round.filter(|&it| self.review.find_round(it).is_some()),
+                of_round: statement.of_round.filter(has_been_replayed),
                 claim: statement.claim,
             };
-            if let Some(&answer) = repeats.0.get(&question) {
+            if let Some(answer) = repeats.0.get(&question) {
                 findings.extend(answer);
                 continue;
             }
@@ -104,7 +108,7 @@ impl<'a> DeclarationResolver<'a> {
                 occurrences.extend(of_earlier_runs);
             }
             let meant = self.findings_meant(&occurrences, declaration, tracks);
-            repeats.0.insert(question, meant.first().copied());
+            repeats.0.insert(question, meant.iter().copied().take(MAX_NAMED_AGAIN).collect());
             findings.extend(meant);
         }
         findings.sort_unstable();

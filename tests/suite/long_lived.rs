@@ -121,7 +121,25 @@ fn many_declarations_of_an_id_that_many_findings_have_are_not_multiplied() {
     assert!(!warnings.contains("unresolved"), "{warnings}");
     assert_eq!(rows(&server.round(2)["findings"], "change"), ["persisting"; 100]);
     let links = "SELECT SUM(json_array_length(timeline, '$.declarations')) FROM findings";
-    assert_eq!(database.number(links), 199);
+    assert_eq!(database.number(links), 100 + 99 * 8);
+}
+
+#[test]
+fn two_declarations_of_a_shared_id_reach_both_findings_whichever_round_they_name() {
+    let server = Database::sqlite().serve();
+    let post = |agent, entry| server.report(agent, review([with(entry, json!({"id": "S1"}))]));
+    let findings = [post("agent=a", leak()), post("agent=b", race())];
+    let open = |note| json!([{"id": "S1", "status": "open", "note": note}]);
+    let later = json!({"previous_findings": open("second")});
+    let answers = json!({"previous_findings": open("first"), "round_4": later});
+    server.submit("agent=c&round=2", with(saying("APPROVED", []), answers));
+    for round in [3, 4] {
+        server.submit(&format!("agent=c&round={round}"), review([]));
+    }
+    for finding in findings {
+        let history = rows(&server.finding(&finding)["history"], "type");
+        assert_eq!(history.iter().filter(|kind| *kind == "declared").count(), 2);
+    }
 }
 
 fn a_large_body_comes_back_whole_whether_or_not_it_compresses(database: Database) {
