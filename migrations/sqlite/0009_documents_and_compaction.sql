@@ -3,3 +3,5 @@ ALTER TABLE documents ADD COLUMN inflated_size INTEGER;
 
 -- One row for each redaction or deletion whose text may still lie in free pages.
 CREATE TABLE uncompacted (id TEXT PRIMARY KEY) STRICT;
+-- An earlier release may have left some.
+INSERT INTO uncompacted SELECT '00000000-0000-0000-0000-000000000000' FROM event_counter WHERE last_event > 0;

@@ -3,7 +3,7 @@
 use encoding_rs::WINDOWS_1252;
 use serde_json::{Value, json};
 
-use sqlx::{Connection, SqliteConnection};
+use sqlx::{Connection, PgConnection, SqliteConnection};
 
 use crate::support::*;
 
@@ -111,6 +111,23 @@ fn a_redaction_reports_what_it_erased_where_compacting_has_to_wait() {
         let bytes = std::fs::read(entry.unwrap().path()).unwrap();
         assert!(memchr::memmem::find(&bytes, b"zqxjk").is_none());
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; run scripts/test"]
+fn on_postgres_compacting_waits_for_a_read_that_can_see_the_text() {
+    let database = Database::postgres();
+    let server = database.serve();
+    server.submit("agent=a", review([with(leak(), json!({"suggestion": SECRET}))]));
+    let redact = || server.call("POST", "/redactions", json!({"text": SECRET})).json(200);
+    let mut reader = wait(PgConnection::connect(&database.url)).unwrap();
+    wait(sqlx::raw_sql("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1").execute(&mut reader))
+        .unwrap();
+    let pending = "1 a long read keeps old rows in PostgreSQL";
+    assert_eq!(row(&redact(), "reviews compaction_pending"), pending);
+    wait(reader.close()).unwrap();
+    assert_eq!(redact()["compaction_pending"], Value::Null);
+    assert_eq!(database.number("SELECT COUNT(*) FROM uncompacted"), 0);
 }
 
 fn a_redaction_compacts_only_what_has_been_erased_or_deleted(database: Database) {

@@ -52,6 +52,8 @@ fn assert_answers_as_before(server: &Server) {
 fn a_database_of_the_first_release_opens_whole(database: Database) {
     let server = serve_first_release(&database);
     assert_answers_as_before(&server);
+    // That release may have been stopped between erasing a text and compacting.
+    assert_eq!(database.number("SELECT COUNT(*) FROM uncompacted"), 1);
     database.command("rebuild").expect(0, "2 reviews");
     assert_answers_as_before(&server);
 

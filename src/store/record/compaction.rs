@@ -1,5 +1,7 @@
 //! Clears the old versions of changed and deleted rows, which both databases keep in free pages.
 
+use std::time::{Duration, Instant};
+
 use uuid::Uuid;
 
 use super::tables::SEALED;
@@ -39,6 +41,7 @@ impl Store {
 
 async fn vacuum(connection: &mut Connection) -> Result<()> {
     if connection.is_postgres() {
+        wait_for_older_reads(connection).await?;
         let sealed = SEALED.iter().map(|table| table.name);
         for table in sealed.chain(["events", "chains"]).chain(TABLES_WITH_TEXT.iter().copied()) {
             connection.run(sql(format!("VACUUM (FULL, ANALYZE) {table}")).plan_each_time()).await?;
@@ -49,6 +52,22 @@ async fn vacuum(connection: &mut Connection) -> Result<()> {
     connection.run(sql("PRAGMA temp_store = file; VACUUM; PRAGMA temp_store = memory")).await?;
     if !sqlite_wal::truncate(connection).await? {
         return Err(Error::Unavailable("a long read keeps old pages in SQLite's log".into()));
+    }
+    Ok(())
+}
+
+/// PostgreSQL keeps the old rows that any running read can still see, even through a full vacuum.
+async fn wait_for_older_reads(connection: &mut Connection) -> Result<()> {
+    const OLDER_READS: &str = "
+        SELECT COUNT(*) FROM pg_stat_activity
+        WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
+            AND age(backend_xmin) >= (SELECT MIN(age(xmin)) FROM uncompacted)";
+    let deadline = Instant::now() + Duration::from_secs(5);
+    while connection.scalar::<i64>(sql(OLDER_READS)).await? > 0 {
+        if Instant::now() > deadline {
+            return Err(Error::Unavailable("a long read keeps old rows in PostgreSQL".into()));
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
     }
     Ok(())
 }
