@@ -391,6 +391,27 @@ fn results_that_expand_are_turned_away_while_others_fill_the_room() {
 }
 
 #[test]
+fn the_writes_that_wait_for_one_review_leave_room_for_others() {
+    let database = Database::sqlite();
+    let server = database.serve();
+    let mut blocker = wait(SqliteConnection::connect(&database.url)).unwrap();
+    wait(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut blocker)).unwrap();
+    let line_was_full = AtomicBool::new(false);
+    let client = |_| {
+        if post_or_be_put_off(&server, 1).text.contains("waiting for this review") {
+            line_was_full.store(true, SeqCst);
+        }
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| at_once(300, client));
+        wait_until("the line to fill", || line_was_full.load(SeqCst));
+        let other = scope.spawn(|| post_or_be_put_off(&server, 2));
+        wait(blocker.close()).unwrap();
+        assert_eq!(other.join().unwrap().status, 201);
+    });
+}
+
+#[test]
 fn overload_is_a_503_that_passes() {
     let database = Database::sqlite();
     let server = database.serve();

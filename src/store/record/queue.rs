@@ -24,6 +24,8 @@ use crate::model::{Limits, Project, ProjectId, Review, ReviewKey, Time};
 use crate::store::{Store, now, run_blocking};
 
 pub const MAX_WAITING_WRITES: usize = 256;
+/// One review cannot take every place.
+const MAX_WAITING_FOR_ONE_REVIEW: usize = 200;
 const HEAVY_DOCUMENT_BYTES: usize = 64 << 10;
 
 /// What a command gave, and the review as it left it.
@@ -118,10 +120,13 @@ impl Store {
         actor: &str,
         command: impl Fn(&mut Draft, &Context) -> Result<T> + Send + Sync + 'static,
     ) -> Result<Written<T>> {
-        let turn = self.turns.take(key).await;
+        if self.turns.length_of_line(key) >= MAX_WAITING_FOR_ONE_REVIEW {
+            return Err(Error::Unavailable("too many writes are waiting for this review".into()));
+        }
         let Ok(place_in_queue) = self.jobs.try_reserve() else {
             return Err(Error::Unavailable("too many writes are waiting".into()));
         };
+        let turn = self.turns.take(key).await;
         let request = self.request(key, actor, command);
         let start = match self.cache.lend(key) {
             // The writer checks that it is current, and a small review is soon done again if not.

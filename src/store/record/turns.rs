@@ -18,6 +18,12 @@ impl Turns {
         self.line_for(key).lock_owned().await
     }
 
+    /// How many have the review's turn, or wait for it.
+    pub fn length_of_line(&self, key: &ReviewKey) -> usize {
+        let lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        lines.get(key).map_or(0, Weak::strong_count)
+    }
+
     fn line_for(&self, key: &ReviewKey) -> Arc<tokio::sync::Mutex<()>> {
         let mut lines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(line) = lines.get(key).and_then(Weak::upgrade) {
