@@ -68,7 +68,6 @@ impl Service {
         if review.latest_round().is_none() {
             return Ok(brief::first_brief());
         }
-        let _turn = self.workload.turn_to_show(&review).await?;
         let (review, number) = judged_round(review, None, commit.as_deref())?;
         let files = files_under_review(&review, number);
         let mut histories = self.store.file_histories(&key.project, &files).await?;
@@ -77,6 +76,7 @@ impl Service {
             history.memories.retain(|memory| memory.review != key.review);
         }
         let round = &expecting(&review, review.round(Some(number))?, &agents);
+        let _turn = self.workload.turn_to_show(&review).await?;
         Ok(run_blocking(review.is_large() || are_heavy(&histories), || {
             let brief = Brief {
                 review: &review,

@@ -182,7 +182,6 @@ impl Service {
         let stored = self.store.review(&key).await?;
         let review = self.rewind(&stored, when).await?;
         let commit = self.clean_commit(parameters.commit.as_deref())?;
-        let _turn = self.workload.turn_to_show(&review).await?;
         let (review, number) = judged_round(review, number, commit.as_deref())?;
         let round = review.round(Some(number))?;
         let agents = self.clean_agents(parameters.agents.as_deref())?;
