@@ -106,8 +106,9 @@ impl Lexicon {
             });
         }
         uses.sort_by_key(|&(term, _)| term);
-        let mut bag = Bag::with_capacity(uses.len());
-        for of_term in uses.chunk_by(|a, b| a.0 == b.0) {
+        let by_term = uses.chunk_by(|a, b| a.0 == b.0);
+        let mut bag = Bag::with_capacity(by_term.clone().count());
+        for of_term in by_term {
             // The square root keeps one repeated word from drowning the rest.
             let sum: f32 = of_term.iter().map(|&(_, weight)| weight).sum();
             bag.push((of_term[0].0, sum.sqrt()));

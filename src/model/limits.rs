@@ -24,7 +24,7 @@ impl Limits {
         name_bytes: 512,
         rounds: 1_000,
         occurrences: 200_000,
-        review_bytes: 80 << 20,
+        review_bytes: 72 << 20,
     };
 
     /// Paths are indexed, and PostgreSQL refuses index entries over about 2,700 bytes.
