@@ -9,6 +9,7 @@ mod crowded_file;
 mod figures;
 mod isolation;
 mod large_file;
+mod markdown;
 mod process;
 mod read_plans;
 mod reads;
@@ -99,6 +100,7 @@ async fn main() -> Result<()> {
         restarted.push(subject.restart().await?);
     }
     reads::measure(&restarted).await?;
+    markdown::measure(&restarted).await?;
     commands::measure(&restarted, scratch.path()).await?;
     large_file::measure(&restarted).await
 }

@@ -36,6 +36,11 @@ pub async fn lookups(server: &Server, review_count: u64, pass: usize) -> Result<
         findings.push(format!("/api/v1/findings/{id}"));
     }
 
+    let mut briefs = Vec::new();
+    for review in reviews.iter().cycle().skip(REQUESTS_PER_LOOKUP).take(REQUESTS_PER_LOOKUP / 2) {
+        briefs.push(format!("/api/v1/projects/{PROJECT}/reviews/{review}/brief"));
+    }
+
     let mut filtered_pages = Vec::new();
     for turn in 0..REQUESTS_PER_LOOKUP {
         filtered_pages.push(list_path(&filter(turn, pass)));
@@ -44,7 +49,8 @@ pub async fn lookups(server: &Server, review_count: u64, pass: usize) -> Result<
 
     Ok(vec![
         TimedRead { name: "A round", paths: rounds },
-        TimedRead { name: "A finding", paths: findings },
+        TimedRead { name: "A finding with its precedents", paths: findings },
+        TimedRead { name: "A brief", paths: briefs },
         TimedRead { name: "A filtered page of 50", paths: filtered_pages },
         TimedRead { name: "The last page", paths: vec![last_page; REQUESTS_PER_LOOKUP] },
     ])
@@ -110,6 +116,7 @@ pub fn reports() -> Vec<TimedRead> {
         report("A year's daily trend", &trends),
         report("Scorecards", &[format!("/api/v1/stats/agents?project={PROJECT}")]),
         report("Hotspots", &[format!("/api/v1/stats/hotspots?project={PROJECT}")]),
+        report("Recurring problems", &[format!("/api/v1/stats/recurring?project={PROJECT}")]),
         report("Search", &searches),
         report("The dashboard's overview", &[format!("/projects/{PROJECT}")]),
         report("Other dashboard pages", &dashboard_pages),
