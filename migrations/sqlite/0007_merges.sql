@@ -11,4 +11,4 @@ CREATE TABLE merges (
 
 -- The reviews whose derived rows are to be made again. Whoever opens the database to write does so.
 CREATE TABLE outdated_reviews (id INTEGER PRIMARY KEY) STRICT;
-INSERT INTO outdated_reviews SELECT id FROM reviews WHERE state = 'merged';
+INSERT INTO outdated_reviews SELECT id FROM reviews;

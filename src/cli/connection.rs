@@ -43,7 +43,8 @@ impl<Command: Args> Connected<Command> {
         // The cause of an internal error is only logged.
         let logs = tracing_subscriber::fmt().with_max_level(tracing::Level::ERROR);
         logs.without_time().with_ansi(false).with_writer(std::io::stderr).init();
-        let service = Service::open(database, mode, Limits::DEFAULT).await?;
+        let service =
+            Service::open(database, mode, Limits::DEFAULT, terminal::note_upgrade).await?;
         let routes = http::router(service.clone(), Config::default());
         let client = Client::in_process(routes, Caller::local());
         let result = run(self.command, &client.with_retries(self.retries, terminal::warn)).await;

@@ -2,6 +2,7 @@
 
 use clap::Args;
 
+use super::terminal;
 use crate::model::Limits;
 use crate::service::{OpenMode, Service};
 
@@ -26,7 +27,8 @@ impl Database {
         mode: OpenMode,
         work: impl AsyncFnOnce(&Service) -> Result<T, E>,
     ) -> anyhow::Result<T> {
-        let service = Service::open(&self.url, mode, Limits::DEFAULT).await?;
+        let service =
+            Service::open(&self.url, mode, Limits::DEFAULT, terminal::note_upgrade).await?;
         let result = work(&service).await;
         service.close().await;
         result.map_err(Into::into)

@@ -142,7 +142,8 @@ impl Serve {
         } else {
             self.database.url
         };
-        let service = Service::open(&url, OpenMode::Create, self.limits.into()).await?;
+        let progress = |done, reviews| tracing::info!(done, reviews, "upgrading the database");
+        let service = Service::open(&url, OpenMode::Create, self.limits.into(), progress).await?;
         let service = service.with_address_rule(self.webhook_allow.unwrap_or_default());
 
         let is_loopback = addresses.iter().all(|address| address.ip().is_loopback());

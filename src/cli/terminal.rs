@@ -44,6 +44,11 @@ pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{}", console::style(one_line(text)).for_stderr().dim());
 }
 
+/// This is no bar, as a job's log must show it too.
+pub fn note_upgrade(done: usize, reviews: usize) {
+    note(&format!("Upgrading the database: {done} of {reviews} reviews are done."));
+}
+
 /// An error and its causes, without those that only repeat what came before.
 pub fn causes(error: &anyhow::Error) -> String {
     let mut message = error.to_string();

@@ -39,6 +39,8 @@ mod workload;
 
 use std::sync::Arc;
 
+use anyhow::Context as _;
+
 pub use self::access::Operation;
 pub use self::briefs::{BriefParameters, FileBriefParameters};
 pub use self::caller::Caller;
@@ -87,12 +89,18 @@ pub struct Service {
 }
 
 impl Service {
-    pub async fn open(url: &str, mode: OpenMode, limits: Limits) -> anyhow::Result<Self> {
-        Ok(Self {
-            store: Store::open(url, mode, limits).await?,
-            address_rule: Arc::default(),
-            workload: Arc::default(),
-        })
+    /// While an older database is upgraded, `progress` gets the reviews that are done, and all.
+    pub async fn open(
+        url: &str,
+        mode: OpenMode,
+        limits: Limits,
+        progress: impl FnMut(usize, usize) + Send,
+    ) -> anyhow::Result<Self> {
+        let store = Store::open(url, mode, limits).await?;
+        if mode != OpenMode::ReadOnly {
+            store.finish_upgrade(progress).await.context("cannot finish the upgrade")?;
+        }
+        Ok(Self { store, address_rule: Arc::default(), workload: Arc::default() })
     }
 
     /// Says which addresses webhooks may have.

@@ -16,7 +16,6 @@ mod webhooks;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
 use tokio::sync::{Mutex, mpsc};
 
 pub use self::db::OpenMode;
@@ -59,7 +58,7 @@ impl Store {
         let cache = Arc::default();
         let review_ids = Arc::default();
         let jobs = record::writer::start(&database, &cache, &review_ids, limits)?;
-        let store = Self {
+        Ok(Self {
             database,
             cache,
             turns: Arc::default(),
@@ -68,11 +67,7 @@ impl Store {
             jobs,
             fixed_time: None,
             limits,
-        };
-        if mode != OpenMode::ReadOnly {
-            store.rebuild_outdated().await.context("cannot finish the upgrade")?;
-        }
-        Ok(store)
+        })
     }
 
     /// A handle whose commands take this to be the time, for made-up histories. Events still

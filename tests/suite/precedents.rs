@@ -8,7 +8,7 @@ use crate::support::*;
 on_both!(
     a_problem_that_was_fixed_and_merged_is_a_regression,
     a_precedent_is_found_in_a_crowded_file,
-    a_rebuild_gives_the_first_release_its_precedents,
+    the_upgrade_gives_the_first_release_its_precedents,
     near_misses_can_be_merged,
     a_brief_tells_what_is_known_of_files,
     a_brief_stays_within_its_length,
@@ -60,15 +60,13 @@ fn a_precedent_is_found_in_a_crowded_file(database: Database) {
     assert_eq!(rows(&server.finding(&later)["precedents"], "id"), [first]);
 }
 
-fn a_rebuild_gives_the_first_release_its_precedents(database: Database) {
+fn the_upgrade_gives_the_first_release_its_precedents(database: Database) {
     database.load_first_release();
     let server = database.serve().bearing(&database.token("--name now --role admin"));
     let old = server.get("/findings?review=1&status=open")["items"][0].clone();
     let again =
         json!({"title": old["title"], "description": old["description"], "file": old["file"]});
     let later = report_in(&server, "new", &[with(leak(), again)]).remove(0);
-    assert_eq!(server.finding(&later)["precedents"], json!([]));
-    database.command("rebuild").expect(0, "3 reviews");
     assert_eq!(server.finding(&later)["precedents"][0]["id"], old["id"]);
 }
 

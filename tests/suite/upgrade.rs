@@ -1,5 +1,7 @@
 //! What release 0.1.0 stored opens whole, and can be written on.
 
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -9,6 +11,8 @@ on_both!(
     every_kind_of_old_row_takes_a_write,
     an_old_server_cannot_write_after_a_new_one,
     a_newer_schema_is_refused,
+    an_upgrade_shows_its_progress_once,
+    an_upgrade_that_is_killed_goes_on_where_it_was,
 );
 
 #[track_caller]
@@ -61,6 +65,36 @@ fn a_database_of_the_first_release_opens_whole(database: Database) {
     assert_eq!(server.report("agent=later", review([open.clone()])), text(&open["id"]));
     server.submit_to("new", "agent=later", review([typo()]));
     assert_matches_old_checkpoint(&database);
+}
+
+fn an_upgrade_shows_its_progress_once(database: Database) {
+    database.load_first_release();
+    let progress = || database.command("findings --project shop --all-reviews").expect(0, "").err;
+    assert!(progress().contains("Upgrading the database: 0 of 2 reviews"));
+    assert!(!progress().contains("Upgrading"));
+}
+
+fn an_upgrade_that_is_killed_goes_on_where_it_was(database: Database) {
+    let server = database.serve();
+    for number in 0..40 {
+        server.submit_to(&number.to_string(), "agent=a", review((0..20).map(distinct)));
+    }
+    let derived = |server: &Server| [server.get("/stats/agents"), server.get("/stats/hotspots")];
+    let before = derived(&server);
+    drop(server);
+    database.execute("DELETE FROM digests; INSERT INTO outdated_reviews SELECT id FROM reviews");
+
+    let left = || database.number("SELECT COUNT(*) FROM outdated_reviews");
+    while let left_before @ 1.. = left() {
+        let mut serve = program(BINARY);
+        serve.args(["serve", "--listen", "127.0.0.1:0", "--database", &database.url]);
+        let mut upgrading = serve.stderr(Stdio::null()).spawn().unwrap();
+        wait_until("the upgrade to get on", || left() < left_before);
+        upgrading.kill().unwrap();
+        upgrading.wait().unwrap();
+    }
+    assert_eq!(derived(&database.serve()), before);
+    database.assert_intact();
 }
 
 fn every_kind_of_old_row_takes_a_write(database: Database) {

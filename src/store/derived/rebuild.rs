@@ -3,6 +3,8 @@
 //! Each review's rows are replaced under its lock, in one commit. So readers never miss a review,
 //! and a rebuild that is cut short leaves nothing worse than it found.
 
+use std::time::{Duration, Instant};
+
 use super::{DerivedUpdates, delete_by_id, search};
 use crate::audit::ChainId;
 use crate::error::Result;
@@ -13,6 +15,7 @@ use crate::store::record::load;
 use crate::store::record::transaction::Transaction;
 
 const REVIEWS_IN_BATCH: usize = 10;
+const REPORT_EVERY: Duration = Duration::from_secs(2);
 
 impl Store {
     /// Gives the number of reviews. `progress` gets the number that are done, and that of all.
@@ -44,9 +47,17 @@ impl Store {
         Ok(done)
     }
 
-    /// Rebuilds the reviews that a migration has listed, as it cannot do that itself.
-    pub(in crate::store) async fn rebuild_outdated(&self) -> Result<()> {
+    /// Rebuilds the reviews that a migration has listed, as it cannot do that itself. Each leaves
+    /// the list with its commit, so an upgrade that is cut short goes on where it was.
+    pub async fn finish_upgrade(
+        &self,
+        mut progress: impl FnMut(usize, usize) + Send,
+    ) -> Result<()> {
+        let count = sql("SELECT COUNT(*) FROM outdated_reviews");
+        let total: usize = self.database.read().await?.scalar(count).await?;
         let mut pacer = Pacer::new(&self.database);
+        let mut done = 0;
+        let mut next_report = Instant::now();
         loop {
             let mut connection = self.database.read().await?;
             let batch = next_batch(&mut connection, "outdated_reviews", ReviewId::NONE).await?;
@@ -54,7 +65,12 @@ impl Store {
             if batch.is_empty() {
                 return Ok(());
             }
+            if Instant::now() >= next_report {
+                progress(done, total.max(done));
+                next_report = Instant::now() + REPORT_EVERY;
+            }
             self.rebuild_batch(&batch).await?;
+            done += batch.len();
             pacer.rest().await;
         }
     }
