@@ -397,8 +397,9 @@ fn the_writes_that_wait_for_one_review_leave_room_for_others() {
     let mut blocker = wait(SqliteConnection::connect(&database.url)).unwrap();
     wait(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut blocker)).unwrap();
     let line_was_full = AtomicBool::new(false);
-    let client = |_| {
-        if post_or_be_put_off(&server, 1).text.contains("waiting for this review") {
+    let client = |number| {
+        let reply = server.call("POST", &format!("{R}/results?agent=a{number}"), "[]");
+        if reply.status == 503 && reply.text.contains("waiting for this review") {
             line_was_full.store(true, SeqCst);
         }
     };

@@ -69,7 +69,7 @@ fn a_database_of_the_first_release_opens_whole(database: Database) {
 
 fn an_upgrade_shows_its_progress_once(database: Database) {
     database.load_first_release();
-    let progress = || database.command("findings --project shop --all-reviews").expect(0, "").err;
+    let progress = || database.command("rebuild").expect(0, "").err;
     assert!(progress().contains("Upgrading the database: 0 of 2 reviews"));
     assert!(!progress().contains("Upgrading"));
 }
