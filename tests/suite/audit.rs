@@ -81,7 +81,7 @@ fn verify_names_what_was_altered(database: Database) {
         ("DELETE FROM events WHERE id = 4", "review 1 of project shop"),
         ("UPDATE events SET id = 9 WHERE id = 3", "removed, added or moved"),
         (
-            "INSERT INTO documents SELECT id + 99, project_id, review_id, body, 2 FROM documents",
+            "INSERT INTO documents (id, project_id, review_id, body, seal_version) SELECT id + 99, project_id, review_id, body, 2 FROM documents",
             "is not in the record",
         ),
     ];
