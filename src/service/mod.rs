@@ -75,10 +75,7 @@ use crate::model::{Limits, ReviewKey, Time, names};
 pub use crate::store::{
     FindingSort, NewToken, OpenMode, ProjectActivity, TurnOutcome, now, run_blocking,
 };
-use crate::store::{Store, Written};
-
-/// Parsing a text of more bytes than this takes long enough to hold up other requests.
-const HEAVY_TEXT_BYTES: usize = 64 << 10;
+use crate::store::{HEAVY_TEXT_BYTES, Store, Written};
 
 /// A clone is cheap, and shares the database with the original.
 #[derive(Clone)]

@@ -104,6 +104,9 @@ pub async fn within<T>(deadline: Duration, work: impl Future<Output = Result<T>>
     }
 }
 
+/// To parse or compress more bytes than this takes long enough to hold up other requests.
+pub const HEAVY_TEXT_BYTES: usize = 64 << 10;
+
 /// Runs work that may hold the processor for long, without holding up other requests. Leaving the
 /// runtime has a cost of its own, so light work stays in it.
 pub fn run_blocking<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {

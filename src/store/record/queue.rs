@@ -21,12 +21,11 @@ use crate::audit::{Chain, ChainId};
 use crate::commands::{self, Context, Draft, ReviewChange, Workings};
 use crate::error::{Error, Result};
 use crate::model::{Limits, Project, ProjectId, Review, ReviewKey, Time};
-use crate::store::{Store, now, run_blocking};
+use crate::store::{HEAVY_TEXT_BYTES, Store, now, run_blocking};
 
 pub const MAX_WAITING_WRITES: usize = 256;
 /// One review cannot take every place.
 const MAX_WAITING_FOR_ONE_REVIEW: usize = 200;
-const HEAVY_DOCUMENT_BYTES: usize = 64 << 10;
 
 /// What a command gave, and the review as it left it.
 pub struct Written<T> {
@@ -179,7 +178,7 @@ impl Store {
                 }
             };
             let is_heavy = change.review.is_large()
-                || change.new_documents.iter().any(|it| it.body.len() > HEAVY_DOCUMENT_BYTES);
+                || change.new_documents.iter().any(|it| it.body.len() > HEAVY_TEXT_BYTES);
             let stage = || StagedWrite::of_review(&chain, &review, change, *received_at);
             let write = run_blocking(is_heavy, stage);
             staged = Some((chain, write));
