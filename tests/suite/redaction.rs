@@ -99,14 +99,16 @@ fn a_redaction_reports_what_it_erased_where_compacting_has_to_wait() {
     let database = Database::sqlite();
     let server = database.serve();
     server.submit("agent=a", review([with(leak(), json!({"suggestion": SECRET}))]));
-    let redact = || server.call("POST", "/redactions", json!({"text": SECRET})).json(200);
     let mut reader = wait(SqliteConnection::connect(&database.url)).unwrap();
     wait(sqlx::raw_sql("BEGIN; SELECT COUNT(*) FROM results").execute(&mut reader)).unwrap();
     let pending = "1 a long read keeps old pages in SQLite's log";
-    assert_eq!(row(&redact(), "reviews compaction_pending"), pending);
+    assert_eq!(row(&redact(&server, SECRET), "reviews compaction_pending"), pending);
 
     wait(reader.close()).unwrap();
-    assert_eq!(redact(), json!({"reviews": 0, "projects": 0, "compaction_pending": null}));
+    assert_eq!(
+        redact(&server, SECRET),
+        json!({"reviews": 0, "projects": 0, "compaction_pending": null})
+    );
     for entry in std::fs::read_dir(database.folder()).unwrap() {
         let bytes = std::fs::read(entry.unwrap().path()).unwrap();
         assert!(memchr::memmem::find(&bytes, b"zqxjk").is_none());
@@ -119,14 +121,13 @@ fn on_postgres_compacting_waits_for_a_read_that_can_see_the_text() {
     let database = Database::postgres();
     let server = database.serve();
     server.submit("agent=a", review([with(leak(), json!({"suggestion": SECRET}))]));
-    let redact = || server.call("POST", "/redactions", json!({"text": SECRET})).json(200);
     let mut reader = wait(PgConnection::connect(&database.url)).unwrap();
     wait(sqlx::raw_sql("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1").execute(&mut reader))
         .unwrap();
     let pending = "1 a long read keeps old rows in PostgreSQL";
-    assert_eq!(row(&redact(), "reviews compaction_pending"), pending);
+    assert_eq!(row(&redact(&server, SECRET), "reviews compaction_pending"), pending);
     wait(reader.close()).unwrap();
-    assert_eq!(redact()["compaction_pending"], Value::Null);
+    assert_eq!(redact(&server, SECRET)["compaction_pending"], Value::Null);
     assert_eq!(database.number("SELECT COUNT(*) FROM uncompacted"), 0);
 }
 
@@ -234,8 +235,8 @@ fn a_secret_that_is_still_readable_is_an_error(database: Database) {
     database.assert_intact();
 }
 
-fn redact(server: &Server, secret: &str) {
-    server.call("POST", "/redactions", json!({"text": secret})).json(200);
+fn redact(server: &Server, secret: &str) -> Value {
+    server.call("POST", "/redactions", json!({"text": secret})).json(200)
 }
 
 /// Every secret below holds `zqxjk`, which no rewriting but a change of case touches.
