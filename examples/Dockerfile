@@ -1,7 +1,7 @@
 # From the repository's root: docker build -f examples/Dockerfile -t reviewdb .
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
-COPY Cargo.toml Cargo.lock build.rs ./
+COPY Cargo.toml Cargo.lock ./
 COPY benches benches
 COPY migrations migrations
 COPY src src

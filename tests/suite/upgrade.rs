@@ -11,6 +11,7 @@ on_both!(
     every_kind_of_old_row_takes_a_write,
     an_old_server_cannot_write_after_a_new_one,
     a_newer_schema_is_refused,
+    every_migration_in_the_folder_is_run,
     an_upgrade_shows_its_progress_once,
     an_upgrade_that_is_killed_goes_on_where_it_was,
 );
@@ -150,4 +151,11 @@ fn a_newer_schema_is_refused(database: Database) {
     for command in ["serve --listen 127.0.0.1:0", "verify", "rebuild"] {
         database.command(command).expect(2, "upgrade reviewdb");
     }
+}
+
+fn every_migration_in_the_folder_is_run(database: Database) {
+    drop(database.serve());
+    let folder = if database.is_postgres() { "postgres" } else { "sqlite" };
+    let files = std::fs::read_dir(format!("{ROOT}/migrations/{folder}")).unwrap().count();
+    assert_eq!(database.number("SELECT COUNT(*) FROM _sqlx_migrations"), files as i64);
 }

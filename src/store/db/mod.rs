@@ -4,6 +4,7 @@ mod bulk_insert;
 mod connection;
 mod errors;
 mod integer_rows;
+mod migrations;
 mod pacer;
 mod pools;
 mod postgres;

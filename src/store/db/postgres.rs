@@ -1,5 +1,6 @@
 //! Opens a PostgreSQL database.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -8,10 +9,10 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection as _, Executor, PgConnection, PgPool, Row};
 
 use super::pools::{MAX_PROMPT_READERS, WAIT};
-use super::{Connection, OpenMode, postgres_url, schema};
+use super::{Connection, OpenMode, migrations, postgres_url, schema};
 use crate::error::{Error, Result};
 
-static MIGRATOR: Migrator = sqlx::migrate!("migrations/postgres");
+static MIGRATOR: LazyLock<Migrator> = LazyLock::new(migrations::of_postgres);
 
 const MAX_WRITERS: u32 = 3;
 const MAX_READERS: u32 = 5;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use anyhow::{Context, bail};
@@ -10,10 +11,10 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{ConnectOptions, Connection as _, SqlitePool};
 
 use super::pools::{MAX_PROMPT_READERS, WAIT};
-use super::{Connection, OpenMode, schema, sqlite_wal};
+use super::{Connection, OpenMode, migrations, schema, sqlite_wal};
 use crate::error::{Error, Result};
 
-static MIGRATOR: Migrator = sqlx::migrate!("migrations/sqlite");
+static MIGRATOR: LazyLock<Migrator> = LazyLock::new(migrations::of_sqlite);
 
 const MAX_READERS: u32 = 6;
 
