@@ -1,5 +1,7 @@
 -- Where this is set, `body` is compressed with raw deflate, and inflates to so many bytes.
 ALTER TABLE documents ADD COLUMN inflated_size INTEGER;
+-- Where this is set, it is raw deflate, and inflates to what follows `body` in the hashed text.
+ALTER TABLE events ADD COLUMN deflated_rest BLOB;
 
 -- One row for each redaction or deletion whose text may still lie in free pages.
 CREATE TABLE uncompacted (id TEXT PRIMARY KEY) STRICT;

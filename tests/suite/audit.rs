@@ -8,6 +8,7 @@ use crate::support::*;
 on_both!(
     anyone_can_recompute_a_chain,
     verify_names_what_was_altered,
+    a_long_event_is_stored_deflated_and_served_whole,
     no_later_write_covers_an_alteration_up,
     a_checkpoint_shows_a_rewritten_history,
     an_event_of_a_newer_release_is_no_tampering,
@@ -92,6 +93,30 @@ fn verify_names_what_was_altered(database: Database) {
     }
 }
 
+fn a_long_event_is_stored_deflated_and_served_whole(database: Database) {
+    let server = database.serve();
+    let first = finding_ids(&server.submit("agent=a", review((0..40).map(distinct))));
+    server.submit("agent=b", review((40..80).map(distinct)));
+    server.triage(&first[0], "dismissed");
+
+    let types = |query: &str| rows(&server.all(&format!("/events?limit=1&{query}")), "type");
+    assert_eq!(types(&format!("finding={}", first[0])), ["result.submitted", "finding.dismissed"]);
+    assert_eq!(types("type=result.submitted").len(), 2);
+
+    let stored = database.select("SELECT * FROM events WHERE id = 2").remove(0);
+    let hashed = stored.hashed_text();
+    assert!(stored.text("body").len() < 200 && hashed.len() > 5_000);
+    assert_eq!(server.get("/events?review=1")["items"][0]["hashed"], hashed);
+    copy_of(&database).assert_intact();
+
+    let other_rest = "(SELECT deflated_rest FROM events WHERE id = 3)";
+    for rest in [other_rest, "NULL", "substr(deflated_rest, 1, 100)"] {
+        let copy = copy_of(&database);
+        copy.execute(&format!("UPDATE events SET deflated_rest = {rest} WHERE id = 2"));
+        copy.command("verify").expect(1, "");
+    }
+}
+
 /// The server has the review in memory as it was, so its write puts the row right again.
 fn no_later_write_covers_an_alteration_up(database: Database) {
     let server = database.serve();
@@ -141,7 +166,7 @@ fn append_event(database: &Database, changes: Value) {
     let prev_hash = last.text("hash");
     let hash = hex::encode(Sha256::digest(format!("{prev_hash}{body}")));
     database.execute(&format!(
-        "INSERT INTO events VALUES (6, 1, 1, '{prev_hash}', '{hash}', '{{}}', '{body}');
+        "INSERT INTO events VALUES (6, 1, 1, '{prev_hash}', '{hash}', '{{}}', '{body}', NULL);
          UPDATE chains SET length = 4, head = '{hash}' WHERE review_id = 1;
          UPDATE event_counter SET last_event = 6"
     ));

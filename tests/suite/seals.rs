@@ -82,7 +82,7 @@ fn anyone_can_recompute_a_seal_of_either_version(database: Database) {
             let salt = chains.iter().find(|row| chain_of(row) == chain).unwrap().text("salt");
             let mut last_seal = Value::Null;
             for event in record["events"].iter().filter(|event| chain_of(event) == chain) {
-                let body: Value = serde_json::from_str(event.text("body")).unwrap();
+                let body: Value = serde_json::from_str(&event.hashed_text()).unwrap();
                 if let Some(seal) = body["seals"][table].get(position.to_string()) {
                     last_seal = seal.clone();
                 }

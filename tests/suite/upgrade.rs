@@ -134,7 +134,7 @@ fn an_old_server_cannot_write_after_a_new_one(database: Database) {
     server.submit("agent=later", review([typo()]));
     let append_old_event = |review: u32| {
         database.try_execute(&format!(
-            r#"INSERT INTO events VALUES (99, 1, {review}, '', '', '{{}}', '{{"v":1,"id":99}}')"#
+            r#"INSERT INTO events VALUES (99, 1, {review}, '', '', '{{}}', '{{"v":1,"id":99}}', NULL)"#
         ))
     };
     let refusal = append_old_event(1).unwrap_err().to_string();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::review_ids::LAST_REVIEW_ID;
 use super::stored_rows::{TableAsItStands, tables_of};
-use super::{chains, events, load};
+use super::{chains, event_rows, load};
 use crate::audit::{ChainId, Checkpoint};
 use crate::error::{Error, Result};
 use crate::model::EventId;
@@ -55,10 +55,11 @@ impl Store {
         for table in tables_of(&mut from).await? {
             layouts.push(TableAsItStands::of(&mut from, table).await?);
         }
+        let event_columns = event_rows::columns_of(&mut from).await?;
 
         let chains = chains::all(&mut from).await?;
         for (index, (head, chain)) in chains.iter().enumerate() {
-            copy_chain(&mut from, &mut to, &layouts, chain.id).await?;
+            copy_chain(&mut from, &mut to, &layouts, event_columns, chain.id).await?;
             if chain.id.is_of_review() {
                 let project = head.project.as_deref().unwrap_or_default();
                 let review = load::review(&mut to, project, chain.id).await?;
@@ -95,6 +96,7 @@ async fn copy_chain(
     from: &mut Connection,
     to: &mut Connection,
     layouts: &[TableAsItStands],
+    event_columns: &[Column<'_>],
     chain: ChainId,
 ) -> Result<()> {
     for layout in layouts {
@@ -113,7 +115,7 @@ async fn copy_chain(
     }
     let events = RowRange {
         table: "events",
-        columns: events::COLUMNS,
+        columns: event_columns,
         condition: "review_id = ? AND project_id = ?",
         condition_values: &[chain.review.0, chain.project.0],
         first_id: 0,

@@ -1,10 +1,8 @@
 //! Raw bodies, verbose texts and diffs, which are stored compressed and read only on request.
 
-use std::io::Read;
+use flate2::{Decompress, FlushDecompress};
 
-use flate2::bufread::{DeflateDecoder, DeflateEncoder};
-use flate2::{Compression, Decompress, FlushDecompress};
-
+use super::deflate::{damaged, deflate, inflate};
 use super::load::StoredReview;
 use super::tables::Record;
 use crate::audit::ChainId;
@@ -15,8 +13,6 @@ use crate::store::{Store, run_blocking};
 
 /// A download holds at most two pieces of this size.
 const PIECE_BYTES: usize = 256 << 10;
-/// Higher levels save a few bytes in a hundred, and take twice as long.
-const LEVEL: u32 = 3;
 
 /// A document as it is stored.
 pub struct Document {
@@ -27,9 +23,7 @@ pub struct Document {
 
 impl Document {
     pub fn of(bytes: &[u8]) -> Self {
-        let mut body = Vec::with_capacity(bytes.len() / 2);
-        let mut encoder = DeflateEncoder::new(bytes, Compression::new(LEVEL));
-        encoder.read_to_end(&mut body).expect("this reads and writes only memory");
+        let body = deflate(bytes);
         if body.len() < bytes.len() {
             Self { body, inflated_size: Some(bytes.len()) }
         } else {
@@ -39,15 +33,8 @@ impl Document {
 
     pub fn into_bytes(self) -> Result<Vec<u8>> {
         let Some(size) = self.inflated_size else { return Ok(self.body) };
-        let mut bytes = Vec::new();
-        let mut decoder = DeflateDecoder::new(self.body.as_slice()).take(size as u64);
-        run_blocking(size > PIECE_BYTES, || decoder.read_to_end(&mut bytes)).map_err(damaged)?;
-        Ok(bytes)
+        run_blocking(size > PIECE_BYTES, || inflate(&self.body, size))
     }
-}
-
-fn damaged(why: impl std::fmt::Display) -> Error {
-    Error::internal(format!("a stored document cannot be inflated: {why}"))
 }
 
 fn missing() -> Error {

@@ -2,23 +2,14 @@
 
 use uuid::Uuid;
 
+use super::event_rows::{parse, take_hashed};
 use super::load::StoredReview;
 use super::projects::{ProjectScope, ResolvedScope};
 use crate::audit::{self, Body, ChainId, Event};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::model::{EventId, EventType, Note, Review, Time};
-use crate::store::db::{Column, ColumnType, Connection, RowReader, Sql, sql};
+use crate::store::db::{Connection, RowReader, Sql, Storable, Value, sql};
 use crate::store::{Store, run_blocking};
-
-pub(super) const COLUMNS: &[Column] = &[
-    ("id", ColumnType::Integer),
-    ("project_id", ColumnType::Integer),
-    ("review_id", ColumnType::Integer),
-    ("prev_hash", ColumnType::Text),
-    ("hash", ColumnType::Text),
-    ("note", ColumnType::Text),
-    ("body", ColumnType::Text),
-];
 
 #[derive(Debug, Default)]
 pub struct EventFilter {
@@ -49,8 +40,20 @@ impl Store {
         let last: EventId = snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?;
         let scope = filter.project.resolve(&mut snapshot).await?;
         // One row more than the page holds shows whether there is another page.
-        let select = select_events(filter, scope, after).push(" LIMIT ?").bind(&(limit + 1));
-        let mut events = snapshot.all(select.plan_each_time(), read_event).await?;
+        let mut select = select_events(filter, scope, after);
+        // SQL cannot look into a deflated text, so all of a finding's review is read.
+        let finding = filter.finding.map(|uuid| uuid.to_string());
+        if finding.is_none() {
+            select = select.push(" LIMIT ?").bind(&(limit + 1));
+        }
+        let mut events = Vec::new();
+        let add = |row: &mut RowReader| {
+            if events.len() <= limit {
+                events.extend(read_event(row, finding.as_deref())?);
+            }
+            Ok(())
+        };
+        snapshot.each(select.plan_each_time(), add).await?;
         let has_more = events.len() > limit;
         events.truncate(limit);
         let resume_after = match events.last() {
@@ -78,16 +81,17 @@ pub(super) async fn of_review(
     review: &Review,
 ) -> Result<Vec<(Body, Note)>> {
     let select = sql("
-        SELECT body, note FROM events WHERE review_id = ? AND project_id = ? ORDER BY id LIMIT ?")
+        SELECT body, deflated_rest, note FROM events
+        WHERE review_id = ? AND project_id = ? ORDER BY id LIMIT ?")
     .bind(&chain.review)
     .bind(&chain.project)
     .bind(&review.header.version);
-    connection.all(select, |row| Ok((row.take()?, row.take()?))).await
+    connection.all(select, |row| Ok((parse(&take_hashed(row)?)?, row.take()?))).await
 }
 
 fn select_events(filter: &EventFilter, scope: ResolvedScope, after: EventId) -> Sql {
     let mut select = sql("
-        SELECT p.name, r.name, e.prev_hash, e.hash, e.note, e.body FROM events e
+        SELECT p.name, r.name, e.prev_hash, e.hash, e.note, e.body, e.deflated_rest FROM events e
         LEFT JOIN projects p ON p.id = e.project_id
         LEFT JOIN reviews r ON r.id = e.review_id
         WHERE e.id > ?")
@@ -96,9 +100,7 @@ fn select_events(filter: &EventFilter, scope: ResolvedScope, after: EventId) -> 
     if let Some(finding) = filter.finding {
         select = select
             .push(" AND e.review_id = (SELECT review_id FROM findings WHERE uuid = ?)")
-            .bind(&finding)
-            .push(" AND (e.body || e.note) LIKE ?")
-            .bind(&format!("%{finding}%"));
+            .bind(&finding);
     }
     if let Some(review) = &filter.review {
         select = match scope {
@@ -127,13 +129,18 @@ fn select_events(filter: &EventFilter, scope: ResolvedScope, after: EventId) -> 
     select.push(" ORDER BY e.id")
 }
 
-fn read_event(row: &mut RowReader) -> Result<Event> {
+/// `None` for an event that does not name the `finding`, if one is given.
+fn read_event(row: &mut RowReader, finding: Option<&str>) -> Result<Option<Event>> {
     let project = row.take()?;
     let review = row.take()?;
     let prev_hash = row.take()?;
     let hash = row.take()?;
-    let note = row.take()?;
-    let hashed: String = row.take()?;
-    let body = serde_json::from_str(&hashed).map_err(Error::internal)?;
-    Ok(Event { project, review, prev_hash, hash, hashed, body, note })
+    let note: String = row.take()?;
+    let hashed = take_hashed(row)?;
+    if finding.is_some_and(|uuid| !hashed.contains(uuid) && !note.contains(uuid)) {
+        return Ok(None);
+    }
+    let note = Note::from_value(Value::Text(Some(note)))?;
+    let body = parse(&hashed)?;
+    Ok(Some(Event { project, review, prev_hash, hash, hashed, body, note }))
 }

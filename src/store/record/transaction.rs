@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::staging::{StagedRow, StagedWrite};
 use super::tables::{self, Level, Record, SEALED, Table};
-use super::{chains, events, stored_rows};
+use super::{chains, event_rows, stored_rows};
 use crate::audit::{self, Body, Chain, ChainId, NOTES};
 use crate::error::{Error, Result};
 use crate::model::{EventId, NewEvent, ReviewKey};
@@ -183,18 +183,18 @@ impl Transaction {
         }
         self.flush().await?;
         let first_id = self.reserve_event_ids(self.writes.len()).await?;
-        let mut event_rows = Vec::new();
+        let mut events = Vec::new();
         let mut place_rows = Vec::new();
         let mut advanced = BTreeSet::new();
         for (write, id) in self.writes.into_iter().zip((first_id.0..).map(EventId)) {
             let chain = self.chains.get_mut(&write.chain).expect("a write's chain is held");
             advanced.insert(chain.id);
             place_rows.extend(write.former_places.iter().map(|place| place.to_row(id)));
-            event_rows.push(append_event(chain, id, write)?);
+            events.push(append_event(chain, id, write)?);
         }
         let connection = &self.connection;
         let mut statements =
-            insert_statements(connection, "events", events::COLUMNS, event_rows, "");
+            insert_statements(connection, "events", event_rows::COLUMNS, events, "");
         statements.extend(former_places::insert_statements(connection, place_rows));
         let advanced = advanced.iter().map(|id| &self.chains[id]);
         statements.extend(chains::save_statements(connection, advanced));
@@ -252,7 +252,7 @@ fn row_statements(
     statements
 }
 
-/// Links a write's event into its chain, and gives the values of [`events::COLUMNS`].
+/// Links a write's event into its chain, and gives the values of [`event_rows::COLUMNS`].
 fn append_event(chain: &mut Chain, id: EventId, mut write: StagedWrite) -> Result<Vec<Value>> {
     let note = String::from_value(write.event.note.to_value())?;
     let note_seals = write.seals.entry(NOTES.into()).or_default();
@@ -273,6 +273,7 @@ fn append_event(chain: &mut Chain, id: EventId, mut write: StagedWrite) -> Resul
     let hash = audit::link(&chain.head, &body);
     let prev_hash = std::mem::replace(&mut chain.head, hash.clone());
     chain.length += 1;
+    let [body, deflated_rest] = event_rows::split_hashed(body);
     Ok(vec![
         id.to_value(),
         chain.id.project.to_value(),
@@ -280,6 +281,7 @@ fn append_event(chain: &mut Chain, id: EventId, mut write: StagedWrite) -> Resul
         Value::Text(Some(prev_hash)),
         Value::Text(Some(hash)),
         Value::Text(Some(note)),
-        Value::Text(Some(body)),
+        body,
+        deflated_rest,
     ])
 }

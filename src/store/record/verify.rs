@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::stored_rows::{TableAsItStands, tables_of};
 use super::tables::{Record, SEALED};
-use super::{chains, load};
+use super::{chains, event_rows, load};
 use crate::audit::{
     Chain, ChainId, ChainVerifier, Checkpoint, EventRow, Head, Problem, Verification,
 };
@@ -82,12 +82,12 @@ async fn verify(
     if let Some(checkpoint) = checkpoint {
         kept_heads.extend(checkpoint.chains.iter().map(|head| (head.chain, head)));
     }
-    let mut tables = sealed_tables(connection).await?;
+    let mut check = ChainCheck::new(connection).await?;
     let chains = chains::all(connection).await?;
     let mut too_new = None;
     for (index, (head, chain)) in chains.iter().enumerate() {
         let kept = kept_heads.remove(&chain.id);
-        match verify_chain(connection, chain, kept, &mut tables).await? {
+        match verify_chain(connection, chain, kept, &mut check).await? {
             Some(Problem::Altered(what)) => {
                 return Ok(Verification::Altered(format!("{}: {what}", head.name())));
             }
@@ -102,6 +102,7 @@ async fn verify(
     if let Some(what) = too_new {
         return Ok(Verification::CannotTell(what));
     }
+    let tables = check.tables;
     let mut deletions: Vec<Tombstone> = Vec::new();
     if tables.iter().any(|it| it.layout.table.name == Tombstone::TABLE.name) {
         deletions = load::records(connection, ChainId::ROOT).await?;
@@ -135,11 +136,17 @@ async fn verify(
 }
 
 /// Checks chains one at a time, for work that must not rest on one that was altered.
-pub(super) struct ChainCheck(Vec<CheckedTable>);
+pub(super) struct ChainCheck {
+    tables: Vec<CheckedTable>,
+    has_deflated_events: bool,
+}
 
 impl ChainCheck {
     pub async fn new(connection: &mut Connection) -> Result<Self> {
-        Ok(Self(sealed_tables(connection).await?))
+        Ok(Self {
+            tables: sealed_tables(connection).await?,
+            has_deflated_events: event_rows::columns_of(connection).await? == event_rows::COLUMNS,
+        })
     }
 
     pub async fn problem(
@@ -147,7 +154,7 @@ impl ChainCheck {
         connection: &mut Connection,
         chain: &Chain,
     ) -> Result<Option<Problem>> {
-        verify_chain(connection, chain, None, &mut self.0).await
+        verify_chain(connection, chain, None, self).await
     }
 }
 
@@ -169,21 +176,23 @@ async fn verify_chain(
     connection: &mut Connection,
     chain: &Chain,
     kept: Option<&Head>,
-    tables: &mut [CheckedTable],
+    check: &mut ChainCheck,
 ) -> Result<Option<Problem>> {
     let mut known_tables: Vec<&str> = SEALED.iter().map(|table| table.name).collect();
     known_tables.push(digests::TABLE.name);
     let mut verifier = ChainVerifier::new(chain, kept, &known_tables);
 
-    let select = sql("
-        SELECT id, prev_hash, hash, body, note FROM events
-        WHERE review_id = ? AND project_id = ? ORDER BY id");
+    let rest = if check.has_deflated_events { "deflated_rest" } else { "CAST(NULL AS BYTEA)" };
+    let select = sql(format!(
+        "SELECT id, prev_hash, hash, body, {rest}, note FROM events
+         WHERE review_id = ? AND project_id = ? ORDER BY id"
+    ));
     let add_event = |row: &mut RowReader| {
         verifier.add_event(EventRow {
             id: row.take()?,
             prev_hash: row.take()?,
             hash: row.take()?,
-            body: row.take()?,
+            body: event_rows::take_hashed(row)?,
             note: row.take()?,
         });
         Ok(())
@@ -191,7 +200,7 @@ async fn verify_chain(
     connection.each(select.bind(&chain.id.review).bind(&chain.id.project), add_event).await?;
     verifier.end_events();
 
-    for CheckedTable { layout, rows } in tables {
+    for CheckedTable { layout, rows } in &mut check.tables {
         let table = layout.table;
         if verifier.problem().is_some() || !table.is_sealed_by(chain.id) {
             continue;

@@ -1,7 +1,9 @@
 //! Rows as a database holds them, read with no code of the product's.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 
+use flate2::read::DeflateDecoder;
 use sqlx::{AssertSqlSafe, Column, ColumnIndex, Connection, Decode, PgConnection, Row};
 use sqlx::{SqliteConnection, Type, ValueRef};
 
@@ -48,6 +50,15 @@ impl StoredRow {
     #[track_caller]
     pub fn text(&self, column: &str) -> &str {
         let Some(Cell::Text(text)) = self.get(column) else { panic!("{column}: {self:?}") };
+        text
+    }
+
+    /// For a row of `events`, as `docs/audit.md` describes it.
+    pub fn hashed_text(&self) -> String {
+        let mut text = self.text("body").to_owned();
+        if let Some(Cell::Bytes(rest)) = self.get("deflated_rest") {
+            DeflateDecoder::new(rest.as_slice()).read_to_string(&mut text).unwrap();
+        }
         text
     }
 }
