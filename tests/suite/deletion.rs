@@ -55,8 +55,7 @@ fn a_review_goes_with_all_that_is_derived_from_it(database: Database) {
     delete(&server, "/projects/shop");
     server.call("GET", "/projects/shop", "").expect(404, "");
     // What is left is three tombstones, their events and their chain.
-    let kept_number = database.number("SELECT COUNT(*) FROM search WHERE id < 0");
-    assert_eq!(database.rows() - kept_number, 7);
+    assert_eq!(database.rows(), 7);
     report_in(&server, "1", &[leak()]);
     let found = |word: &str| items(&server.get(&format!("/findings?q={word}"))["items"]).len();
     assert_eq!([found("unclosed"), found("injection")], [1, 0]);

@@ -26,10 +26,14 @@ fn lost_or_wrong_derived_data_is_made_again(database: Database) {
     let answers = derived_answers(&server);
     let record = database.record();
 
-    let wrong_terms = if database.is_postgres() { "'{misspel}'" } else { "' misspel '" };
+    let (search, wrong_terms) = if database.is_postgres() {
+        ("search", "'{misspel}'")
+    } else {
+        ("search_queue", "' misspel '")
+    };
     let damages = [
-        "DELETE FROM search; DELETE FROM digests".to_owned(),
-        format!("UPDATE search SET terms = {wrong_terms}"),
+        format!("DELETE FROM {search}; DELETE FROM digests"),
+        format!("UPDATE {search} SET terms = {wrong_terms}"),
         "UPDATE digests SET body = (SELECT body FROM digests WHERE id = 16777219) WHERE id = 33554435"
             .to_owned(),
     ];

@@ -12,7 +12,8 @@ on_both!(
     a_prefix_lists_its_files_in_order_however_many_they_are,
     csv_has_every_row,
     a_name_is_found_in_any_letter_case,
-    a_word_is_found_however_common_it_is
+    a_word_is_found_however_common_it_is,
+    every_filter_lists_what_checking_each_finding_would
 );
 
 fn a_name_is_found_in_any_letter_case(database: Database) {
@@ -191,8 +192,7 @@ fn repeating(words: &str, count: u32) -> Value {
     review((1..=count).map(|line| finding("low", "", "a.rs", line, words)))
 }
 
-/// SQLite's index lags behind the writes, and the number of matches decides in which of three ways
-/// it is used.
+/// SQLite's index lags behind the writes, and the number of matches decides how it is used.
 fn a_word_is_found_however_common_it_is(database: Database) {
     let server = database.serve();
     server.configure(json!({"dedup": "exact"}));
@@ -214,5 +214,72 @@ fn a_word_is_found_however_common_it_is(database: Database) {
     for (words, reviews) in cases {
         let page = server.get(&format!("/findings?limit=3&q={words}"));
         assert_eq!(rows(&page["items"], "review").join(" "), reviews, "{words}");
+    }
+}
+
+/// Words are `common`, `uneven` and `rare`. The second is in over a thousand findings, but in none
+/// of the latest or the earliest, so that a short walk does not meet it.
+fn post_many(server: &Server) {
+    let mut random = fastrand::Rng::with_seed(1);
+    for (day, project) in (1..=7).zip(["shop", "other"].into_iter().cycle()) {
+        let path = format!("/projects/{project}");
+        server.call("PATCH", &path, json!({"dedup": "exact"})).expect(200, "");
+        let mut findings = Vec::new();
+        for line in 1..=650 {
+            let words = [
+                ("common", random.u8(..4) > 0),
+                ("uneven", (3..=5).contains(&day) && random.u8(..4) > 0),
+                ("rare", random.u8(..100) == 0),
+            ];
+            let mut text = "Fault".to_owned();
+            for (word, _) in words.iter().filter(|(_, is_used)| *is_used) {
+                text += &format!(" {word}");
+            }
+            let severity = ["low", "medium", "high"][random.usize(..3)];
+            let category = ["logic", "docs"][random.usize(..2)];
+            findings.push(finding(
+                severity,
+                category,
+                &format!("src/{}.rs", line % 7),
+                line,
+                &text,
+            ));
+        }
+        let query = format!("agent={}&at=2026-03-0{day}T12:00:00Z", ["a", "b"][day / 4]);
+        let path = format!("{path}/reviews/{day}/results?{query}");
+        let answer = server.call("POST", &path, review(findings)).json(201);
+        server.triage(&finding_ids(&answer)[0], "dismissed");
+    }
+}
+
+fn every_filter_lists_what_checking_each_finding_would(database: Database) {
+    let server = database.serve();
+    post_many(&server);
+    let passes = |finding: &Value, filter: &str| {
+        let (name, wanted) = filter.split_once('=').unwrap();
+        match name {
+            "q" => text(&finding["title"]).contains(wanted),
+            "agent" => finding["agents"] == json!([wanted]),
+            _ => wanted.split(',').any(|it| finding[name] == it),
+        }
+    };
+    let queries = [
+        "q=uneven&severity=low,high",
+        "q=common&project=other&category=docs",
+        "q=rare",
+        "q=common&status=dismissed",
+        "agent=a&file=src/3.rs",
+        "q=uneven&review=4",
+    ];
+    for sort in ["-opened_at", "severity", "-severity"] {
+        let all = server.all(&format!("/findings?limit=500&sort={sort}"));
+        assert_eq!(items(&all).len(), 7 * 650);
+        for query in queries {
+            let mut expected = items(&all).to_vec();
+            expected.retain(|finding| query.split('&').all(|filter| passes(finding, filter)));
+            assert!(!expected.is_empty(), "{query}");
+            let listed = server.all(&format!("/findings?limit=150&sort={sort}&{query}"));
+            assert_eq!(rows(&listed, "id"), rows(&expected.into(), "id"), "{query} by {sort}");
+        }
     }
 }

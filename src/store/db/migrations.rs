@@ -19,6 +19,7 @@ macro_rules! files_in {
             "0007_merges"
             "0008_renames_and_deletions"
             "0009_documents_and_compaction"
+            "0010_indexes"
         )
     };
     ($folder:literal: $($name:literal)+) => {

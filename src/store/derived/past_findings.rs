@@ -14,8 +14,8 @@ use crate::model::{
 };
 use crate::store::db::{ColumnType, Connection, RowReader, Sql, is_among, sql};
 use crate::store::record::tables::{self, IDS_PER_REVIEW, Record};
-use crate::store::record::{load, projects};
-use crate::store::{Store, Window};
+use crate::store::record::{finding_list, load, projects};
+use crate::store::{FindingFilter, Store, Window};
 
 /// How many findings and memories are read for one brief. These are the latest.
 const MAX_READ_FOR_BRIEF: usize = 1_500;
@@ -87,15 +87,14 @@ impl Store {
     /// The latest findings that were opened in a window.
     pub async fn latest_findings(&self, window: &Window, limit: usize) -> Result<Vec<PastFinding>> {
         let connection = &mut self.database.read().await?;
-        let project = window.project.resolve(connection).await?;
-        let state = "(SELECT state FROM reviews WHERE id = f.review_id) = ?";
-        let latest = sql("SELECT f.id FROM findings f WHERE f.listed = 1")
-            .append(project.condition("f.project_id"))
-            .and(state, window.review_state.as_ref())
-            .and("f.opened_at >= ?", window.since.as_ref())
-            .and("f.opened_at < ?", window.until.as_ref())
-            .push(&format!(" ORDER BY f.opened_at DESC, f.id DESC LIMIT {limit}"));
-        let ids: Vec<i64> = connection.all(latest, RowReader::take).await?;
+        let filter = FindingFilter {
+            project: window.project.clone(),
+            review_state: window.review_state,
+            since: window.since,
+            until: window.until,
+            ..FindingFilter::default()
+        };
+        let ids = finding_list::latest_ids(connection, &filter, limit).await?;
         if ids.is_empty() {
             return Ok(Vec::new());
         }

@@ -37,12 +37,6 @@ impl Store {
 
         let mut transaction = self.database.begin_write().await?;
         delete_orphans(&mut transaction).await?;
-        search::clear_index(&mut transaction).await?;
-        while search::index_next_batch(&mut transaction).await? {
-            transaction.commit().await?;
-            pacer.rest().await;
-            transaction = self.database.begin_write().await?;
-        }
         transaction.commit().await?;
         Ok(done)
     }
@@ -115,8 +109,6 @@ async fn rebuild_review(
     key: &ReviewKey,
 ) -> Result<()> {
     let review = load::review(transaction, &key.project, chain).await?;
-    // Search entries are replaced and not deleted, so that each gets a number that SQLite's index
-    // has never seen.
     delete_by_id(transaction, chain).await?;
     let statements = DerivedUpdates::of_review(chain, &review).statements(transaction);
     transaction.run_together(statements).await
@@ -125,7 +117,6 @@ async fn rebuild_review(
 /// Deletes the derived rows of findings and reviews that do not exist.
 async fn delete_orphans(transaction: &mut Connection) -> Result<()> {
     let deletes = [
-        "DELETE FROM search WHERE NOT EXISTS (SELECT 1 FROM findings f WHERE f.id = search.id)",
         "DELETE FROM memories WHERE NOT EXISTS (SELECT 1 FROM findings f WHERE f.id = memories.id)",
         "DELETE FROM precedents
              WHERE NOT EXISTS (SELECT 1 FROM findings f WHERE f.id = finding_id)",
@@ -135,5 +126,5 @@ async fn delete_orphans(transaction: &mut Connection) -> Result<()> {
     for delete in deletes {
         transaction.run(sql(delete)).await?;
     }
-    Ok(())
+    search::delete_orphans(transaction).await
 }

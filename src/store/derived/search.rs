@@ -1,7 +1,8 @@
 //! The full-text search: for each finding, the terms of everything that was said about it.
 //!
-//! The table `search` holds one entry for each finding. PostgreSQL indexes it by itself. SQLite's
-//! index takes entries in batches, which costs far less, and until then a search reads them singly.
+//! PostgreSQL keeps them in the table `search`, and indexes that by itself. SQLite keeps only an
+//! index, which takes entries in batches, as that costs far less. Until then they wait in
+//! `search_queue`, where a search reads them singly.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,19 +12,21 @@ use crate::audit::{ChainId, sha256};
 use crate::error::Result;
 use crate::lifecycle::CountedOccurrences;
 use crate::model::{Entry, Finding, FindingId, Occurrence, OccurrenceId, Position, Review};
-use crate::store::db::{ColumnType, Connection, Sql, Storable, Value, sql};
-use crate::store::record::tables::Record;
+use crate::store::db::{ColumnType, Connection, Sql, Storable, Value, insert_statements, sql};
+use crate::store::record::tables::{IDS_PER_REVIEW, Record};
 use crate::text::search::{SearchWord, each_term};
 
-/// A write brings SQLite's index up to date once it lacks more entries than this.
-const MAX_UNINDEXED: i64 = 2_000;
-/// How many entries are indexed at once, so that no commit takes long after a rebuild.
-const MAX_INDEXED_AT_ONCE: i64 = 20_000;
+/// A write empties SQLite's queue into the index once it holds more entries than this.
+const MAX_QUEUED: usize = 2_000;
+/// To leave out the repeats among fewer terms costs more than it saves.
+const MAX_BYTES_WITH_REPEATS: usize = 1_024;
+/// The index is asked once for the findings of up to this many consecutive reviews.
+const REVIEWS_IN_SPAN: i64 = 32;
 /// How far back a repeat is looked for. One that is missed costs only time.
 const MAX_REPORTS_COMPARED: usize = 16;
 const MAX_TEXTS_COMPARED: usize = 32;
 
-/// Each finding's distinct terms, joined by spaces, by the id of the finding's row.
+/// Each finding's terms, with a space before and after each, by the id of the finding's row.
 #[derive(Default)]
 pub struct SearchUpdates(BTreeMap<i64, String>);
 
@@ -84,23 +87,27 @@ impl SearchUpdates {
             let terms = self.0.into_values().map(|terms| Value::Text(Some(terms))).collect();
             let upsert = sql("
                 INSERT INTO search
-                SELECT id, string_to_array(terms, ' ') FROM unnest(?, ?) AS entry (id, terms)
+                SELECT id, string_to_array(trim(terms), ' ') FROM unnest(?, ?) AS entry (id, terms)
                 ON CONFLICT (id) DO UPDATE SET terms = excluded.terms
                 WHERE search.terms <> excluded.terms");
             let arrays =
                 [Value::Array(ColumnType::Integer, ids), Value::Array(ColumnType::Text, terms)];
             return vec![upsert.bind_values(arrays)];
         }
-        // The spaces at both ends let `instr` find a whole term.
-        let replace = sql("
-            REPLACE INTO search (id, terms) SELECT key, ' ' || value || ' ' FROM json_each(?);");
-        let entries = serde_json::to_string(&self.0).expect("these are numbers and texts");
-        vec![replace.bind(&entries).append(catch_up(MAX_UNINDEXED))]
+        let columns = [("id", ColumnType::Integer), ("terms", ColumnType::Text)];
+        let to_row = |(id, terms): (i64, String)| vec![id.to_value(), Value::Text(Some(terms))];
+        let rows = self.0.into_iter().map(to_row).collect();
+        let on_conflict = "ON CONFLICT (id) DO UPDATE SET terms = excluded.terms";
+        let mut statements =
+            insert_statements(connection, "search_queue", &columns, rows, on_conflict);
+        statements.push(index_queue(MAX_QUEUED));
+        statements
     }
 }
 
 fn has_other_words(before: &Finding, after: &Finding) -> bool {
     before.file != after.file
+        || before.category != after.category
         || before.agents != after.agents
         || before.timeline.kept_reports != after.timeline.kept_reports
 }
@@ -126,110 +133,144 @@ fn terms_of<'a>(finding: &Finding, entries: impl Iterator<Item = &'a Entry>) -> 
             texts.push(text);
         }
     }
-    // All terms go into one text first, so that the distinct ones need no allocation each.
-    let mut all = String::with_capacity(1_024);
+    let mut terms = String::with_capacity(MAX_BYTES_WITH_REPEATS);
+    terms.push(' ');
+    let mut add = |term: &str| {
+        terms.push_str(term);
+        terms.push(' ');
+    };
     for text in texts {
-        each_term(text, |term| all.extend([term, " "]));
+        each_term(text, &mut add);
     }
     for agent in &finding.agents {
-        all.extend([&agent_term(agent), " "]);
+        add(&agent_term(agent));
     }
-    let mut seen = FxHashSet::with_capacity_and_hasher(all.len() / 6, Default::default());
-    let mut distinct = Vec::new();
-    for term in all.split_ascii_whitespace() {
+    add(&category_term(&finding.category));
+    if terms.len() > MAX_BYTES_WITH_REPEATS { without_repeats(&terms) } else { terms }
+}
+
+fn without_repeats(terms: &str) -> String {
+    let mut seen = FxHashSet::default();
+    let mut distinct = String::from(" ");
+    for term in terms.split_ascii_whitespace() {
         if seen.insert(term) {
-            distinct.push(term);
+            distinct.extend([term, " "]);
         }
     }
-    distinct.join(" ")
+    distinct
 }
 
-/// A term that finds the few findings of a rare agent. No text gives it, as a text's digits and
-/// letters are split apart.
+/// The term of every finding that this agent has reported.
 pub fn agent_term(agent: &str) -> String {
-    format!("0agent{}", &sha256(agent.as_bytes())[..12])
+    term_of_name("0a", agent)
 }
 
-/// Adds the next batch of entries to SQLite's index, if it lacks more than so many.
-fn catch_up(max_unindexed: i64) -> Sql {
-    let is_behind = format!("up_to + {max_unindexed} < (SELECT MAX(entry) FROM search)");
-    // Both bounds are null, and select nothing, where the index is not behind.
-    let start = format!("(SELECT up_to FROM search_indexed WHERE {is_behind})");
+/// The term of every finding in this category.
+pub fn category_term(category: &str) -> String {
+    term_of_name("0c", category)
+}
+
+/// No text gives such a term, as a text's digits and letters are split apart.
+fn term_of_name(prefix: &str, name: &str) -> String {
+    [prefix, &sha256(name.as_bytes())[..16]].concat()
+}
+
+/// Moves SQLite's queue into its index, if it holds more than so many entries.
+fn index_queue(max_queued: usize) -> Sql {
+    // This bound is null, and selects nothing, where the queue is short.
+    let first_id = format!("(SELECT 0 WHERE (SELECT COUNT(*) FROM search_queue) > {max_queued})");
     sql(format!(
-        "INSERT INTO search_index (rowid, terms) SELECT entry, terms FROM search
-         WHERE entry > {start} AND entry <= {start} + {MAX_INDEXED_AT_ONCE};
-         UPDATE search_indexed
-         SET up_to = MIN(up_to + {MAX_INDEXED_AT_ONCE}, (SELECT MAX(entry) FROM search))
-         WHERE {is_behind}"
+        "REPLACE INTO search_index (rowid, terms)
+         SELECT id, terms FROM search_queue WHERE id >= {first_id} ORDER BY id;
+         DELETE FROM search_queue WHERE id >= {first_id}"
     ))
+}
+
+/// The tables that hold entries, each with its column of the ids of findings.
+fn tables(connection: &Connection) -> &'static [(&'static str, &'static str)] {
+    if connection.is_postgres() {
+        &[("search", "id")]
+    } else {
+        &[("search_queue", "id"), ("search_index", "rowid")]
+    }
 }
 
 pub async fn delete_review(transaction: &mut Connection, chain: ChainId) -> Result<()> {
     let ids = Finding::TABLE.ids(chain);
-    if !transaction.is_postgres() {
-        // SQLite numbers a new entry after the highest that is left, and the index may still hold
-        // that number. A row of no finding keeps the highest in use.
-        transaction.run(sql("REPLACE INTO search (id, terms) VALUES (-1, '')")).await?;
-        let unindex = sql("
-            INSERT INTO search_index (search_index, rowid, terms)
-            SELECT 'delete', entry, terms FROM search
-            WHERE id BETWEEN ? AND ? AND entry <= (SELECT up_to FROM search_indexed)");
-        transaction.run(unindex.bind(ids.start()).bind(ids.end())).await?;
+    for (table, id) in tables(transaction) {
+        let delete = sql(format!("DELETE FROM {table} WHERE {id} BETWEEN ? AND ?"));
+        transaction.run(delete.bind(ids.start()).bind(ids.end())).await?;
     }
-    let delete = sql("DELETE FROM search WHERE id BETWEEN ? AND ?");
-    transaction.run(delete.bind(ids.start()).bind(ids.end())).await
+    Ok(())
 }
 
-/// Empties SQLite's index, which also holds entries that have been replaced. Searches stay right
-/// meanwhile, and are slow until [`index_next_batch`] has filled it again.
-pub async fn clear_index(transaction: &mut Connection) -> Result<()> {
+/// Deletes the entries of findings that do not exist.
+pub async fn delete_orphans(transaction: &mut Connection) -> Result<()> {
+    for (table, id) in tables(transaction) {
+        let finding = format!("SELECT 1 FROM findings f WHERE f.id = {table}.{id}");
+        transaction.run(sql(format!("DELETE FROM {table} WHERE NOT EXISTS ({finding})"))).await?;
+    }
+    Ok(())
+}
+
+/// SQLite's index only marks an entry that is replaced or deleted. This drops their terms.
+pub async fn purge(transaction: &mut Connection) -> Result<()> {
     if transaction.is_postgres() {
         return Ok(());
     }
-    let clear = sql("
-        INSERT INTO search_index (search_index) VALUES ('delete-all');
-        DELETE FROM search_indexed;
-        INSERT INTO search_indexed SELECT COALESCE(MIN(entry), 1) - 1 FROM search");
-    transaction.run(clear).await
+    transaction.run(index_queue(0)).await?;
+    transaction.run(sql("INSERT INTO search_index (search_index) VALUES ('optimize')")).await
 }
 
-/// Says whether entries are left to index.
-pub async fn index_next_batch(transaction: &mut Connection) -> Result<bool> {
-    if transaction.is_postgres() {
-        return Ok(false);
-    }
-    transaction.run(catch_up(0)).await?;
-    let is_behind =
-        "SELECT up_to < (SELECT COALESCE(MAX(entry), 0) FROM search) FROM search_indexed";
-    transaction.scalar(sql(is_behind)).await
+/// For PostgreSQL: selects the `id` of the findings that have every word.
+pub fn postgres_matches(words: &[SearchWord]) -> Sql {
+    let has = |terms: &[String]| sql("terms @> string_to_array(?, ' ')").bind(&terms.join(" "));
+    sql("SELECT id FROM search WHERE TRUE").append(has_each_word(words, has))
 }
 
-/// Selects the row ids of the findings that have every word.
-pub fn findings_with_terms(connection: &Connection, words: &[SearchWord]) -> Sql {
-    if connection.is_postgres() {
-        let has = |terms: &[String]| sql("terms @> string_to_array(?, ' ')").bind(&terms.join(" "));
-        return sql("SELECT id FROM search WHERE TRUE").append(has_each_word(words, has));
-    }
-    sql("SELECT id FROM search WHERE entry IN (")
-        .append(index_matches(words))
-        .push(") UNION ALL SELECT id FROM search WHERE entry > (SELECT up_to FROM search_indexed)")
-        .append(has_each_word(words, has_in_text))
+/// The same for SQLite.
+pub fn sqlite_matches(words: &[SearchWord]) -> Sql {
+    with_queue(index_matches(words), words)
 }
 
 /// For SQLite: selects about one row for each match, and is quick to count.
 pub fn index_matches(words: &[SearchWord]) -> Sql {
+    sql("SELECT s.rowid AS id FROM search_index s WHERE search_index MATCH ?").bind(&query(words))
+}
+
+/// For SQLite: keeps the rows of a query whose `id` is that of a finding with every word. The index
+/// is read only around those ids, so the cost does not grow with the number of all matches.
+pub fn rows_with_terms(rows: Sql, words: &[SearchWord]) -> Sql {
+    let ids_in_span = REVIEWS_IN_SPAN * IDS_PER_REVIEW;
+    let in_spans = sql(format!(
+        "SELECT s.rowid FROM (
+             SELECT MIN(id) AS first, MAX(id) AS last FROM given GROUP BY id / {ids_in_span}
+         ) CROSS JOIN search_index s
+         WHERE search_index MATCH ? AND s.rowid BETWEEN first AND last"
+    ));
+    sql("WITH given AS MATERIALIZED (")
+        .append(rows)
+        .push(") SELECT * FROM given f WHERE id IN (")
+        .append(with_queue(in_spans.bind(&query(words)), words))
+        .push(")")
+}
+
+/// Corrects what the index `s` gives by the entries that wait for it.
+fn with_queue(from_index: Sql, words: &[SearchWord]) -> Sql {
+    from_index
+        .push(" AND NOT EXISTS (SELECT 1 FROM search_queue q WHERE q.id = s.rowid)")
+        .push(" UNION ALL SELECT id FROM search_queue WHERE TRUE")
+        .append(has_each_word(words, has_in_text))
+}
+
+/// The words in the syntax of FTS5.
+fn query(words: &[SearchWord]) -> String {
     let mut groups = Vec::new();
     for SearchWord(spellings) in words {
         let quoted = spellings.iter().map(|terms| format!("\"{}\"", terms.join("\" AND \"")));
         groups.push(format!("({})", quoted.collect::<Vec<_>>().join(" OR ")));
     }
-    sql("SELECT rowid FROM search_index WHERE search_index MATCH ?").bind(&groups.join(" AND "))
-}
-
-/// For SQLite: whether the finding `f` has every word, without listing all that do.
-pub fn finding_has_terms(words: &[SearchWord]) -> Sql {
-    let select = sql("(SELECT TRUE FROM search WHERE search.id = f.id");
-    select.append(has_each_word(words, has_in_text)).push(")")
+    groups.join(" AND ")
 }
 
 /// `has` gives the condition that a row has all the terms of one spelling.

@@ -26,8 +26,7 @@ impl Store {
         // What is erased while this runs keeps its mark.
         let marks: Vec<Uuid> =
             transaction.all(sql("SELECT id FROM uncompacted"), RowReader::take).await?;
-        search::clear_index(&mut transaction).await?;
-        while search::index_next_batch(&mut transaction).await? {}
+        search::purge(&mut transaction).await?;
         transaction.commit().await?;
 
         let mut connection = self.database.maintain().await?;

@@ -28,7 +28,6 @@ const COUNTED_TABLES: &[&str] = &[
     "memories",
     "recalls",
     "renames",
-    "search",
     "merges",
     "tombstones",
     "webhooks",
@@ -163,7 +162,9 @@ impl Database {
     /// How many rows there are in all. It is zero until something is stored.
     pub fn rows(&self) -> i64 {
         let mut counts = Vec::new();
-        for table in COUNTED_TABLES {
+        let search: &[&str] =
+            if self.is_postgres() { &["search"] } else { &["search_queue", "search_index"] };
+        for table in COUNTED_TABLES.iter().chain(search) {
             counts.push(format!("(SELECT COUNT(*) FROM {table})"));
         }
         self.number(&format!("SELECT {}", counts.join(" + ")))

@@ -2,7 +2,7 @@
 
 use super::{Extent, FindingFilter};
 use crate::error::Result;
-use crate::model::{Dismissal, ReviewId};
+use crate::model::{Dismissal, ReviewId, Severity, Status, Word};
 use crate::store::db::{Connection, RowReader, Sql, sql};
 use crate::store::derived::search;
 use crate::store::record::projects::ResolvedScope;
@@ -10,14 +10,15 @@ use crate::store::record::tables::IDS_PER_REVIEW;
 use crate::text::search::SearchWord;
 
 /// A filter whose names have been looked up.
+#[derive(Clone)]
 pub struct Conditions<'f> {
     pub filter: &'f FindingFilter,
     pub project: ResolvedScope,
     /// The reviews with the filter's name, of which several projects may each have one.
     pub reviews: Vec<ReviewId>,
+    /// For SQLite, what its search index must have of a finding: words, an agent and a category.
+    /// These are no part of the clause, as `keys` chooses how to check them.
     pub terms: Vec<SearchWord>,
-    /// Check the terms on each row that is walked, and do not list all that have them.
-    pub checks_terms_row_by_row: bool,
 }
 
 impl<'f> Conditions<'f> {
@@ -41,8 +42,8 @@ impl<'f> Conditions<'f> {
                 return Ok(None);
             }
         }
-        let terms = filter.terms.clone().unwrap_or_default();
-        Ok(Some(Self { filter, project, reviews, terms, checks_terms_row_by_row: false }))
+        let terms = if connection.is_postgres() { Vec::new() } else { terms_of(filter) };
+        Ok(Some(Self { filter, project, reviews, terms }))
     }
 
     /// The bounds of the filter's prefix, where it has exactly one.
@@ -64,20 +65,57 @@ impl<'f> Conditions<'f> {
         condition.push(")")
     }
 
+    pub fn state_condition(&self) -> Sql {
+        self.project
+            .condition("f.project_id")
+            .and_in("f.status", &self.filter.statuses)
+            .and_in("f.severity", &self.filter.severities)
+    }
+
+    /// SQLite merges the runs of an index only if each value of its first columns is named.
+    pub fn every_project(&self) -> Sql {
+        match self.project {
+            ResolvedScope::All => sql(" AND f.project_id IN (SELECT id FROM projects)"),
+            _ => Sql::default(),
+        }
+    }
+
+    /// Like [`Self::every_project`], for the statuses and severities too.
+    pub fn every_state(&self) -> Sql {
+        let mut condition = self.every_project();
+        if self.filter.statuses.is_empty() {
+            condition = condition.and_in("f.status", Status::ALL);
+        }
+        if self.filter.severities.is_empty() {
+            condition = condition.and_in("f.severity", Severity::ALL);
+        }
+        condition
+    }
+
+    /// The clause with [`Self::every_state`], for only some of the filter's severities.
+    pub fn of_severities(&self, connection: &Connection, keep: impl Fn(&Severity) -> bool) -> Sql {
+        let mut filter = self.filter.clone();
+        if filter.severities.is_empty() {
+            filter.severities = Severity::ALL.to_vec();
+        }
+        filter.severities.retain(keep);
+        let narrowed = Conditions { filter: &filter, ..self.clone() };
+        let clause = narrowed.all(connection).append(narrowed.every_state());
+        if filter.severities.is_empty() { clause.push(" AND FALSE") } else { clause }
+    }
+
     pub fn all(&self, connection: &Connection) -> Sql {
         self.all_but_file(connection).append(self.file_condition())
     }
 
     pub fn all_but_file(&self, connection: &Connection) -> Sql {
         let filter = self.filter;
-        let in_state = "f.review_id IN (SELECT id FROM reviews WHERE state = ?)";
-        let started_since = "f.review_id IN (SELECT id FROM reviews WHERE started_at >= ?)";
+        let in_state = "EXISTS (SELECT 1 FROM reviews r WHERE r.id = f.review_id AND r.state = ?)";
+        let started_since =
+            "EXISTS (SELECT 1 FROM reviews r WHERE r.id = f.review_id AND r.started_at >= ?)";
         let left_out = filter.without_false_positives.then_some(Dismissal::FalsePositive);
-        sql(" WHERE f.listed = 1")
-            .append(self.project.condition("f.project_id"))
-            .and_in("f.status", &filter.statuses)
-            .and_in("f.severity", &filter.severities)
-            .and("f.category = ?", filter.category.as_ref())
+        let clause = sql(" WHERE f.listed = 1")
+            .append(self.state_condition())
             .and("f.uuid LIKE '%' || ?", filter.id_suffix.as_ref())
             .and("f.opened_at >= ?", filter.since.as_ref())
             .and("f.opened_at < ?", filter.until.as_ref())
@@ -85,10 +123,13 @@ impl<'f> Conditions<'f> {
             .and("COALESCE(f.dismissal, '') <> ?", left_out.as_ref())
             .and(started_since, filter.review_started_since.as_ref())
             .append(self.extent_condition())
-            .append(self.agent_condition(connection))
             .and(in_state, filter.review_state.as_ref())
-            .append(self.review_condition())
-            .append(self.search_condition(connection))
+            .append(self.review_condition());
+        if connection.is_postgres() {
+            clause.append(self.conditions_for_postgres())
+        } else {
+            clause
+        }
     }
 
     fn extent_condition(&self) -> Sql {
@@ -101,15 +142,6 @@ impl<'f> Conditions<'f> {
                 sql(format!(" AND substr(f.file, {rest}) NOT LIKE '%/%'"))
             }
         }
-    }
-
-    /// Agents are kept as a JSON list. With its `[` turned into a comma, each name follows a comma
-    /// and a quote, which cannot happen inside a name, where a quote is escaped.
-    fn agent_condition(&self, connection: &Connection) -> Sql {
-        let Some(agent) = &self.filter.agent else { return Sql::default() };
-        let find = if connection.is_postgres() { "strpos" } else { "instr" };
-        let needle = format!(",{}", serde_json::Value::from(agent.as_str()));
-        sql(format!(" AND {find}(',' || substr(f.agents, 2), ?) > 0")).bind(&needle)
     }
 
     fn review_condition(&self) -> Sql {
@@ -130,17 +162,26 @@ impl<'f> Conditions<'f> {
         }
     }
 
-    fn search_condition(&self, connection: &Connection) -> Sql {
-        if self.terms.is_empty() {
-            Sql::default()
-        } else if self.checks_terms_row_by_row {
-            sql(" AND ").append(search::finding_has_terms(&self.terms))
-        } else {
-            sql(" AND f.id IN (")
-                .append(search::findings_with_terms(connection, &self.terms))
-                .push(")")
-        }
+    /// What `terms` stand for on SQLite.
+    fn conditions_for_postgres(&self) -> Sql {
+        let filter = self.filter;
+        // Agents are kept as a JSON list. With its `[` turned into a comma, each name follows a
+        // comma and a quote, which cannot happen inside a name, where a quote is escaped.
+        let agent = filter.agent.as_deref().map(|it| format!(",{}", serde_json::Value::from(it)));
+        let conditions = Sql::default()
+            .and("f.category = ?", filter.category.as_ref())
+            .and("strpos(',' || substr(f.agents, 2), ?) > 0", agent.as_ref());
+        let Some(words) = &filter.terms else { return conditions };
+        conditions.push(" AND f.id IN (").append(search::postgres_matches(words)).push(")")
     }
+}
+
+fn terms_of(filter: &FindingFilter) -> Vec<SearchWord> {
+    let mut terms = filter.terms.clone().unwrap_or_default();
+    let agent = filter.agent.as_deref().map(search::agent_term);
+    let category = filter.category.as_deref().map(search::category_term);
+    terms.extend(agent.into_iter().chain(category).map(SearchWord::of_term));
+    terms
 }
 
 /// The first path with a prefix, and the first beyond it.

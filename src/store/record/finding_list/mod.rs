@@ -4,6 +4,7 @@
 //! their rows.
 
 mod conditions;
+mod keys;
 mod plan;
 
 use std::cmp::Ordering;
@@ -12,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use self::conditions::Conditions;
-use self::plan::QueryPlan;
+use self::keys::{KeyQuery, SortKey};
 use super::projects::ProjectScope;
 use super::tables::{self, IDS_PER_REVIEW, Record};
 use crate::error::Result;
@@ -21,7 +22,8 @@ use crate::model::{
     Dismissal, Entry, EventId, Finding, Occurrence, ReviewState, Severity, Status, Time,
 };
 use crate::store::Store;
-use crate::store::db::{ColumnType, Connection, RowReader, Sql, Value, sql};
+use crate::store::db::{ColumnType, Connection, RowReader, is_among, sql};
+use crate::store::derived::search;
 use crate::text::search::SearchWord;
 
 words! {
@@ -93,34 +95,6 @@ pub struct FindingCursor {
     event: EventId,
 }
 
-/// Where a finding sorts, in the values of its columns.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(from = "[i64; 3]", into = "[i64; 3]")]
-struct SortKey {
-    /// This is 0 unless the list is sorted by severity.
-    severity: i64,
-    opened_at: i64,
-    id: i64,
-}
-
-impl From<[i64; 3]> for SortKey {
-    fn from([severity, opened_at, id]: [i64; 3]) -> Self {
-        Self { severity, opened_at, id }
-    }
-}
-
-impl From<SortKey> for [i64; 3] {
-    fn from(key: SortKey) -> Self {
-        [key.severity, key.opened_at, key.id]
-    }
-}
-
-impl SortKey {
-    fn read(row: &mut RowReader) -> Result<Self> {
-        Ok(Self { severity: row.take()?, opened_at: row.take()?, id: row.take()? })
-    }
-}
-
 pub struct ListedFinding {
     pub project: String,
     pub review: String,
@@ -138,15 +112,11 @@ impl Store {
         limit: usize,
     ) -> Result<(Vec<ListedFinding>, Option<FindingCursor>)> {
         let mut snapshot = self.database.snapshot().await?;
-        let Some(mut conditions) = Conditions::of(&mut snapshot, filter).await? else {
+        let Some(conditions) = &Conditions::of(&mut snapshot, filter).await? else {
             return Ok((Vec::new(), None));
         };
-        let plan = QueryPlan::choose(&mut snapshot, &mut conditions, sort).await?;
-        if matches!(&plan, QueryPlan::Files(files) if files.is_empty()) {
-            return Ok((Vec::new(), None));
-        }
         let (event, moved) = match cursor {
-            Some(cursor) => (cursor.event, moved_since(&mut snapshot, &conditions, cursor).await?),
+            Some(cursor) => (cursor.event, moved_since(&mut snapshot, conditions, cursor).await?),
             None => {
                 (snapshot.scalar(sql("SELECT last_event FROM event_counter")).await?, Vec::new())
             }
@@ -154,9 +124,9 @@ impl Store {
 
         // One more key shows whether there is another page, and each that has moved may be dropped.
         let after = cursor.map(|cursor| cursor.last_key);
-        let query = KeyQuery { sort, after, limit: limit + 1 + moved.len() };
-        let select = query.select(&snapshot, &plan, &conditions);
-        let mut keys = snapshot.all(select, SortKey::read).await?;
+        let wanted = limit + 1 + moved.len();
+        let query = KeyQuery { conditions, sort, after, limit: wanted, takes_any: false };
+        let mut keys = query.run(&mut snapshot).await?;
         if let Some(after) = after {
             let moved_ids: FxHashSet<i64> = moved.iter().map(|key| key.id).collect();
             keys.retain(|key| !moved_ids.contains(&key.id));
@@ -175,79 +145,27 @@ impl Store {
     /// Counts no further than `limit`, so that the cost is bounded.
     pub async fn count_findings(&self, filter: &FindingFilter, limit: usize) -> Result<usize> {
         let mut snapshot = self.database.snapshot().await?;
-        let Some(mut conditions) = Conditions::of(&mut snapshot, filter).await? else {
+        let Some(conditions) = &Conditions::of(&mut snapshot, filter).await? else {
             return Ok(0);
         };
         let sort = FindingSort::Newest;
-        let plan = QueryPlan::choose(&mut snapshot, &mut conditions, sort).await?;
-        if matches!(&plan, QueryPlan::Files(files) if files.is_empty()) {
-            return Ok(0);
-        }
-        let keys = KeyQuery { sort, after: None, limit }.select(&snapshot, &plan, &conditions);
-        let count = sql("SELECT COUNT(*) FROM (").append(keys).push(") AS keys");
-        snapshot.scalar(count.plan_each_time()).await
+        let query = KeyQuery { conditions, sort, after: None, limit, takes_any: true };
+        Ok(query.run(&mut snapshot).await?.len())
     }
 }
 
-/// Asks for so many sort keys, from after a key on.
-struct KeyQuery {
-    sort: FindingSort,
-    after: Option<SortKey>,
+/// The ids of the rows of the latest findings that pass a filter, the latest first.
+pub(in crate::store) async fn latest_ids(
+    connection: &mut Connection,
+    filter: &FindingFilter,
     limit: usize,
-}
-
-impl KeyQuery {
-    fn select(&self, connection: &Connection, plan: &QueryPlan, conditions: &Conditions) -> Sql {
-        let select = match plan {
-            QueryPlan::LeftToPostgres => self.walk("", conditions.all(connection)),
-            QueryPlan::ByIds => self.walk("NOT INDEXED", conditions.all(connection)),
-            QueryPlan::Index(index) => {
-                self.walk(&format!("INDEXED BY {index}"), conditions.all(connection))
-            }
-            QueryPlan::Files(files) if connection.is_postgres() => {
-                let in_file = conditions.all_but_file(connection).push(" AND f.file = name");
-                sql("SELECT f.* FROM unnest(?) AS name CROSS JOIN LATERAL (")
-                    .bind_values([Value::array(files)])
-                    .append(self.walk("", in_file))
-                    .push(") AS f")
-                    .append(self.order_and_limit())
-            }
-            // SQLite leaves each file by itself, at its first finding that is too late for the
-            // page.
-            QueryPlan::Files(files) => {
-                let in_files = conditions.all_but_file(connection).and_in("f.file", files);
-                self.walk("INDEXED BY findings_by_file", in_files)
-            }
-        };
-        select.plan_each_time()
-    }
-
-    fn walk(&self, index_hint: &str, conditions: Sql) -> Sql {
-        let severity = if self.sort.is_by_severity() { "f.severity" } else { "CAST(0 AS BIGINT)" };
-        let select = format!("SELECT {severity}, f.opened_at, f.id FROM findings f {index_hint}");
-        sql(select).append(conditions).append(self.after_cursor()).append(self.order_and_limit())
-    }
-
-    fn after_cursor(&self) -> Sql {
-        let Some(after) = &self.after else { return Sql::default() };
-        let beyond = if self.sort.is_descending() { "<" } else { ">" };
-        let condition = if self.sort.is_by_severity() {
-            sql(format!(" AND (f.severity, f.opened_at, f.id) {beyond} (?, ?, ?)"))
-                .bind(&after.severity)
-        } else {
-            sql(format!(" AND (f.opened_at, f.id) {beyond} (?, ?)"))
-        };
-        condition.bind(&after.opened_at).bind(&after.id)
-    }
-
-    fn order_and_limit(&self) -> Sql {
-        let direction = if self.sort.is_descending() { "DESC" } else { "ASC" };
-        let mut order = sql(" ORDER BY ");
-        if self.sort.is_by_severity() {
-            order = order.push(&format!("f.severity {direction}, "));
-        }
-        order.push(&format!("f.opened_at {direction}, f.id {direction} LIMIT ?")).bind(&self.limit)
-    }
+) -> Result<Vec<i64>> {
+    let Some(conditions) = &Conditions::of(connection, filter).await? else {
+        return Ok(Vec::new());
+    };
+    let sort = FindingSort::Newest;
+    let query = KeyQuery { conditions, sort, after: None, limit, takes_any: false };
+    Ok(query.run(connection).await?.iter().map(|key| key.id).collect())
 }
 
 /// The keys that findings had at a cursor's first page, for those whose key has changed since.
@@ -256,12 +174,17 @@ async fn moved_since(
     conditions: &Conditions<'_>,
     cursor: FindingCursor,
 ) -> Result<Vec<SortKey>> {
-    let select =
-        sql("SELECT m.severity, m.opened_at, f.id FROM former_places m CROSS JOIN findings f")
-            .append(conditions.all(connection))
-            .push(" AND f.id = m.finding_id AND m.event_id > ? ORDER BY m.event_id")
-            .bind(&cursor.event);
-    let mut keys = connection.all(select.plan_each_time(), SortKey::read).await?;
+    let mut select = sql("
+        SELECT m.severity, m.opened_at, f.id AS id, m.event_id AS event_id
+        FROM former_places m CROSS JOIN findings f")
+    .append(conditions.all(connection))
+    .push(" AND f.id = m.finding_id AND m.event_id > ?")
+    .bind(&cursor.event);
+    if !conditions.terms.is_empty() {
+        select = search::rows_with_terms(select, &conditions.terms);
+    }
+    let read = |row: &mut RowReader| Ok(SortKey::from([row.take()?, row.take()?, row.take()?]));
+    let mut keys = connection.all(select.push(" ORDER BY event_id").plan_each_time(), read).await?;
     if !cursor.sort.is_by_severity() {
         for key in &mut keys {
             key.severity = 0;
@@ -304,7 +227,7 @@ async fn load_findings(
         };
         Ok((id, listed))
     };
-    let rows = connection.all(select.and_in("f.id", &ids), read).await?;
+    let rows = connection.all(select.append(is_among(connection, "f.id", &ids)), read).await?;
     let mut by_id: FxHashMap<i64, ListedFinding> = rows.into_iter().collect();
     Ok(ids.iter().filter_map(|id| by_id.remove(id)).collect())
 }

@@ -1,0 +1,211 @@
+//! Finds the sort keys of the findings on a page.
+
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use super::FindingSort;
+use super::conditions::Conditions;
+use super::plan::{QueryPlan, has_fewer_than};
+use crate::error::{Error, Result};
+use crate::model::Severity;
+use crate::store::db::{Connection, Sql, Value, sql};
+use crate::store::derived::search;
+
+/// A search with fewer matches than this reads them all.
+const FEW_MATCHES: usize = 1_000;
+/// By how many findings a search's first walk is longer than its page.
+const FIRST_WALK_MARGIN: usize = 550;
+/// To read a match costs about as much as to walk past this many findings.
+const COST_OF_MATCH: usize = 3;
+
+/// Where a finding sorts, in the values of its columns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "[i64; 3]", into = "[i64; 3]")]
+pub struct SortKey {
+    /// This is 0 unless the list is sorted by severity.
+    pub severity: i64,
+    pub opened_at: i64,
+    pub id: i64,
+}
+
+impl From<[i64; 3]> for SortKey {
+    fn from([severity, opened_at, id]: [i64; 3]) -> Self {
+        Self { severity, opened_at, id }
+    }
+}
+
+impl From<SortKey> for [i64; 3] {
+    fn from(key: SortKey) -> Self {
+        [key.severity, key.opened_at, key.id]
+    }
+}
+
+/// Asks for so many sort keys, from after a key on.
+#[derive(Clone, Copy)]
+pub struct KeyQuery<'a> {
+    pub conditions: &'a Conditions<'a>,
+    pub sort: FindingSort,
+    pub after: Option<SortKey>,
+    pub limit: usize,
+    /// For a count, any keys will do, and they need not be the first.
+    pub takes_any: bool,
+}
+
+impl KeyQuery<'_> {
+    /// In the order of the list.
+    pub async fn run(&self, connection: &mut Connection) -> Result<Vec<SortKey>> {
+        let plan = QueryPlan::choose(connection, self.conditions, self.sort).await?;
+        if matches!(&plan, QueryPlan::Files(files) if files.is_empty()) {
+            return Ok(Vec::new());
+        }
+        if self.conditions.terms.is_empty() {
+            return self.fetch(connection, self.select(connection, &plan)).await;
+        }
+        self.search_sqlite(connection, &plan).await
+    }
+
+    /// Common terms are soon met on a walk in the list's order, and rare ones are best read from
+    /// their index. A short walk shows how long one would have to be, and the cheaper way is taken.
+    async fn search_sqlite(
+        &self,
+        connection: &mut Connection,
+        plan: &QueryPlan,
+    ) -> Result<Vec<SortKey>> {
+        let terms = &self.conditions.terms;
+        let mut walk = Self { limit: self.limit + FIRST_WALK_MARGIN, ..*self };
+        loop {
+            let few = FEW_MATCHES.max(walk.limit / COST_OF_MATCH);
+            if has_fewer_than(few, connection, search::index_matches(terms)).await? {
+                return self.fetch(connection, self.among_matches(connection)).await;
+            }
+            let met = search::rows_with_terms(walk.select(connection, plan), terms);
+            let keys = self.fetch(connection, met.append(self.order_and_limit())).await?;
+            let any_of_walk = Self { takes_any: true, ..walk }.select(connection, plan);
+            if keys.len() == self.limit
+                || has_fewer_than(walk.limit, connection, any_of_walk).await?
+            {
+                return Ok(keys);
+            }
+            walk.limit *= 1 + self.limit / keys.len().max(1);
+        }
+    }
+
+    /// The keys come as one text, as each row costs the drivers more than the query does.
+    async fn fetch(&self, connection: &mut Connection, select: Sql) -> Result<Vec<SortKey>> {
+        let as_lists =
+            "SELECT string_agg('[' || severity || ',' || opened_at || ',' || id || ']', ',')";
+        let joined = sql(as_lists).push(" FROM (").append(select).push(") AS keys");
+        let lists: Option<String> = connection.scalar(joined.plan_each_time()).await?;
+        let mut keys: Vec<SortKey> =
+            serde_json::from_str(&format!("[{}]", lists.unwrap_or_default()))
+                .map_err(Error::internal)?;
+        keys.sort_unstable_by(|a, b| self.sort.compare(a, b));
+        Ok(keys)
+    }
+
+    fn select(&self, connection: &Connection, plan: &QueryPlan) -> Sql {
+        let conditions = self.conditions;
+        let all = || conditions.all(connection);
+        let along = |index: &str| sql(format!("findings f INDEXED BY {index}"));
+        match plan {
+            QueryPlan::LeftToPostgres => self.walk(sql("findings f"), all()),
+            QueryPlan::ByReview => self.walk(sql("findings f NOT INDEXED"), all()),
+            QueryPlan::ByProject => {
+                self.walk(along("findings_by_project"), all().append(conditions.every_project()))
+            }
+            QueryPlan::ByState => self.merge_states(connection),
+            QueryPlan::ByPrefix => self.walk(along("findings_by_file"), all()),
+            QueryPlan::Files(files) if connection.is_postgres() => {
+                let in_file = conditions.all_but_file(connection).push(" AND f.file = name");
+                sql("SELECT f.* FROM unnest(?) AS name CROSS JOIN LATERAL (")
+                    .bind_values([Value::array(files)])
+                    .append(self.walk(sql("findings f"), in_file))
+                    .push(") AS f")
+                    .append(self.order_and_limit())
+            }
+            // SQLite leaves each file by itself, at its first finding that is too late for the
+            // page.
+            QueryPlan::Files(files) => {
+                let in_files = conditions.all_but_file(connection).and_in("f.file", files);
+                self.walk(along("findings_by_file"), in_files)
+            }
+        }
+    }
+
+    fn merge_states(&self, connection: &Connection) -> Sql {
+        let index = || sql("findings f INDEXED BY findings_by_state");
+        let all = self.conditions.all(connection);
+        let Some(after) = self.after.filter(|_| self.sort.is_by_severity()) else {
+            return self.walk(index(), all.append(self.conditions.every_state()));
+        };
+        // SQLite seeks to a cursor only within one severity, so that one is asked for by itself.
+        let with_severities = |wanted: Ordering| {
+            let key_of = |severity| SortKey { severity: severity as i64, ..after };
+            let is_wanted =
+                |&severity: &Severity| self.sort.compare(&key_of(severity), &after) == wanted;
+            self.conditions.of_severities(connection, is_wanted)
+        };
+        let rest_of_severity = with_severities(Ordering::Equal).append(self.beyond_time(after));
+        let later_severities = with_severities(Ordering::Greater);
+        let from_start = Self { after: None, ..*self };
+        sql("SELECT * FROM (SELECT * FROM (")
+            .append(from_start.walk(index(), rest_of_severity))
+            .push(") UNION ALL SELECT * FROM (")
+            .append(from_start.walk(index(), later_severities))
+            .push(")) f")
+            .append(self.order_and_limit())
+    }
+
+    fn among_matches(&self, connection: &Connection) -> Sql {
+        let source = sql("(")
+            .append(search::sqlite_matches(&self.conditions.terms))
+            .push(") AS matches CROSS JOIN findings f NOT INDEXED ON f.id = matches.id");
+        self.walk(source, self.conditions.all(connection))
+    }
+
+    /// In `source`, the findings have the alias `f`.
+    fn walk(&self, source: Sql, conditions: Sql) -> Sql {
+        let severity = if self.sort.is_by_severity() { "f.severity" } else { "CAST(0 AS BIGINT)" };
+        sql(format!("SELECT {severity} AS severity, f.opened_at AS opened_at, f.id AS id FROM "))
+            .append(source)
+            .append(conditions)
+            .append(self.after_cursor())
+            .append(self.order_and_limit())
+    }
+
+    fn beyond(&self) -> &'static str {
+        if self.sort.is_descending() { "<" } else { ">" }
+    }
+
+    fn beyond_time(&self, after: SortKey) -> Sql {
+        let condition = sql(format!(" AND (f.opened_at, f.id) {} (?, ?)", self.beyond()));
+        condition.bind(&after.opened_at).bind(&after.id)
+    }
+
+    fn after_cursor(&self) -> Sql {
+        match self.after {
+            None => Sql::default(),
+            Some(after) if self.sort.is_by_severity() => {
+                sql(format!(" AND (f.severity, f.opened_at, f.id) {} (?, ?, ?)", self.beyond()))
+                    .bind(&after.severity)
+                    .bind(&after.opened_at)
+                    .bind(&after.id)
+            }
+            Some(after) => self.beyond_time(after),
+        }
+    }
+
+    fn order_and_limit(&self) -> Sql {
+        let direction = if self.sort.is_descending() { "DESC" } else { "ASC" };
+        let by_time = format!("f.opened_at {direction}, f.id {direction}");
+        let order = if self.takes_any {
+            String::new()
+        } else if self.sort.is_by_severity() {
+            format!(" ORDER BY f.severity {direction}, {by_time}")
+        } else {
+            format!(" ORDER BY {by_time}")
+        };
+        sql(order).push(" LIMIT ?").bind(&self.limit)
+    }
+}
