@@ -10,7 +10,8 @@ CREATE TABLE precedents (
     file_key BIGINT NOT NULL,
     term_key BIGINT NOT NULL,
     finding_id BIGINT NOT NULL,
-    PRIMARY KEY (project_id, file_key, term_key, finding_id)
+    words BIGINT NOT NULL,
+    PRIMARY KEY (project_id, file_key, term_key, finding_id, words)
 );
 
 -- The remembered dismissals, each under the id of its finding's row.

@@ -10,7 +10,8 @@ CREATE TABLE precedents (
     file_key INTEGER NOT NULL,
     term_key INTEGER NOT NULL,
     finding_id INTEGER NOT NULL,
-    PRIMARY KEY (project_id, file_key, term_key, finding_id)
+    words INTEGER NOT NULL,
+    PRIMARY KEY (project_id, file_key, term_key, finding_id, words)
 ) STRICT, WITHOUT ROWID;
 
 -- The remembered dismissals, each under the id of its finding's row.

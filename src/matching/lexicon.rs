@@ -25,6 +25,11 @@ const COMMON_WORD_WEIGHT: f32 = 0.5;
 static COMMON_TERMS: LazyLock<FxHashSet<String>> =
     LazyLock::new(|| terms::of_query(COMMON_WORDS).into_iter().collect());
 
+/// Call this before `terms::each`, as the set is built with that, which cannot be entered twice.
+pub(super) fn common_terms() -> &'static FxHashSet<String> {
+    &COMMON_TERMS
+}
+
 pub fn is_common_term(term: &str) -> bool {
     COMMON_TERMS.contains(term)
 }
@@ -82,8 +87,7 @@ impl Lexicon {
     }
 
     pub(super) fn bag_of(&mut self, entry: &Entry) -> Bag {
-        // The set is built here, as building it inside `terms::each` would enter that twice.
-        let common_terms = &*COMMON_TERMS;
+        let common_terms = common_terms();
         let impact = entry.extra.get("impact").and_then(|impact| impact.as_str());
         let fields = [
             (entry.title.as_str(), TITLE_WEIGHT),

@@ -7,11 +7,11 @@ use std::hash::Hasher;
 use fnv::FnvHasher;
 use typed_index_collections::{TiVec, ti_vec};
 
-use super::lexicon::{Bag, Lexicon, TermId, is_common_term};
+use super::lexicon::{Bag, Lexicon, TermId, common_terms};
 use super::sameness::{NEAR_LINES, Subject};
 use super::similarity::rounded;
 use crate::model::Entry;
-use crate::text::terms;
+use crate::text::terms::{self, TermKind};
 
 /// The lowest score of a precedent.
 const THRESHOLD: f32 = 0.31;
@@ -25,13 +25,14 @@ const INDEX_TERMS: usize = 3;
 /// terms, so two headlines that share many terms most likely share one of these (MinHash).
 pub fn index_terms(entry: &Entry) -> Vec<u16> {
     let mut hashes = Vec::new();
-    for term in terms::of_query(&entry.headline()) {
-        if !is_common_term(&term) {
+    let common_terms = common_terms();
+    terms::each(&entry.headline(), |term, kind| {
+        if kind != TermKind::Identifier && !common_terms.contains(term) {
             let mut hasher = FnvHasher::default();
             hasher.write(term.as_bytes());
             hashes.push((hasher.finish() >> 16) as u16);
         }
-    }
+    });
     hashes.sort_unstable();
     hashes.dedup();
     hashes.truncate(INDEX_TERMS);

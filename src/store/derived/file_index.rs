@@ -1,8 +1,9 @@
 //! The table `precedents`, which finds a project's findings by their file.
 //!
-//! A finding has one row for its file, and a few for its file with one of its words. A lookup reads
-//! only the latest rows under each key, so its cost does not grow with the project or the file. The
-//! keys are hashes, so whatever they lead to is checked against the record.
+//! A finding has one row, under its file, which holds hashes of three of its words. A memory is
+//! looked up by every write, so it also has rows under its words. A lookup reads only the latest
+//! rows under each key, so its cost does not grow with the project. The keys are hashes, so whatever
+//! they lead to is checked against the record.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
@@ -23,6 +24,8 @@ use crate::store::record::tables::Record;
 pub const LATEST_IN_FILE: usize = 48;
 const LATEST_WITH_TERM: usize = 16;
 const LATEST_WITH_PAIR: usize = 4;
+/// How far back in a file a word is looked for.
+const MAX_SEARCHED_IN_FILE: usize = 20_000;
 /// Memories are also found by the stretch of this many lines that they lie in.
 const LINES_IN_STRETCH: u32 = 16;
 
@@ -34,7 +37,8 @@ pub enum Shelf {
     MergedWhileOpen,
 }
 
-/// The `file_key` and the `term_key` of some rows.
+/// The `file_key` and the `term_key` of some rows. A single word is no `term_key`, and stands for
+/// the file's rows that have it among their `words`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     file: i64,
@@ -53,7 +57,7 @@ impl Key {
         Self { file: i64::from(hasher.finish() as i32), term: Self::WHOLE_FILE }
     }
 
-    /// Every key of a finding's entry in a file.
+    /// The keys by which to look for findings that are like an entry in a file.
     pub fn of_finding(path: &str, entry: &Entry) -> Vec<Self> {
         let whole_file = Self::of_file(Shelf::All, path);
         let with_term = |term| Self { term: i64::from(term), ..whole_file };
@@ -79,6 +83,10 @@ impl Key {
         keys
     }
 
+    fn is_single_word(self) -> bool {
+        (0..Self::FIRST_PAIR).contains(&self.term)
+    }
+
     pub fn has_place(self) -> bool {
         self.term < Self::WHOLE_FILE
     }
@@ -92,8 +100,8 @@ impl Key {
     }
 }
 
-/// A row, as its four columns.
-type Row = [i64; 4];
+/// A row, as its five columns.
+type Row = [i64; 5];
 
 /// Whether each row is to be there afterwards.
 #[derive(Default)]
@@ -139,7 +147,7 @@ impl FileIndexUpdates {
                 for report in &memory.reports {
                     let mut keys = Key::of_memory(&memory.file, &report.entry);
                     keys.push(Key::of_file(Shelf::Remembered, &memory.file));
-                    rows.extend(keys.into_iter().map(|key| row(chain, key, *id)));
+                    rows.extend(keys.into_iter().map(|key| row(chain, key, *id, 0)));
                 }
             }
             rows
@@ -178,7 +186,7 @@ impl FileIndexUpdates {
         }
         if !deleted.is_empty() {
             let delete = sql(
-                "DELETE FROM precedents WHERE (project_id, file_key, term_key, finding_id) IN (",
+                "DELETE FROM precedents WHERE (project_id, file_key, term_key, finding_id, words) IN (",
             );
             statements.push(delete.append(integer_rows(connection, &deleted)).push(")"));
         }
@@ -206,17 +214,26 @@ fn rows_of_findings(chain: ChainId, review: &Review, findings: &[FindingId]) -> 
         };
         // The first report gives the words, as the lead changes from round to round.
         let Some(first) = review.occurrences.of_finding(id).first() else { continue };
-        let mut keys = Key::of_finding(file, &review.occurrences[first.id].entry);
+        let words = packed_words(&review.occurrences[first.id].entry);
+        rows.insert(row(chain, Key::of_file(Shelf::All, file), id, words));
         if is_left_open {
-            keys.push(Key::of_file(Shelf::MergedWhileOpen, file));
+            rows.insert(row(chain, Key::of_file(Shelf::MergedWhileOpen, file), id, 0));
         }
-        rows.extend(keys.into_iter().map(|key| row(chain, key, id)));
     }
     rows
 }
 
-fn row(chain: ChainId, key: Key, finding: FindingId) -> Row {
-    [chain.project.0, key.file, key.term, Finding::TABLE.id(chain, finding.index())]
+/// Three hashes of 16 bits each.
+fn packed_words(entry: &Entry) -> i64 {
+    let mut packed = 0;
+    for hash in index_terms(entry) {
+        packed = packed << 16 | i64::from(hash);
+    }
+    packed
+}
+
+fn row(chain: ChainId, key: Key, finding: FindingId, words: i64) -> Row {
+    [chain.project.0, key.file, key.term, Finding::TABLE.id(chain, finding.index()), words]
 }
 
 /// For each key, the ids of the latest findings' rows that are lower than `below`.
@@ -227,21 +244,16 @@ pub async fn look_up(
     below: i64,
 ) -> Result<BTreeMap<Key, Vec<i64>>> {
     let mut found: BTreeMap<Key, Vec<i64>> = BTreeMap::new();
-    // SQLite takes no column as a limit, so each limit has a statement of its own.
-    for limit in [LATEST_IN_FILE, LATEST_WITH_TERM, LATEST_WITH_PAIR] {
-        let with_limit = keys.iter().filter(|key| key.limit() == limit);
-        let rows: Vec<_> = with_limit.map(|key| [key.file, key.term]).collect();
-        if rows.is_empty() {
-            continue;
-        }
+    // SQLite takes no column as a limit, so each kind of key has a statement of its own.
+    let mut by_kind: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for key in keys {
+        by_kind.entry((key.limit(), key.is_single_word())).or_default().push([key.file, key.term]);
+    }
+    for ((limit, is_single_word), rows) in by_kind {
         let given =
             sql("SELECT c0, c1, found.value FROM (").append(integer_rows(connection, &rows));
-        let latest = sql(format!(
-            "SELECT finding_id FROM precedents
-             WHERE project_id = ? AND file_key = c0 AND term_key = c1 AND finding_id < ?
-             ORDER BY finding_id DESC LIMIT {limit}"
-        ));
-        let latest = latest.bind(&project).bind(&below);
+        let latest = if is_single_word { latest_with_word() } else { latest_under("c1", limit) };
+        let latest = sql(latest).bind(&project).bind(&below);
         let select = if connection.is_postgres() {
             given.push(") AS keys, LATERAL (").append(latest).push(") AS found (value)")
         } else {
@@ -256,4 +268,23 @@ pub async fn look_up(
         connection.each(select, add).await?;
     }
     Ok(found)
+}
+
+/// Selects rows of the file `c0`. It takes the project, and the id that they are lower than.
+fn latest_under(term_key: &str, limit: usize) -> String {
+    format!(
+        "SELECT finding_id, words FROM precedents
+         WHERE project_id = ? AND file_key = c0 AND term_key = {term_key} AND finding_id < ?
+         ORDER BY finding_id DESC LIMIT {limit}"
+    )
+}
+
+/// Like [`latest_under`], for the rows that have the word `c1`.
+fn latest_with_word() -> String {
+    let in_file = latest_under(&Key::WHOLE_FILE.to_string(), MAX_SEARCHED_IN_FILE);
+    format!(
+        "SELECT finding_id FROM ({in_file}) AS in_file
+         WHERE c1 IN (words & 65535, (words >> 16) & 65535, words >> 32)
+         ORDER BY finding_id DESC LIMIT {LATEST_WITH_TERM}"
+    )
 }
