@@ -7,9 +7,9 @@ use serde_json::json;
 use uuid::Uuid;
 
 use crate::model::{
-    Change, DeclarationId, Diff, Dismissal, EventType, Finding, FindingId, NewEvent, Note,
-    OccurrenceId, ReasonCode, RecordChange, Review, ReviewState, Round, Severity, Status, Step,
-    Time, Transition, Verdict,
+    DeclarationId, Diff, Dismissal, EventType, Finding, FindingId, NewEvent, Note, OccurrenceId,
+    ReasonCode, RecordChange, Review, ReviewState, Round, Severity, Status, Step, Time, Transition,
+    Verdict,
 };
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -67,22 +67,12 @@ pub struct FindingChange {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lead: Option<OccurrenceId>,
     /// This is empty once the finding is no longer listed.
-    pub steps: Vec<RecordedStep>,
+    pub steps: Vec<Step>,
 }
 
 impl FindingChange {
     pub fn is_listed(&self) -> bool {
         !self.steps.is_empty()
-    }
-}
-
-/// A [`Step`] that is written as a list, which takes less room than an object.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct RecordedStep(u32, Change, Severity, OccurrenceId);
-
-impl From<RecordedStep> for Step {
-    fn from(RecordedStep(round, change, severity, lead): RecordedStep) -> Self {
-        Self { round, change, severity, lead }
     }
 }
 
@@ -230,7 +220,6 @@ fn round_change(round: &Round) -> RoundChange {
 
 fn finding_change(before: Option<&Finding>, finding: &Finding) -> FindingChange {
     let before = before.filter(|before| before.listed);
-    let record = |step: &Step| RecordedStep(step.round, step.change, step.severity, step.lead);
     let last_step = finding.timeline.steps.last();
     FindingChange {
         id: finding.uuid,
@@ -241,6 +230,6 @@ fn finding_change(before: Option<&Finding>, finding: &Finding) -> FindingChange 
         dismissal: finding.dismissal,
         closed_at: finding.closed_at,
         lead: last_step.filter(|step| step.lead != finding.lead).map(|_| finding.lead),
-        steps: finding.timeline.steps.iter().map(record).collect(),
+        steps: finding.timeline.steps.clone(),
     }
 }

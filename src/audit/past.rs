@@ -14,7 +14,7 @@ use crate::lifecycle::{self, CountedOccurrences, Marks, MergeClaim};
 use crate::model::names::fold_category;
 use crate::model::{
     Cause, DocumentId, EventType, Finding, FindingId, MergeRecord, Note, Outcome, Plan, Position,
-    ResultId, Review, ReviewState, RoundId, Step, Time,
+    ResultId, Review, ReviewState, RoundId, Time,
 };
 
 /// `events` are all of the review's own, oldest first.
@@ -222,11 +222,11 @@ fn restore_statuses(
         finding.severity = change.severity;
         finding.dismissal = change.dismissal;
         finding.closed_at = change.closed_at;
-        finding.timeline.steps = change.steps.iter().copied().map(Step::from).collect();
+        finding.timeline.steps = change.steps.clone();
         // A finding that is no longer listed keeps the words that it last had.
         if let (Some(first), Some(last)) = (change.steps.first(), change.steps.last()) {
-            finding.first_round = Step::from(*first).round;
-            finding.lead = change.lead.unwrap_or(Step::from(*last).lead);
+            finding.first_round = first.round;
+            finding.lead = change.lead.unwrap_or(last.lead);
             finding.last_round = review.results[review.occurrences[finding.lead].result].round;
         }
     }

@@ -1,6 +1,6 @@
 //! One problem in a review, its history, and what people did about it.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use uuid::Uuid;
 
 use super::{
@@ -109,7 +109,7 @@ impl Timeline {
 }
 
 /// How a finding stood at the end of one round.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 pub struct Step {
     pub round: u32,
     pub change: Change,
@@ -117,16 +117,35 @@ pub struct Step {
     pub lead: OccurrenceId,
 }
 
+/// It is written as a list, which takes a third of the room. serde also reads the objects of 0.1.0.
+impl Serialize for Step {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.round, self.change, self.severity, self.lead).serialize(serializer)
+    }
+}
+
 /// One change of a finding's status.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 pub struct Transition {
     #[serde(with = "chrono::serde::ts_microseconds")]
     pub at: Time,
     pub round: u32,
     pub to: Status,
     pub cause: Cause,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub dismissal: Option<Dismissal>,
+}
+
+/// It is written as a list, as a [`Step`] is.
+impl Serialize for Transition {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { at, round, to, cause, dismissal } = self;
+        let at = at.timestamp_micros();
+        match dismissal {
+            Some(dismissal) => (at, round, to, cause, dismissal).serialize(serializer),
+            None => (at, round, to, cause).serialize(serializer),
+        }
+    }
 }
 
 /// Why a finding's status changed.
