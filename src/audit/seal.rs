@@ -36,16 +36,20 @@ pub fn seal_row(salt: &str, table: &str, row: &[(&str, Cell)]) -> String {
     if let Some(seal) = seal_v1::seal_row(salt, table, row) {
         return seal;
     }
-    let mut columns: Vec<_> = row.iter().filter(|(_, cell)| *cell != Cell::Null).collect();
-    columns.sort_unstable_by_key(|(name, _)| *name);
-    let mut hasher = Sha256::new();
-    hash_cell(&mut hasher, Cell::Text(salt));
-    hash_cell(&mut hasher, Cell::Text(table));
+    let mut columns: Vec<&(&str, Cell)> = Vec::with_capacity(row.len());
+    columns.extend(row.iter().filter(|(_, cell)| *cell != Cell::Null));
+    // Most names differ in their first byte, which spares a call to compare them.
+    columns.sort_unstable_by_key(|(name, _)| (name.as_bytes().first(), *name));
+    // The hash takes one long text far quicker than a hundred short ones.
+    let mut fields = Vec::with_capacity(1_024);
+    let mut add = |bytes: &[u8]| fields.extend_from_slice(bytes);
+    write_cell(Cell::Text(salt), &mut add);
+    write_cell(Cell::Text(table), &mut add);
     for &(name, cell) in columns {
-        hash_cell(&mut hasher, Cell::Text(name));
-        hash_cell(&mut hasher, cell);
+        write_cell(Cell::Text(name), &mut add);
+        write_cell(cell, &mut add);
     }
-    first_half(hasher)
+    first_half(Sha256::new_with_prefix(fields))
 }
 
 /// A note is a single text with no columns to add to, so every version seals it in the first way.
@@ -64,8 +68,12 @@ pub fn hash_of_seals(seals: &Seals) -> String {
     first_half(hasher)
 }
 
-/// Adds a value's type, its length and its bytes. Both versions use this, so it never changes.
 pub(super) fn hash_cell(hasher: &mut Sha256, cell: Cell) {
+    write_cell(cell, &mut |bytes| hasher.update(bytes));
+}
+
+/// Writes a value's type, its length and its bytes. Both versions use this, so it never changes.
+fn write_cell(cell: Cell, write: &mut impl FnMut(&[u8])) {
     let (tag, bytes): (u8, &[u8]) = match cell {
         Cell::Null => (0, &[]),
         Cell::Integer(number) => (1, &number.to_be_bytes()),
@@ -73,9 +81,9 @@ pub(super) fn hash_cell(hasher: &mut Sha256, cell: Cell) {
         Cell::Text(text) => (3, text.as_bytes()),
         Cell::Bytes(bytes) => (4, bytes),
     };
-    hasher.update([tag]);
-    hasher.update((bytes.len() as u32).to_be_bytes());
-    hasher.update(bytes);
+    write(&[tag]);
+    write(&(bytes.len() as u32).to_be_bytes());
+    write(bytes);
 }
 
 /// Half of a SHA-256 is as hard to match with other content as 128 bits are to guess.

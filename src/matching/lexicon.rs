@@ -101,9 +101,12 @@ impl Lexicon {
                 if kind == TermKind::Character {
                     return;
                 }
-                let next_id = TermId::from(self.terms.len());
-                let new_term = || Term { id: next_id, is_common: common_terms.contains(word) };
-                let term = *self.terms.entry(word.into()).or_insert_with(new_term);
+                let term = self.terms.get(word).copied().unwrap_or_else(|| {
+                    let id = TermId::from(self.terms.len());
+                    let term = Term { id, is_common: common_terms.contains(word) };
+                    self.terms.insert(word.into(), term);
+                    term
+                });
                 // The factor is squared here, as the root of the sum is taken below.
                 let factor = if term.is_common { COMMON_WORD_WEIGHT.powi(2) } else { 1.0 };
                 uses.push((term.id, field_weight * factor));

@@ -46,7 +46,7 @@ pub fn each_term(text: &str, mut emit: impl FnMut(&str)) {
             whole_forms(token).iter().for_each(|form| emit(form));
         }
     });
-    if text.contains(['+', '#']) {
+    if memchr::memchr2(b'+', b'#', text.as_bytes()).is_some() {
         NAME_WITH_SIGN.captures_iter(text).for_each(|name| emit(&spelt_out(&name)));
     }
 }

@@ -41,12 +41,27 @@ pub fn each(text: &str, mut emit: impl FnMut(&str, TermKind)) {
 
 /// Calls `visit` with each word or identifier, and with each run of a script without spaces.
 pub(super) fn each_token(text: &str, mut visit: impl FnMut(&str)) {
+    if text.is_ascii() {
+        return each_ascii_token(text, visit);
+    }
     let text = composed(text);
     let mut rest = text.as_ref();
     while let Some(start) = rest.find(char::is_alphanumeric) {
         rest = &rest[start..];
         let is_unspaced_run = rest.starts_with(is_unspaced);
         let end = rest.find(|character| !continues_token(character, is_unspaced_run));
+        let (token, after) = rest.split_at(end.unwrap_or(rest.len()));
+        visit(token);
+        rest = after;
+    }
+}
+
+/// Most text is ASCII, whose bytes need no decoding.
+fn each_ascii_token(text: &str, mut visit: impl FnMut(&str)) {
+    let mut rest = text;
+    while let Some(start) = rest.bytes().position(|byte| byte.is_ascii_alphanumeric()) {
+        rest = &rest[start..];
+        let end = rest.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
         let (token, after) = rest.split_at(end.unwrap_or(rest.len()));
         visit(token);
         rest = after;
@@ -85,7 +100,7 @@ pub fn of_query(query: &str) -> Vec<String> {
 
 /// The text in NFC, so that an accented letter has one spelling.
 fn composed(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+    if is_nfc_quick(text.chars()) == IsNormalized::Yes {
         return Cow::Borrowed(text);
     }
     Cow::Owned(text.nfc().collect())
@@ -125,9 +140,10 @@ fn emit_words(token: &str, emit: &mut impl FnMut(&str, TermKind)) {
         emit_stem(token, emit);
         return;
     }
-    let words: Vec<String> = parts(token).map(str::to_lowercase).collect();
+    let words: Vec<_> = parts(token).map(CompactString::from_str_to_lowercase).collect();
     if words.len() > 1 {
-        emit(prefix(&words.concat(), MAX_TERM_BYTES), TermKind::Identifier);
+        let whole: CompactString = words.iter().map(CompactString::as_str).collect();
+        emit(prefix(&whole, MAX_TERM_BYTES), TermKind::Identifier);
     }
     for word in &words {
         emit_stem(word, emit);

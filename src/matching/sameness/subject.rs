@@ -26,10 +26,10 @@ const RULE_FIELDS: &[&str] = &["rule", "ruleid", "checkid", "checkname", "testid
 /// A name from the code: in backticks, called, or written as no word of prose is.
 static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
-        r"`([\w.$:]+)(?:\(\))?`",
-        r"\b([A-Za-z_][\w.]*)\(",
+        r"`[\w.$:]+(?:\(\))?`",
+        r"\b[A-Za-z_][\w.]*\(",
         r"\b(\w*[A-Za-z0-9]_\w+|_\w+)",
-        r"\b([A-Za-z]*[a-z]{2}[A-Z][a-z]\w*)",
+        r"\b[A-Za-z]*[a-z]{2}[A-Z][a-z]\w*",
     ];
     Regex::new(&forms.join("|")).expect("the pattern is valid")
 });
@@ -82,14 +82,18 @@ impl Features {
         let mut identifiers = BTreeSet::new();
         let mut all_names = BTreeSet::new();
         let mut has_compound_name = false;
-        for found in IDENTIFIER.captures_iter(text) {
-            let Some(name) = found.iter().skip(1).flatten().next() else { continue };
-            has_compound_name |= COMPOUND.is_match(name.as_str());
-            let name = name.as_str().replace('_', "").to_lowercase();
+        let mut prose = String::with_capacity(text.len());
+        let mut end_of_last = 0;
+        for found in IDENTIFIER.find_iter(text) {
+            prose.extend([&text[end_of_last..found.start()], " "]);
+            end_of_last = found.end();
+            let name = found.as_str().trim_matches(['`', '(', ')']);
+            has_compound_name |= COMPOUND.is_match(name);
+            let name = name.replace('_', "").to_lowercase();
             identifiers.extend(name.rsplit(['.', ':']).next().map(str::to_owned));
             all_names.extend(name.split(['.', ':']).map(str::to_owned));
         }
-        let prose = IDENTIFIER.replace_all(text, " ");
+        prose.push_str(&text[end_of_last..]);
         let mut particulars = particular_terms(&without_kinds(&prose));
         particulars.extend(all_names.iter().cloned());
         Self {

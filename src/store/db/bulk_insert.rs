@@ -3,7 +3,7 @@
 use super::{Column, Connection, Sql, Value, sql};
 
 const MAX_ROWS_ON_POSTGRES: usize = 2_000;
-const MAX_ROWS_ON_SQLITE: usize = 128;
+const MAX_ROWS_ON_SQLITE: usize = 120;
 
 pub fn quoted_names(columns: &[Column]) -> String {
     columns.iter().map(|(name, _)| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
@@ -46,15 +46,20 @@ fn insert_arrays(table: &str, columns: &[Column], rows: impl Iterator<Item = Vec
 }
 
 /// Each statement is a trip to SQLite's thread. Null rows, which are skipped, fill the rows up to
-/// a power of two, so that one statement of a few sizes serves any number.
+/// a round number, so that one statement of a few sizes serves any number.
 fn insert_tuples(
     table: &str,
     columns: &[Column],
     rows: impl ExactSizeIterator<Item = Vec<Value>>,
 ) -> Sql {
-    let padded_count = rows.len().next_power_of_two();
+    let padded_count = match rows.len() {
+        few @ ..=16 => few.next_power_of_two(),
+        many => many.next_multiple_of(24),
+    };
     let mut values = Vec::with_capacity(padded_count * columns.len());
-    values.extend(rows.flatten());
+    for row in rows {
+        values.extend(row);
+    }
     values.resize(padded_count * columns.len(), Value::Integer(None));
     let names = quoted_names(columns);
     let tuple = format!("({})", vec!["?"; columns.len()].join(","));

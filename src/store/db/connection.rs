@@ -52,8 +52,8 @@ impl Connection {
 
     /// Runs writes of which none reads what another writes. PostgreSQL gets them in one round trip.
     pub async fn run_together(&mut self, mut writes: Vec<Sql>) -> Result<()> {
-        let size: usize = writes.iter().map(Sql::size).sum();
-        if self.is_postgres() && writes.len() > 1 && size <= MAX_JOINED_BYTES {
+        let size = || writes.iter().map(Sql::size).sum::<usize>();
+        if self.is_postgres() && writes.len() > 1 && size() <= MAX_JOINED_BYTES {
             writes = vec![join(writes)];
         }
         for write in writes {
