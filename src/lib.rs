@@ -18,7 +18,7 @@ pub mod matching;
 // The rules that give statuses and verdicts.
 pub mod lifecycle;
 // Trends and statistics.
-mod analytics;
+pub mod analytics;
 // A review and a command give a change.
 pub mod commands;
 // Events, seals and their verification.

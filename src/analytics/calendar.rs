@@ -99,6 +99,7 @@ pub struct Calendar {
 }
 
 /// Where a time lies in relation to a calendar's range.
+#[derive(PartialEq)]
 pub enum RangePosition {
     Before,
     InBucket(usize),

@@ -1,43 +1,59 @@
 //! The digests of one review, and how they are encoded.
 //!
-//! Digests are derived data, which `reviewdb rebuild` can make again from the record. But a
-//! database of an earlier release is read without a rebuild, and postcard writes fields by position
-//! and without names. So the order and types of a digest's fields must stay as they are, and new
-//! figures get a new [`DigestKind`].
+//! postcard writes fields by position and without names. So a release that changes the fields of a
+//! digest needs a migration that has them all made again.
 
 use serde::{Deserialize, Serialize};
 
+use super::days::Grain;
+use super::rollup::Summary;
 use super::{agents, hotspots, reviews, trends};
 use crate::error::{Error, Result};
-use crate::model::Review;
+use crate::model::{Review, Severity, Time};
 
-/// A digest is stored under the position of its kind in this list.
+/// A digest is stored under the number of its kind. 0.1.0 also had one under 1.
 #[derive(Debug, Clone, Copy)]
 pub enum DigestKind {
     /// Every time that a finding opened or closed.
-    Moves,
-    /// The findings that are open. A trend that begins after the review's last change of status
-    /// needs no more than this.
-    Backlog,
+    Moves = 0,
     /// How the review ended, and how long its fixes took.
-    Outcome,
-    Scorecards,
-    Hotspots,
+    Outcome = 2,
+    Scorecards = 3,
+    Hotspots = 4,
     /// Only a review whose merge is recorded has this.
-    Resolution,
+    Resolution = 5,
 }
 
-/// Every digest of a review, in the order of [`DigestKind`].
-pub fn digests(review: &Review) -> Vec<Vec<u8>> {
+/// What is read of one review for a statistic.
+pub struct DigestedReview {
+    pub project: String,
+    pub started_at: Time,
+    /// That of the statistic's kind.
+    pub digest: Vec<u8>,
+    /// The digest of the kind `Resolution`.
+    pub resolution: Option<Vec<u8>>,
+    pub is_merged: bool,
+    pub gravest_open_at_merge: Option<Severity>,
+}
+
+/// One way to sum reviews up. Equal statistics share their sums.
+pub trait Statistic: Clone + PartialEq + Send + Sync + 'static {
+    type Summary: Summary;
+    const DIGEST: DigestKind;
+
+    fn add(&self, sum: &mut Self::Summary, review: &DigestedReview, grain: Grain) -> Result<()>;
+}
+
+pub fn digests(review: &Review) -> Vec<(DigestKind, Vec<u8>)> {
     let mut digests = vec![
-        encode(&trends::TrendDigest::of_history(review)),
-        encode(&trends::TrendDigest::of_backlog(review)),
-        encode(&reviews::OutcomeDigest::of(review)),
-        encode(&agents::ScorecardsDigest::of(review)),
-        encode(&hotspots::HotspotsDigest::of(review)),
+        (DigestKind::Moves, encode(&trends::TrendDigest::of(review))),
+        (DigestKind::Outcome, encode(&reviews::OutcomeDigest::of(review))),
+        (DigestKind::Scorecards, encode(&agents::ScorecardsDigest::of(review))),
+        (DigestKind::Hotspots, encode(&hotspots::HotspotsDigest::of(review))),
     ];
     if let Some(merge) = &review.header.merge {
-        digests.push(encode(&agents::ResolutionDigest::of(review, merge)));
+        digests
+            .push((DigestKind::Resolution, encode(&agents::ResolutionDigest::of(review, merge))));
     }
     digests
 }

@@ -3,6 +3,8 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::rollup::Summary;
+
 /// A share, with the sample that it rests on.
 #[derive(Debug, Clone, Copy, Default, Serialize, ToSchema)]
 pub struct Rate {
@@ -31,7 +33,7 @@ pub struct Spread {
 #[derive(Clone, Default)]
 pub(super) struct Samples(Vec<RepeatedValue>);
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone)]
 struct RepeatedValue {
     value: u64,
     times: u64,
@@ -46,21 +48,49 @@ impl Samples {
         self.0.push(RepeatedValue { value, times });
     }
 
-    pub fn into_spread(self) -> Spread {
-        let mut values = self.0;
-        values.sort_unstable();
+    /// The samples must be compact.
+    pub fn spread(&self) -> Spread {
+        self.spread_from(0)
+    }
+
+    /// Of the values that are at least `min`.
+    pub fn spread_from(&self, min: u64) -> Spread {
+        let values = &self.0[self.0.partition_point(|repeated| repeated.value < min)..];
         let mut samples = 0;
         let mut sum = 0.0;
-        for repeated in &values {
+        for repeated in values {
             samples += repeated.times;
             sum += repeated.value as f64 * repeated.times as f64;
         }
         Spread {
-            median: percentile(&values, samples, 50),
-            p90: percentile(&values, samples, 90),
+            median: percentile(values, samples, 50),
+            p90: percentile(values, samples, 90),
             mean: divide(sum, samples),
             samples,
         }
+    }
+}
+
+impl Summary for Samples {
+    fn absorb(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
+    }
+
+    fn compact(&mut self) {
+        // This sort merges the sorted runs that have been absorbed.
+        self.0.sort_by_key(|repeated| repeated.value);
+        self.0.dedup_by(|later, earlier| {
+            let is_repeat = later.value == earlier.value;
+            if is_repeat {
+                earlier.times += later.times;
+            }
+            is_repeat
+        });
+        self.0.shrink_to_fit();
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(self.0.as_slice())
     }
 }
 

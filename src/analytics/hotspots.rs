@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::by_name::ByName;
-use super::digest::decode;
+use super::days::Grain;
+use super::digest::{DigestKind, DigestedReview, Statistic, decode};
+use super::rollup::Summary;
 use crate::error::Result;
 use crate::model::{Dismissal, Finding, Review, Severity, Status, path};
 
@@ -20,7 +22,7 @@ pub struct Hotspots {
     pub categories: Vec<Hotspot>,
 }
 
-#[derive(Debug, Default, Serialize, ToSchema)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct Hotspot {
     pub name: String,
     /// Null for a category, which is counted across projects.
@@ -80,66 +82,102 @@ fn count_findings(review: &Review, name_of: fn(&Finding) -> &str) -> Vec<(&str, 
     by_name.into_iter().collect()
 }
 
-/// Adds up the digests of the kind `Hotspots`.
+#[derive(Clone, PartialEq)]
+pub struct HotspotsStatistic;
+
 #[derive(Default)]
-pub struct HotspotsBuilder {
+pub struct HotspotsSummary {
     /// By project, as equal paths of two projects are two files.
-    files: ByName<Ranking>,
-    folders: ByName<Ranking>,
-    categories: Ranking,
+    files: ByName<ByName<Totals>>,
+    folders: ByName<ByName<Totals>>,
+    categories: ByName<Totals>,
 }
 
-impl HotspotsBuilder {
-    pub fn add(&mut self, project: &str, body: &[u8]) -> Result<()> {
-        let digest: HotspotsDigest = decode(body)?;
-        self.files.get_or_default(project).add_review(&digest.files);
-        self.folders.get_or_default(project).add_review(&digest.folders);
-        self.categories.add_review(&digest.categories);
+#[derive(Default)]
+struct Totals {
+    reviews: u32,
+    findings: u32,
+    open: u32,
+    severe: u32,
+}
+
+impl Statistic for HotspotsStatistic {
+    type Summary = HotspotsSummary;
+    const DIGEST: DigestKind = DigestKind::Hotspots;
+
+    fn add(&self, sum: &mut HotspotsSummary, review: &DigestedReview, _: Grain) -> Result<()> {
+        let digest: HotspotsDigest = decode(&review.digest)?;
+        sum.files.edit(&review.project, |files| add_review(files, &digest.files));
+        sum.folders.edit(&review.project, |folders| add_review(folders, &digest.folders));
+        add_review(&mut sum.categories, &digest.categories);
         Ok(())
     }
+}
 
+fn add_review(totals: &mut ByName<Totals>, counts_by_name: &[(&str, FindingCounts)]) {
+    for &(name, FindingCounts { findings, open, severe }) in counts_by_name {
+        totals.edit(name, |totals| totals.absorb(&Totals { reviews: 1, findings, open, severe }));
+    }
+}
+
+impl Summary for Totals {
+    fn absorb(&mut self, other: &Self) {
+        self.reviews += other.reviews;
+        self.findings += other.findings;
+        self.open += other.open;
+        self.severe += other.severe;
+    }
+}
+
+impl Summary for HotspotsSummary {
+    fn absorb(&mut self, other: &Self) {
+        self.files.absorb(&other.files);
+        self.folders.absorb(&other.folders);
+        self.categories.absorb(&other.categories);
+    }
+
+    fn bytes(&self) -> usize {
+        self.files.bytes() + self.folders.bytes() + self.categories.bytes()
+    }
+}
+
+impl Hotspots {
     /// Keeps the first `limit` of each list.
-    pub fn finish(self, limit: usize) -> Hotspots {
-        let of_all_projects = |rankings: ByName<Ranking>| {
-            rankings
-                .into_entries()
-                .flat_map(|(project, ranking)| ranking.into_hotspots(Some(project)))
-        };
-        Hotspots {
-            files: top(of_all_projects(self.files), limit),
-            folders: top(of_all_projects(self.folders), limit),
-            categories: top(self.categories.into_hotspots(None), limit),
+    pub fn of(summaries: &[&HotspotsSummary], limit: usize) -> Self {
+        let sum = HotspotsSummary::sum_of(summaries.iter().copied());
+        let categories = sum.categories.iter().map(|(name, totals)| (name, None, totals));
+        Self {
+            files: top(of_all_projects(&sum.files), limit),
+            folders: top(of_all_projects(&sum.folders), limit),
+            categories: top(categories.collect(), limit),
         }
     }
 }
 
-/// One list while it is added up. Its hotspots get their names at the end.
-#[derive(Default)]
-struct Ranking(ByName<Hotspot>);
+/// A name, its project and its totals.
+type Candidate<'a> = (&'a str, Option<&'a str>, &'a Totals);
 
-impl Ranking {
-    fn add_review(&mut self, counts_by_name: &[(&str, FindingCounts)]) {
-        for (name, counts) in counts_by_name {
-            let hotspot = self.0.get_or_default(name);
-            hotspot.reviews += 1;
-            hotspot.findings += counts.findings;
-            hotspot.open += counts.open;
-            hotspot.severe += counts.severe;
-        }
+fn of_all_projects(by_project: &ByName<ByName<Totals>>) -> Vec<Candidate<'_>> {
+    let mut candidates = Vec::new();
+    for (project, by_name) in by_project.iter() {
+        candidates.extend(by_name.iter().map(|(name, totals)| (name, Some(project), totals)));
     }
-
-    fn into_hotspots(self, project: Option<String>) -> impl Iterator<Item = Hotspot> {
-        let entries = self.0.into_entries();
-        entries.map(move |(name, hotspot)| Hotspot { name, project: project.clone(), ..hotspot })
-    }
+    candidates
 }
 
-fn top(hotspots: impl Iterator<Item = Hotspot>, limit: usize) -> Vec<Hotspot> {
-    let mut hotspots: Vec<_> = hotspots.collect();
-    let rank = |hotspot: &Hotspot| Reverse((hotspot.reviews, hotspot.findings));
-    hotspots.sort_unstable_by(|a, b| {
-        (rank(a), &a.name, &a.project).cmp(&(rank(b), &b.name, &b.project))
-    });
-    hotspots.truncate(limit);
+fn top(mut candidates: Vec<Candidate>, limit: usize) -> Vec<Hotspot> {
+    fn rank<'a>(&(name, project, totals): &Candidate<'a>) -> impl Ord + use<'a> {
+        (Reverse((totals.reviews, totals.findings)), name, project)
+    }
+    if candidates.len() > limit {
+        candidates.select_nth_unstable_by_key(limit, rank);
+        candidates.truncate(limit);
+    }
+    candidates.sort_unstable_by_key(rank);
+    let mut hotspots = Vec::new();
+    for (name, project, &Totals { reviews, findings, open, severe }) in candidates {
+        let project = project.map(str::to_owned);
+        hotspots.push(Hotspot { name: name.to_owned(), project, reviews, findings, open, severe });
+    }
     hotspots
 }

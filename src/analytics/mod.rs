@@ -1,18 +1,20 @@
 //! Trends and statistics.
 //!
-//! Each write sums its review up in a few small digests, and a query adds the digests of the
-//! reviews in its scope to a builder. So no row is shared between reviews, a merge restates the
-//! past by rewriting one review's digests, and every filter and time zone costs the same.
+//! Each write sums its review up in a few small digests, so no row is shared between reviews, and a
+//! merge restates the past by rewriting one review's digests. A [`rollup::Rollup`] holds the sums of
+//! those digests, so a query reads only the reviews that have changed since the last.
 
 pub mod agents;
 mod by_name;
 pub mod calendar;
+pub mod days;
 mod digest;
 mod figures;
 pub mod hotspots;
 pub mod recurring;
 pub mod reviews;
+pub mod rollup;
 pub mod trends;
 
-pub use self::digest::{DigestKind, digests};
+pub use self::digest::{DigestKind, DigestedReview, Statistic, digests};
 pub use self::figures::{Rate, Spread};

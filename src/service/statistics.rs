@@ -5,7 +5,7 @@ use utoipa::IntoParams;
 
 use super::input::parse_words;
 use super::paging::check_limit;
-use super::{Caller, ListFormat, Operation, Service, access, run_blocking};
+use super::{Caller, ListFormat, Operation, Service, access};
 use crate::analytics::agents::Scorecards;
 use crate::analytics::calendar::{self, Interval};
 use crate::analytics::hotspots::Hotspots;
@@ -17,8 +17,6 @@ use crate::model::{ReviewState, Severity, names};
 use crate::store::Window;
 
 const DEFAULT_HOTSPOTS: usize = 20;
-/// How many findings are read to see what recurs. These are the latest.
-const MAX_GROUPED_FINDINGS: usize = 5_000;
 
 /// The reviews and the time that a statistic is about.
 #[derive(Debug, Default, Deserialize, IntoParams)]
@@ -89,7 +87,7 @@ impl Service {
         access::authorise(caller, Operation::ReadStatistics)?;
         let filter = self.trend_filter(series)?;
         let window = self.window(caller, query, buckets)?;
-        self.store.trends(&window, filter).await
+        self.store.trends(&window, &filter).await
     }
 
     /// Gives verdicts, rounds to approval and time to fix, over time.
@@ -117,7 +115,7 @@ impl Service {
         access::authorise(caller, Operation::ReadStatistics)?;
         let filter = self.trend_filter(series)?;
         let window = self.window(caller, query, buckets)?;
-        self.store.overview(&window, filter, min_severity).await
+        self.store.overview(&window, &filter, min_severity).await
     }
 
     pub async fn scorecards(
@@ -141,8 +139,7 @@ impl Service {
         access::authorise(caller, Operation::ReadStatistics)?;
         let window = self.window(caller, query, Buckets::default())?;
         let limit = check_limit(top.limit, DEFAULT_HOTSPOTS)?;
-        let findings = self.store.latest_findings(&window, MAX_GROUPED_FINDINGS).await?;
-        Ok(run_blocking(true, || Recurring::of(&findings, limit)))
+        self.store.recurring(&window, limit).await
     }
 
     /// Gives the files, folders and categories in which findings recur.

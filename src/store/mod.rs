@@ -20,6 +20,7 @@ use tokio::sync::{Mutex, mpsc};
 
 pub use self::db::OpenMode;
 use self::db::{Database, sql};
+use self::derived::kept::Kept;
 pub use self::derived::statistics::Window;
 pub use self::record::delete::{Deletion, EndedReview};
 pub use self::record::documents::DocumentReader;
@@ -38,11 +39,12 @@ pub use self::webhooks::TurnOutcome;
 use crate::error::{Error, Result};
 use crate::model::{Limits, Time, time};
 
-/// A handle on one database. Clones share its connections, its cache and its queue of writes.
+/// A handle on one database. Clones share its connections, its caches and its queue of writes.
 #[derive(Clone)]
 pub struct Store {
     database: Database,
     cache: Arc<Cache>,
+    kept: Arc<Kept>,
     turns: Arc<Turns>,
     review_ids: Arc<ReviewIds>,
     /// Large reviews are loaded one at a time.
@@ -61,6 +63,7 @@ impl Store {
         Ok(Self {
             database,
             cache,
+            kept: Arc::default(),
             turns: Arc::default(),
             review_ids,
             large_loads: Arc::default(),

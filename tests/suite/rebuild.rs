@@ -40,6 +40,8 @@ fn lost_or_wrong_derived_data_is_made_again(database: Database) {
     for damage in damages {
         database.execute(&damage);
         database.assert_intact();
+        // A server that has summed the digests up already does not read them again.
+        let server = database.serve();
         if damage.starts_with("DELETE") {
             server.call("GET", "/stats/agents", "").expect(503, "reviewdb rebuild");
         } else {

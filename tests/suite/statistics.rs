@@ -4,7 +4,12 @@ use serde_json::json;
 
 use crate::support::*;
 
-on_both!(trends_follow_the_callers_days, reviews_agents_and_hotspots);
+on_both!(
+    trends_follow_the_callers_days,
+    reviews_agents_and_hotspots,
+    a_range_may_begin_and_end_within_a_day,
+    statistics_follow_every_change_on_any_server,
+);
 
 /// For each point of a trend, its first day and how many findings were opened, fixed and left open.
 fn trend_points(server: &Server, query: &str) -> Vec<String> {
@@ -100,4 +105,73 @@ fn reviews_agents_and_hotspots(database: Database) {
         "src/orders.py 2 1 1 src/"
     );
     assert_eq!(server.get("/stats/hotspots?since=2026-04-01")["files"], json!([]));
+}
+
+/// There are enough reviews for several leaves of a rollup. One starts each hour from 1 March on.
+fn a_range_may_begin_and_end_within_a_day(database: Database) {
+    let server = database.serve();
+    for hour in 0..120 {
+        let at = format!("2026-03-0{}T{:02}:00:00Z", 1 + hour / 24, hour % 24);
+        server.submit_to(
+            &hour.to_string(),
+            &format!("agent=a&cost_usd=0.1&at={at}"),
+            review([leak()]),
+        );
+    }
+    // Days in Kathmandu begin at 18:15 UTC.
+    let range = "since=2026-03-02T10:00:00Z&until=2026-03-04T03:00:00Z&tz=Asia/Kathmandu";
+    assert_eq!(
+        trend_points(&server, range),
+        ["2026-03-02 9 0 43", "2026-03-03 24 0 67", "2026-03-04 8 0 75"]
+    );
+    let reviews = server.get(&format!("/stats/reviews?{range}"));
+    assert_eq!(rows(&reviews["points"], "reviews"), ["9", "24", "8"]);
+    let agent = &server.get(&format!("/stats/agents?{range}&interval=day"))["agents"][0];
+    assert_eq!(rows(&agent["points"], "reviews"), ["9", "24", "8"]);
+    assert_eq!(row(agent, "reviews cost/total_usd"), "41 4.1");
+    assert_eq!(server.get(&format!("/stats/hotspots?{range}"))["files"][0]["reviews"], 41);
+}
+
+fn all_statistics(server: &Server) -> Vec<String> {
+    let range = "since=2026-03-01&until=2026-04-01";
+    let paths = [
+        format!("/trends?{range}&group_by=project"),
+        format!("/trends?{range}&project=shop&review_state=open"),
+        format!("/stats/reviews?{range}"),
+        "/stats/agents".to_owned(),
+        "/stats/hotspots".to_owned(),
+        "/stats/recurring".to_owned(),
+    ];
+    paths.iter().map(|path| server.get_text(path)).collect()
+}
+
+/// One server keeps its rollups throughout, another writes, and a new one has nothing kept.
+fn statistics_follow_every_change_on_any_server(database: Database) {
+    let (reader, writer) = (database.serve(), database.serve());
+    let mut before = all_statistics(&reader);
+    let mut assert_followed = |change: &str| {
+        let after = all_statistics(&reader);
+        assert_ne!(after, before, "{change}");
+        assert_eq!(after, all_statistics(&database.serve()), "{change}");
+        before = after;
+    };
+    for name in ["1", "2", "3"] {
+        writer.submit_to(name, "agent=a&at=2026-03-10T00:00:00Z", review([injection(), leak()]));
+    }
+    assert_followed("new reviews");
+    writer.submit_to("2", "agent=b&round=1&at=2026-03-05T00:00:00Z", review([race()]));
+    assert_followed("an earlier start");
+    writer.triage(&text(&writer.get("/findings?review=1")["items"][0]["id"]), "dismissed");
+    assert_followed("a dismissal");
+    let changes = [
+        ("PATCH", "/projects/shop/reviews/1", json!({"state": "merged"})),
+        ("POST", "/redactions", json!({"text": "orders.py"})),
+        ("DELETE", "/projects/shop/reviews/3?reason=x", json!(null)),
+        ("PATCH", "/projects/shop", json!({"name": "store"})),
+    ];
+    for (method, path, body) in changes {
+        let reply = writer.call(method, path, body);
+        assert!(reply.status < 300, "{path}");
+        assert_followed(path);
+    }
 }

@@ -1,8 +1,8 @@
 //! Scorecards: what became of each agent's findings, and what they cost.
 
-mod builder;
 mod digest;
 mod resolution;
+mod summary;
 
 use std::collections::BTreeMap;
 
@@ -10,9 +10,9 @@ use chrono::NaiveDate;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub use self::builder::{ScorecardsBuilder, ScoredReview};
 pub(super) use self::digest::ScorecardsDigest;
 pub(super) use self::resolution::ResolutionDigest;
+pub use self::summary::ScorecardsStatistic;
 use super::{Rate, Spread};
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -63,7 +63,7 @@ pub struct FindingOutcomes {
     pub open: Rate,
 }
 
-#[derive(Debug, Default, Serialize, ToSchema)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct Cost {
     pub total_usd: f64,
     /// The results that stated a cost.

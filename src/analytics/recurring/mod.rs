@@ -5,14 +5,15 @@
 mod phrases;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use self::phrases::Phrase;
-use crate::model::{Dismissal, PastFinding, Severity, Status};
+use crate::model::{Dismissal, PastFinding, ReviewId, Severity, Status};
 
 const MAX_EXAMPLES: usize = 5;
 
@@ -46,7 +47,7 @@ pub struct RecurringOutcomes {
     pub absent: usize,
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct RecurringExample {
     pub id: Uuid,
     pub project: String,
@@ -58,76 +59,126 @@ pub struct RecurringExample {
     pub status: Status,
 }
 
-/// The findings that have one phrase, each with its own spelling of it.
-struct Group<'a> {
-    is_one_word: bool,
-    members: Vec<(usize, &'a str)>,
+/// What grouping needs of a finding. To work this out is most of the cost, so it is worth keeping.
+pub struct TitledFinding {
+    review: ReviewId,
+    example: RecurringExample,
+    is_false_positive: bool,
+    phrases: Vec<Phrase>,
+    category_key: Option<u64>,
+}
+
+impl TitledFinding {
+    pub fn of(review: ReviewId, past: &PastFinding) -> Self {
+        let example = RecurringExample::of(past);
+        Self {
+            review,
+            is_false_positive: past.finding.dismissal == Some(Dismissal::FalsePositive),
+            phrases: phrases::of_title(&example.title),
+            category_key: phrases::key_of_category(&past.finding.category),
+            example,
+        }
+    }
+
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        2 * size_of::<Self>() + self.example.title.len() + size_of_val(self.phrases.as_slice())
+    }
+}
+
+/// One finding's use of a phrase.
+#[derive(Clone, Copy)]
+struct Use<'a> {
+    key: u64,
+    /// The finding's position among all.
+    index: usize,
+    review: ReviewId,
+    phrase: &'a Phrase,
 }
 
 impl Recurring {
     /// `findings` come latest first.
-    pub fn of(findings: &[PastFinding], limit: usize) -> Self {
-        let phrases = phrases::of_each(findings);
-        let mut by_phrase: BTreeMap<&str, Group> = BTreeMap::new();
-        for (index, of_finding) in phrases.iter().enumerate() {
-            for Phrase { stems, spelling, is_one_word } in of_finding {
-                let empty = Group { is_one_word: *is_one_word, members: Vec::new() };
-                by_phrase.entry(stems).or_insert(empty).members.push((index, spelling));
+    pub fn of(findings: &[&TitledFinding], limit: usize) -> Self {
+        let uses = uses_by_phrase(findings);
+        let mut groups = Vec::new();
+        for group in uses.chunk_by(|a, b| a.key == b.key) {
+            let reviews = count_reviews(group);
+            if reviews >= 2 {
+                groups.push((group[0].phrase.is_one_word, Reverse((reviews, group.len())), group));
             }
         }
         // Two words say more than one, and so take their findings first.
-        let mut groups: Vec<_> = by_phrase.into_values().collect();
-        groups.sort_by_cached_key(|group| {
-            (group.is_one_word, Reverse((group.reviews(findings), group.members.len())))
+        groups.sort_unstable_by(|a, b| {
+            (a.0, a.1).cmp(&(b.0, b.1)).then_with(|| a.2[0].phrase.stems.cmp(&b.2[0].phrase.stems))
         });
 
         let mut is_taken = vec![false; findings.len()];
-        let mut items = Vec::new();
-        for mut group in groups {
-            group.members.retain(|&(index, _)| !is_taken[index]);
-            if group.reviews(findings) < 2 {
+        let mut problems = Vec::new();
+        for (_, _, group) in groups {
+            let members: Vec<_> = group.iter().filter(|it| !is_taken[it.index]).copied().collect();
+            let reviews = count_reviews(&members);
+            if reviews < 2 {
                 continue;
             }
-            for &(index, _) in &group.members {
-                is_taken[index] = true;
+            for member in &members {
+                is_taken[member.index] = true;
             }
-            items.push(group.into_problem(findings));
+            problems.push((reviews, members));
         }
-        items.sort_by_key(|item| Reverse((item.reviews, item.findings)));
-        items.truncate(limit);
+        problems.sort_by_key(|(reviews, members)| Reverse((*reviews, members.len())));
+        let shown = problems.into_iter().take(limit);
+        let items = shown.map(|(_, members)| RecurringProblem::of(members, findings)).collect();
         Self { items, findings_read: findings.len() }
     }
 }
 
-impl Group<'_> {
-    fn reviews(&self, findings: &[PastFinding]) -> usize {
-        let reviews = self.members.iter().map(|&(index, _)| review_of(&findings[index]));
-        reviews.collect::<BTreeSet<_>>().len()
+/// Sorted by phrase, and then by review. A single word counts only if some reviewer has used it as
+/// a category.
+fn uses_by_phrase<'a>(findings: &[&'a TitledFinding]) -> Vec<Use<'a>> {
+    let categories: FxHashSet<u64> = findings.iter().filter_map(|it| it.category_key).collect();
+    let mut uses = Vec::new();
+    for (index, finding) in findings.iter().enumerate() {
+        for phrase in &finding.phrases {
+            if !phrase.is_one_word || categories.contains(&phrase.key) {
+                uses.push(Use { key: phrase.key, index, review: finding.review, phrase });
+            }
+        }
     }
+    uses.sort_unstable_by_key(|it| (it.key, it.review));
+    uses
+}
 
-    fn into_problem(self, findings: &[PastFinding]) -> RecurringProblem {
+/// `uses` are sorted by review.
+fn count_reviews(uses: &[Use]) -> usize {
+    uses.chunk_by(|a, b| a.review == b.review).count()
+}
+
+impl RecurringProblem {
+    fn of(mut members: Vec<Use>, findings: &[&TitledFinding]) -> Self {
+        members.sort_unstable_by_key(|member| member.index);
         let mut spellings: BTreeMap<&str, usize> = BTreeMap::new();
-        let mut reviews = BTreeSet::new();
-        let mut files = BTreeSet::new();
+        let mut reviews = FxHashSet::default();
+        let mut files = FxHashSet::default();
         let mut outcomes = RecurringOutcomes::default();
         let mut examples = Vec::new();
-        for &(index, spelling) in &self.members {
-            let past = &findings[index];
-            *spellings.entry(spelling).or_default() += 1;
-            if !past.finding.file.is_empty() {
-                files.insert((&past.project, &past.finding.file));
+        for member in &members {
+            let finding = findings[member.index];
+            let example = &finding.example;
+            *spellings.entry(&member.phrase.spelling).or_default() += 1;
+            if !example.file.is_empty() {
+                files.insert((&example.project, &example.file));
             }
-            outcomes.add(past);
-            if reviews.insert(review_of(past)) && examples.len() < MAX_EXAMPLES {
-                examples.push(RecurringExample::of(past));
+            outcomes.add(finding);
+            if reviews.insert(member.review) && examples.len() < MAX_EXAMPLES {
+                examples.push(example.clone());
             }
         }
         let commonest = spellings.into_iter().max_by_key(|&(_, uses)| uses);
-        RecurringProblem {
+        Self {
             title: commonest.map(|(spelling, _)| capitalised(spelling)).unwrap_or_default(),
             reviews: reviews.len(),
             files: files.len(),
-            findings: self.members.len(),
+            findings: members.len(),
             outcomes,
             examples,
         }
@@ -135,14 +186,14 @@ impl Group<'_> {
 }
 
 impl RecurringOutcomes {
-    fn add(&mut self, past: &PastFinding) {
-        match past.finding.status {
+    fn add(&mut self, finding: &TitledFinding) {
+        match finding.example.status {
             Status::Open => self.open += 1,
             Status::Fixed => self.fixed += 1,
             Status::Dismissed => self.dismissed += 1,
             Status::Absent => self.absent += 1,
         }
-        if past.finding.dismissal == Some(Dismissal::FalsePositive) {
+        if finding.is_false_positive {
             self.false_positive += 1;
         }
     }
@@ -161,10 +212,6 @@ impl RecurringExample {
             status: past.finding.status,
         }
     }
-}
-
-fn review_of(past: &PastFinding) -> (&str, &str) {
-    (&past.project, &past.review)
 }
 
 fn capitalised(text: &str) -> String {

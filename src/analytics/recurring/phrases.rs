@@ -1,9 +1,11 @@
 //! The phrases in a finding's title that may name its kind.
 
-use std::collections::BTreeSet;
+use std::hash::Hasher;
+
+use compact_str::{CompactString, format_compact};
+use fnv::FnvHasher;
 
 use crate::matching::is_common_term;
-use crate::model::PastFinding;
 use crate::text::{prefix, terms};
 
 /// A title names its kind early on.
@@ -13,67 +15,71 @@ const UNSPACED_CHARS: usize = 4;
 
 pub struct Phrase {
     /// What all spellings of it have in common.
-    pub stems: String,
-    pub spelling: String,
+    pub stems: CompactString,
+    /// A hash of that, which is quicker to group by.
+    pub key: u64,
+    pub spelling: CompactString,
     pub is_one_word: bool,
 }
 
-struct Word {
-    stem: String,
-    spelling: String,
-}
-
-/// For each finding, its distinct phrases: each pair of adjacent words, and each word that some
-/// reviewer has used as a category.
-pub fn of_each(findings: &[PastFinding]) -> Vec<Vec<Phrase>> {
-    let categories: BTreeSet<&str> = findings.iter().map(|it| &*it.finding.category).collect();
-    let mut names_of_kinds = BTreeSet::new();
-    for category in categories {
-        if let [only] = terms::of_query(category).as_slice() {
-            names_of_kinds.insert(only.clone());
-        }
+impl Phrase {
+    fn new(stems: CompactString, spelling: CompactString, is_one_word: bool) -> Self {
+        Self { key: key_of(&stems), stems, spelling, is_one_word }
     }
-    let of_one = |past: &PastFinding| {
-        let mut phrases = of_title(prefix(&past.lead.headline(), MAX_TITLE_BYTES), &names_of_kinds);
-        phrases.sort_by(|a, b| a.stems.cmp(&b.stems));
-        phrases.dedup_by(|a, b| a.stems == b.stems);
-        phrases
-    };
-    findings.iter().map(of_one).collect()
 }
 
-fn of_title(title: &str, names_of_kinds: &BTreeSet<String>) -> Vec<Phrase> {
+struct Word {
+    stem: CompactString,
+    spelling: CompactString,
+}
+
+fn key_of(stems: &str) -> u64 {
+    let mut hasher = FnvHasher::default();
+    hasher.write(stems.as_bytes());
+    hasher.finish()
+}
+
+/// The key of the phrase that a category is, if it is one word.
+pub fn key_of_category(category: &str) -> Option<u64> {
+    only_term(category).map(|stem| key_of(&stem))
+}
+
+/// A title's distinct phrases: each word, and each pair of adjacent words.
+pub fn of_title(title: &str) -> Vec<Phrase> {
     let mut phrases = Vec::new();
     let mut previous: Option<Word> = None;
-    for token in title.split([' ', '-']) {
-        phrases.extend(unspaced_phrases(token));
+    for token in prefix(title, MAX_TITLE_BYTES).split([' ', '-']) {
+        if !token.is_ascii() {
+            phrases.extend(unspaced_phrases(token));
+        }
         let word = word_of(token);
         if let Some(word) = &word {
-            if names_of_kinds.contains(&word.stem) && !is_common_term(&word.stem) {
-                let Word { stem, spelling } = word;
-                phrases.push(Phrase {
-                    stems: stem.clone(),
-                    spelling: spelling.clone(),
-                    is_one_word: true,
-                });
+            if !is_common_term(&word.stem) {
+                phrases.push(Phrase::new(word.stem.clone(), word.spelling.clone(), true));
             }
             phrases.extend(previous.and_then(|previous| pair(&previous, word)));
         }
         // Punctuation ends a phrase.
         previous = word.filter(|_| token.ends_with(char::is_alphanumeric));
     }
+    phrases.sort_by_key(|phrase| phrase.key);
+    phrases.dedup_by_key(|phrase| phrase.key);
+    phrases.shrink_to_fit();
     phrases
+}
+
+fn only_term(text: &str) -> Option<CompactString> {
+    let [term] = <[String; 1]>::try_from(terms::of_query(text)).ok()?;
+    Some(term.as_str().into())
 }
 
 fn pair(first: &Word, second: &Word) -> Option<Phrase> {
     if is_common_term(&first.stem) && is_common_term(&second.stem) {
         return None;
     }
-    Some(Phrase {
-        stems: format!("{} {}", first.stem, second.stem),
-        spelling: format!("{} {}", first.spelling, second.spelling),
-        is_one_word: false,
-    })
+    let stems = format_compact!("{} {}", first.stem, second.stem);
+    let spelling = format_compact!("{} {}", first.spelling, second.spelling);
+    Some(Phrase::new(stems, spelling, false))
 }
 
 /// A name from the code, a number and a word such as "the" say nothing of a kind.
@@ -87,9 +93,11 @@ fn word_of(token: &str) -> Option<Word> {
     {
         return None;
     }
-    let [stem] = <[String; 1]>::try_from(terms::of_query(text)).ok()?;
+    let stem = only_term(text)?;
     let is_acronym = text.len() <= 4 && !text.contains(char::is_lowercase);
-    Some(Word { stem, spelling: if is_acronym { text.to_owned() } else { text.to_lowercase() } })
+    let spelling =
+        if is_acronym { text.into() } else { CompactString::from_str_to_lowercase(text) };
+    Some(Word { stem, spelling })
 }
 
 fn unspaced_phrases(token: &str) -> Vec<Phrase> {
@@ -97,8 +105,8 @@ fn unspaced_phrases(token: &str) -> Vec<Phrase> {
     let mut phrases = Vec::new();
     for run in characters.windows(UNSPACED_CHARS) {
         if run.iter().all(|&character| terms::is_unspaced(character)) {
-            let spelling: String = run.iter().collect();
-            phrases.push(Phrase { stems: spelling.clone(), spelling, is_one_word: false });
+            let spelling: CompactString = run.iter().collect();
+            phrases.push(Phrase::new(spelling.clone(), spelling, false));
         }
     }
     phrases

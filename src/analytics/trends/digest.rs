@@ -95,8 +95,7 @@ fn take_low_bits(packed: &mut u64, bits: u32) -> usize {
 }
 
 impl<'a> TrendDigest<'a> {
-    /// Every time that a finding opened or closed.
-    pub fn of_history(review: &'a Review) -> Self {
+    pub fn of(review: &'a Review) -> Self {
         let mut writer = TrendDigestWriter::default();
         for finding in review.findings.iter().filter(|finding| finding.listed) {
             let opening = writer.opening_of(finding);
@@ -107,18 +106,6 @@ impl<'a> TrendDigest<'a> {
                     writer.transitions.push((transition.at.timestamp_micros(), counted));
                 }
                 status = Some(transition.to);
-            }
-        }
-        writer.finish()
-    }
-
-    /// The open findings, as if each had opened before any range begins.
-    pub fn of_backlog(review: &'a Review) -> Self {
-        let mut writer = TrendDigestWriter::default();
-        for finding in review.findings.iter() {
-            if finding.listed && finding.status == Status::Open {
-                let opening = writer.opening_of(finding);
-                writer.transitions.push((i64::MIN, opening));
             }
         }
         writer.finish()

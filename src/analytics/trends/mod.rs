@@ -1,16 +1,17 @@
 //! Findings opened and closed over time.
 
-mod builder;
 mod digest;
+mod series;
+mod summary;
 
 use chrono::NaiveDate;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub use self::builder::TrendsBuilder;
 pub(super) use self::digest::TrendDigest;
+pub use self::summary::TrendStatistic;
+use crate::model::Severity;
 use crate::model::words::words;
-use crate::model::{Severity, Word};
 
 words! {
     GroupBy { Severity = "severity", Category = "category", Agent = "agent", Project = "project" }
@@ -24,21 +25,6 @@ pub struct TrendFilter {
     pub category: Option<String>,
     pub agent: Option<String>,
     pub group_by: Option<GroupBy>,
-}
-
-impl TrendFilter {
-    /// Whether the severity, category or agent of this name passes.
-    fn allows(&self, dimension: GroupBy, name: &str) -> bool {
-        match dimension {
-            GroupBy::Severity => {
-                self.severities.is_empty()
-                    || self.severities.iter().any(|wanted| wanted.as_str() == name)
-            }
-            GroupBy::Category => self.category.as_ref().is_none_or(|wanted| wanted == name),
-            GroupBy::Agent => self.agent.as_ref().is_none_or(|wanted| wanted == name),
-            GroupBy::Project => true,
-        }
-    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]

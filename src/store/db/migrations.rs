@@ -20,6 +20,7 @@ macro_rules! files_in {
             "0008_renames_and_deletions"
             "0009_documents_and_compaction"
             "0010_indexes"
+            "0011_rebuilds"
         )
     };
     ($folder:literal: $($name:literal)+) => {

@@ -1,4 +1,4 @@
-//! Stores each review's digests, which `analytics` makes and `statistics` reads.
+//! Stores each review's digests, which `analytics` makes and `rollups` reads.
 
 use std::collections::BTreeMap;
 
@@ -31,8 +31,8 @@ impl DigestUpdates {
 
     pub fn of_review(chain: ChainId, review: &Review) -> Self {
         let mut rows = BTreeMap::new();
-        for (position, body) in analytics::digests(review).into_iter().enumerate() {
-            let id = TABLE.id(chain, position);
+        for (kind, body) in analytics::digests(review) {
+            let id = TABLE.id(chain, kind as usize);
             let body = Value::Bytes(Some(body));
             rows.insert(
                 id,

@@ -7,14 +7,18 @@
 pub mod digests;
 mod file_index;
 pub mod former_places;
+pub mod kept;
 pub mod memories;
 pub mod merges;
 pub mod past_findings;
 mod rebuild;
+mod recurring;
 mod renames;
+mod rollups;
 mod row_updates;
 pub mod search;
 pub mod statistics;
+mod watermark;
 
 use std::collections::BTreeMap;
 

@@ -12,10 +12,10 @@ use crate::model::{
     Cause, Entry, FileHistory, Finding, Occurrence, PastFinding, Position, ProjectId, ReviewKey,
     Status,
 };
+use crate::store::Store;
 use crate::store::db::{ColumnType, Connection, RowReader, Sql, is_among, sql};
 use crate::store::record::tables::{self, IDS_PER_REVIEW, Record};
-use crate::store::record::{finding_list, load, projects};
-use crate::store::{FindingFilter, Store, Window};
+use crate::store::record::{load, projects};
 
 /// How many findings and memories are read for one brief. These are the latest.
 const MAX_READ_FOR_BRIEF: usize = 1_500;
@@ -84,24 +84,6 @@ impl Store {
         }
     }
 
-    /// The latest findings that were opened in a window.
-    pub async fn latest_findings(&self, window: &Window, limit: usize) -> Result<Vec<PastFinding>> {
-        let connection = &mut self.database.read().await?;
-        let filter = FindingFilter {
-            project: window.project.clone(),
-            review_state: window.review_state,
-            since: window.since,
-            until: window.until,
-            ..FindingFilter::default()
-        };
-        let ids = finding_list::latest_ids(connection, &filter, limit).await?;
-        if ids.is_empty() {
-            return Ok(Vec::new());
-        }
-        let condition = is_among(connection, "f.id", &ids);
-        select(connection, condition).await
-    }
-
     /// The history of each file that has any.
     pub async fn file_histories(
         &self,
@@ -164,8 +146,18 @@ async fn by_id(
 
 /// The latest come first.
 async fn select(connection: &mut Connection, condition: Sql) -> Result<Vec<PastFinding>> {
+    let with_ids = select_with_ids(connection, condition).await?;
+    Ok(with_ids.into_iter().map(|(_, past)| past).collect())
+}
+
+/// Each comes with the id of its row.
+pub(super) async fn select_with_ids(
+    connection: &mut Connection,
+    condition: Sql,
+) -> Result<Vec<(i64, PastFinding)>> {
     // These are subqueries, as for a join PostgreSQL would read every review.
     let mut columns = vec![
+        ("f.id".to_owned(), ColumnType::Integer),
         ("(SELECT name FROM projects WHERE id = f.project_id)".to_owned(), ColumnType::Text),
         ("(SELECT name FROM reviews WHERE id = f.review_id)".to_owned(), ColumnType::Text),
         ("(SELECT state FROM reviews WHERE id = f.review_id)".to_owned(), ColumnType::Text),
@@ -178,13 +170,15 @@ async fn select(connection: &mut Connection, condition: Sql) -> Result<Vec<PastF
          JOIN occurrences o ON o.id = f.review_id * {IDS_PER_REVIEW} + f.lead WHERE TRUE"
     ));
     let read = |row: &mut RowReader| {
-        Ok(PastFinding {
-            project: row.unpack()?.take()?,
+        let id = row.unpack()?.take()?;
+        let past = PastFinding {
+            project: row.take()?,
             review: row.take()?,
             review_state: row.take()?,
             finding: Finding::read(row)?,
             lead: Occurrence::read(row)?.entry,
-        })
+        };
+        Ok((id, past))
     };
     connection.all(select.append(condition).push(" ORDER BY f.id DESC"), read).await
 }

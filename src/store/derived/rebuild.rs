@@ -37,6 +37,7 @@ impl Store {
 
         let mut transaction = self.database.begin_write().await?;
         delete_orphans(&mut transaction).await?;
+        transaction.run(sql("UPDATE event_counter SET rebuilds = rebuilds + 1")).await?;
         transaction.commit().await?;
         Ok(done)
     }

@@ -3,6 +3,7 @@
 mod indexes;
 mod lifecycle;
 mod matching;
+mod rollups;
 
 use chrono::TimeDelta;
 use reviewdb::commands::submit::{Attempt, LoadedDiffs, Submission, submit};

@@ -1,0 +1,81 @@
+//! Reads the latest findings to see what recurs, and keeps their phrases for the next request.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::kept::Entry;
+use super::past_findings;
+use super::statistics::Window;
+use super::watermark::{Changed, Watermark};
+use crate::analytics::recurring::{Recurring, TitledFinding};
+use crate::error::Result;
+use crate::model::ReviewId;
+use crate::store::db::is_among;
+use crate::store::record::finding_list::{self, FindingFilter};
+use crate::store::record::tables::IDS_PER_REVIEW;
+use crate::store::{Store, run_blocking};
+
+/// How many findings are grouped. These are the latest.
+const MAX_GROUPED: usize = 5_000;
+/// Windows that end at other times have other findings.
+const MAX_KEPT: usize = 2 * MAX_GROUPED;
+/// To group more findings than this takes long enough to hold up other requests.
+const HEAVY_FINDINGS: usize = 500;
+
+#[derive(Default)]
+struct KeptFindings {
+    /// By the id of their row.
+    findings: FxHashMap<i64, TitledFinding>,
+    watermark: Option<Watermark>,
+}
+
+impl Store {
+    pub async fn recurring(&self, window: &Window, limit: usize) -> Result<Recurring> {
+        let entry: Arc<Entry<_, KeptFindings>> = self.kept.entry(window.project.clone());
+        let mut kept = entry.value.lock().await;
+        let mut snapshot = self.database.snapshot().await?;
+        let watermark = Watermark::read(&mut snapshot, &window.project).await?;
+        match watermark.changes_since(&mut snapshot, kept.watermark).await? {
+            Changed::Anything => kept.findings.clear(),
+            Changed::Reviews(changed) => {
+                kept.findings.retain(|&id, _| !changed.contains(&review_of(id)))
+            }
+        }
+        kept.watermark = Some(watermark);
+
+        let filter = FindingFilter {
+            project: window.project.clone(),
+            review_state: window.review_state,
+            since: window.since,
+            until: window.until,
+            ..FindingFilter::default()
+        };
+        let ids = finding_list::latest_ids(&mut snapshot, &filter, MAX_GROUPED).await?;
+        let mut lacking = ids.clone();
+        lacking.retain(|id| !kept.findings.contains_key(id));
+        let mut loaded = Vec::new();
+        if !lacking.is_empty() {
+            let condition = is_among(&snapshot, "f.id", &lacking);
+            loaded = past_findings::select_with_ids(&mut snapshot, condition).await?;
+        }
+        drop(snapshot);
+
+        Ok(run_blocking(ids.len() > HEAVY_FINDINGS, || {
+            for (id, past) in loaded {
+                kept.findings.insert(id, TitledFinding::of(review_of(id), &past));
+            }
+            if kept.findings.len() > MAX_KEPT {
+                let wanted: FxHashSet<_> = ids.iter().collect();
+                kept.findings.retain(|id, _| wanted.contains(id));
+            }
+            entry.set_bytes(kept.findings.values().map(TitledFinding::bytes).sum());
+            let findings: Vec<_> = ids.iter().filter_map(|id| kept.findings.get(id)).collect();
+            Recurring::of(&findings, limit)
+        }))
+    }
+}
+
+fn review_of(row_id: i64) -> ReviewId {
+    ReviewId(row_id / IDS_PER_REVIEW)
+}
