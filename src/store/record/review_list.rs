@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::projects::{self, ProjectScope};
+use super::projects::{self, ProjectScope, ResolvedScope};
 use super::tables::{IDS_PER_REVIEW, Record};
 use crate::error::Result;
 use crate::model::names::is_number;
@@ -68,6 +68,15 @@ impl ReviewFilter {
 }
 
 impl ReviewSearch {
+    fn is_about_merges(&self) -> bool {
+        self.merged_since.is_some()
+            || self.merged_until.is_some()
+            || self.merge_verdict.is_some()
+            || self.overridden.is_some()
+            || self.open_at_merge.is_some()
+            || self.exceptions.is_some()
+    }
+
     fn conditions(&self) -> Sql {
         let conditions = self
             .filter
@@ -120,6 +129,10 @@ impl Store {
         let mut snapshot = self.database.snapshot().await?;
         let scope = search.project.resolve(&mut snapshot).await?;
         let mut conditions = search.conditions().append(scope.condition("r.project_id"));
+        // SQLite merges the projects' runs of an index only if they are named.
+        if scope == ResolvedScope::All && !snapshot.is_postgres() {
+            conditions = conditions.push(" AND r.project_id IN (SELECT id FROM projects)");
+        }
         if let Some((active_at, id)) = after {
             conditions =
                 conditions.push(" AND (r.active_at, r.id) < (?, ?)").bind(&active_at).bind(&id);
@@ -141,8 +154,10 @@ impl Store {
         if let Some(text) = &search.text {
             return Ok(ids_with_text(&mut connection, conditions, text, usize::MAX).await?.len());
         }
+        // Without the join, an index alone gives most counts.
+        let from = if search.is_about_merges() { FROM } else { " FROM reviews r WHERE TRUE" };
         connection
-            .scalar(sql("SELECT COUNT(*)").push(FROM).append(conditions).plan_each_time())
+            .scalar(sql("SELECT COUNT(*)").push(from).append(conditions).plan_each_time())
             .await
     }
 

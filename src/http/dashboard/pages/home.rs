@@ -40,14 +40,12 @@ const EXAMPLE_RESULT: &str = concat!(
 );
 
 pub async fn show(visit: Visit, headers: HeaderMap) -> Result<Response> {
-    let since = calendar::instant("days", visit.period.since().as_deref(), visit.period.zone)?;
-    let mut projects = visit.service.project_activity(&visit.caller, since, GRAVE).await?;
-    projects
-        .sort_by_key(|project| Reverse((project.held_back, project.exceptions, project.active_at)));
-    let content = match projects.as_slice() {
+    let first_two = Paging { limit: Some(2), cursor: None };
+    let projects = visit.service.list_projects(&visit.caller, &first_two).await?;
+    let content = match projects.items.as_slice() {
         [] => first_steps(&visit.caller, host_of(&headers)),
         [only] => return overview::render(&visit, &only.name).await,
-        several => comparison(&visit, several).await?,
+        _ => comparison(&visit).await?,
     };
     Ok(visit.page("Projects", None, Section::PROJECTS, content))
 }
@@ -56,8 +54,12 @@ fn host_of(headers: &HeaderMap) -> &str {
     headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or(DEFAULT_HOST)
 }
 
-async fn comparison(visit: &Visit, projects: &[ProjectActivity]) -> Result<Markup> {
+async fn comparison(visit: &Visit) -> Result<Markup> {
     let Visit { service, caller, period, .. } = visit;
+    let since = calendar::instant("days", period.since().as_deref(), period.zone)?;
+    let mut projects = service.project_activity(caller, since, GRAVE).await?;
+    projects
+        .sort_by_key(|project| Reverse((project.held_back, project.exceptions, project.active_at)));
     let query = period.statistics(None);
     let buckets = Buckets { interval: Some(Interval::Month) };
     let by_project = || TrendQuery { group_by: Some(GroupBy::Project), ..TrendQuery::default() };
@@ -81,7 +83,7 @@ async fn comparison(visit: &Visit, projects: &[ProjectActivity]) -> Result<Marku
     let total =
         |count_in: fn(&ProjectActivity) -> usize| projects.iter().map(count_in).sum::<usize>();
     let held_back_link = visit.link("/reviews", &[("held_back", "true"), ("days", "")]);
-    let rows = html! { @for project in projects { (project_row(visit, project, &all, &grave)) } };
+    let rows = html! { @for project in &projects { (project_row(visit, project, &all, &grave)) } };
     let note = "Opened, closed and merges are of the period. The others are as they stand now.";
     Ok(html! {
         (period.heading("Projects"))
