@@ -1,13 +1,12 @@
 //! The baseline for writes: the same findings in one table of SQLite, with no reviewdb around it.
 
-use std::ops::Range;
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
 use chrono::Utc;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-use sqlx::{ConnectOptions, QueryBuilder, SqliteConnection};
+use sqlx::{ConnectOptions, Connection, QueryBuilder, SqliteConnection};
 use uuid::Uuid;
 
 use crate::figures::Throughput;
@@ -27,28 +26,42 @@ const INSERT: &str =
 /// Stores findings durably, with three indexes and one transaction a result.
 pub struct BareSqlite {
     connection: SqliteConnection,
+    review_count: u64,
+    /// Of what [`Self::store`] has stored.
+    pub throughput: Throughput,
 }
 
 impl BareSqlite {
-    pub async fn create(file: &Path) -> Result<Self> {
+    /// Makes a file with so many reviews. This is not timed, so it takes one transaction.
+    pub async fn fill(file: &Path, reviews: u64) -> Result<()> {
+        let mut bare = Self::open(file, 0).await?;
+        sqlx::raw_sql(SCHEMA).execute(&mut bare.connection).await?;
+        let in_one_go = "PRAGMA journal_mode = off; PRAGMA cache_size = -500000; BEGIN";
+        sqlx::raw_sql(in_one_go).execute(&mut bare.connection).await?;
+        bare.store(reviews).await?;
+        sqlx::raw_sql("COMMIT").execute(&mut bare.connection).await?;
+        Ok(bare.connection.close().await?)
+    }
+
+    pub async fn open(file: &Path, review_count: u64) -> Result<Self> {
         let options = SqliteConnectOptions::new()
             .filename(file)
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full);
-        let mut connection = options.connect().await?;
-        sqlx::raw_sql(SCHEMA).execute(&mut connection).await?;
-        Ok(Self { connection })
+        let connection = options.connect().await?;
+        Ok(Self { connection, review_count, throughput: Throughput::default() })
     }
 
-    /// Stores the reviews of these numbers, and adds the time of each insert to `throughput`.
-    pub async fn store(&mut self, reviews: Range<u64>, throughput: &mut Throughput) -> Result<()> {
-        for review_number in reviews {
-            for post in workload::review(review_number, Utc::now()) {
+    /// Stores the next so many reviews. Only the inserts are timed.
+    pub async fn store(&mut self, reviews: u64) -> Result<()> {
+        for _ in 0..reviews {
+            for post in workload::review(self.review_count, Utc::now()) {
                 let started = Instant::now();
                 self.insert(&post).await?;
-                throughput.add(1, started.elapsed());
+                self.throughput.add(1, started.elapsed());
             }
+            self.review_count += 1;
         }
         Ok(())
     }

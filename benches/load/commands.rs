@@ -1,4 +1,4 @@
-//! Measures the commands that read a whole database: `verify` and `copy`.
+//! Measures what reads a whole database: an export, `verify` and `copy`.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -6,27 +6,32 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use crate::figures::print_row;
 use crate::process::{Memory, Process};
 use crate::server::BINARY;
 use crate::subject::Subject;
+use crate::table::Table;
 
-pub async fn measure(subjects: &[Subject], scratch: &Path) -> Result<()> {
-    let mut cells = Vec::new();
-    for subject in subjects {
-        cells.push(time_and_memory(&["verify", "--database", &subject.url]).await?);
-    }
-    print_row("`verify`", cells);
+pub async fn measure(table: &mut Table, subjects: &[Subject], scratch: &Path) -> Result<()> {
+    let export = async |subject: &Subject| {
+        let time = subject.server.time_get("/api/v1/findings?format=csv").await?;
+        Ok(format!(
+            "{:.0} s, {:.0} MB",
+            time.as_secs_f64(),
+            subject.server.process.megabytes(Memory::Peak)
+        ))
+    };
+    table.measure("CSV of all rows", subjects, export).await?;
 
-    let mut cells = Vec::new();
-    for subject in subjects {
+    let verify =
+        async |subject: &Subject| time_and_memory(&["verify", "--database", &subject.url]).await;
+    table.measure("`verify`", subjects, verify).await?;
+
+    let copy = async |subject: &Subject| {
         let folder = tempfile::tempdir_in(scratch)?;
         let copy_url = format!("sqlite://{}/copy.db", folder.path().display());
-        let arguments = ["copy", "--database", &subject.url, "--to", &copy_url];
-        cells.push(time_and_memory(&arguments).await?);
-    }
-    print_row("`copy` to SQLite", cells);
-    Ok(())
+        time_and_memory(&["copy", "--database", &subject.url, "--to", &copy_url]).await
+    };
+    table.measure("`copy` to SQLite", subjects, copy).await
 }
 
 /// Runs `reviewdb` to its end, and gives its time and its peak memory as one cell of the table.

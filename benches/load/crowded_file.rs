@@ -6,8 +6,9 @@ use anyhow::{Context, Result};
 use chrono::Utc;
 use serde_json::{Value, json};
 
-use crate::figures::{median, percentiles, print_row};
+use crate::figures::{median, percentiles};
 use crate::subject::Subject;
+use crate::table::Table;
 use crate::workload::{self, FINDINGS_PER_RESULT, FINDINGS_PER_REVIEW, Finding, PROJECT};
 
 pub const SIZES: [u64; 2] = [10_000, 1_000_000];
@@ -40,7 +41,7 @@ pub async fn fill(subject: &Subject, size: u64) -> Result<()> {
 }
 
 /// `subjects` holds a small and then a large project for each database. They take turns.
-pub async fn measure(subjects: &[Subject]) -> Result<()> {
+pub async fn measure(table: &mut Table, subjects: &[Subject]) -> Result<()> {
     let cases = [("A result about many files", false), ("A result about the crowded file", true)];
     for (label, is_crowded) in cases {
         let mut times: Vec<Vec<Duration>> = vec![Vec::new(); subjects.len()];
@@ -51,11 +52,11 @@ pub async fn measure(subjects: &[Subject]) -> Result<()> {
                 times.push(subject.server.time_post(&path, body.clone()).await?);
             }
         }
-        print_row(label, times.iter().map(|times| percentiles(times)));
+        table.add(label, times.iter().map(|times| percentiles(times)));
         let ratios = times.chunks(SIZES.len()).flat_map(|pair| {
             [String::new(), format!("{:.2}", median(&pair[1]) / median(&pair[0]))]
         });
-        print_row("The large project's median, over the small one's", ratios);
+        table.add(&format!("{label}: the large project's median, over the small one's"), ratios);
     }
     Ok(())
 }

@@ -2,10 +2,6 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
-
-use crate::process::Memory;
-use crate::subject::Subject;
 use crate::workload::FINDINGS_PER_RESULT;
 
 /// How many results were stored, and in what time.
@@ -59,28 +55,4 @@ fn percentile_in_milliseconds(sorted: &[Duration], percent: usize) -> f64 {
 pub fn print_row(label: &str, cells: impl IntoIterator<Item = String>) {
     let cells: Vec<_> = cells.into_iter().collect();
     println!("| {label} | {} |", cells.join(" | "));
-}
-
-/// Measures one subject after another, and prints their cells as one row.
-pub async fn print_measured_row(
-    label: &str,
-    subjects: &[Subject],
-    measure: impl AsyncFn(&Subject) -> Result<String>,
-) -> Result<()> {
-    let mut cells = Vec::new();
-    for subject in subjects {
-        cells.push(measure(subject).await?);
-    }
-    print_row(label, cells);
-    Ok(())
-}
-
-/// Prints the memory of each subject's server.
-pub fn print_memory_row(label: &str, subjects: &[Subject], memory: Memory) {
-    let mut cells = Vec::new();
-    for subject in subjects {
-        let megabytes = subject.server.process.megabytes(memory);
-        cells.push(format!("{megabytes:.0} MB"));
-    }
-    print_row(label, cells);
 }

@@ -4,14 +4,14 @@ use anyhow::Result;
 use chrono::Utc;
 use serde_json::json;
 
-use crate::figures::print_measured_row;
 use crate::subject::Subject;
+use crate::table::Table;
 use crate::workload::{self, Finding, PROJECT};
 
 const FINDING_COUNT: usize = 10_000;
 
-pub async fn measure(subjects: &[Subject]) -> Result<()> {
-    print_measured_row("10,000 findings against 10,000 in one file", subjects, time_matching).await
+pub async fn measure(table: &mut Table, subjects: &[Subject]) -> Result<()> {
+    table.measure("10,000 findings against 10,000 in one file", subjects, time_matching).await
 }
 
 /// Posts a first result, and times a second that rewords each of its findings. The cell also says

@@ -7,6 +7,7 @@ mod codechecker;
 mod commands;
 mod crowded_file;
 mod figures;
+mod filled;
 mod isolation;
 mod large_file;
 mod markdown;
@@ -15,22 +16,30 @@ mod read_plans;
 mod reads;
 mod server;
 mod subject;
+mod table;
 mod workload;
 mod writes;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 
-use self::figures::print_row;
+use self::filled::{Filled, Run};
 use self::subject::Subject;
+use self::table::Table;
 
 #[derive(Parser)]
 struct Options {
     /// The numbers of reported findings to measure at
     #[arg(long, value_delimiter = ',', default_value = "100000,1000000")]
     sizes: Vec<u64>,
+    /// Each figure is the median of so many runs
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    runs: u8,
+    /// What to measure. `whole` is an export, `verify` and `copy`, and is measured in one run
+    #[arg(long, value_delimiter = ',', default_value = "writes,reads,matching,whole")]
+    parts: Vec<Part>,
     /// Measure only this database
     #[arg(long, value_parser = ["sqlite", "postgres"])]
     only: Option<String>,
@@ -43,7 +52,7 @@ struct Options {
     /// Also measure CodeChecker, which must be on the PATH
     #[arg(long)]
     codechecker: bool,
-    /// Keep the SQLite databases in this empty folder
+    /// Keep the filled SQLite databases in this folder, and use those that are there
     #[arg(long)]
     keep: Option<PathBuf>,
     /// Cargo passes this
@@ -51,22 +60,22 @@ struct Options {
     bench: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Writes,
+    Reads,
+    Matching,
+    Whole,
+}
+
 impl Options {
     fn includes(&self, engine: &str) -> bool {
         self.only.as_deref().is_none_or(|only| only == engine)
     }
 
-    fn sizes(&self) -> &[u64] {
-        if self.crowded_file { &crowded_file::SIZES } else { &self.sizes }
-    }
-
-    async fn fill(&self, subject: &Subject, size: u64) -> Result<()> {
-        eprintln!("filling {}", subject.name);
-        if self.crowded_file {
-            crowded_file::fill(subject, size).await
-        } else {
-            writes::fill(subject, size).await
-        }
+    /// That of the cluster which `scripts/postgres` has started, if PostgreSQL is to be measured.
+    fn cluster_url(&self) -> Option<String> {
+        std::env::var("REVIEWDB_TEST_POSTGRES").ok().filter(|_| self.includes("postgres"))
     }
 }
 
@@ -83,50 +92,82 @@ async fn main() -> Result<()> {
     if let Some(names) = &options.isolation {
         return isolation::measure(&options, names, folder).await;
     }
-    let subjects = create_subjects(&options, folder).await?;
-    ensure!(!subjects.is_empty(), "there is nothing to measure");
-    let names = subjects.iter().map(|subject| subject.name.clone());
-    print_row("Times are p50 / p95 / p99, in ms", names);
-    print_row("---", vec!["---".to_owned(); subjects.len()]);
-
+    if options.includes("postgres") && options.cluster_url().is_none() {
+        ensure!(options.includes("sqlite"), "run `scripts/postgres with cargo bench`");
+        eprintln!("PostgreSQL is left out; run `scripts/postgres with cargo bench`");
+    }
     if options.crowded_file {
-        return crowded_file::measure(&subjects).await;
+        return measure_crowded_file(&options, folder).await;
     }
-    writes::measure(&subjects, scratch.path()).await?;
 
-    // Reads are timed on new servers, which have nothing cached from the writes.
-    let mut restarted = Vec::new();
-    for subject in subjects {
-        restarted.push(subject.restart().await?);
+    let filled = Filled {
+        folder: folder.to_owned(),
+        sizes: options.sizes.clone(),
+        has_sqlite: options.includes("sqlite"),
+        cluster_url: options.cluster_url(),
+    };
+    filled.fill().await?;
+    let mut table = Table::default();
+    let mut headings = Vec::new();
+    for number in 1..=options.runs {
+        let copies = tempfile::tempdir_in(scratch.path())?;
+        let run = filled.start_run(copies.path()).await?;
+        headings = names_of(&run.subjects);
+        let mut parts = options.parts.clone();
+        parts.retain(|&part| part != Part::Whole || number == options.runs);
+        measure_run(&mut table, run, &parts, copies.path()).await?;
     }
-    reads::measure(&restarted).await?;
-    markdown::measure(&restarted).await?;
-    commands::measure(&restarted, scratch.path()).await?;
-    large_file::measure(&restarted).await
+    table.print(headings)
 }
 
-/// Creates and fills a database for each engine and size. SQLite's files go in `folder`.
-async fn create_subjects(options: &Options, folder: &Path) -> Result<Vec<Subject>> {
+async fn measure_run(
+    table: &mut Table,
+    mut run: Run,
+    parts: &[Part],
+    scratch: &Path,
+) -> Result<()> {
+    if parts.contains(&Part::Writes) {
+        writes::measure(table, &run.subjects, &mut run.baselines).await?;
+    }
+    // Reads are timed on new servers, which have nothing cached from the writes.
     let mut subjects = Vec::new();
-    if options.includes("sqlite") {
-        for &size in options.sizes() {
-            let name = format!("sqlite_{size}");
-            let subject = Subject::on_sqlite(name, folder).await?;
-            options.fill(&subject, size).await?;
-            subjects.push(subject);
+    for subject in run.subjects {
+        subjects.push(subject.restart().await?);
+    }
+    if parts.contains(&Part::Reads) {
+        reads::measure(table, &subjects).await?;
+    }
+    if parts.contains(&Part::Whole) {
+        commands::measure(table, &subjects, scratch).await?;
+    }
+    if parts.contains(&Part::Matching) {
+        markdown::measure(table, &subjects).await?;
+        large_file::measure(table, &subjects).await?;
+    }
+    Ok(())
+}
+
+async fn measure_crowded_file(options: &Options, folder: &Path) -> Result<()> {
+    let mut subjects = Vec::new();
+    for size in crowded_file::SIZES.into_iter().filter(|_| options.includes("sqlite")) {
+        subjects.push(Subject::on_sqlite(format!("crowded_sqlite_{size}"), folder).await?);
+    }
+    if let Some(cluster_url) = options.cluster_url() {
+        for size in crowded_file::SIZES {
+            subjects.push(
+                Subject::on_postgres(format!("crowded_postgres_{size}"), &cluster_url).await?,
+            );
         }
     }
-    if options.includes("postgres") {
-        let Ok(cluster_url) = std::env::var("REVIEWDB_TEST_POSTGRES") else {
-            println!("PostgreSQL is left out; run `scripts/postgres with cargo bench`");
-            return Ok(subjects);
-        };
-        for &size in options.sizes() {
-            let name = format!("postgres_{size}");
-            let subject = Subject::on_postgres(name, &cluster_url).await?;
-            options.fill(&subject, size).await?;
-            subjects.push(subject);
-        }
+    for (subject, size) in subjects.iter().zip(crowded_file::SIZES.into_iter().cycle()) {
+        eprintln!("filling {}", subject.name);
+        crowded_file::fill(subject, size).await?;
     }
-    Ok(subjects)
+    let mut table = Table::default();
+    crowded_file::measure(&mut table, &subjects).await?;
+    table.print(names_of(&subjects))
+}
+
+fn names_of(subjects: &[Subject]) -> Vec<String> {
+    subjects.iter().map(|subject| subject.name.clone()).collect()
 }

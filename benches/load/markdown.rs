@@ -4,16 +4,17 @@ use anyhow::{Result, ensure};
 use chrono::Utc;
 use serde_json::json;
 
-use crate::figures::{median, print_measured_row};
+use crate::figures::median;
 use crate::subject::Subject;
+use crate::table::Table;
 use crate::workload::{self, FINDINGS_PER_RESULT, Finding};
 
 const RESULTS: u64 = 100;
 /// Each project of the comparison has one syntax.
 const PROJECTS: [&str; 2] = ["json", "markdown"];
 
-pub async fn measure(subjects: &[Subject]) -> Result<()> {
-    print_measured_row("A Markdown result, over the same as JSON", subjects, compare).await
+pub async fn measure(table: &mut Table, subjects: &[Subject]) -> Result<()> {
+    table.measure("A Markdown result, over the same as JSON", subjects, compare).await
 }
 
 async fn compare(subject: &Subject) -> Result<String> {

@@ -9,20 +9,19 @@ use crate::server::Server;
 use crate::workload::{self, AGENTS, PROJECT};
 
 const REQUESTS_PER_LOOKUP: usize = 200;
-const REQUESTS_PER_REPORT: usize = 24;
+const REQUESTS_PER_REPORT: usize = 60;
 
 /// One row of the table: its name, and the paths that are asked for in turn.
-#[derive(Clone)]
 pub struct TimedRead {
     pub name: &'static str,
     pub paths: Vec<String>,
 }
 
 /// Reads of one record or one page. Each review is asked for once, so that the server has to load
-/// it. Each `pass` draws its reviews anew, and asks for other files.
-pub async fn lookups(server: &Server, review_count: u64, pass: usize) -> Result<Vec<TimedRead>> {
+/// it.
+pub async fn lookups(server: &Server, review_count: u64) -> Result<Vec<TimedRead>> {
     let mut reviews: Vec<_> = (0..review_count).collect();
-    Rng::with_seed(1 + pass as u64).shuffle(&mut reviews);
+    Rng::with_seed(2).shuffle(&mut reviews);
 
     // Rounds and findings come from opposite ends, so that one does not load the other's reviews.
     let mut rounds = Vec::new();
@@ -43,7 +42,7 @@ pub async fn lookups(server: &Server, review_count: u64, pass: usize) -> Result<
 
     let mut filtered_pages = Vec::new();
     for turn in 0..REQUESTS_PER_LOOKUP {
-        filtered_pages.push(list_path(&filter(turn, pass)));
+        filtered_pages.push(list_path(&filter(turn)));
     }
     let last_page = last_page_path(server).await?;
 
@@ -64,13 +63,13 @@ async fn list_findings(server: &Server, query: &str) -> Result<Value> {
     server.get_json(&list_path(query)).await
 }
 
-fn filter(turn: usize, pass: usize) -> String {
+fn filter(turn: usize) -> String {
     match turn % 6 {
         0 => "status=open&severity=critical".into(),
         1 => "status=fixed&category=security".into(),
         2 => format!("agent={}&severity=high,critical", AGENTS[turn % 5]),
-        3 => format!("file={}", workload::file(turn * 17 + pass * 50)),
-        4 => format!("file=src/{}/", workload::word(turn % 150 + pass * 3)),
+        3 => format!("file={}", workload::file(turn * 17)),
+        4 => format!("file=src/{}/", workload::word(turn % 150)),
         _ => "status=open&sort=-severity".into(),
     }
 }
@@ -86,7 +85,7 @@ async fn last_page_path(server: &Server) -> Result<String> {
 }
 
 /// Reads that span the database.
-pub fn reports() -> Vec<TimedRead> {
+pub async fn reports(server: &Server) -> Result<Vec<TimedRead>> {
     let since = (Utc::now() - TimeDelta::days(365)).date_naive();
     let trend = format!("/api/v1/trends?project={PROJECT}&since={since}&tz=America/New_York");
     let groupings =
@@ -102,25 +101,30 @@ pub fn reports() -> Vec<TimedRead> {
         search_path(&[4, 9]),
     ];
 
-    let pages = [
-        "/reviews",
-        "/reviews/7",
-        "/findings?status=open",
-        "/agents",
-        "/hotspots",
-        "/reviews/7/audit",
-    ];
-    let dashboard_pages = pages.map(|page| format!("/projects/{PROJECT}{page}"));
-
-    vec![
+    let listed = list_findings(server, "review=7&limit=1").await?;
+    let finding = listed["items"][0]["id"].as_str().context("every review has findings")?;
+    let page = |name, path: &str| report(name, &[format!("/projects/{PROJECT}{path}")]);
+    Ok(vec![
         report("A year's daily trend", &trends),
         report("Scorecards", &[format!("/api/v1/stats/agents?project={PROJECT}")]),
         report("Hotspots", &[format!("/api/v1/stats/hotspots?project={PROJECT}")]),
         report("Recurring problems", &[format!("/api/v1/stats/recurring?project={PROJECT}")]),
         report("Search", &searches),
-        report("The dashboard's overview", &[format!("/projects/{PROJECT}")]),
-        report("Other dashboard pages", &dashboard_pages),
-    ]
+        report("Page: the first", &["/".to_owned()]),
+        page("Page: overview", ""),
+        page("Page: reviews", "/reviews"),
+        page("Page: merges", "/merges"),
+        page("Page: a review", "/reviews/7"),
+        page("Page: its audit trail", "/reviews/7/audit"),
+        page("Page: open findings", "/findings?status=open"),
+        page("Page: a search", &format!("/findings?q={}", workload::word(50))),
+        report("Page: a finding", &[format!("/findings/{finding}")]),
+        page("Page: agents", "/agents?days=90"),
+        page("Page: hotspots", "/hotspots?days=90"),
+        page("Page: recurring", "/recurring"),
+        page("Page: memory", "/memory"),
+        page("Page: settings", "/settings"),
+    ])
 }
 
 /// A read that cycles through the paths.

@@ -18,6 +18,13 @@ pub fn free_port() -> Result<u16> {
     Ok(listener.local_addr()?.port())
 }
 
+/// The benchmark does not use the library for this, as to link that takes minutes.
+pub fn http_client() -> Result<reqwest::Client> {
+    #[expect(deprecated, reason = "reqwest needs a provider even for plain HTTP")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    Ok(reqwest::Client::builder().tls_certs_only([]).no_proxy().build()?)
+}
+
 /// A running `reviewdb serve`. Each time that it gives runs to the last byte of the reply.
 pub struct Server {
     pub process: Process,
@@ -30,7 +37,7 @@ pub struct Server {
 impl Server {
     pub async fn start(database_url: &str) -> Result<Self> {
         let address = format!("127.0.0.1:{}", free_port()?);
-        let http = reviewdb::cli::plain_http().no_proxy().build()?;
+        let http = http_client()?;
         let mut command = Command::new(BINARY);
         command.args(["serve", "--listen", &address, "--database", database_url]);
         command.stderr(Stdio::null());

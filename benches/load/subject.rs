@@ -37,7 +37,7 @@ impl Subject {
         Self::start(name, url).await
     }
 
-    async fn start(name: String, url: String) -> Result<Self> {
+    pub async fn start(name: String, url: String) -> Result<Self> {
         let server = Server::start(&url).await?;
         Ok(Self { name, url, server, review_count: Cell::new(0) })
     }
@@ -125,7 +125,7 @@ impl Subject {
     }
 }
 
-async fn execute_on_postgres(url: &str, statements: &str) -> Result<()> {
+pub async fn execute_on_postgres(url: &str, statements: &str) -> Result<()> {
     let mut connection = PgConnection::connect(url).await?;
     sqlx::raw_sql(AssertSqlSafe(statements)).execute(&mut connection).await?;
     Ok(())

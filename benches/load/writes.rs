@@ -1,14 +1,14 @@
 //! Measures how fast results are stored.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use crate::bare_sqlite::BareSqlite;
-use crate::figures::{Throughput, percentiles, print_memory_row, print_row};
+use crate::figures::{Throughput, percentiles};
 use crate::process::Memory;
 use crate::subject::Subject;
+use crate::table::Table;
 use crate::workload::FINDINGS_PER_REVIEW;
 
 const CLIENTS: usize = 8;
@@ -28,27 +28,34 @@ struct WriteTimes {
     with_one_client: Vec<Duration>,
 }
 
-/// Fills a database to `size` findings, less those that [`measure`] will post.
+/// How many reviews a database of a size holds before [`measure`] posts the rest.
+pub fn reviews_before(size: u64) -> u64 {
+    (size / FINDINGS_PER_REVIEW).saturating_sub(TURNS * REVIEWS_PER_TURN)
+}
+
 pub async fn fill(subject: &Subject, size: u64) -> Result<()> {
-    let reviews = (size / FINDINGS_PER_REVIEW).saturating_sub(TURNS * REVIEWS_PER_TURN);
-    subject.ingest(reviews, CLIENTS).await?;
+    subject.ingest(reviews_before(size), CLIENTS).await?;
     Ok(())
 }
 
-/// A shared machine's speed drifts, so the subjects and bare SQLite take turns.
-pub async fn measure(subjects: &[Subject], scratch: &Path) -> Result<()> {
-    let mut bare_sqlite = BareSqlite::create(&scratch.join("bare.db")).await?;
-    let mut baseline = Throughput::default();
+/// There is one baseline for each size, and the subjects of each engine are in that order. A shared
+/// machine's speed drifts, so all take turns.
+pub async fn measure(
+    table: &mut Table,
+    subjects: &[Subject],
+    baselines: &mut [BareSqlite],
+) -> Result<()> {
     let mut measured = vec![WriteTimes::default(); subjects.len()];
-    for turn in 0..TURNS {
-        let first_review = turn * REVIEWS_PER_TURN;
-        bare_sqlite.store(first_review..first_review + REVIEWS_PER_TURN, &mut baseline).await?;
+    for _ in 0..TURNS {
+        for baseline in &mut *baselines {
+            baseline.store(REVIEWS_PER_TURN).await?;
+        }
         for (subject, times) in subjects.iter().zip(&mut measured) {
             take_turn(subject, times).await?;
         }
     }
-    print_times(&measured, &baseline);
-    print_memory_row("Peak memory, ingesting", subjects, Memory::Peak);
+    add_times(table, &measured, baselines);
+    table.add_memory("Peak memory, ingesting", subjects, Memory::Peak);
     Ok(())
 }
 
@@ -63,17 +70,20 @@ async fn take_turn(subject: &Subject, times: &mut WriteTimes) -> Result<()> {
     Ok(())
 }
 
-fn print_times(measured: &[WriteTimes], baseline: &Throughput) {
-    let rates: Vec<_> =
-        measured.iter().map(|times| times.throughput.findings_per_second()).collect();
-    print_row("Findings a second, 8 clients", rates.iter().map(|rate| format!("{rate:.0}")));
-
-    let bare_rate = baseline.findings_per_second();
-    let shares = rates.iter().map(|rate| format!("{:.2}", rate / bare_rate));
-    print_row(&format!("Share of bare SQLite ({bare_rate:.0})"), shares);
+fn add_times(table: &mut Table, measured: &[WriteTimes], baselines: &[BareSqlite]) {
+    let mut rates = Vec::new();
+    for (times, baseline) in measured.iter().zip(baselines.iter().cycle()) {
+        rates.push((
+            times.throughput.findings_per_second(),
+            baseline.throughput.findings_per_second(),
+        ));
+    }
+    table.add("Findings a second, 8 clients", rates.iter().map(|(own, _)| format!("{own:.0}")));
+    table.add("Bare SQLite at that size", rates.iter().map(|(_, bare)| format!("{bare:.0}")));
+    table.add("Share of that", rates.iter().map(|(own, bare)| format!("{:.2}", own / bare)));
 
     let with_all_clients = measured.iter().map(|times| percentiles(&times.with_all_clients));
-    print_row("One result, 8 clients", with_all_clients);
+    table.add("One result, 8 clients", with_all_clients);
     let with_one_client = measured.iter().map(|times| percentiles(&times.with_one_client));
-    print_row("One result, one client", with_one_client);
+    table.add("One result, one client", with_one_client);
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use fastrand::Rng;
 use futures_util::future::try_join_all;
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use super::{Figures, Neighbour, compared, document, finding, review_path};
 use crate::figures::median;
@@ -70,7 +71,7 @@ async fn post_round(server: &Server, review: &str, round: usize) -> Result<Durat
         let description = workload::random_description(&mut Rng::with_seed(seed as u64));
         finding(&workload::file(seed / 5), 40 * (seed % 5) + 1 + round % 3, &description)
     });
-    let commit = reviewdb::audit::sha256(&round.to_le_bytes());
+    let commit = hex::encode(Sha256::digest(round.to_le_bytes()));
     let path = format!("{review}/results?agent=linter&commit={}", &commit[..40]);
     server.time_post(&path, document(findings)).await
 }

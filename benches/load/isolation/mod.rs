@@ -44,8 +44,7 @@ type Figures = Vec<(String, String)>;
 /// `names` are those of the loads to run, or none for all.
 pub async fn measure(options: &Options, names: &[String], folder: &Path) -> Result<()> {
     ensure!(names.iter().all(|name| LOADS.contains(&name.as_str())), "the loads are {LOADS:?}");
-    let cluster_url = std::env::var("REVIEWDB_TEST_POSTGRES").ok();
-    let cluster_url = cluster_url.filter(|_| options.includes("postgres"));
+    let cluster_url = options.cluster_url();
     for name in LOADS {
         if !names.is_empty() && !names.iter().any(|wanted| wanted == name) {
             continue;
@@ -133,7 +132,7 @@ impl Neighbour {
 }
 
 async fn post_until(url: String, is_done: Arc<AtomicBool>) -> Result<Vec<Duration>> {
-    let http = reviewdb::cli::plain_http().no_proxy().build()?;
+    let http = crate::server::http_client()?;
     let body = json!({"findings": [finding("src/a.rs", 1, "The lock is never released")]});
     let mut times = Vec::new();
     while times.is_empty() || !is_done.load(Ordering::Relaxed) {
