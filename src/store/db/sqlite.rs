@@ -22,8 +22,6 @@ const MAX_READERS: u32 = 6;
 pub struct SqlitePools {
     /// SQLite has one writer at a time, so this is one connection.
     pub(super) writer: SqlitePool,
-    /// One connection that moves the write-ahead log into the file, beside the writer.
-    pub(super) background: SqlitePool,
     pub(super) readers: SqlitePool,
     pub(super) prompt_readers: SqlitePool,
     /// How the file was when it was opened, if it is being read without locks.
@@ -76,7 +74,7 @@ impl SqlitePools {
             // A larger cache is slower, as most commits scan all of it.
             .pragma("cache_size", "-16000")
             .pragma("temp_store", "memory")
-            .pragma("wal_autocheckpoint", sqlite_wal::PAGES_TO_CHECKPOINT_IN_COMMIT.to_string())
+            .pragma("wal_autocheckpoint", sqlite_wal::PAGES_IN_LOG.to_string())
             .pragma("journal_size_limit", "67108864");
         // On a full disk SQLite rolls back by itself, and sqlx would think the transaction still
         // open for ever. Such a connection is replaced.
@@ -84,7 +82,7 @@ impl SqlitePools {
             let is_clean = !connection.is_in_transaction();
             Box::pin(async move { Ok(is_clean) })
         });
-        let writer = writer.connect_with(writing.clone()).await.context(cannot_open(&options))?;
+        let writer = writer.connect_with(writing).await.context(cannot_open(&options))?;
         // sqlx does not lock SQLite while it migrates. So the loser of a race looks again, with the
         // write lock held. To take that at once would make every command wait for other writers.
         if MIGRATOR.run(&writer).await.is_err() {
@@ -94,7 +92,6 @@ impl SqlitePools {
         }
         Ok(Self {
             writer,
-            background: pool_options(1).connect_lazy_with(writing.create_if_missing(false)),
             readers: reader_pool(MAX_READERS, options.clone()),
             prompt_readers: reader_pool(MAX_PROMPT_READERS, options),
             unlocked_file: None,
@@ -118,7 +115,6 @@ impl SqlitePools {
         schema::check(&mut Connection::Sqlite(first), &MIGRATOR, &name).await?;
         Ok(Self {
             writer: readers.clone(),
-            background: readers.clone(),
             prompt_readers: readers.clone(),
             readers,
             unlocked_file: if has_log { None } else { Some(stamp) },
@@ -137,7 +133,6 @@ impl SqlitePools {
     pub(super) async fn close(&self) {
         self.readers.close().await;
         self.prompt_readers.close().await;
-        self.background.close().await;
         self.writer.close().await;
     }
 }

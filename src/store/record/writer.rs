@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use tokio::runtime::Builder;
-use tokio::sync::{Mutex, Notify, mpsc};
+use tokio::sync::{Mutex, mpsc};
 use tokio::task::JoinSet;
 
 use super::cache::{Cache, CachedReview};
@@ -20,7 +20,7 @@ use crate::audit::{Chain, ChainId};
 use crate::commands::Workings;
 use crate::error::Result;
 use crate::model::{Limits, Project, ProjectId, Review, ReviewKey};
-use crate::store::db::{Database, sqlite_wal};
+use crate::store::db::Database;
 use crate::store::{now, run_blocking, within};
 
 const MAX_WRITES_IN_BATCH: usize = 16;
@@ -47,8 +47,6 @@ struct Writer {
     cache: Arc<Cache>,
     review_ids: Arc<ReviewIds>,
     limits: Limits,
-    /// Told whenever writes have had to wait for each other.
-    is_busy: Arc<Notify>,
 }
 
 /// Starts the writers, which end when every sender is dropped.
@@ -63,8 +61,6 @@ pub fn start(
     // They get a runtime of their own, so that their statements never wait behind a request's work.
     let runtime =
         Builder::new_multi_thread().worker_threads(1).thread_name("writer").enable_all().build()?;
-    let is_busy = Arc::new(Notify::new());
-    runtime.spawn(sqlite_wal::checkpoint_while_busy(database.clone(), is_busy.clone()));
 
     let count = if matches!(database, Database::Postgres(_)) { POSTGRES_WRITERS } else { 1 };
     let mut writers = JoinSet::new();
@@ -74,7 +70,6 @@ pub fn start(
             cache: cache.clone(),
             review_ids: review_ids.clone(),
             limits,
-            is_busy: is_busy.clone(),
         };
         writers.spawn_on(writer.work(receiver.clone()), runtime.handle());
     }
@@ -88,9 +83,6 @@ impl Writer {
             let mut jobs = Vec::new();
             if queue.lock().await.recv_many(&mut jobs, MAX_WRITES_IN_BATCH).await == 0 {
                 return;
-            }
-            if jobs.len() > 1 {
-                self.is_busy.notify_one();
             }
             if AssertUnwindSafe(self.serve(jobs)).catch_unwind().await.is_err() {
                 tracing::error!("a batch of writes panicked, and was not acknowledged");
