@@ -175,3 +175,21 @@ impl Drop for Pooler {
         let _ = self.0.wait();
     }
 }
+
+#[test]
+#[ignore = "needs PostgreSQL, which scripts/test starts"]
+fn writes_to_postgres_scan_no_table_that_was_analysed_while_empty() {
+    let database = Database::postgres();
+    let server = database.serve();
+    database.execute("VACUUM ANALYZE");
+    for agent in ["a", "b", "c"] {
+        server.submit(&format!("agent={agent}"), review([injection(), leak()]));
+    }
+    drop(server);
+    let of_findings = |column: &str| {
+        database
+            .number(&format!("SELECT {column} FROM pg_stat_user_tables WHERE relname = 'findings'"))
+    };
+    wait_until("the statistics to arrive", || of_findings("n_tup_upd") == 4);
+    assert_eq!(of_findings("seq_tup_read"), 0);
+}

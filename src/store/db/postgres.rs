@@ -63,8 +63,9 @@ impl PostgresPools {
         if mode == OpenMode::ReadOnly {
             settings += "SET default_transaction_read_only = on;";
         }
+        // A plan that is made while a table is small must still be good once it has grown.
         let writer_settings = format!(
-            "{settings} SET plan_cache_mode = force_generic_plan;
+            "{settings} SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;
              SET idle_in_transaction_session_timeout = '10s'"
         );
         let reader_settings = format!("{settings} SET plan_cache_mode = auto");
