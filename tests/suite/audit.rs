@@ -1,5 +1,9 @@
 //! The hash chains, and what `verify` catches.
 
+use std::io::Read;
+
+use flate2::Compression;
+use flate2::read::DeflateEncoder;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -110,10 +114,17 @@ fn a_long_event_is_stored_deflated_and_served_whole(database: Database) {
     copy_of(&database).assert_intact();
 
     let other_rest = "(SELECT deflated_rest FROM events WHERE id = 3)";
-    for rest in [other_rest, "NULL", "substr(deflated_rest, 1, 100)"] {
+    let mut whole = Vec::new();
+    DeflateEncoder::new(hashed.as_bytes(), Compression::fast()).read_to_end(&mut whole).unwrap();
+    let whole = hex::encode(whole);
+    let whole =
+        if database.is_postgres() { format!("'\\x{whole}'") } else { format!("x'{whole}'") };
+    for rest in
+        [other_rest, "NULL", "substr(deflated_rest, 1, 100)", &format!("{whole}, body = ''")]
+    {
         let copy = copy_of(&database);
         copy.execute(&format!("UPDATE events SET deflated_rest = {rest} WHERE id = 2"));
-        copy.command("verify").expect(1, "");
+        copy.command("verify").expect(1, "event 2 does not match its hash");
     }
 }
 

@@ -47,12 +47,18 @@ pub fn split_hashed(mut hashed: String) -> [Value; 2] {
 
 /// Reads the columns `body, deflated_rest`.
 pub fn take_hashed(row: &mut RowReader) -> Result<String> {
-    let mut hashed: String = row.take()?;
-    if let Some(deflated) = row.take::<Option<Vec<u8>>>()? {
-        let rest = inflate(&deflated, MAX_HASHED_BYTES)?;
-        hashed.push_str(str::from_utf8(&rest).map_err(damaged)?);
+    join_hashed(row.take()?, row.take()?)
+}
+
+pub fn join_hashed(mut body: String, deflated_rest: Option<Vec<u8>>) -> Result<String> {
+    let Some(deflated) = deflated_rest else { return Ok(body) };
+    let rest = String::from_utf8(inflate(&deflated, MAX_HASHED_BYTES)?).map_err(damaged)?;
+    // With its type moved out of `body`, an event would be hidden from filters.
+    if !rest.starts_with(START_OF_REST) {
+        return Err(damaged("an event is split in the wrong place"));
     }
-    Ok(hashed)
+    body.push_str(&rest);
+    Ok(body)
 }
 
 pub fn parse(hashed: &str) -> Result<Body> {

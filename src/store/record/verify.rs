@@ -192,7 +192,8 @@ async fn verify_chain(
             id: row.take()?,
             prev_hash: row.take()?,
             hash: row.take()?,
-            body: event_rows::take_hashed(row)?,
+            // A text that cannot be put together is reported as not matching its hash.
+            body: event_rows::join_hashed(row.take()?, row.take()?).unwrap_or_default(),
             note: row.take()?,
         });
         Ok(())
