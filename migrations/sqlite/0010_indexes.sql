@@ -1,5 +1,4 @@
 -- Every index costs each write a page for each place in it that the write touches.
-DROP INDEX findings_by_time;
 DROP INDEX findings_by_project;
 DROP INDEX findings_by_severity;
 DROP INDEX findings_by_status;
@@ -18,7 +17,8 @@ DROP TABLE search_indexed;
 
 -- Finds the ids of findings by their terms, and does not keep the terms themselves.
 CREATE VIRTUAL TABLE search_index USING fts5 (terms, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
--- Merging 16 segments at a time, not 4, copies each entry half as often.
-INSERT INTO search_index (search_index, rank) VALUES ('automerge', 16), ('crisismerge', 64);
+-- Merging 16 segments at a time, not 4, copies each entry half as often. A search seeks to a page of the
+-- index and then steps through it, so those are small.
+INSERT INTO search_index (search_index, rank) VALUES ('automerge', 16), ('crisismerge', 64), ('pgsz', 1000);
 -- The terms that wait for the index, between spaces. They replace those that it has of the same finding.
 CREATE TABLE search_queue (id INTEGER PRIMARY KEY, terms TEXT NOT NULL) STRICT;

@@ -73,6 +73,7 @@ fn filters_sorting_and_text(database: Database) {
         ("severity=HIGH,critical", "high critical"),
         ("category=DOCS", "info"),
         ("agent=a", "medium critical"),
+        ("reason=false_positive", ""),
         ("file=src/", "medium high critical"),
         ("file=100%25_", "info"),
         ("file=%25", ""),
@@ -270,6 +271,7 @@ fn every_filter_lists_what_checking_each_finding_would(database: Database) {
         "q=common&status=dismissed",
         "agent=a&file=src/3.rs",
         "q=uneven&review=4",
+        "reason=false_positive",
     ];
     for sort in ["-opened_at", "severity", "-severity"] {
         let all = server.all(&format!("/findings?limit=500&sort={sort}"));

@@ -17,6 +17,7 @@ mod renames;
 mod rollups;
 mod row_updates;
 pub mod search;
+pub mod search_queries;
 pub mod statistics;
 mod watermark;
 
@@ -140,7 +141,8 @@ pub async fn delete_review(
     transaction.run_together(statements).await
 }
 
-/// Deletes a review's rows in the tables that are ordered by review, but for `search`.
+/// Deletes a review's rows in the tables that are ordered by review. Its search entries stay, as
+/// a rebuild replaces those.
 async fn delete_by_id(transaction: &mut Connection, chain: ChainId) -> Result<()> {
     let ids = digests::TABLE.ids(chain);
     let mut deletes = Vec::new();

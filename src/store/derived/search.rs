@@ -13,15 +13,15 @@ use crate::error::Result;
 use crate::lifecycle::CountedOccurrences;
 use crate::model::{Entry, Finding, FindingId, Occurrence, OccurrenceId, Position, Review};
 use crate::store::db::{ColumnType, Connection, Sql, Storable, Value, insert_statements, sql};
-use crate::store::record::tables::{IDS_PER_REVIEW, Record};
-use crate::text::search::{SearchWord, each_term};
+use crate::store::record::tables::Record;
+use crate::text::search::each_term;
 
 /// A write empties SQLite's queue into the index once it holds more entries than this.
 const MAX_QUEUED: usize = 2_000;
 /// To leave out the repeats among fewer terms costs more than it saves.
 const MAX_BYTES_WITH_REPEATS: usize = 1_024;
-/// The index is asked once for the findings of up to this many consecutive reviews.
-const REVIEWS_IN_SPAN: i64 = 32;
+/// No text gives a term with this, and SQLite takes it for a letter.
+const MARK_OF_NAME: char = '§';
 /// How far back a repeat is looked for. One that is missed costs only time.
 const MAX_REPORTS_COMPARED: usize = 16;
 const MAX_TEXTS_COMPARED: usize = 32;
@@ -84,7 +84,12 @@ impl SearchUpdates {
         }
         if connection.is_postgres() {
             let ids = self.0.keys().map(Storable::to_value).collect();
-            let terms = self.0.into_values().map(|terms| Value::Text(Some(terms))).collect();
+            // The terms of names come last, and PostgreSQL has no need of them.
+            let words_of = |mut terms: String| {
+                terms.truncate(terms.find(MARK_OF_NAME).unwrap_or(terms.len()));
+                Value::Text(Some(terms))
+            };
+            let terms = self.0.into_values().map(words_of).collect();
             let upsert = sql("
                 INSERT INTO search
                 SELECT id, string_to_array(trim(terms), ' ') FROM unnest(?, ?) AS entry (id, terms)
@@ -162,17 +167,16 @@ fn without_repeats(terms: &str) -> String {
 
 /// The term of every finding that this agent has reported.
 pub fn agent_term(agent: &str) -> String {
-    term_of_name("0a", agent)
+    term_of_name('a', agent)
 }
 
 /// The term of every finding in this category.
 pub fn category_term(category: &str) -> String {
-    term_of_name("0c", category)
+    term_of_name('c', category)
 }
 
-/// No text gives such a term, as a text's digits and letters are split apart.
-fn term_of_name(prefix: &str, name: &str) -> String {
-    [prefix, &sha256(name.as_bytes())[..16]].concat()
+fn term_of_name(kind: char, name: &str) -> String {
+    format!("{MARK_OF_NAME}{kind}{}", &sha256(name.as_bytes())[..16])
 }
 
 /// Moves SQLite's queue into its index, if it holds more than so many entries.
@@ -219,77 +223,9 @@ pub async fn purge(transaction: &mut Connection) -> Result<()> {
         return Ok(());
     }
     transaction.run(index_queue(0)).await?;
-    transaction.run(sql("INSERT INTO search_index (search_index) VALUES ('optimize')")).await
-}
-
-/// For PostgreSQL: selects the `id` of the findings that have every word.
-pub fn postgres_matches(words: &[SearchWord]) -> Sql {
-    let has = |terms: &[String]| sql("terms @> string_to_array(?, ' ')").bind(&terms.join(" "));
-    sql("SELECT id FROM search WHERE TRUE").append(has_each_word(words, has))
-}
-
-/// The same for SQLite.
-pub fn sqlite_matches(words: &[SearchWord]) -> Sql {
-    with_queue(index_matches(words), words)
-}
-
-/// For SQLite: selects about one row for each match, and is quick to count.
-pub fn index_matches(words: &[SearchWord]) -> Sql {
-    sql("SELECT s.rowid AS id FROM search_index s WHERE search_index MATCH ?").bind(&query(words))
-}
-
-/// For SQLite: keeps the rows of a query whose `id` is that of a finding with every word. The index
-/// is read only around those ids, so the cost does not grow with the number of all matches.
-pub fn rows_with_terms(rows: Sql, words: &[SearchWord]) -> Sql {
-    let ids_in_span = REVIEWS_IN_SPAN * IDS_PER_REVIEW;
-    let in_spans = sql(format!(
-        "SELECT s.rowid FROM (
-             SELECT MIN(id) AS first, MAX(id) AS last FROM given GROUP BY id / {ids_in_span}
-         ) CROSS JOIN search_index s
-         WHERE search_index MATCH ? AND s.rowid BETWEEN first AND last"
-    ));
-    sql("WITH given AS MATERIALIZED (")
-        .append(rows)
-        .push(") SELECT * FROM given f WHERE id IN (")
-        .append(with_queue(in_spans.bind(&query(words)), words))
-        .push(")")
-}
-
-/// Corrects what the index `s` gives by the entries that wait for it.
-fn with_queue(from_index: Sql, words: &[SearchWord]) -> Sql {
-    from_index
-        .push(" AND NOT EXISTS (SELECT 1 FROM search_queue q WHERE q.id = s.rowid)")
-        .push(" UNION ALL SELECT id FROM search_queue WHERE TRUE")
-        .append(has_each_word(words, has_in_text))
-}
-
-/// The words in the syntax of FTS5.
-fn query(words: &[SearchWord]) -> String {
-    let mut groups = Vec::new();
-    for SearchWord(spellings) in words {
-        let quoted = spellings.iter().map(|terms| format!("\"{}\"", terms.join("\" AND \"")));
-        groups.push(format!("({})", quoted.collect::<Vec<_>>().join(" OR ")));
+    // The first call may only finish a merge that was begun before the entries were marked.
+    for _ in 0..2 {
+        transaction.run(sql("INSERT INTO search_index (search_index) VALUES ('optimize')")).await?;
     }
-    groups.join(" AND ")
-}
-
-/// `has` gives the condition that a row has all the terms of one spelling.
-fn has_each_word(words: &[SearchWord], has: impl Fn(&[String]) -> Sql) -> Sql {
-    let mut conditions = Sql::default();
-    for SearchWord(spellings) in words {
-        for (index, terms) in spellings.iter().enumerate() {
-            conditions =
-                conditions.push(if index == 0 { " AND (" } else { " OR " }).append(has(terms));
-        }
-        conditions = conditions.push(")");
-    }
-    conditions
-}
-
-fn has_in_text(terms: &[String]) -> Sql {
-    let mut condition = sql("TRUE");
-    for term in terms {
-        condition = condition.push(" AND instr(terms, ?) > 0").bind(&format!(" {term} "));
-    }
-    condition
+    Ok(())
 }

@@ -4,15 +4,16 @@ use super::{Extent, FindingFilter};
 use crate::error::Result;
 use crate::model::{Dismissal, ReviewId, Severity, Status, Word};
 use crate::store::db::{Connection, RowReader, Sql, sql};
-use crate::store::derived::search;
+use crate::store::derived::{search, search_queries};
 use crate::store::record::projects::ResolvedScope;
 use crate::store::record::tables::IDS_PER_REVIEW;
 use crate::text::search::SearchWord;
 
 /// A filter whose names have been looked up.
 #[derive(Clone)]
-pub struct Conditions<'f> {
-    pub filter: &'f FindingFilter,
+pub struct Conditions {
+    /// With the conditions that the others imply, by which an index can narrow it.
+    pub filter: FindingFilter,
     pub project: ResolvedScope,
     /// The reviews with the filter's name, of which several projects may each have one.
     pub reviews: Vec<ReviewId>,
@@ -21,12 +22,9 @@ pub struct Conditions<'f> {
     pub terms: Vec<SearchWord>,
 }
 
-impl<'f> Conditions<'f> {
+impl Conditions {
     /// `None` where nothing can match.
-    pub async fn of(
-        connection: &mut Connection,
-        filter: &'f FindingFilter,
-    ) -> Result<Option<Self>> {
+    pub async fn of(connection: &mut Connection, filter: &FindingFilter) -> Result<Option<Self>> {
         let project = filter.project.resolve(connection).await?;
         if project == ResolvedScope::Nothing || filter.terms.as_ref().is_some_and(Vec::is_empty) {
             return Ok(None);
@@ -43,6 +41,12 @@ impl<'f> Conditions<'f> {
             }
         }
         let terms = if connection.is_postgres() { Vec::new() } else { terms_of(filter) };
+        let mut filter = filter.clone();
+        if filter.reason.is_some() && filter.statuses.is_empty() {
+            filter.statuses.push(Status::Dismissed);
+        }
+        // A review starts no later than its first finding.
+        filter.since = filter.since.max(filter.review_started_since);
         Ok(Some(Self { filter, project, reviews, terms }))
     }
 
@@ -72,17 +76,21 @@ impl<'f> Conditions<'f> {
             .and_in("f.severity", &self.filter.severities)
     }
 
-    /// SQLite merges the runs of an index only if each value of its first columns is named.
-    pub fn every_project(&self) -> Sql {
-        match self.project {
-            ResolvedScope::All => sql(" AND f.project_id IN (SELECT id FROM projects)"),
-            _ => Sql::default(),
-        }
+    /// Whether any condition is on more than the index `findings_by_state` holds.
+    pub fn needs_rows(&self) -> bool {
+        let filter = &self.filter;
+        !filter.file_prefixes.is_empty()
+            || filter.review_state.is_some()
+            || filter.reason.is_some()
+            || filter.id_suffix.is_some()
     }
 
-    /// Like [`Self::every_project`], for the statuses and severities too.
+    /// SQLite merges the runs of an index only if each value of its first columns is named.
     pub fn every_state(&self) -> Sql {
-        let mut condition = self.every_project();
+        let mut condition = Sql::default();
+        if self.project == ResolvedScope::All {
+            condition = condition.push(" AND f.project_id IN (SELECT id FROM projects)");
+        }
         if self.filter.statuses.is_empty() {
             condition = condition.and_in("f.status", Status::ALL);
         }
@@ -94,14 +102,14 @@ impl<'f> Conditions<'f> {
 
     /// The clause with [`Self::every_state`], for only some of the filter's severities.
     pub fn of_severities(&self, connection: &Connection, keep: impl Fn(&Severity) -> bool) -> Sql {
-        let mut filter = self.filter.clone();
-        if filter.severities.is_empty() {
-            filter.severities = Severity::ALL.to_vec();
+        let mut narrowed = self.clone();
+        let severities = &mut narrowed.filter.severities;
+        if severities.is_empty() {
+            severities.extend(Severity::ALL);
         }
-        filter.severities.retain(keep);
-        let narrowed = Conditions { filter: &filter, ..self.clone() };
-        let clause = narrowed.all(connection).append(narrowed.every_state());
-        if filter.severities.is_empty() { clause.push(" AND FALSE") } else { clause }
+        severities.retain(keep);
+        let rest = if severities.is_empty() { " AND FALSE" } else { "" };
+        narrowed.all(connection).append(narrowed.every_state()).push(rest)
     }
 
     pub fn all(&self, connection: &Connection) -> Sql {
@@ -109,7 +117,7 @@ impl<'f> Conditions<'f> {
     }
 
     pub fn all_but_file(&self, connection: &Connection) -> Sql {
-        let filter = self.filter;
+        let filter = &self.filter;
         let in_state = "EXISTS (SELECT 1 FROM reviews r WHERE r.id = f.review_id AND r.state = ?)";
         let started_since =
             "EXISTS (SELECT 1 FROM reviews r WHERE r.id = f.review_id AND r.started_at >= ?)";
@@ -164,7 +172,7 @@ impl<'f> Conditions<'f> {
 
     /// What `terms` stand for on SQLite.
     fn conditions_for_postgres(&self) -> Sql {
-        let filter = self.filter;
+        let filter = &self.filter;
         // Agents are kept as a JSON list. With its `[` turned into a comma, each name follows a
         // comma and a quote, which cannot happen inside a name, where a quote is escaped.
         let agent = filter.agent.as_deref().map(|it| format!(",{}", serde_json::Value::from(it)));
@@ -172,7 +180,7 @@ impl<'f> Conditions<'f> {
             .and("f.category = ?", filter.category.as_ref())
             .and("strpos(',' || substr(f.agents, 2), ?) > 0", agent.as_ref());
         let Some(words) = &filter.terms else { return conditions };
-        conditions.push(" AND f.id IN (").append(search::postgres_matches(words)).push(")")
+        conditions.push(" AND f.id IN (").append(search_queries::postgres_matches(words)).push(")")
     }
 }
 

@@ -10,14 +10,16 @@ use super::plan::{QueryPlan, has_fewer_than};
 use crate::error::{Error, Result};
 use crate::model::Severity;
 use crate::store::db::{Connection, Sql, Value, sql};
-use crate::store::derived::search;
+use crate::store::derived::search_queries::{Spans, index_matches, sqlite_matches};
 
 /// A search with fewer matches than this reads them all.
 const FEW_MATCHES: usize = 1_000;
-/// By how many findings a search's first walk is longer than its page.
-const FIRST_WALK_MARGIN: usize = 550;
-/// To read a match costs about as much as to walk past this many findings.
-const COST_OF_MATCH: usize = 3;
+/// To read a match of a search costs about as much as to walk past this many findings.
+const WALKED_PER_MATCH: usize = 2;
+/// To ask the index about a span costs about as much as to read this many matches.
+const MATCHES_PER_SPAN: usize = 150;
+/// A count first tries so many matches for each key that it wants.
+const MATCHES_PER_COUNTED: usize = 3;
 
 /// Where a finding sorts, in the values of its columns.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,7 +46,7 @@ impl From<SortKey> for [i64; 3] {
 /// Asks for so many sort keys, from after a key on.
 #[derive(Clone, Copy)]
 pub struct KeyQuery<'a> {
-    pub conditions: &'a Conditions<'a>,
+    pub conditions: &'a Conditions,
     pub sort: FindingSort,
     pub after: Option<SortKey>,
     pub limit: usize,
@@ -73,22 +75,43 @@ impl KeyQuery<'_> {
         plan: &QueryPlan,
     ) -> Result<Vec<SortKey>> {
         let terms = &self.conditions.terms;
-        let mut walk = Self { limit: self.limit + FIRST_WALK_MARGIN, ..*self };
-        loop {
-            let few = FEW_MATCHES.max(walk.limit / COST_OF_MATCH);
-            if has_fewer_than(few, connection, search::index_matches(terms)).await? {
-                return self.fetch(connection, self.among_matches(connection)).await;
-            }
-            let met = search::rows_with_terms(walk.select(connection, plan), terms);
-            let keys = self.fetch(connection, met.append(self.order_and_limit())).await?;
-            let any_of_walk = Self { takes_any: true, ..walk }.select(connection, plan);
-            if keys.len() == self.limit
-                || has_fewer_than(walk.limit, connection, any_of_walk).await?
-            {
+        if self.takes_any {
+            let limit = self.limit * MATCHES_PER_COUNTED;
+            let some = sqlite_matches(terms).push(" LIMIT ?").bind(&limit);
+            let keys = self.fetch(connection, self.among(connection, some)).await?;
+            if keys.len() == self.limit {
                 return Ok(keys);
             }
-            walk.limit *= 1 + self.limit / keys.len().max(1);
         }
+        let mut keys = Vec::new();
+        let mut walk = Self { limit: 2 * self.limit, takes_any: false, ..*self };
+        let mut walked_in_all = 0;
+        loop {
+            let cost_of_walk = FEW_MATCHES.max(walk.limit / WALKED_PER_MATCH);
+            if has_fewer_than(cost_of_walk, connection, index_matches(terms)).await? {
+                break;
+            }
+            let walked = walk.fetch(connection, walk.select(connection, plan)).await?;
+            let spans = Spans::around(walked.iter().map(|key| key.id));
+            let cost_of_spans = spans.count() * MATCHES_PER_SPAN;
+            if cost_of_spans > cost_of_walk
+                && has_fewer_than(cost_of_spans, connection, index_matches(terms)).await?
+            {
+                break;
+            }
+            let matches = spans.matches(connection, terms).await?;
+            keys.extend(walked.iter().filter(|key| matches.contains(&key.id)));
+            if keys.len() >= self.limit || walked.len() < walk.limit {
+                keys.truncate(self.limit);
+                return Ok(keys);
+            }
+            // The next stretch should fill the page if the terms stay as common, with some to spare.
+            walked_in_all += walked.len();
+            let lacking = self.limit - keys.len();
+            walk.limit = (walked_in_all * (lacking + self.limit / 4 + 1)).div_ceil(keys.len() + 1);
+            walk.after = walked.last().copied();
+        }
+        self.fetch(connection, self.among(connection, sqlite_matches(terms))).await
     }
 
     /// The keys come as one text, as each row costs the drivers more than the query does.
@@ -111,9 +134,8 @@ impl KeyQuery<'_> {
         match plan {
             QueryPlan::LeftToPostgres => self.walk(sql("findings f"), all()),
             QueryPlan::ByReview => self.walk(sql("findings f NOT INDEXED"), all()),
-            QueryPlan::ByProject => {
-                self.walk(along("findings_by_project"), all().append(conditions.every_project()))
-            }
+            QueryPlan::ByTime => self.walk(along("findings_by_time"), all()),
+            QueryPlan::ByProject => self.walk(along("findings_by_project"), all()),
             QueryPlan::ByState => self.merge_states(connection),
             QueryPlan::ByPrefix => self.walk(along("findings_by_file"), all()),
             QueryPlan::Files(files) if connection.is_postgres() => {
@@ -136,8 +158,9 @@ impl KeyQuery<'_> {
     fn merge_states(&self, connection: &Connection) -> Sql {
         let index = || sql("findings f INDEXED BY findings_by_state");
         let all = self.conditions.all(connection);
-        let Some(after) = self.after.filter(|_| self.sort.is_by_severity()) else {
-            return self.walk(index(), all.append(self.conditions.every_state()));
+        let after = match self.after {
+            Some(after) if self.sort.is_by_severity() => after,
+            _ => return self.walk(index(), all.append(self.conditions.every_state())),
         };
         // SQLite seeks to a cursor only within one severity, so that one is asked for by itself.
         let with_severities = |wanted: Ordering| {
@@ -157,9 +180,10 @@ impl KeyQuery<'_> {
             .append(self.order_and_limit())
     }
 
-    fn among_matches(&self, connection: &Connection) -> Sql {
+    /// `matches` selects the `id` of findings.
+    fn among(&self, connection: &Connection, matches: Sql) -> Sql {
         let source = sql("(")
-            .append(search::sqlite_matches(&self.conditions.terms))
+            .append(matches)
             .push(") AS matches CROSS JOIN findings f NOT INDEXED ON f.id = matches.id");
         self.walk(source, self.conditions.all(connection))
     }

@@ -23,7 +23,7 @@ use crate::model::{
 };
 use crate::store::Store;
 use crate::store::db::{ColumnType, Connection, RowReader, is_among, sql};
-use crate::store::derived::search;
+use crate::store::derived::search_queries::Spans;
 use crate::text::search::SearchWord;
 
 words! {
@@ -171,20 +171,21 @@ pub(in crate::store) async fn latest_ids(
 /// The keys that findings had at a cursor's first page, for those whose key has changed since.
 async fn moved_since(
     connection: &mut Connection,
-    conditions: &Conditions<'_>,
+    conditions: &Conditions,
     cursor: FindingCursor,
 ) -> Result<Vec<SortKey>> {
-    let mut select = sql("
-        SELECT m.severity, m.opened_at, f.id AS id, m.event_id AS event_id
-        FROM former_places m CROSS JOIN findings f")
-    .append(conditions.all(connection))
-    .push(" AND f.id = m.finding_id AND m.event_id > ?")
-    .bind(&cursor.event);
-    if !conditions.terms.is_empty() {
-        select = search::rows_with_terms(select, &conditions.terms);
-    }
+    let select =
+        sql("SELECT m.severity, m.opened_at, f.id FROM former_places m CROSS JOIN findings f")
+            .append(conditions.all(connection))
+            .push(" AND f.id = m.finding_id AND m.event_id > ? ORDER BY m.event_id")
+            .bind(&cursor.event);
     let read = |row: &mut RowReader| Ok(SortKey::from([row.take()?, row.take()?, row.take()?]));
-    let mut keys = connection.all(select.push(" ORDER BY event_id").plan_each_time(), read).await?;
+    let mut keys = connection.all(select.plan_each_time(), read).await?;
+    if !keys.is_empty() && !conditions.terms.is_empty() {
+        let spans = Spans::around(keys.iter().map(|key| key.id));
+        let matches = spans.matches(connection, &conditions.terms).await?;
+        keys.retain(|key| matches.contains(&key.id));
+    }
     if !cursor.sort.is_by_severity() {
         for key in &mut keys {
             key.severity = 0;

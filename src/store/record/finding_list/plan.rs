@@ -6,7 +6,9 @@
 use super::FindingSort;
 use super::conditions::Conditions;
 use crate::error::Result;
+use crate::model::Status;
 use crate::store::db::{Connection, RowReader, Sql, sql};
+use crate::store::record::projects::ResolvedScope;
 
 /// An index with fewer matches than this is read whole and sorted. With more, it is quicker to
 /// walk an index that is in the list's order.
@@ -18,6 +20,7 @@ pub enum QueryPlan {
     LeftToPostgres,
     /// Read the rows of the reviews that are named.
     ByReview,
+    ByTime,
     ByProject,
     /// Merge the first findings of each status and severity.
     ByState,
@@ -30,7 +33,7 @@ pub enum QueryPlan {
 impl QueryPlan {
     pub async fn choose(
         connection: &mut Connection,
-        conditions: &Conditions<'_>,
+        conditions: &Conditions,
         sort: FindingSort,
     ) -> Result<Self> {
         if !connection.is_postgres() {
@@ -48,22 +51,25 @@ impl QueryPlan {
 
 async fn choose_for_sqlite(
     connection: &mut Connection,
-    conditions: &Conditions<'_>,
+    conditions: &Conditions,
     sort: FindingSort,
 ) -> Result<QueryPlan> {
-    let filter = conditions.filter;
+    let filter = &conditions.filter;
     if !conditions.reviews.is_empty() {
         return Ok(QueryPlan::ByReview);
     }
     let names_a_state = !filter.statuses.is_empty() || !filter.severities.is_empty();
-    if !filter.file_prefixes.is_empty() {
+    if names_a_state {
+        // A merge reads a run to its end if no row of it passes, so it suits few other conditions.
         let in_state =
             sql("SELECT 1 FROM findings f INDEXED BY findings_by_state WHERE listed = 1")
                 .append(conditions.state_condition())
                 .append(conditions.every_state());
-        if names_a_state && has_fewer_than(FEW_MATCHES, connection, in_state).await? {
+        if !conditions.needs_rows() || has_fewer_than(FEW_MATCHES, connection, in_state).await? {
             return Ok(QueryPlan::ByState);
         }
+    }
+    if !filter.file_prefixes.is_empty() {
         if let Some(files) = few_files(connection, conditions, sort).await? {
             return Ok(QueryPlan::Files(files));
         }
@@ -73,11 +79,13 @@ async fn choose_for_sqlite(
             return Ok(QueryPlan::ByPrefix);
         }
     }
-    Ok(if names_a_state || sort.is_by_severity() {
-        QueryPlan::ByState
+    if sort.is_by_severity() || filter.statuses == [Status::Dismissed] {
+        Ok(QueryPlan::ByState)
+    } else if conditions.project == ResolvedScope::All {
+        Ok(QueryPlan::ByTime)
     } else {
-        QueryPlan::ByProject
-    })
+        Ok(QueryPlan::ByProject)
+    }
 }
 
 pub async fn has_fewer_than(
@@ -92,7 +100,7 @@ pub async fn has_fewer_than(
 /// The files with the filter's prefix, where they are few and their index is in the list's order.
 async fn few_files(
     connection: &mut Connection,
-    conditions: &Conditions<'_>,
+    conditions: &Conditions,
     sort: FindingSort,
 ) -> Result<Option<Vec<String>>> {
     let Some((first, beyond)) = conditions.file_bounds() else { return Ok(None) };
