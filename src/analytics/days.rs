@@ -1,7 +1,5 @@
 //! Totals by the day of one time zone, which make up any calendar in that zone.
 
-use std::collections::BTreeMap;
-
 use chrono::Datelike;
 use chrono_tz::Tz;
 
@@ -34,11 +32,12 @@ impl Grain {
     }
 }
 
-/// One of these holds only moments of one grain and zone.
+/// In the order of their slots. One of these holds only moments of one grain and zone.
 #[derive(Default)]
-pub struct Days<T>(BTreeMap<i64, Day<T>>);
+pub struct Days<T>(Vec<Day<T>>);
 
 struct Day<T> {
+    slot: i64,
     first_micros: i64,
     last_micros: i64,
     totals: T,
@@ -50,8 +49,11 @@ impl<T: Default> Days<T> {
     }
 
     fn spanning(&mut self, slot: i64, first_micros: i64, last_micros: i64) -> &mut T {
-        let empty = || Day { first_micros, last_micros, totals: T::default() };
-        let day = self.0.entry(slot).or_insert_with(empty);
+        let index = self.0.partition_point(|day| day.slot < slot);
+        if self.0.get(index).is_none_or(|day| day.slot != slot) {
+            self.0.insert(index, Day { slot, first_micros, last_micros, totals: T::default() });
+        }
+        let day = &mut self.0[index];
         day.first_micros = day.first_micros.min(first_micros);
         day.last_micros = day.last_micros.max(last_micros);
         &mut day.totals
@@ -59,19 +61,20 @@ impl<T: Default> Days<T> {
 
     /// Each day's totals, with its place in a calendar that does not cut it.
     pub fn located(&self, calendar: &Calendar) -> impl Iterator<Item = (RangePosition, &T)> {
-        self.0.values().map(|day| (calendar.locate(day.first_micros), &day.totals))
+        self.0.iter().map(|day| (calendar.locate(day.first_micros), &day.totals))
     }
 }
 
 impl<T: Summary> Summary for Days<T> {
     fn absorb(&mut self, other: &Self) {
-        for (&slot, day) in &other.0 {
-            self.spanning(slot, day.first_micros, day.last_micros).absorb(&day.totals);
+        for day in &other.0 {
+            self.spanning(day.slot, day.first_micros, day.last_micros).absorb(&day.totals);
         }
     }
 
     fn compact(&mut self) {
-        for day in self.0.values_mut() {
+        self.0.shrink_to_fit();
+        for day in &mut self.0 {
             day.totals.compact();
         }
     }
@@ -79,11 +82,10 @@ impl<T: Summary> Summary for Days<T> {
     fn is_cut_by(&self, calendar: &Calendar) -> bool {
         let is_cut =
             |day: &Day<T>| calendar.locate(day.first_micros) != calendar.locate(day.last_micros);
-        self.0.values().any(is_cut)
+        self.0.iter().any(is_cut)
     }
 
-    /// The nodes of the map are about half full.
     fn bytes(&self) -> usize {
-        self.0.values().map(|day| 2 * size_of::<Day<T>>() + day.totals.bytes()).sum()
+        self.0.iter().map(|day| size_of::<Day<T>>() + day.totals.bytes()).sum()
     }
 }

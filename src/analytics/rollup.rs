@@ -177,7 +177,8 @@ impl<S: Summary> Node<S> {
         }
     }
 
-    pub fn set_summary(&mut self, mut summary: S) {
+    /// Gives roughly the memory that the node then takes.
+    pub fn set_summary(&mut self, mut summary: S) -> usize {
         summary.compact();
         let below = match &self.content {
             Content::Leaf(members) => size_of_val(members.as_slice()),
@@ -185,6 +186,7 @@ impl<S: Summary> Node<S> {
         };
         self.bytes = below + summary.bytes();
         self.summary = Some(summary);
+        self.bytes
     }
 
     fn is_empty(&self) -> bool {

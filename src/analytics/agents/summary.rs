@@ -183,6 +183,7 @@ impl Summary for ScorecardTotals {
 
     fn compact(&mut self) {
         self.durations_ms.compact();
+        self.days.compact();
     }
 
     fn is_cut_by(&self, calendar: &Calendar) -> bool {

@@ -25,6 +25,10 @@ pub struct Entry<Key, Value> {
 }
 
 impl<Key, Value> Entry<Key, Value> {
+    pub fn add_bytes(&self, bytes: usize) {
+        self.bytes.fetch_add(bytes, Ordering::Relaxed);
+    }
+
     pub fn set_bytes(&self, bytes: usize) {
         self.bytes.store(bytes, Ordering::Relaxed);
     }

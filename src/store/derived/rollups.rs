@@ -60,7 +60,7 @@ impl Store {
         let mut current =
             CurrentRollup { statistic, snapshot: self.database.snapshot().await?, kept };
         current.note_changes(window).await?;
-        current.sum_up().await?;
+        current.sum_up(|bytes| entry.add_bytes(bytes)).await?;
         entry.set_bytes(current.kept.rollup.bytes());
         Ok(current)
     }
@@ -113,7 +113,8 @@ impl<T: Statistic> CurrentRollup<T> {
         Ok(())
     }
 
-    async fn sum_up(&mut self) -> Result<()> {
+    /// `count_bytes` hears of each leaf, as those stay even if this is cut short.
+    async fn sum_up(&mut self, count_bytes: impl Fn(usize)) -> Result<()> {
         let mut leaves = self.kept.rollup.unsummed_leaves();
         let is_heavy = leaves.len() > LEAVES_AT_ONCE;
         for leaves in leaves.chunks_mut(LEAVES_AT_ONCE) {
@@ -129,7 +130,7 @@ impl<T: Statistic> CurrentRollup<T> {
             };
             each_review(&mut self.snapshot, T::DIGEST, &reviews, add).await?;
             for (leaf, summary) in leaves.iter_mut().zip(summaries) {
-                leaf.set_summary(summary);
+                count_bytes(leaf.set_summary(summary));
             }
         }
         run_blocking(is_heavy, || self.kept.rollup.sum_branches());

@@ -7,8 +7,8 @@ use crate::model::{EventId, ReviewId};
 use crate::store::db::{Connection, RowReader, sql};
 use crate::store::record::projects::{ProjectScope, ResolvedScope};
 
-/// After more events than this, it is quicker to start afresh than to read them.
-const MAX_EVENTS_READ: i64 = 20_000;
+/// After so many events, it is quicker to start afresh than to read them.
+const MAX_EVENTS_READ: usize = 20_000;
 
 /// Where a database stood, in one snapshot.
 #[derive(Clone, Copy)]
@@ -16,8 +16,7 @@ pub struct Watermark {
     pub scope: ResolvedScope,
     last_event: EventId,
     rebuilds: i64,
-    /// A deletion takes its review's events with it.
-    last_tombstone: Option<i64>,
+    last_tombstone: i64,
 }
 
 pub enum Changed {
@@ -28,8 +27,9 @@ pub enum Changed {
 impl Watermark {
     pub async fn read(snapshot: &mut Connection, scope: &ProjectScope) -> Result<Self> {
         let scope = scope.resolve(snapshot).await?;
-        let select =
-            sql("SELECT last_event, rebuilds, (SELECT MAX(id) FROM tombstones) FROM event_counter");
+        let select = sql(
+            "SELECT last_event, rebuilds, (SELECT COALESCE(MAX(id), -1) FROM tombstones) FROM event_counter",
+        );
         let read = |row: &mut RowReader| {
             Ok(Self {
                 scope,
@@ -53,24 +53,36 @@ impl Watermark {
         if then.last_event == self.last_event {
             return Ok(Changed::Reviews(FxHashSet::default()));
         }
-        // Adding 0 keeps the planner from reading a whole index, for the sake of its order.
         let select =
-            sql("SELECT DISTINCT review_id + 0 FROM events WHERE id > ? AND project_id <> 0")
+            sql("SELECT review_id, COUNT(*) FROM (SELECT review_id FROM events WHERE id > ?")
                 .bind(&then.last_event)
-                .append(self.scope.condition("project_id"));
-        let reviews = snapshot.all(select.plan_each_time(), RowReader::take).await?;
+                .append(self.scope.condition("project_id"))
+                .push(&format!(
+                    " AND project_id <> 0 LIMIT {MAX_EVENTS_READ}) AS later GROUP BY review_id"
+                ));
+        let read = |row: &mut RowReader| Ok((row.take()?, row.take()?));
+        let counts: Vec<(ReviewId, usize)> = snapshot.all(select.plan_each_time(), read).await?;
+        let events: usize = counts.iter().map(|(_, events)| events).sum();
+        let mut reviews: FxHashSet<_> = counts.into_iter().map(|(review, _)| review).collect();
+        // A deletion takes its review's events with it.
+        if then.last_tombstone != self.last_tombstone {
+            let select =
+                sql("SELECT review_id FROM tombstones WHERE id > ?").bind(&then.last_tombstone);
+            let select = select.append(self.scope.condition("project_id"));
+            reviews.extend(snapshot.all(select, RowReader::take::<ReviewId>).await?);
+        }
         // An event of a project itself may have renamed it.
-        if reviews.contains(&ReviewId::NONE) {
+        if events == MAX_EVENTS_READ || reviews.contains(&ReviewId::NONE) {
             return Ok(Changed::Anything);
         }
-        Ok(Changed::Reviews(reviews.into_iter().collect()))
+        Ok(Changed::Reviews(reviews))
     }
 
-    /// Whether a few events are all that has happened since then.
+    /// Whether the log tells all that has happened since then. A database that was restored from a
+    /// backup has gone back.
     fn follows(&self, then: &Self) -> bool {
         self.scope == then.scope
             && self.rebuilds == then.rebuilds
-            && self.last_tombstone == then.last_tombstone
-            && (0..=MAX_EVENTS_READ).contains(&(self.last_event.0 - then.last_event.0))
+            && self.last_event >= then.last_event
     }
 }
