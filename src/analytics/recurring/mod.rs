@@ -12,10 +12,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use self::phrases::Phrase;
+use self::phrases::{Phrase, Phrases};
 use crate::model::{Dismissal, PastFinding, ReviewId, Severity, Status};
 
 const MAX_EXAMPLES: usize = 5;
+const TALLY_SLOTS: usize = 1 << 18;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Recurring {
@@ -64,7 +65,7 @@ pub struct TitledFinding {
     review: ReviewId,
     example: RecurringExample,
     is_false_positive: bool,
-    phrases: Vec<Phrase>,
+    phrases: Phrases,
     category_key: Option<u64>,
 }
 
@@ -82,7 +83,7 @@ impl TitledFinding {
 
     /// Roughly the memory that it takes.
     pub fn bytes(&self) -> usize {
-        2 * size_of::<Self>() + self.example.title.len() + size_of_val(self.phrases.as_slice())
+        2 * size_of::<Self>() + self.example.title.len() + size_of_val(self.phrases.all.as_slice())
     }
 }
 
@@ -100,21 +101,17 @@ impl Recurring {
     /// `findings` come latest first.
     pub fn of(findings: &[&TitledFinding], limit: usize) -> Self {
         let uses = uses_by_phrase(findings);
-        let mut groups = Vec::new();
-        for group in uses.chunk_by(|a, b| a.key == b.key) {
-            let reviews = count_reviews(group);
-            if reviews >= 2 {
-                groups.push((group[0].phrase.is_one_word, Reverse((reviews, group.len())), group));
-            }
-        }
+        let mut groups: Vec<_> = uses.chunk_by(|a, b| a.key == b.key).collect();
+        groups.retain(|group| count_reviews(group) >= 2);
         // Two words say more than one, and so take their findings first.
-        groups.sort_unstable_by(|a, b| {
-            (a.0, a.1).cmp(&(b.0, b.1)).then_with(|| a.2[0].phrase.stems.cmp(&b.2[0].phrase.stems))
+        groups.sort_by_cached_key(|group| {
+            let Phrase { is_one_word, stems, .. } = group[0].phrase;
+            (*is_one_word, Reverse((count_reviews(group), group.len())), stems.as_str())
         });
 
         let mut is_taken = vec![false; findings.len()];
         let mut problems = Vec::new();
-        for (_, _, group) in groups {
+        for group in groups {
             let members: Vec<_> = group.iter().filter(|it| !is_taken[it.index]).copied().collect();
             let reviews = count_reviews(&members);
             if reviews < 2 {
@@ -136,11 +133,18 @@ impl Recurring {
 /// a category.
 fn uses_by_phrase<'a>(findings: &[&'a TitledFinding]) -> Vec<Use<'a>> {
     let categories: FxHashSet<u64> = findings.iter().filter_map(|it| it.category_key).collect();
+    // Most phrases are used once. A rough tally drops those before the sort.
+    let mut tally = vec![0_u8; TALLY_SLOTS];
+    let slot_of = |key: u64| (key >> 24) as usize % TALLY_SLOTS;
+    for (key, _) in findings.iter().flat_map(|finding| finding.phrases.keys(&categories)) {
+        tally[slot_of(key)] = tally[slot_of(key)].saturating_add(1);
+    }
     let mut uses = Vec::new();
     for (index, finding) in findings.iter().enumerate() {
-        for phrase in &finding.phrases {
-            if !phrase.is_one_word || categories.contains(&phrase.key) {
-                uses.push(Use { key: phrase.key, index, review: finding.review, phrase });
+        for (key, position) in finding.phrases.keys(&categories) {
+            if tally[slot_of(key)] > 1 {
+                let phrase = &finding.phrases.all[position];
+                uses.push(Use { key, index, review: finding.review, phrase });
             }
         }
     }

@@ -4,6 +4,7 @@ use std::hash::Hasher;
 
 use compact_str::{CompactString, format_compact};
 use fnv::FnvHasher;
+use rustc_hash::FxHashSet;
 
 use crate::matching::is_common_term;
 use crate::text::{prefix, terms};
@@ -17,7 +18,7 @@ pub struct Phrase {
     /// What all spellings of it have in common.
     pub stems: CompactString,
     /// A hash of that, which is quicker to group by.
-    pub key: u64,
+    key: u64,
     pub spelling: CompactString,
     pub is_one_word: bool,
 }
@@ -25,6 +26,24 @@ pub struct Phrase {
 impl Phrase {
     fn new(stems: CompactString, spelling: CompactString, is_one_word: bool) -> Self {
         Self { key: key_of(&stems), stems, spelling, is_one_word }
+    }
+}
+
+/// A title's distinct phrases. Their keys lie together, as grouping reads little else.
+pub struct Phrases {
+    /// Those of one word come last.
+    pub all: Vec<Phrase>,
+    keys: Vec<u64>,
+    first_single_word: usize,
+}
+
+impl Phrases {
+    /// Each phrase's key and position. A single word counts only if it is among `categories`.
+    pub fn keys(&self, categories: &FxHashSet<u64>) -> impl Iterator<Item = (u64, usize)> {
+        let with_positions = self.keys.iter().copied().zip(0..);
+        with_positions.filter(|(key, position)| {
+            *position < self.first_single_word || categories.contains(key)
+        })
     }
 }
 
@@ -44,8 +63,8 @@ pub fn key_of_category(category: &str) -> Option<u64> {
     only_term(category).map(|stem| key_of(&stem))
 }
 
-/// A title's distinct phrases: each word, and each pair of adjacent words.
-pub fn of_title(title: &str) -> Vec<Phrase> {
+/// Each word, and each pair of adjacent words.
+pub fn of_title(title: &str) -> Phrases {
     let mut phrases = Vec::new();
     let mut previous: Option<Word> = None;
     for token in prefix(title, MAX_TITLE_BYTES).split([' ', '-']) {
@@ -62,10 +81,14 @@ pub fn of_title(title: &str) -> Vec<Phrase> {
         // Punctuation ends a phrase.
         previous = word.filter(|_| token.ends_with(char::is_alphanumeric));
     }
-    phrases.sort_by_key(|phrase| phrase.key);
+    phrases.sort_by_key(|phrase| (phrase.is_one_word, phrase.key));
     phrases.dedup_by_key(|phrase| phrase.key);
     phrases.shrink_to_fit();
-    phrases
+    Phrases {
+        keys: phrases.iter().map(|phrase| phrase.key).collect(),
+        first_single_word: phrases.partition_point(|phrase| !phrase.is_one_word),
+        all: phrases,
+    }
 }
 
 fn only_term(text: &str) -> Option<CompactString> {
