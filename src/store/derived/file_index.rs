@@ -2,7 +2,7 @@
 //!
 //! A finding has one row, under its file, which holds hashes of three of its words. A memory is
 //! looked up by every write, so it also has rows under its words. A lookup reads only the latest
-//! rows under each key, so its cost does not grow with the project. The keys are hashes, so whatever
+//! rows under each key, so its cost is bounded however old the project is. The keys are hashes, so whatever
 //! they lead to is checked against the record.
 
 use std::collections::{BTreeMap, BTreeSet};
