@@ -103,7 +103,8 @@ impl<T: Clone + PartialEq> PreviousList<T> {
     }
 }
 
-/// Compares a review before and after a write. What is words goes into the event's note.
+/// Compares a review before and after a write. Free text goes into the event's note, where it can
+/// be redacted.
 pub fn describe(
     before: &Review,
     after: &Review,

@@ -21,7 +21,7 @@ pub use self::event::{Body, Chain, ChainId, Event, VERSION, link};
 pub use self::notices::notices_of;
 pub use self::past::{merge_in_events, review_as_of};
 pub use self::seal::{Cell, NOTES, SEAL_VERSION, Seals, hash_of_seals, seal_note, seal_row};
-pub use self::verify::{ChainVerifier, EventRow, Problem, Verification};
+pub use self::verify::{ChainFault, ChainVerifier, EventRow, Verification};
 
 /// In hex.
 pub fn sha256(bytes: &[u8]) -> String {

@@ -217,7 +217,7 @@ fn restore_statuses(
     for change in events.iter().flat_map(|(body, _)| &body.changes.findings) {
         let Some(&id) = findings.get(&change.id) else { continue };
         let finding = review.findings.edit(id);
-        finding.listed = !change.steps.is_empty();
+        finding.listed = change.is_listed();
         finding.status = change.status;
         finding.severity = change.severity;
         finding.dismissal = change.dismissal;

@@ -28,7 +28,7 @@ pub enum Verification {
 
 /// Why a chain did not pass.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Problem {
+pub enum ChainFault {
     Altered(String),
     TooNew(String),
 }
@@ -93,9 +93,9 @@ impl<'a> ChainVerifier<'a> {
     }
 
     /// An alteration outweighs an event that is too new, as links can be checked in any version.
-    pub fn problem(&self) -> Option<Problem> {
-        let altered = self.altered.clone().map(Problem::Altered);
-        altered.or_else(|| self.too_new.clone().map(Problem::TooNew))
+    pub fn problem(&self) -> Option<ChainFault> {
+        let altered = self.altered.clone().map(ChainFault::Altered);
+        altered.or_else(|| self.too_new.clone().map(ChainFault::TooNew))
     }
 
     fn report(&mut self, what: String) {

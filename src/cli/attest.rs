@@ -9,7 +9,7 @@ use clap::Args;
 use super::database::Database;
 use super::key::read_signing_key;
 use super::{CommandResult, EXIT_NO, terminal};
-use crate::audit::Problem;
+use crate::audit::ChainFault;
 use crate::model::ReviewKey;
 use crate::render::{self, attestation};
 use crate::service::{Caller, OpenMode, Service};
@@ -47,8 +47,8 @@ impl Attest {
         };
         let statement = match self.database.with_service(OpenMode::ReadOnly, work).await? {
             Ok(statement) => statement,
-            Err(Problem::TooNew(why)) => bail!("cannot tell: {why}"),
-            Err(Problem::Altered(what)) => {
+            Err(ChainFault::TooNew(why)) => bail!("cannot tell: {why}"),
+            Err(ChainFault::Altered(what)) => {
                 terminal::warn(&one_line(&format!("ALTERED: {what}. Nothing is signed.")));
                 return Ok(EXIT_NO);
             }

@@ -49,10 +49,12 @@ impl Close {
         };
         let patch = json!({"state": state, "commit": self.commit, "at": self.at});
         let reply = client.change(Method::PATCH, &path, &patch).await?;
-        if !self.json.prints(&reply)? {
+        if !self.json.print_if_set(&reply)? {
             let review: ReviewView = reply.json()?;
             let name = one_line(&review.name);
-            if let Some(merge) = review.merge.as_ref().filter(|_| self.merged) {
+            if let Some(merge) = &review.merge
+                && self.merged
+            {
                 display::line("", &format!("Review {name} was {}.", describe_merge(merge)))?;
                 return Ok(ExitCode::SUCCESS);
             }

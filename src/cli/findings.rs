@@ -102,7 +102,7 @@ impl Findings {
         let reply = client.read("/findings", &parameters).await?;
         if self.csv {
             terminal::print(&reply.text)?;
-        } else if !self.json.prints(&reply)? {
+        } else if !self.json.print_if_set(&reply)? {
             let page: FindingPage = reply.json()?;
             display::findings(&page.items.iter().collect::<Vec<_>>())?;
             if !page.ignored_words.is_empty() {

@@ -212,7 +212,7 @@ struct JsonFlag {
 
 impl JsonFlag {
     /// Prints the reply if the flag asks for it, and says whether it did.
-    fn prints(&self, reply: &Reply) -> anyhow::Result<bool> {
+    fn print_if_set(&self, reply: &Reply) -> anyhow::Result<bool> {
         if self.json {
             terminal::print(&crate::render::json(&reply.json()?))?;
         }

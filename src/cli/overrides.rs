@@ -46,7 +46,7 @@ impl Override {
             let body = json!({"verdict": self.verdict, "reason": self.reason});
             client.change(Method::POST, &path, &body).await?
         };
-        if !self.json.prints(&reply)? {
+        if !self.json.print_if_set(&reply)? {
             let done = if self.lift { "Lifted the override." } else { "Overridden." };
             let round = display::round(&reply.json::<RoundView>()?.summary);
             display::line("", &format!("{done} {round}"))?;

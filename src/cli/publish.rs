@@ -8,7 +8,7 @@ use clap::Args;
 use super::target::{self, ReviewArgs, Target};
 use super::{CommandResult, terminal};
 use crate::client::Client;
-use crate::github::{Api, Publication, PullRequest, Record};
+use crate::github::{Api, Publication, PullRequest, ReviewClient};
 use crate::model::{Limits, names};
 use crate::text::quote;
 
@@ -23,7 +23,7 @@ Examples:
   reviewdb publish
   reviewdb publish --project acme/shop --review 38 --dry-run";
 
-/// Show a review on its GitHub pull request, and hear the replies
+/// Show a review on its GitHub pull request, and record the replies
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Publish {
@@ -59,7 +59,7 @@ impl Publish {
             self.target.resolve_with_commit(client, self.commit.as_deref()).await?;
         let publication = Publication {
             pull_request: self.pull_request(&target)?,
-            record: Record { client, review_path: target.path(), agents: &self.agents },
+            record: ReviewClient { client, review_path: target.path(), agents: &self.agents },
             commit,
             context: &self.context,
             is_dry_run: self.dry_run,

@@ -62,7 +62,7 @@ impl Merge {
         let into = self.target.find_finding(client, &self.into).await?;
         let body = json!({"into": into, "keep_status": self.keep_status, "reason": self.reason});
         let reply = client.change(Method::POST, &format!("/findings/{id}/merge"), &body).await?;
-        if !self.json.prints(&reply)? {
+        if !self.json.print_if_set(&reply)? {
             triage::report(client, "Merged into", &reply).await?;
         }
         Ok(ExitCode::SUCCESS)
@@ -84,7 +84,7 @@ impl Split {
         }
         let body = json!({"occurrences": chosen, "reason": self.reason});
         let reply = client.change(Method::POST, &format!("{path}/split"), &body).await?;
-        if !self.json.prints(&reply)? {
+        if !self.json.print_if_set(&reply)? {
             triage::report(client, "Split off as", &reply).await?;
         }
         Ok(ExitCode::SUCCESS)

@@ -37,7 +37,7 @@ impl Retract {
     pub async fn run(self, client: &Client) -> CommandResult {
         let path = format!("/results/{}/retract", self.find_result(client).await?);
         let reply = client.change(Method::POST, &path, &json!({"reason": self.reason})).await?;
-        if !self.json.prints(&reply)? {
+        if !self.json.print_if_set(&reply)? {
             let ResultSummary { project, review, agent, round, .. } = reply.json()?;
             display::line("", &one_line(&format!("Retracted {agent}'s result of round {round}.")))?;
             triage::report_verdict(client, &project, &review).await?;

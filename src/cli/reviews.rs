@@ -82,7 +82,7 @@ impl Reviews {
         let reply = client.read("/reviews", &parameters).await?;
         if self.csv {
             terminal::print(&reply.text)?;
-        } else if !self.json.prints(&reply)? {
+        } else if !self.json.print_if_set(&reply)? {
             let page: Page<ReviewView> = reply.json()?;
             page.items.iter().try_for_each(show)?;
             if let Some(cursor) = page.next_cursor {

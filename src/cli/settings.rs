@@ -43,7 +43,7 @@ impl ChangeSettings {
         } else {
             client.change(Method::PATCH, &path, &self.patch()?).await?
         };
-        if self.json.prints(&reply)? {
+        if self.json.print_if_set(&reply)? {
             return Ok(ExitCode::SUCCESS);
         }
         let project: ProjectView = reply.json()?;

@@ -8,7 +8,7 @@ use clap::Args;
 use super::target::ReviewArgs;
 use super::{CommandResult, JsonFlag, display, terminal};
 use crate::client::{Client, short_id};
-use crate::text::{cut, one_line};
+use crate::text::{cut, one_line, repeats_title};
 use crate::view::{FindingDetail, FindingView, HistoryEntry, OccurrenceView, Precedent};
 
 /// Show one finding in full
@@ -28,7 +28,7 @@ impl Show {
     pub async fn run(self, client: &Client) -> CommandResult {
         let id = self.target.find_finding(client, &self.id).await?;
         let reply = client.read(&format!("/findings/{id}"), &[]).await?;
-        if self.json.prints(&reply)? {
+        if self.json.print_if_set(&reply)? {
             return Ok(ExitCode::SUCCESS);
         }
         let detail: FindingDetail = reply.json()?;
@@ -68,7 +68,7 @@ fn show_report(report: &OccurrenceView, finding: &FindingView) -> io::Result<()>
         "",
         &format!("{} {severity} {}", display::bold(&report.agent), display::dim(&about)),
     )?;
-    let is_said_below = report.description.starts_with(report.title.trim_end_matches('…'));
+    let is_said_below = repeats_title(&report.description, &report.title);
     if !is_said_below && (report.title != finding.title || report.description.is_empty()) {
         display::quotation(&report.title)?;
     }
@@ -81,8 +81,8 @@ fn show_report(report: &OccurrenceView, finding: &FindingView) -> io::Result<()>
 
 fn show_precedent(past: &Precedent) -> io::Result<()> {
     let title = one_line(&cut(&past.title, terminal::MAX_TITLE_CHARS, "…"));
-    let fate = format!("{} in review {}", display::status(past.status), one_line(&past.review));
-    display::line(&format!("  {}  ", short_id::of(past.id)), &format!("{fate}: {title}"))?;
+    let outcome = format!("{} in review {}", display::status(past.status), one_line(&past.review));
+    display::line(&format!("  {}  ", short_id::of(past.id)), &format!("{outcome}: {title}"))?;
     display::quotation(past.comment.as_deref().unwrap_or_default())
 }
 

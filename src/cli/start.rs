@@ -70,7 +70,9 @@ impl Start {
         }
         let mut declaration = json!({"commit": commit});
         let mut agents = self.agents.as_slice();
-        if let (true, Some(latest)) = (agents.is_empty(), &latest) {
+        if agents.is_empty()
+            && let Some(latest) = &latest
+        {
             agents = client::declared_agents(latest);
         }
         if !agents.is_empty() {
@@ -88,7 +90,7 @@ impl Start {
         if let Some(title) = &self.title {
             client.change(Method::PATCH, &path, &json!({"title": title})).await?;
         }
-        if !self.json.prints(&reply)? {
+        if !self.json.print_if_set(&reply)? {
             display::line("", &one_line(&summary(&reply.json()?)))?;
         }
         Ok(ExitCode::SUCCESS)

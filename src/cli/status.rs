@@ -49,8 +49,10 @@ impl ShowStatus {
                 Some(format!("Your {code} has not been reviewed. This round is of other code."));
         }
         let reply = reply.require_success()?;
-        if self.json.prints(&reply)? {
-            warning.iter().for_each(|warning| terminal::warn(warning));
+        if self.json.print_if_set(&reply)? {
+            if let Some(warning) = &warning {
+                terminal::warn(warning);
+            }
             return Ok(ExitCode::SUCCESS);
         }
         let round: RoundView = reply.json()?;

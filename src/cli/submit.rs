@@ -92,7 +92,8 @@ impl Submit {
             (self.target.resolve()?, self.commit.clone())
         };
         let output = read_input(&self.file)?;
-        if let Some(commit) = commit.as_ref().filter(|_| target.is_assumed())
+        if let Some(commit) = &commit
+            && target.is_assumed()
             && self.round.is_none()
             && !self.dry_run
             && let Some(latest) = client::latest_round(client, &target.path()).await?

@@ -116,7 +116,7 @@ impl Chosen {
         }
         for id in ids {
             let reply = client.change(Method::PATCH, &format!("/findings/{id}"), &patch).await?;
-            if !self.json.prints(&reply)? {
+            if !self.json.print_if_set(&reply)? {
                 report(client, done, &reply).await?;
             }
         }

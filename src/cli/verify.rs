@@ -101,7 +101,8 @@ fn report_attestation(statement: &Value) -> CommandResult {
     );
     let stated = &statement["predicate"];
     let field = |name: &str| stated[name].as_str().unwrap_or("unknown");
-    let (project, review) = (field("project"), field("review"));
+    let project = field("project");
+    let review = field("review");
     let signed_at = field("attested_at");
     terminal::say(&format!(
         "Intact: review {review} of project {project}, signed at {signed_at}."
@@ -113,7 +114,8 @@ fn report_attestation(statement: &Value) -> CommandResult {
         (false, true) => "",
     };
     let open = count(stated["open_findings"].as_array().map_or(0, Vec::len), "open finding");
-    let (commit, verdict) = (field("commit"), field("verdict"));
+    let commit = field("commit");
+    let verdict = field("verdict");
     terminal::say(&format!("Commit {commit} was {verdict} {when}{how}, with {open}."))?;
     if stated["merge"]["commit_reviewed"] == false {
         let merged = stated["merge"]["commit"].as_str().unwrap_or_default();

@@ -48,7 +48,7 @@ pub fn describe_review(
     Ok(())
 }
 
-/// The record is final, so other code that was merged would pass for what it says.
+/// A merge is recorded once. To accept another commit would make it look covered by that record.
 fn refuse_second_merge(header: &ReviewHeader, description: &Description) -> Result<()> {
     let (Some(merge), Some(commit)) = (&header.merge, &description.merged_commit) else {
         return Ok(());

@@ -57,7 +57,7 @@ pub struct Draft {
     event: Option<NewEvent>,
 }
 
-/// A raw body or a verbose text that a command adds.
+/// A raw body, a verbose text or a diff's text that a command adds.
 pub struct NewDocument {
     pub id: DocumentId,
     pub body: Arc<[u8]>,

@@ -40,11 +40,10 @@ pub fn head_round_number(review: &Review, commit: &str) -> u32 {
 /// Opens or updates a round, and gives its number.
 pub fn declare_round(
     draft: &mut Draft,
-    number: Option<u32>,
+    number: u32,
     patch: &RoundPatch,
     context: &Context,
 ) -> Result<u32> {
-    let number = round_number(&draft.review, number);
     let rounds_before = draft.review.rounds.clone();
     let id = open_round(draft, number, context)?;
     let round = draft.review.rounds.edit(id);
@@ -65,12 +64,11 @@ pub fn declare_round(
 /// Stores a round's diff with its text, and gives the round's number.
 pub fn store_diff(
     draft: &mut Draft,
-    number: Option<u32>,
+    number: u32,
     diff: &Diff,
     text: &Arc<[u8]>,
     context: &Context,
 ) -> Result<u32> {
-    let number = round_number(&draft.review, number);
     let round = open_round(draft, number, context)?;
     let mut diff = diff.clone();
     if let Some(stored) = &draft.review.rounds[round].diff {

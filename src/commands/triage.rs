@@ -93,9 +93,9 @@ pub fn forget(draft: &mut Draft, finding: FindingId, context: &Context) -> Resul
     Ok(())
 }
 
-/// Reopens what these memories have dismissed in a review, as they are remembered no longer.
-pub fn lift_recalls(draft: &mut Draft, memories: &[Uuid], context: &Context) -> Result<()> {
-    let findings: Vec<_> = lifecycle::resting_on(&draft.review, memories).into_keys().collect();
+/// Reopens what a memory has dismissed in a review, as it is remembered no longer.
+pub fn lift_recalls(draft: &mut Draft, memory: Uuid, context: &Context) -> Result<()> {
+    let findings: Vec<_> = lifecycle::resting_on(&draft.review, &[memory]).into_keys().collect();
     if findings.is_empty() {
         return Ok(());
     }

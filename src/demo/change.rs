@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::problems::{PROBLEMS, Problem, REVIEW_TITLES, SUBJECTS, Wording};
+use super::problems::{PROBLEMS, ProblemTemplate, REVIEW_TITLES, SUBJECTS, Wording};
 use crate::model::Severity;
 
 /// How many lines apart the defects of a change begin.
@@ -19,7 +19,7 @@ pub struct Change {
 
 /// A problem that this change has.
 pub struct Defect {
-    pub problem: &'static Problem,
+    pub problem: &'static ProblemTemplate,
     pub line: u32,
     /// The agents that have reported it, once for each report.
     pub reporters: Vec<&'static str>,

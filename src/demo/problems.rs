@@ -2,7 +2,7 @@
 
 use crate::model::Severity;
 
-pub struct Problem {
+pub struct ProblemTemplate {
     pub category: &'static str,
     pub severity: Severity,
     pub file: &'static str,
@@ -30,8 +30,8 @@ pub const REVIEW_TITLES: &[&str] = &[
     "Archive old @s",
 ];
 
-pub const PROBLEMS: &[Problem] = &[
-    Problem {
+pub const PROBLEMS: &[ProblemTemplate] = &[
+    ProblemTemplate {
         category: "security",
         severity: Severity::Critical,
         file: "src/db/@s.py",
@@ -50,7 +50,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Map `sort` to a fixed set of column names.",
     },
-    Problem {
+    ProblemTemplate {
         category: "security",
         severity: Severity::High,
         file: "src/api/@s.py",
@@ -69,7 +69,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Filter the query by the account of the session.",
     },
-    Problem {
+    ProblemTemplate {
         category: "security",
         severity: Severity::Medium,
         file: "src/jobs/webhooks.py",
@@ -88,7 +88,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Log the status and the host only.",
     },
-    Problem {
+    ProblemTemplate {
         category: "correctness",
         severity: Severity::High,
         file: "src/services/@s.py",
@@ -107,7 +107,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Update with `WHERE status = 'pending'`, and check the row count.",
     },
-    Problem {
+    ProblemTemplate {
         category: "correctness",
         severity: Severity::Medium,
         file: "src/services/pricing.py",
@@ -125,7 +125,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Keep amounts in integer cents.",
     },
-    Problem {
+    ProblemTemplate {
         category: "correctness",
         severity: Severity::Medium,
         file: "src/api/@s.py",
@@ -142,7 +142,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Round the division up.",
     },
-    Problem {
+    ProblemTemplate {
         category: "correctness",
         severity: Severity::Low,
         file: "src/services/reports.py",
@@ -160,7 +160,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Use the shop's own zone.",
     },
-    Problem {
+    ProblemTemplate {
         category: "reliability",
         severity: Severity::Medium,
         file: "src/jobs/webhooks.py",
@@ -179,7 +179,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Pass `timeout=10`, and retry with back-off.",
     },
-    Problem {
+    ProblemTemplate {
         category: "reliability",
         severity: Severity::Medium,
         file: "src/jobs/@_export.py",
@@ -197,7 +197,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Catch `OSError` only, and fail the job.",
     },
-    Problem {
+    ProblemTemplate {
         category: "performance",
         severity: Severity::High,
         file: "src/db/@s.py",
@@ -214,7 +214,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Load the items with one join.",
     },
-    Problem {
+    ProblemTemplate {
         category: "performance",
         severity: Severity::Medium,
         file: "migrations/@s.sql",
@@ -231,7 +231,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Add an index on `(account_id, created_at)`.",
     },
-    Problem {
+    ProblemTemplate {
         category: "performance",
         severity: Severity::Low,
         file: "web/src/@s/List.tsx",
@@ -250,7 +250,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Wrap it in `useCallback`.",
     },
-    Problem {
+    ProblemTemplate {
         category: "clarity",
         severity: Severity::Low,
         file: "src/services/@s.py",
@@ -268,7 +268,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Name the constant.",
     },
-    Problem {
+    ProblemTemplate {
         category: "clarity",
         severity: Severity::Info,
         file: "web/src/@s/Form.tsx",
@@ -285,7 +285,7 @@ pub const PROBLEMS: &[Problem] = &[
         ],
         fix: "Delete it.",
     },
-    Problem {
+    ProblemTemplate {
         category: "testing",
         severity: Severity::Low,
         file: "tests/test_@s.py",

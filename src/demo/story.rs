@@ -98,7 +98,8 @@ impl<'a> Story<'a> {
     }
 
     async fn store_diff(&self) -> Result<()> {
-        let (service, diff) = (self.service.at_time(self.clock.min(now())), self.change.diff());
+        let service = self.service.at_time(self.clock.min(now()));
+        let diff = self.change.diff();
         let parameters = DiffParameters::default();
         service.store_diff(&self.caller, &self.key, None, &parameters, diff.as_bytes()).await?;
         Ok(())

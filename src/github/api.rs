@@ -170,7 +170,7 @@ impl Answer {
     }
 
     fn pause(&self, earlier_pauses: u32) -> Duration {
-        let reset = self.number("x-ratelimit-reset").filter(|_| self.has_no_calls_left());
+        let reset = if self.has_no_calls_left() { self.number("x-ratelimit-reset") } else { None };
         let until_reset = reset.map(|at| at.saturating_sub(chrono::Utc::now().timestamp() - 1));
         match self.number("retry-after").or(until_reset) {
             Some(seconds) => Duration::from_secs(seconds.try_into().unwrap_or(0)),

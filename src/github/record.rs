@@ -8,14 +8,14 @@ use uuid::Uuid;
 use crate::client::{self, Client, Reply};
 use crate::view::{FindingDetail, ProjectView, ReviewView, RoundView};
 
-pub struct Record<'a> {
+pub struct ReviewClient<'a> {
     pub client: &'a Client,
     pub review_path: String,
     /// Agents that must have a successful result, besides those that a round expects.
     pub agents: &'a [String],
 }
 
-impl Record<'_> {
+impl ReviewClient<'_> {
     pub async fn project(&self, name: &str) -> Result<ProjectView> {
         self.client.read(&client::project_path(name), &[]).await?.json()
     }

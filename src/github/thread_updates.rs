@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use uuid::Uuid;
 
-use super::hearing::Refusal;
 use super::markers::{Marker, ThreadState};
 use super::pull_request::Resolution;
+use super::replies::Refusal;
 use super::thread::Thread;
 use super::{DELETE, POST, Run, Verb};
 use crate::client::short_id;

@@ -32,8 +32,8 @@ async fn answer(
     // The API spares a request with its own token this check, and MCP spares none.
     authentication::check_same_site(&app.config, request.headers())?;
     let tools = Tools::new(Client::in_process(api, caller), app.config.allows_mcp_triage);
-    // There are no sessions, so that any of several servers can answer. The gate has checked
-    // `Host`.
+    // There are no sessions, so that any of several servers can answer. For a caller without
+    // a token, the gate has checked `Host`.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)

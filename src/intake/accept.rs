@@ -1,6 +1,6 @@
 //! Turns a draft into an entry of the result, and warns of everything that it assumes on the way.
 
-use super::draft::{Draft, Inherited, Rating};
+use super::draft::{EntryDraft, Inherited, Rating};
 use super::json::entry_keys;
 use super::json::value::{self, child_pointer};
 use super::reader::Reader;
@@ -10,8 +10,8 @@ use crate::model::{Entry, Severity, WarningCode, Word, path};
 use crate::text::quote;
 
 impl Reader<'_> {
-    pub fn accept(&mut self, draft: Draft, inherited: &Inherited) -> Result<()> {
-        let Draft { mut entry, rating, location, renamed_fields, .. } = draft;
+    pub fn accept(&mut self, draft: EntryDraft, inherited: &Inherited) -> Result<()> {
+        let EntryDraft { mut entry, rating, location, renamed_fields, .. } = draft;
         for field in renamed_fields {
             let pointer = child_pointer(&entry.pointer, &field.key);
             let message = format!("{} is read as {}", quote(&field.key), field.read_as);

@@ -55,7 +55,8 @@ fn without_badge(text: &str) -> Option<(Badge, String)> {
     let mut lines_left = MAX_LINES_TO_BADGE;
     let mut start = 0;
     for line in prefix(text, MAX_OPENING_BYTES).split_inclusive('\n') {
-        let (before, after) = (&text[..start], &text[start + line.len()..]);
+        let before = &text[..start];
+        let after = &text[start + line.len()..];
         start += line.len();
         let bare_line = WRAPPER.replace_all(line, "");
         let bare_line = bare_line.trim();

@@ -11,7 +11,7 @@ use quick_xml::events::{BytesStart, Event};
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::draft::{Draft, Inherited, Rating};
+use super::draft::{EntryDraft, Inherited, Rating};
 use super::json::value;
 use super::location::{self, Location};
 use super::reader::Reader;
@@ -39,7 +39,7 @@ enum Stop {
 
 /// Where in the report the reading is.
 #[derive(Default)]
-struct Position {
+struct Cursor {
     open_elements: usize,
     /// The depth of the `<error>` or `<exception>` whose content is being passed over.
     leaf_depth: Option<usize>,
@@ -69,7 +69,7 @@ impl Reader<'_> {
         }
         let mut events = quick_xml::Reader::from_str(text);
         events.config_mut().expand_empty_elements = true;
-        let mut position = Position::default();
+        let mut position = Cursor::default();
         loop {
             let event = events.read_event().map_err(|error| {
                 invalid(format!("at byte {}, {error}", events.error_position()))
@@ -96,7 +96,7 @@ impl Reader<'_> {
     fn open_checkstyle_element(
         &mut self,
         element: &BytesStart,
-        position: &mut Position,
+        position: &mut Cursor,
     ) -> Result<(), Stop> {
         position.open_elements += 1;
         self.count_checkstyle_element(position.open_elements).map_err(Stop::OverLimit)?;
@@ -162,15 +162,15 @@ impl Reader<'_> {
         if lines.is_some() {
             attributes.shift_remove("line");
         }
-        let mut entry = Entry::at(pointer);
+        let mut entry = Entry::blank(pointer);
         entry.title = take_text(&mut attributes, "message").unwrap_or_default().into();
         entry.category = take_text(&mut attributes, "source").unwrap_or_default();
         entry.extra = attributes.into();
-        self.accept(Draft::new(entry, rating, Location { file: None, lines }), file)
+        self.accept(EntryDraft::new(entry, rating, Location { file: None, lines }), file)
     }
 }
 
-impl Position {
+impl Cursor {
     fn close_element(&mut self) {
         if self.leaf_depth == Some(self.open_elements) {
             self.leaf_depth = None;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::draft::{Draft, Rating};
+use super::draft::{EntryDraft, Rating};
 use super::location::{LineRange, Location};
 use super::vocabulary::{self, pattern};
 use crate::model::{Entry, Severity, Word};
@@ -41,7 +41,7 @@ pub fn split_inline_comment(entry: &mut Entry) -> Option<Rating> {
 }
 
 /// Reads a line of our GitHub review's body, which lists the findings that could not go inline.
-pub fn read_list_item(line: &str, pointer: &str) -> Option<Draft> {
+pub fn read_list_item(line: &str, pointer: &str) -> Option<EntryDraft> {
     let item = LIST_ITEM.captures(line)?;
     let severity_word = match &item["severity"] {
         "suggestion" => "medium",
@@ -50,14 +50,14 @@ pub fn read_list_item(line: &str, pointer: &str) -> Option<Draft> {
     };
     let rating = Rating::without_key(Severity::parse(severity_word).ok()?, severity_word);
 
-    let mut entry = Entry::at(pointer.to_owned());
+    let mut entry = Entry::blank(pointer.to_owned());
     entry.title = unescape(&item["title"]).into();
     if let Some(category) = item.name("category") {
         entry.category = unescape(category.as_str());
     }
     let file = item.name("file").map(|file| unescape(file.as_str()));
     let line = item.name("line").and_then(|line| line.as_str().parse().ok());
-    Some(Draft::new(entry, rating, Location { file, lines: line.map(LineRange::single) }))
+    Some(EntryDraft::new(entry, rating, Location { file, lines: line.map(LineRange::single) }))
 }
 
 /// Undoes what `render::markdown` does outside code spans.

@@ -199,7 +199,7 @@ impl Predicate<'_> {
             return Some(Claim::Unclear);
         }
         let claim = self.status().or(labelled_claim)?;
-        let closes = matches!(claim, Claim::Fixed | Claim::Withdrawn);
+        let closes = claim.closes();
         if (closes && doubt::admits_no_check(&words))
             || vocabulary::is_unsettled_by(claim, self.text)
         {

@@ -12,7 +12,7 @@ use crate::text::{prefix, trim_leading_symbols};
 /// How far into a text its tag may end.
 const MAX_TAG_BYTES: usize = 40;
 
-pub struct Draft {
+pub struct EntryDraft {
     pub entry: Entry,
     pub rating: Rating,
     pub location: Location,
@@ -52,7 +52,7 @@ impl Rating {
         Self::Known { severity, key: String::new(), word: word.to_owned() }
     }
 
-    fn severity(&self) -> Option<Severity> {
+    pub fn severity(&self) -> Option<Severity> {
         match self {
             Self::Known { severity, .. } => Some(*severity),
             Self::Missing | Self::Unknown { .. } => None,
@@ -64,7 +64,7 @@ impl Rating {
     }
 }
 
-impl Draft {
+impl EntryDraft {
     pub fn new(entry: Entry, rating: Rating, location: Location) -> Self {
         Self {
             has_text: !entry.title.is_empty() || !entry.description.is_empty(),
@@ -80,7 +80,7 @@ impl Draft {
 
     /// A finding that is only a sentence.
     pub fn of_sentence(text: &str, pointer: &str) -> Self {
-        let mut entry = Entry::at(pointer.to_owned());
+        let mut entry = Entry::blank(pointer.to_owned());
         entry.description = text.trim().into();
         let rating = rating_in_text(&mut entry);
         Self::new(entry, rating, location::mentioned_in(text))

@@ -7,10 +7,10 @@
 //!    finds the documents in the text.
 //! 3. `envelope` unwraps what agent command lines and model APIs print around their answer. An
 //!    answer that is itself text goes back to step 2.
-//! 4. `json` reads each review, and gives a `Draft` of each finding.
+//! 4. `json` reads each review, and gives an `EntryDraft` of each finding.
 //! 5. `accept` settles each draft's severity and location, and adds it to the `Reading`.
 //!
-//! Each syntax has a folder. What they can share stands beside them: `draft`, `location`, `dates`,
+//! Each syntax has a module. What they can share stands beside them: `draft`, `location`, `dates`,
 //! `declarations`, and the tables of words in `vocabulary`. `notes` collects the warnings.
 
 mod accept;
@@ -74,8 +74,8 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// The output of a run that is known to have failed. Only who and when are taken from it, and
-    /// whether it objects, so that an earlier approval does not stand for it.
+    /// The output of a run that is known to have failed. Its findings and declarations are left
+    /// out. Whether it objects is kept, so that an earlier approval does not stand for it.
     pub fn of_failed_run(body: &[u8], error: String, limits: &Limits) -> Self {
         let options = Options { limits, ..Options::new(Validation::Salvage) };
         let salvaged = read(body, &options).unwrap_or_default();

@@ -2,7 +2,7 @@
 //!
 //! Where it is not sure that a finding lies outside the change, the finding counts.
 
-use super::replay::RoundContext;
+use super::round_context::RoundContext;
 use super::track::Track;
 use crate::model::{Diff, DiffFile, GateOn, OccurrenceId, Severity};
 

@@ -117,7 +117,7 @@ fn remembered_report(review: &Review, id: OccurrenceId) -> RememberedReport {
             description: prefix(&entry.description, MAX_TEXT_BYTES).into(),
             suggestion: prefix(&entry.suggestion, MAX_TEXT_BYTES).into(),
             extra: Arc::new(extra.map(|(key, value)| (key.clone(), value.clone())).collect()),
-            ..Entry::at(String::new())
+            ..Entry::blank(String::new())
         },
         agent: result.agent.clone(),
         is_from_tool: result.format.is_of_tool(),

@@ -11,14 +11,14 @@ use super::coverage::Coverage;
 use super::declarations::{DeclarationResolver, LocalIds};
 use super::gating::Gating;
 use super::marks::Marks;
+use super::round_context::RoundContext;
 use super::stances::Stances;
 use super::suppression::SuppressionRules;
 use super::testimony::testimonies;
 use super::track::{RoundActivity, Track};
 use super::verdict::{self, Judgement};
 use crate::model::{
-    ActionId, AgentResult, CodeVersions, Finding, FindingId, OccurrenceId, Renames, ResultId,
-    Review, Reviewer, Round, RoundId,
+    ActionId, CodeVersions, Finding, FindingId, ResultId, Review, Reviewer, Round, RoundId,
 };
 
 /// What the rules decided.
@@ -28,62 +28,6 @@ pub struct Settled {
     pub judgements: Vec<(RoundId, Judgement)>,
     /// How things stood before the highest round, if the replay came by there.
     pub progress: Option<Progress>,
-}
-
-/// One round, with what the rules need to know about it.
-pub struct RoundContext<'a> {
-    pub review: &'a Review,
-    pub round: &'a Round,
-    /// Each reviewer's results that have not been retracted, in order of arrival.
-    pub results: BTreeMap<Reviewer<'a>, Vec<ResultId>>,
-    pub coverage: Coverage<'a>,
-    pub code: &'a CodeVersions,
-    pub renames: &'a Renames<'a>,
-    pub rules: Rc<SuppressionRules<'a>>,
-    /// A later round comes back to this one's code, and will start from what is open here.
-    pub is_returned_to: bool,
-}
-
-impl<'a> RoundContext<'a> {
-    pub fn current_results(&self) -> impl Iterator<Item = &'a AgentResult> {
-        let results = self.results.values().flatten().map(|&id| &self.review.results[id]);
-        results.filter(|result| result.is_current())
-    }
-
-    /// A reviewer's answer in this round, if one of its runs succeeded.
-    pub fn success_of(&self, reviewer: Reviewer<'_>) -> Option<&'a AgentResult> {
-        let (_, results) = self.results.iter().find(|(known, _)| **known == reviewer)?;
-        results.iter().map(|&id| &self.review.results[id]).find(|result| result.stands())
-    }
-
-    /// The answer that speaks for all that a reviewer once looked at. A SARIF log of several
-    /// categories is answered by any results of its agent that have them all.
-    pub fn answer_for(&self, reviewer: Reviewer<'_>) -> Option<&'a AgentResult> {
-        if let Some(own) = self.success_of(reviewer) {
-            return Some(own);
-        }
-        let mut answer = None;
-        for category in reviewer.categories() {
-            let covers = |result: &&AgentResult| {
-                let other = result.reviewer();
-                result.stands()
-                    && other.agent == reviewer.agent
-                    && other.categories().any(|it| it == category)
-            };
-            answer = Some(self.current_results().find(covers)?);
-        }
-        answer
-    }
-
-    pub fn is_same_code_as(&self, round: u32) -> bool {
-        self.code.are_same(round, self.round.number)
-    }
-
-    /// What the file of an occurrence is called in this round.
-    pub fn file_of(&self, occurrence: OccurrenceId) -> &'a str {
-        let file = &self.review.occurrences[occurrence].entry.file;
-        self.renames.follow(file, self.review.result_of(occurrence).round, self.round.number)
-    }
 }
 
 /// The records that belong to one round.
@@ -125,9 +69,11 @@ pub fn replay(review: &Review, code: &CodeVersions, checkpoint: Option<&Checkpoi
         }
         let records = records_by_round.remove(&round.number).unwrap_or_default();
         // Rules seldom change, so rounds share what has been compiled of them.
-        let unchanged = last_rules.take().filter(|rules| rules.are_those_of(round));
-        let rules =
-            last_rules.insert(unchanged.unwrap_or_else(|| Rc::new(SuppressionRules::of(round))));
+        let rules = match &last_rules {
+            Some(rules) if rules.are_those_of(round) => rules.clone(),
+            _ => Rc::new(SuppressionRules::of(round)),
+        };
+        last_rules = Some(rules.clone());
         let context = RoundContext {
             review,
             round,
@@ -135,7 +81,7 @@ pub fn replay(review: &Review, code: &CodeVersions, checkpoint: Option<&Checkpoi
             coverage: Coverage::of(round),
             code,
             renames: &renames,
-            rules: rules.clone(),
+            rules,
             is_returned_to: returns.values().any(|&earlier| earlier == round.number),
         };
         let earlier = returns.get(&round.number).and_then(|number| returned_to.remove(number));

@@ -1,6 +1,6 @@
 //! Who stands by a finding. It stays open until each of them has let go of it for a reason.
 
-use super::replay::RoundContext;
+use super::round_context::RoundContext;
 use crate::model::{AgentResult, OccurrenceId, ResultId, Review, Reviewer, Severity, Time};
 
 /// A reviewer that has reported the finding, or has called it open.
@@ -13,7 +13,7 @@ struct Reporter {
     /// The last round in which it stood by the finding.
     round: u32,
     /// When it let go of the finding.
-    lapsed_at: Option<Time>,
+    released_at: Option<Time>,
 }
 
 #[derive(Clone, Default)]
@@ -31,7 +31,7 @@ impl Reporter {
 
 impl Reporters {
     fn standing(&self) -> impl Iterator<Item = &Reporter> {
-        self.0.iter().filter(|reporter| reporter.lapsed_at.is_none())
+        self.0.iter().filter(|reporter| reporter.released_at.is_none())
     }
 
     pub fn standing_reports(&self) -> impl Iterator<Item = OccurrenceId> {
@@ -54,10 +54,10 @@ impl Reporters {
     }
 
     /// When the last of them let go of the finding, if all have.
-    pub fn all_lapsed_at(&self) -> Option<Time> {
+    pub fn all_released_at(&self) -> Option<Time> {
         let mut latest = None;
         for reporter in &self.0 {
-            latest = latest.max(Some(reporter.lapsed_at?));
+            latest = latest.max(Some(reporter.released_at?));
         }
         latest
     }
@@ -78,7 +78,7 @@ impl Reporters {
             let known = self.0.remove(index);
             let old_severity = severity_of(review, known.report);
             // On the same code, a re-run does not lower what holds the change back.
-            let must_stay = known.lapsed_at.is_none()
+            let must_stay = known.released_at.is_none()
                 && context.is_same_code_as(known.round)
                 && old_severity > new_severity
                 && old_severity.is_some_and(|old| context.round.settings.holds_back(old));
@@ -93,7 +93,7 @@ impl Reporters {
                 || context.is_same_code_as(other.round)
                 || severity_of(review, other.report) > new_severity
         });
-        self.0.push(Reporter { result, report, round, lapsed_at: None });
+        self.0.push(Reporter { result, report, round, released_at: None });
     }
 
     /// Records that an agent calls the finding fixed or invalid. That is its own word only, and
@@ -103,8 +103,8 @@ impl Reporters {
             let is_own = reporter.reviewer(review) == result.reviewer()
                 || (reporter.reviewer(review).agent == result.agent
                     && reporter.round < result.round);
-            if is_own && reporter.lapsed_at.is_none() {
-                reporter.lapsed_at = Some(result.at);
+            if is_own && reporter.released_at.is_none() {
+                reporter.released_at = Some(result.at);
             }
         }
     }
@@ -114,7 +114,7 @@ impl Reporters {
     pub fn record_silence(&mut self, context: &RoundContext, now: u32, lead: OccurrenceId) {
         let review = context.review;
         for reporter in &mut self.0 {
-            if reporter.lapsed_at.is_some()
+            if reporter.released_at.is_some()
                 || reporter.round >= now
                 || context.is_same_code_as(reporter.round)
             {
@@ -127,7 +127,7 @@ impl Reporters {
             if context.coverage.covers(review, reporter.reviewer(review).agent, report, file)
                 && !context.round.settings.needs_confirming(severity)
             {
-                reporter.lapsed_at = Some(result.at);
+                reporter.released_at = Some(result.at);
             }
         }
     }
@@ -139,7 +139,7 @@ impl Reporters {
         let own_severity = self.severity_reported_by(context.review, agent);
         // A bystander needs changed code even where the reporters have let go already.
         let has_a_say =
-            |reporter: &&Reporter| reporter.lapsed_at.is_none() || own_severity.is_none();
+            |reporter: &&Reporter| reporter.released_at.is_none() || own_severity.is_none();
         let mut others = self.0.iter().filter(has_a_say).peekable();
         if others.peek().is_none() {
             return true;
@@ -153,7 +153,7 @@ impl Reporters {
     pub fn renew_all(&mut self, round: u32) {
         for reporter in &mut self.0 {
             reporter.round = round;
-            reporter.lapsed_at = None;
+            reporter.released_at = None;
         }
     }
 

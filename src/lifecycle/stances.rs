@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use typed_index_collections::TiSlice;
 
 use super::gating::Gating;
-use super::replay::RoundContext;
+use super::round_context::RoundContext;
 use super::track::{RoundActivity, Track};
 use crate::model::{
     AgentResult, CodeComparison, FindingId, Reason, ReasonCode, ResultId, Reviewer, Severity,

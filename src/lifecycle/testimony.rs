@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use typed_index_collections::TiSlice;
 
 use super::declarations::{DeclarationResolver, LocalIds, Repeats};
-use super::replay::RoundContext;
+use super::round_context::RoundContext;
 use super::track::Track;
 use crate::matching::are_two_problems;
 use crate::model::{

@@ -32,7 +32,11 @@ pub fn match_keys(
         let key_is_enough = (is_exact || entry.line > 0) && !split_keys.contains(entry);
         let key_and_words = (entry.folded_key(), words_of(entry));
         let mut equal = by_key_and_words.get(&key_and_words).copied();
-        equal.take_if(|equal| equal.finding().is_some_and(|id| !dismissed.allows(index, id)));
+        if let Some(id) = equal.and_then(Match::finding)
+            && !dismissed.allows(index, id)
+        {
+            equal = None;
+        }
         if equal.is_none() && key_is_enough {
             equal = by_key.get(&key_and_words.0).copied();
         }

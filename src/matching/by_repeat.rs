@@ -10,13 +10,13 @@ use super::{Arrival, Match, recent, taken_findings};
 use crate::model::{Entry, FindingId, MatchedBy, Review};
 
 #[derive(PartialEq, Eq, Hash)]
-struct Wording<'a> {
+struct RepeatKey<'a> {
     file: &'a str,
     title: &'a str,
     description: &'a str,
 }
 
-impl<'a> Wording<'a> {
+impl<'a> RepeatKey<'a> {
     fn new(file: &'a str, entry: &'a Entry) -> Self {
         Self { file, title: &entry.title, description: &entry.description }
     }
@@ -24,7 +24,7 @@ impl<'a> Wording<'a> {
 
 /// Where one wording is used.
 #[derive(Default)]
-struct Repeats {
+struct RepeatGroup {
     /// The indexes of the arriving entries, in their order.
     entries: Vec<usize>,
     /// The line on which each stored finding was last reported.
@@ -38,10 +38,10 @@ pub fn match_repeats(
     matches: &mut [Match],
 ) {
     let renames = review.renames();
-    let mut by_wording: FxHashMap<Wording, Repeats> = FxHashMap::default();
+    let mut by_wording: FxHashMap<RepeatKey, RepeatGroup> = FxHashMap::default();
     for (index, entry) in arrival.entries.iter().enumerate() {
         if matches[index] == Match::New {
-            let wording = Wording::new(renames.latest(&entry.file, arrival.round), entry);
+            let wording = RepeatKey::new(renames.latest(&entry.file, arrival.round), entry);
             by_wording.entry(wording).or_default().entries.push(index);
         }
     }
@@ -56,7 +56,7 @@ pub fn match_repeats(
         }
         let result = &review.results[occurrence.result];
         let entry = &occurrence.entry;
-        let wording = Wording::new(renames.latest(&entry.file, result.round), entry);
+        let wording = RepeatKey::new(renames.latest(&entry.file, result.round), entry);
         let Some(repeats) = by_wording.get_mut(&wording) else { continue };
         repeats.lines_by_finding.insert(occurrence.finding, entry.line);
         if result.round == arrival.round && result.is_current() {
@@ -64,7 +64,7 @@ pub fn match_repeats(
         }
     }
 
-    let mut all_repeats: Vec<Repeats> = by_wording.into_values().collect();
+    let mut all_repeats: Vec<RepeatGroup> = by_wording.into_values().collect();
     all_repeats.sort_by_key(|repeats| repeats.entries[0]);
     for repeats in all_repeats {
         pair_in_order(review, arrival, dismissed, repeats, &mut unavailable, matches);
@@ -76,7 +76,7 @@ fn pair_in_order(
     review: &Review,
     arrival: &Arrival,
     dismissed: &DismissedFindings,
-    repeats: Repeats,
+    repeats: RepeatGroup,
     unavailable: &mut FxHashSet<FindingId>,
     matches: &mut [Match],
 ) {

@@ -51,7 +51,7 @@ impl Postings {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Location<'a> {
+struct FindingLine<'a> {
     file_name: &'a str,
     line: u32,
     finding: FindingId,
@@ -62,7 +62,7 @@ pub struct CandidateIndex<'a> {
     pub members: TiVec<FindingId, Vec<OccurrenceId>>,
     postings: Postings,
     /// Sorted, so that neighbours lie together.
-    locations: Vec<Location<'a>>,
+    locations: Vec<FindingLine<'a>>,
     /// The findings that the arriving agent has given a local id before.
     by_own_local_id: FxHashMap<String, FindingId>,
     /// Scratch space for ranking. Every method leaves it all 0.
@@ -105,7 +105,7 @@ impl<'a> CandidateIndex<'a> {
                 let entry = &review.occurrences[member].entry;
                 let result = review.result_of(member);
                 let file_name = file_name(renames.latest(&entry.file, result.round));
-                locations.push(Location { file_name, line: entry.line, finding });
+                locations.push(FindingLine { file_name, line: entry.line, finding });
                 if result.agent == arrival.agent
                     && let Some(local_id) = &entry.local_id
                 {

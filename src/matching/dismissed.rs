@@ -28,7 +28,7 @@ pub struct DiffsNeeded {
     pub file_names: FxHashSet<String>,
 }
 
-struct Member {
+struct StoredReport {
     id: OccurrenceId,
     subject: OnceCell<Subject>,
 }
@@ -37,7 +37,7 @@ pub struct DismissedFindings<'a> {
     review: &'a Review,
     arrival: &'a Arrival<'a>,
     renames: Renames<'a>,
-    members: FxHashMap<FindingId, Vec<Member>>,
+    members: FxHashMap<FindingId, Vec<StoredReport>>,
     /// Those of the arriving entries, worked out on first use.
     subjects: Vec<OnceCell<Subject>>,
     /// For an entry's index, the first dismissed finding that it was kept from joining.
@@ -49,7 +49,8 @@ impl<'a> DismissedFindings<'a> {
         let mut members = FxHashMap::default();
         for finding in dismissed_by_people(review) {
             let latest = review.occurrences.latest_of_finding(finding, MAX_MEMBERS).iter().rev();
-            let latest = latest.map(|member| Member { id: member.id, subject: OnceCell::new() });
+            let latest =
+                latest.map(|member| StoredReport { id: member.id, subject: OnceCell::new() });
             members.insert(finding, latest.collect());
         }
         Self {
@@ -66,8 +67,8 @@ impl<'a> DismissedFindings<'a> {
         self.members.contains_key(&finding)
     }
 
-    /// Whether an entry that is like a finding may join it. Any finding that is not dismissed, it
-    /// may.
+    /// Whether an entry may join a finding. A dismissed one takes only the same problem, and a
+    /// refusal is recorded for `note_resemblances`.
     pub fn allows(&self, entry_index: usize, finding: FindingId) -> bool {
         let is_allowed = !self.contains(finding) || self.is_same_problem(entry_index, finding);
         if !is_allowed {
@@ -200,7 +201,7 @@ impl<'a> DismissedFindings<'a> {
         }
     }
 
-    fn stored_report<'m>(&'m self, member: &'m Member) -> Report<'m> {
+    fn stored_report<'m>(&'m self, member: &'m StoredReport) -> Report<'m> {
         let entry = &self.review.occurrences[member.id].entry;
         let result = self.review.result_of(member.id);
         let round = self.round(result.round);

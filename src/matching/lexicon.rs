@@ -1,7 +1,7 @@
 //! The terms of a review's recent occurrences, numbered once and kept while the review is in memory.
 //!
-//! This is only a cache. An empty lexicon fills itself on first use, and gives the same matches, but
-//! for which of two equally rare terms comes first.
+//! This is only a cache. An empty lexicon fills itself on first use, and gives the same matches,
+//! except that ties between equally rare terms may break differently.
 
 use std::sync::LazyLock;
 
@@ -23,7 +23,7 @@ const COMMON_WORDS: &str = "issue problem bug finding code line file function me
 const COMMON_WORD_WEIGHT: f32 = 0.5;
 
 static COMMON_TERMS: LazyLock<FxHashSet<String>> =
-    LazyLock::new(|| terms::of_query(COMMON_WORDS).into_iter().collect());
+    LazyLock::new(|| terms::distinct(COMMON_WORDS).into_iter().collect());
 
 /// Call this before `terms::each`, as the set is built with that, which cannot be entered twice.
 pub(super) fn common_terms() -> &'static FxHashSet<String> {

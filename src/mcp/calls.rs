@@ -37,7 +37,9 @@ pub async fn list_findings(client: &Client, arguments: ListFindings) -> Result<V
     // An empty list for a misspelt name would read as good news.
     match &review {
         Some(review) => require_review(client, &project, review).await?,
-        None => drop(client.read(&project_path(&project.0), &[]).await?),
+        None => {
+            client.read(&project_path(&project.0), &[]).await?;
+        }
     }
     let mut parameters = vec![
         ("project", Some(project.0)),

@@ -41,7 +41,7 @@ positions! {
     /// This is not the round's number, as rounds can be opened in any order.
     RoundId,
     ResultId,
-    /// Names a result's raw body, or its verbose Markdown.
+    /// Names a result's raw body or verbose Markdown, or the text of a diff.
     DocumentId,
     OccurrenceId,
     DeclarationId,

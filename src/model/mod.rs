@@ -1,5 +1,6 @@
 //! The domain's types. They hold data and answer lookups, and know no rule.
 
+mod action;
 pub mod address;
 mod code;
 mod diff;
@@ -27,11 +28,12 @@ mod warning;
 mod webhook;
 pub mod words;
 
+pub use self::action::{Action, Recall, Triage};
 pub use self::code::{CodeComparison, CodeVersions};
 pub use self::diff::{Diff, DiffFile};
 pub use self::diff_lines::{DiffLines, FileLines, HunkLines};
 pub use self::event::{EventType, NewEvent, Note};
-pub use self::finding::{Action, Cause, Finding, Recall, Step, Timeline, Transition, Triage};
+pub use self::finding::{Cause, Finding, Step, Timeline, Transition};
 pub use self::ids::{
     ActionId, DeclarationId, DocumentId, EventId, FindingId, OccurrenceId, Position, ProjectId,
     ResultId, ReviewId, RoundId,

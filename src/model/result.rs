@@ -136,7 +136,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn at(pointer: String) -> Self {
+    pub fn blank(pointer: String) -> Self {
         Self {
             pointer,
             local_id: None,

@@ -18,7 +18,7 @@ pub struct ReviewKey {
     pub review: String,
 }
 
-/// Raw bodies and verbose texts are not part of this, as they are large and no rule reads them.
+/// Documents, which are raw bodies, verbose texts and diffs, are large, and so no part of this.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Review {
     /// The name of its project.
@@ -47,7 +47,7 @@ pub struct ReviewHeader {
     pub verdict: Verdict,
     pub open_findings: usize,
     pub total_findings: usize,
-    /// How many raw bodies and verbose texts are stored.
+    /// How many raw bodies, verbose texts and diffs are stored.
     pub documents: usize,
     /// Goes up by one with every write, so it is 0 for a review that has never been stored.
     pub version: usize,

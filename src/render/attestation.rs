@@ -102,7 +102,8 @@ fn dismissals(review: &Review) -> Vec<Value> {
             _ => continue,
         };
         let finding = review.findings[action.finding].uuid;
-        let (actor, at) = (&action.actor, action.at);
+        let actor = &action.actor;
+        let at = action.at;
         dismissals.push(
             json!({"finding": finding, "reason": reason, "by": by, "actor": actor, "at": at}),
         );

@@ -1,7 +1,7 @@
 //! The ways of wording a finding that several formats share.
 
 use super::markdown;
-use crate::text::{cut, one_line, printable};
+use crate::text::{cut, one_line, printable, repeats_title};
 use crate::view::{FindingView, RoundFinding};
 
 /// Ends a text that was shortened to stay inside another tool's limit.
@@ -74,7 +74,7 @@ pub fn has_own_description(finding: &FindingView) -> bool {
 pub fn plain_message(finding: &FindingView) -> String {
     let mut paragraphs = Vec::new();
     // Where the agent gave no title, the start of the description stands in for it.
-    if !finding.description.starts_with(finding.title.trim_end_matches('…')) {
+    if !repeats_title(&finding.description, &finding.title) {
         paragraphs.push(finding.title.as_str());
     }
     if !finding.description.is_empty() {

@@ -56,7 +56,7 @@ pub fn reports_in(comment: &str) -> Vec<String> {
             is_in_report = true;
         } else if paragraph.starts_with("**Suggestion:**") || paragraph.contains(HOW_TO_DISMISS) {
             is_in_report = false;
-        } else if let Some(report) = reports.last_mut().filter(|_| is_in_report) {
+        } else if is_in_report && let Some(report) = reports.last_mut() {
             *report += &format!("\n{paragraph}");
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Caller, Operation, Service};
-use crate::audit::Problem;
+use crate::audit::ChainFault;
 use crate::error::Result;
 use crate::model::ReviewKey;
 use crate::render::attestation;
@@ -15,8 +15,8 @@ impl Service {
         caller: &Caller,
         key: &ReviewKey,
         commit: Option<&str>,
-    ) -> Result<Result<Value, Problem>> {
-        self.store.require_current_schema().await?;
+    ) -> Result<Result<Value, ChainFault>> {
+        self.store.require_all_sealed_tables().await?;
         let caller = self.with_current_names(caller.clone()).await?;
         let key = self.authorise_in_review(&caller, Operation::MaintainDatabase, key)?;
         let commit = self.clean_commit(commit)?;

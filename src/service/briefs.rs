@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::exports::expecting;
 use super::judged::judged_round;
+use super::judged::with_required_agents;
 use super::{Caller, Operation, Service, run_blocking};
 use crate::error::{Error, Result};
 use crate::matching::Lessons;
@@ -75,7 +75,7 @@ impl Service {
             history.findings.retain(|past| past.review != key.review);
             history.memories.retain(|memory| memory.review != key.review);
         }
-        let round = &expecting(&review, review.round(Some(number))?, &agents);
+        let round = &with_required_agents(&review, review.round(Some(number))?, &agents);
         let _turn = self.workload.turn_to_show(&review).await?;
         Ok(run_blocking(review.is_large() || are_heavy(&histories), || {
             let brief = Brief {

@@ -3,11 +3,10 @@
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::judged::judged_round;
+use super::judged::{judged_round, with_required_agents};
 use super::{Caller, Operation, Service, run_blocking};
 use crate::error::Result;
-use crate::lifecycle::require_agents;
-use crate::model::{Review, ReviewKey, Round, names};
+use crate::model::{ReviewKey, names};
 use crate::render::{self, Export, ExportFormat, GithubEvent};
 
 #[derive(Debug, Deserialize, IntoParams)]
@@ -47,32 +46,11 @@ impl Service {
         let commit = self.clean_commit(parameters.commit.as_deref())?;
         let _turn = self.workload.turn_to_show(&review).await?;
         let (review, number) = judged_round(review, number, commit.as_deref())?;
-        let round = &expecting(&review, review.round(Some(number))?, &agents);
+        let round = &with_required_agents(&review, review.round(Some(number))?, &agents);
         let export =
             Export { format: parameters.format, agent: agent.as_deref(), event: parameters.event };
         let (media_type, text) =
             run_blocking(review.is_large(), || render::export(&review, round, export))?;
         Ok(ExportedRound { media_type, text })
     }
-
-    pub(super) fn clean_agents(&self, list: Option<&str>) -> Result<Vec<String>> {
-        let Some(list) = list else { return Ok(Vec::new()) };
-        let mut agents = Vec::new();
-        for name in list.split(',') {
-            agents.push(self.clean_name(name, names::agent)?);
-        }
-        agents.sort_unstable();
-        agents.dedup();
-        Ok(agents)
-    }
-}
-
-/// A round as it would be if it expected these agents too.
-pub(super) fn expecting(review: &Review, round: &Round, agents: &[String]) -> Round {
-    let mut expected = round.expected_agents().to_vec();
-    expected
-        .extend(agents.iter().filter(|&agent| !round.expected_agents().contains(agent)).cloned());
-    let mut round = Round { outcome: require_agents(review, round, agents), ..round.clone() };
-    round.plan.agents = Some(expected);
-    round
 }

@@ -1,13 +1,24 @@
-//! Finds the round by which a commit is judged.
+//! Finds the round that a request is judged by, given its commit and the agents that it requires.
 
 use std::sync::Arc;
 
 use super::{Service, run_blocking};
 use crate::error::{Error, Result};
-use crate::lifecycle::with_hindsight;
-use crate::model::{Review, names};
+use crate::lifecycle::{require_agents, with_hindsight};
+use crate::model::{Review, Round, names};
 
 impl Service {
+    pub(super) fn clean_agents(&self, list: Option<&str>) -> Result<Vec<String>> {
+        let Some(list) = list else { return Ok(Vec::new()) };
+        let mut agents = Vec::new();
+        for name in list.split(',') {
+            agents.push(self.clean_name(name, names::agent)?);
+        }
+        agents.sort_unstable();
+        agents.dedup();
+        Ok(agents)
+    }
+
     pub(super) fn clean_commit(&self, commit: Option<&str>) -> Result<Option<String>> {
         self.clean_optional_name(commit, |commit, limits| names::plain("commit", commit, limits))
     }
@@ -43,4 +54,14 @@ fn number_of_commit(review: &Review, number: Option<u32>, commit: &str) -> Resul
         return Err(Error::Conflict(format!("round {number} is not of commit {commit}")));
     }
     Ok(number)
+}
+
+/// A round as it would be if it expected these agents too.
+pub(super) fn with_required_agents(review: &Review, round: &Round, agents: &[String]) -> Round {
+    let mut expected = round.expected_agents().to_vec();
+    expected
+        .extend(agents.iter().filter(|&agent| !round.expected_agents().contains(agent)).cloned());
+    let mut round = Round { outcome: require_agents(review, round, agents), ..round.clone() };
+    round.plan.agents = Some(expected);
+    round
 }

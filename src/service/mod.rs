@@ -13,6 +13,7 @@ mod deletions;
 mod deliveries;
 mod events;
 mod exports;
+mod finding_search;
 mod findings;
 mod input;
 mod judged;
@@ -22,12 +23,13 @@ mod overrides;
 mod paging;
 mod precedents;
 mod projects;
+mod recollections;
 mod redactions;
 mod results;
 mod review_search;
 mod reviews;
+mod round_declarations;
 mod rounds;
-mod search;
 mod statistics;
 mod submit;
 mod suppressions;
@@ -48,6 +50,7 @@ pub use self::conditions::{Conditions, ExpectedVersion, FindingVersion, RoundVer
 pub use self::deletions::{DeletionReason, Retention};
 pub use self::events::{AuditPage, EventQuery};
 pub use self::exports::ExportParameters;
+pub use self::finding_search::{FindingPage, FindingQuery};
 pub use self::findings::{CodeExcerpt, FindingInReview, VersionedFinding};
 pub use self::input::{AsOf, ListFormat, from_json};
 pub use self::overrides::NewOverride;
@@ -57,10 +60,10 @@ pub use self::redactions::{Redaction, RedactionReport};
 pub use self::results::{Download, NewRetraction};
 pub use self::review_search::ReviewSearchQuery;
 pub use self::reviews::{ReviewPatch, ReviewQuery};
-pub use self::rounds::{DiffParameters, RoundDeclaration, RoundParameters, VersionedRound};
-pub use self::search::{FindingPage, FindingQuery};
+pub use self::round_declarations::{DiffParameters, RoundDeclaration};
+pub use self::rounds::{RoundParameters, VersionedRound};
 pub use self::statistics::{
-    Buckets, HotspotLimit, ScorecardBuckets, SeverityFloor, StatisticsQuery, TrendQuery,
+    Buckets, ScorecardBuckets, SeverityFloor, StatisticsQuery, TopLimit, TrendQuery,
 };
 pub use self::submit::SubmitParameters;
 pub use self::suppressions::NewSuppression;

@@ -5,7 +5,7 @@ use uuid::Uuid;
 use super::Service;
 use crate::error::Result;
 use crate::matching::rank_precedents;
-use crate::model::{Entry, FindingId, Review, ReviewKey, Status, Triage};
+use crate::model::{Entry, FindingId, PastFinding, Review, ReviewKey, Status, Triage};
 use crate::view::Precedent;
 
 const MAX_PRECEDENTS: usize = 10;
@@ -14,8 +14,15 @@ const MAX_REPORTS: usize = 4;
 /// How many of the review's other findings tell which words are common in this project.
 const MAX_BACKGROUND: usize = 30;
 
+struct Ranked<'a> {
+    score: f64,
+    is_recalled: bool,
+    past: &'a PastFinding,
+}
+
 impl Service {
-    /// The best comes first. Where a memory dismissed the finding, that is its finding.
+    /// The best comes first. If a remembered dismissal closed the finding, the finding that was
+    /// first dismissed ranks highest.
     pub(super) async fn precedents(
         &self,
         review: &Review,
@@ -45,13 +52,14 @@ impl Service {
         let leads: Vec<_> = candidates.iter().map(|past| &past.lead).collect();
         let mut ranked = Vec::new();
         for (past, score) in candidates.iter().zip(rank_precedents(&reports, &leads, &background)) {
+            let is_recalled = recalled == Some(past.finding.uuid);
             // Sameness is more than any likeness.
-            let score = if recalled == Some(past.finding.uuid) { Some(1.0) } else { score };
-            ranked.extend(score.map(|score| (score, recalled == Some(past.finding.uuid), past)));
+            let score = if is_recalled { Some(1.0) } else { score };
+            ranked.extend(score.map(|score| Ranked { score, is_recalled, past }));
         }
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+        ranked.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.is_recalled.cmp(&a.is_recalled)));
         // The best fix that was merged is never crowded out, as it marks a regression.
-        if let Some(index) = ranked.iter().position(|(_, _, past)| past.is_merged_as(Status::Fixed))
+        if let Some(index) = ranked.iter().position(|it| it.past.is_merged_as(Status::Fixed))
             && index >= MAX_PRECEDENTS
         {
             ranked.swap(MAX_PRECEDENTS - 1, index);
@@ -59,7 +67,7 @@ impl Service {
         ranked.truncate(MAX_PRECEDENTS);
 
         let mut precedents = Vec::new();
-        for (score, _, past) in ranked {
+        for Ranked { score, past, .. } in ranked {
             let comment = self.store.dismissal_comment(&review.project, &past.finding).await?;
             precedents.push(Precedent::new(past, score, comment));
         }

@@ -62,7 +62,7 @@ pub struct TrendQuery {
 
 #[derive(Debug, Default, Clone, Copy, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct HotspotLimit {
+pub struct TopLimit {
     /// For each list. 20 by default.
     #[param(minimum = 1, maximum = 500)]
     pub limit: Option<usize>,
@@ -134,7 +134,7 @@ impl Service {
         &self,
         caller: &Caller,
         query: &StatisticsQuery,
-        top: HotspotLimit,
+        top: TopLimit,
     ) -> Result<Recurring> {
         access::authorise(caller, Operation::ReadStatistics)?;
         let window = self.window(caller, query, Buckets::default())?;
@@ -147,7 +147,7 @@ impl Service {
         &self,
         caller: &Caller,
         query: &StatisticsQuery,
-        top: HotspotLimit,
+        top: TopLimit,
     ) -> Result<Hotspots> {
         access::authorise(caller, Operation::ReadStatistics)?;
         let window = self.window(caller, query, Buckets::default())?;

@@ -87,9 +87,12 @@ impl FindingPatch {
         match self.status {
             Some(Status::Dismissed) => {
                 let reason = Dismissal::parse(self.reason.as_deref().unwrap_or_default());
-                reason.map(|reason| Decision::Dismiss { reason, remember: self.remember }).map_err(
-                    |why| Error::invalid("/reason", format!("a dismissal needs a reason: {why}")),
-                )
+                match reason {
+                    Ok(reason) => Ok(Decision::Dismiss { reason, remember: self.remember }),
+                    Err(why) => {
+                        Err(Error::invalid("/reason", format!("a dismissal needs a reason: {why}")))
+                    }
+                }
             }
             None if self.remember == Some(false) => {
                 let message = "give it with a dismissal; to forget one, DELETE it from the memory";
@@ -158,7 +161,7 @@ impl Service {
         self.decide_about_finding(caller, &key, finding, conditions, keyed, command).await
     }
 
-    /// The rights stay the token's, and so does a part of the name, as it only claims the other.
+    /// The caller keeps the token's rights, and the token stays in its name, as the author is only claimed.
     fn relaying(&self, caller: &Caller, author: Option<&str>) -> Result<Caller> {
         let Some(author) = author else { return Ok(caller.clone()) };
         let author =

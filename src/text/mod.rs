@@ -58,6 +58,11 @@ pub fn headline(text: &str) -> Cow<'_, str> {
     cut(&line[..end], MAX_HEADLINE_CHARACTERS, "…")
 }
 
+/// Whether a description begins with its title, which may have been cut from it.
+pub fn repeats_title(description: &str, title: &str) -> bool {
+    description.starts_with(title.trim_end_matches('…'))
+}
+
 /// Whether a character could command a terminal or reorder the text around it.
 pub fn is_unprintable(character: char) -> bool {
     match character {

@@ -59,7 +59,7 @@ impl Search {
         }
         terms::each_token(&NAME_WITH_SIGN.replace_all(query, " "), |token| {
             let mut spellings: Vec<_> = whole_forms(token).into_iter().map(|it| vec![it]).collect();
-            let mut in_parts = terms::of_query(token);
+            let mut in_parts = terms::distinct(token);
             in_parts.truncate(MAX_TERMS_OF_WORD);
             // Without its first letter, `OAuth` would find every `auth`.
             let loses_a_letter = parts(token)

@@ -86,9 +86,9 @@ pub(super) fn stem(word: &str) -> Option<String> {
 /// The distinct terms of a text.
 ///
 /// An identifier is found by its parts, however it is spelled.
-pub fn of_query(query: &str) -> Vec<String> {
+pub fn distinct(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
-    each(query, |term, kind| {
+    each(text, |term, kind| {
         if kind != TermKind::Identifier {
             terms.push(term.to_owned());
         }

@@ -17,6 +17,7 @@ use crate::model::{
     Change, CodeVersions, Entry, Finding, FindingId, Member, OccurrenceId, ResultId, Review, Round,
     Severity, Status, Step, finding_key,
 };
+use crate::text::repeats_title;
 
 /// How many different things are shown of one finding, besides its lead.
 const MAX_OTHER_REPORTS: usize = 20;
@@ -84,7 +85,7 @@ impl Progress {
 impl OtherReport {
     /// The title and the description, each said once.
     pub fn text(&self) -> String {
-        if self.description.starts_with(self.title.trim_end_matches('…')) {
+        if repeats_title(&self.description, &self.title) {
             self.description.clone()
         } else if self.description.is_empty() {
             self.title.clone()
@@ -124,7 +125,7 @@ pub fn findings_after(
     ordered.sort_unstable_by_key(|&(order, ..)| order);
 
     let still_said = results_that_still_speak(review, round.number);
-    // These let a finding pass over its reports from long ago.
+    // A finding's reports are read only from the earliest result that can still count.
     let first_still_said = still_said.position(|&it| it).unwrap_or(review.results.next_id());
     let first_results: FxHashMap<u32, ResultId> =
         review.results.iter_enumerated().rev().map(|(id, result)| (result.round, id)).collect();

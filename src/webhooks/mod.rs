@@ -54,7 +54,8 @@ pub async fn deliver(service: Service) {
         // While the database is away, the requests that fail say so.
         let waiting = service.webhooks_with_work().await.unwrap_or_default();
         for id in waiting.into_iter().take(MAX_TURNS_AT_ONCE - turns.len()) {
-            let (service, sender) = (service.clone(), sender.clone());
+            let service = service.clone();
+            let sender = sender.clone();
             turns.spawn(async move {
                 if let Err(error) = take_turn(&service, &sender, id).await {
                     tracing::warn!(webhook = %id, %error, "a webhook's turn failed");

@@ -177,7 +177,7 @@ impl Drop for Pooler {
 }
 
 #[test]
-#[ignore = "needs PostgreSQL, which scripts/test starts"]
+#[ignore = "needs PostgreSQL; run scripts/test"]
 fn writes_to_postgres_scan_no_table_that_was_analysed_while_empty() {
     let database = Database::postgres();
     let server = database.serve();

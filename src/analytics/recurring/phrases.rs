@@ -92,7 +92,7 @@ pub fn of_title(title: &str) -> Phrases {
 }
 
 fn only_term(text: &str) -> Option<CompactString> {
-    let [term] = <[String; 1]>::try_from(terms::of_query(text)).ok()?;
+    let [term] = <[String; 1]>::try_from(terms::distinct(text)).ok()?;
     Some(term.as_str().into())
 }
 

@@ -121,7 +121,7 @@ pub fn submit(
         // A retry adds no result, but it may be the first to tell the round's commit.
         if round_past_limit.is_none() {
             let patch = RoundPatch { commit: submission.commit.clone(), ..RoundPatch::default() };
-            declare_round(draft, Some(number), &patch, context)?;
+            declare_round(draft, number, &patch, context)?;
         }
         return Ok(Attempt::Done(Receipt { result, is_retry: true }));
     }

@@ -15,7 +15,7 @@ use crate::http::query::Query;
 use crate::http::replies::Json;
 use crate::render::{CSV, csv};
 use crate::service::{
-    Buckets, Caller, HotspotLimit, ListFormat, ScorecardBuckets, SeverityFloor, StatisticsQuery,
+    Buckets, Caller, ListFormat, ScorecardBuckets, SeverityFloor, StatisticsQuery, TopLimit,
     TrendQuery,
 };
 
@@ -94,7 +94,7 @@ pub async fn get_agent_stats(
     get,
     path = "/stats/hotspots",
     tag = "statistics",
-    params(StatisticsQuery, HotspotLimit),
+    params(StatisticsQuery, TopLimit),
     responses((
         status = 200,
         description = "Of the reviews that started in the range",
@@ -105,7 +105,7 @@ pub async fn get_hotspots(
     State(app): State<App>,
     caller: Caller,
     Query(query): Query<StatisticsQuery>,
-    Query(top): Query<HotspotLimit>,
+    Query(top): Query<TopLimit>,
 ) -> Result<Json<Hotspots>> {
     Ok(Json(app.service.hotspots(&caller, &query, top).await?))
 }
@@ -117,7 +117,7 @@ pub async fn get_hotspots(
     get,
     path = "/stats/recurring",
     tag = "statistics",
-    params(StatisticsQuery, HotspotLimit),
+    params(StatisticsQuery, TopLimit),
     responses((
         status = 200,
         description = "Of the latest 5,000 findings that were opened in the range",
@@ -128,7 +128,7 @@ pub async fn get_recurring(
     State(app): State<App>,
     caller: Caller,
     Query(query): Query<StatisticsQuery>,
-    Query(top): Query<HotspotLimit>,
+    Query(top): Query<TopLimit>,
 ) -> Result<Json<Recurring>> {
     Ok(Json(app.service.recurring(&caller, &query, top).await?))
 }

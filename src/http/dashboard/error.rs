@@ -14,7 +14,8 @@ pub fn way_back(method: &Method, uri: &Uri, route: &str, referer: Option<&Header
         return uri.to_string();
     }
     let referer: Option<Uri> = referer.and_then(|value| value.to_str().ok()?.parse().ok());
-    let (mut path, mut route) = (uri.path(), route);
+    let mut path = uri.path();
+    let mut route = route;
     // A form that was refused is shown again at its own address, so the referer may be no page.
     if let Some(referer) = referer.filter(|referer| referer.path() != path) {
         return referer.path_and_query().map_or("/", |it| it.as_str()).to_owned();
@@ -26,7 +27,8 @@ pub fn way_back(method: &Method, uri: &Uri, route: &str, referer: Option<&Header
         else {
             return "/".into();
         };
-        (path, route) = (shorter_path.0, shorter_route.0);
+        path = shorter_path.0;
+        route = shorter_route.0;
     }
     uri.query().map_or(path.to_owned(), |query| format!("{path}?{query}"))
 }

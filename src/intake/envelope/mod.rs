@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use self::stream::{event_type, is_final_event};
 use super::json::fields::Fields;
-use super::json::stance::Stance;
+use super::json::stance::VerdictSigns;
 use super::json::{Document, failure, lists_findings, review_keys, value};
 use super::reader::Reader;
 use super::vocabulary;
@@ -134,7 +134,7 @@ impl Reader<'_> {
         if !holds_review {
             return self.read_review(json, pointer);
         }
-        let mut stance = Stance::default();
+        let mut stance = VerdictSigns::default();
         stance.read_review_fields(fields, pointer);
         self.settle_stance(stance);
         Ok(())

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::fields::Fields;
 use super::{code_hosts, entry_keys, location, value};
-use crate::intake::draft::{Draft, Rating, RenamedField, rating_in_text};
+use crate::intake::draft::{EntryDraft, Rating, RenamedField, rating_in_text};
 use crate::intake::vocabulary::{self, WordList, fold};
 use crate::model::{Confidence, Entry, Format, Severity};
 
@@ -14,7 +14,7 @@ use crate::model::{Confidence, Entry, Format, Severity};
 const SPECIFIED_KEYS: WordList =
     &["severity", "title", "message", "description", "why", "suggestion", "fix"];
 
-pub fn draft(object: &Map<String, Value>, pointer: &str, format: Format) -> Draft {
+pub fn draft(object: &Map<String, Value>, pointer: &str, format: Format) -> EntryDraft {
     let exported = if format == Format::Rdjson { exported_finding(object) } else { None };
     let exported = exported.or_else(|| code_hosts::rearranged(object));
     let rearranged = exported.or_else(|| with_details_lifted(object));
@@ -23,7 +23,7 @@ pub fn draft(object: &Map<String, Value>, pointer: &str, format: Format) -> Draf
     // One key may be in several tables, and goes to the first that takes it. So order matters.
     let mut rating = take_rating(&mut fields, format);
     let location = location::take(&mut fields);
-    let mut entry = Entry::at(pointer.to_owned());
+    let mut entry = Entry::blank(pointer.to_owned());
     let mut renamed = Vec::new();
     entry.title = take_text(&mut fields, entry_keys::TITLE, "title", &mut renamed).into();
     entry.description =
@@ -44,7 +44,7 @@ pub fn draft(object: &Map<String, Value>, pointer: &str, format: Format) -> Draf
         rating = rating_in_text(&mut entry);
     }
 
-    let mut draft = Draft::new(entry, rating, location);
+    let mut draft = EntryDraft::new(entry, rating, location);
     draft.is_praise |= !draft.is_severe() && fields.any(entry_keys::IS_PRAISE, is_true);
     draft.is_set_aside = fields.any(entry_keys::IS_SET_ASIDE, is_true);
     draft.is_set_aside |= code_hosts::is_reply(object) && !draft.has_rating();

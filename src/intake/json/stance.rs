@@ -15,7 +15,7 @@ const MAX_BARE_VERDICT_WORDS: usize = 3;
 
 /// The signs of a verdict in one document, from the surest to the least sure.
 #[derive(Default)]
-pub struct Stance {
+pub struct VerdictSigns {
     /// From a field that is made for it. The worst wins.
     stated: Option<Verdict>,
     has_verdict_field: bool,
@@ -55,7 +55,7 @@ enum Speaker {
     VerdictObject,
 }
 
-impl Stance {
+impl VerdictSigns {
     /// Whether the document gave a verdict, even one that takes no stance or is not understood.
     pub fn is_given(&self) -> bool {
         self.has_verdict_field || self.is_likely_meant || self.blocking_flag_pointer.is_some()
@@ -268,7 +268,7 @@ fn objects_in_passing(field: &Field) -> bool {
 
 impl Reader<'_> {
     /// Weighs one document's signs, and adds its verdict to the reading.
-    pub fn settle_stance(&mut self, stance: Stance) {
+    pub fn settle_stance(&mut self, stance: VerdictSigns) {
         // `COMMENT` is an answer too, which a stray "recommendation" must not turn into an approval
         // or a rejection.
         let has_answered = stance.has_verdict_field && stance.unknown.is_empty();

@@ -197,8 +197,7 @@ fn claim_in_flags(fields: &Fields, tense: Tense) -> Option<StatedClaim> {
 /// `"severity": "resolved"`, or a status in capitals in the title or a note.
 fn claim_in_other_fields(fields: &Fields, tense: Tense) -> Option<StatedClaim> {
     let in_severity = fields.find(&["severity"], |severity| {
-        read_claim(severity, tense)
-            .filter(|stated| matches!(stated.claim, Claim::Fixed | Claim::Withdrawn))
+        read_claim(severity, tense).filter(|stated| stated.claim.closes())
     });
     let stated = in_severity.or_else(|| fields.find(&["title"], read_claim_in_capitals));
     if stated.is_none() && tense == Tense::Past {

@@ -44,7 +44,7 @@ pub fn is_alarming(block: &Block) -> bool {
         _ => {
             let is_tagged = |line| rating::opening_tag(line) >= Some(Severity::High);
             let is_grave = GRAVE_PROBLEM.is_match(&block.text) || block.text.lines().any(is_tagged);
-            (is_grave && !all_clear::denies_findings(&block.text))
+            (is_grave && !all_clear::opens_with_none(&block.text))
                 || has_buried_rejection(&block.text)
         }
     }

@@ -94,7 +94,7 @@ static INSTRUCTIONS: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-pub fn denies_findings(text: &str) -> bool {
+pub fn opens_with_none(text: &str) -> bool {
     let text = trim_leading_symbols(prefix(text.trim(), 600));
     // `Critical: none` has its label first.
     let value = super::fields::split_label(text)
@@ -103,7 +103,7 @@ pub fn denies_findings(text: &str) -> bool {
     NONE.is_match(text) && !has_exception(text)
 }
 
-pub fn says_nothing_was_found(text: &str) -> bool {
+pub fn clears_whole_change(text: &str) -> bool {
     /// Beside an all-clear, these show that it is only about a part.
     static TROUBLE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(

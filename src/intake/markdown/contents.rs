@@ -166,7 +166,7 @@ impl<'a> Contents<'a> {
         section: Section<'a>,
         above: Option<&'a Block>,
     ) {
-        if block.children.is_empty() && all_clear::denies_findings(&block.text) {
+        if block.children.is_empty() && all_clear::opens_with_none(&block.text) {
             self.empty_sections.push(rating::of_section(&block.text));
         } else if section.topic != Topic::NoFindings
             && let Some(candidate) = finding_of_heading(block, topic, section)
@@ -186,10 +186,10 @@ impl<'a> Contents<'a> {
         }
         let first = block.children.first();
         inner.is_said_to_be_empty = inner.severity().is_none()
-            && first.is_some_and(|it| all_clear::denies_findings(&it.text));
+            && first.is_some_and(|it| all_clear::opens_with_none(&it.text));
         // A `<details>` of grave findings belongs to whatever section it happens to follow.
         let is_grave = matches!(topic, Topic::Findings(level) if level >= Some(Severity::High));
-        let has_content = first.is_some_and(|it| !all_clear::denies_findings(&it.text));
+        let has_content = first.is_some_and(|it| !all_clear::opens_with_none(&it.text));
         if is_grave && has_content && inner.topic == Topic::NoFindings && !inner.is_set_aside {
             self.alarms.push(block.bytes.start..block.end());
         }
@@ -198,7 +198,7 @@ impl<'a> Contents<'a> {
         let rows_before = self.summary_rows.len();
         self.walk(&block.children, Some(block), inner);
         // A heading such as "File 2: a.rs" gives the file of the findings that name none.
-        if let Some(file) = places::in_text(&block.text).file.filter(|_| !is_title) {
+        if !is_title && let Some(file) = places::in_text(&block.text).file {
             let new_findings = self.findings[findings_before..].iter_mut();
             for found in new_findings.chain(&mut self.summary_rows[rows_before..]) {
                 found.candidate.location.file.get_or_insert_with(|| file.clone());
@@ -247,7 +247,7 @@ impl<'a> Contents<'a> {
     /// A section of findings gave none. It says so, or its text is one finding, or it was not read.
     fn account_for(&mut self, heading: &'a Block, section: Section<'a>) {
         let Some(first) = heading.children.first() else { return };
-        let denies = |block: &Block| all_clear::denies_findings(&block.text);
+        let denies = |block: &Block| all_clear::opens_with_none(&block.text);
         if heading.children.iter().take(2).any(denies) {
             self.empty_sections.push(section.severity());
         } else if section.severity().is_some() && first.kind == BlockKind::Paragraph {
@@ -276,7 +276,7 @@ impl<'a> Contents<'a> {
         if has_lead
             && !names_file
             && section.topic != Topic::NoFindings
-            && !all_clear::denies_findings(&block.text)
+            && !all_clear::opens_with_none(&block.text)
         {
             let candidate = Candidate::of(block);
             // What follows "No findings." without a severity or a place is a remark.
@@ -342,7 +342,9 @@ impl<'a> Contents<'a> {
         }
         candidate.severity =
             candidate.severity.or(section.severity()).or(rating::colour(&block.text));
-        if let Some(heading) = section.file.filter(|_| !candidate.has_file_field) {
+        if let Some(heading) = section.file
+            && !candidate.has_file_field
+        {
             let name = heading.trim_end_matches(':').trim_start_matches("In ").replace('`', "");
             candidate.location.file = places::in_field(&name).file;
             candidate.location.lines = places::lines_in(&block.text).or(candidate.location.lines);

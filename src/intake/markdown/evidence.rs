@@ -11,11 +11,11 @@ use regex::Regex;
 
 use super::blocks::{self, Block, BlockKind};
 use super::contents::{Contents, Found};
-use super::stance::Stance;
+use super::stance::ProseSigns;
 use super::{all_clear, outline, repeats, source};
 use crate::error::Result;
 use crate::intake::declarations;
-use crate::intake::draft::{Draft, Inherited, Rating};
+use crate::intake::draft::{EntryDraft, Inherited, Rating};
 use crate::intake::reader::Reader;
 use crate::intake::vocabulary::pattern;
 use crate::model::{Claim, Format, Severity, Statement, Verdict, WarningCode, Word};
@@ -44,9 +44,9 @@ static SOMETHING_IS_LEFT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub struct Prose {
-    findings: Vec<Draft>,
+    findings: Vec<EntryDraft>,
     statements: Vec<Statement>,
-    stance: Stance,
+    stance: ProseSigns,
     /// The pointers of what looks like findings, and was not read.
     unread: Vec<String>,
     /// Its sections of findings say that there are none, or that all are fixed.
@@ -104,11 +104,14 @@ impl Prose {
         let outline = outline::nest(blocks);
         let mut contents = Contents::of(&outline);
 
-        let mut stance = Stance::default();
+        let mut stance = ProseSigns::default();
         let mut statements = Vec::new();
         for &(block, heading) in &contents.remarks {
             stance.read(block, heading);
-            for found in declarations::in_prose(&block.text).filter(|_| !block.is_quoted) {
+            if block.is_quoted {
+                continue;
+            }
+            for found in declarations::in_prose(&block.text) {
                 statements.push(statement(
                     found.ids,
                     found.claim,
@@ -127,8 +130,8 @@ impl Prose {
             }
         }
         let mut found = repeats::choose_findings(&mut contents);
-        let is_clear = stance.verdict == Some(Verdict::Approved) || stance.says_nothing_was_found;
-        let is_a_review = stance.objects
+        let is_clear = stance.verdict == Some(Verdict::Approved) || stance.clears_whole_change;
+        let is_a_review = stance.has_objection
             || stance.verdict.is_some()
             || CALLS_ITSELF_A_REVIEW.is_match(prefix(text, 300));
         if found.is_empty() && !is_clear && is_a_review && !stance.is_instruction {
@@ -141,7 +144,7 @@ impl Prose {
                 .severity
                 .map_or(Rating::Missing, |it| Rating::without_key(it, it.as_str()));
             let (entry, location) = candidate.into_entry(lines.pointer(&bytes));
-            findings.push(Draft::new(entry, rating, location));
+            findings.push(EntryDraft::new(entry, rating, location));
         }
         findings.retain(|draft| draft.has_text && !draft.is_praise);
 
@@ -152,7 +155,7 @@ impl Prose {
             || (stance.says_all_are_fixed && !contents.settled.is_empty());
         // Where a grave finding was read or is fixed, an alarm is most likely about that one.
         let is_grave = |found: &Found| found.candidate.severity >= Some(Severity::High);
-        if !findings.iter().any(Draft::is_severe) && !contents.settled.iter().any(is_grave) {
+        if !findings.iter().any(EntryDraft::is_severe) && !contents.settled.iter().any(is_grave) {
             contents.unread.append(&mut contents.alarms);
         }
         if stance.verdict.is_none() && !stance.says_all_are_fixed {
@@ -176,7 +179,7 @@ impl Prose {
         self.has_findings()
             || self.stance.verdict.is_some()
             || self.is_all_clear()
-            || self.stance.objects
+            || self.stance.has_objection
             || self.stance.announced_findings > 0
             || self.stance.failure.is_some()
             || !self.unread.is_empty()
@@ -191,11 +194,11 @@ impl Prose {
     }
 
     pub fn gravest(&self) -> Option<Severity> {
-        self.findings.iter().filter_map(severity_of).max()
+        self.findings.iter().filter_map(|draft| draft.rating.severity()).max()
     }
 
     fn is_all_clear(&self) -> bool {
-        self.stance.says_nothing_was_found || self.has_only_empty_sections
+        self.stance.clears_whole_change || self.has_only_empty_sections
     }
 }
 
@@ -211,13 +214,6 @@ fn start_of_second_review(text: &str, blocks: &[Block]) -> Option<usize> {
     let openings = blocks.iter().enumerate().skip(1).filter(|(_, block)| opens_one(block));
     let highest = openings.max_by_key(|(_, block)| Reverse(outline::level_of_section(block)));
     highest.map(|(index, _)| index)
-}
-
-fn severity_of(draft: &Draft) -> Option<Severity> {
-    match draft.rating {
-        Rating::Known { severity, .. } => Some(severity),
-        Rating::Missing | Rating::Unknown { .. } => None,
-    }
 }
 
 fn statement(ids: &str, claim: Claim, note: &str, pointer: String) -> Statement {
@@ -258,7 +254,7 @@ impl Reader<'_> {
         let is_rated = prose.gravest().is_some();
         let has_findings = prose.has_findings();
         let Prose { findings, statements, stance, unread, is_cut_off, overtaken, .. } = prose;
-        let is_real = |draft: &Draft| {
+        let is_real = |draft: &EntryDraft| {
             draft.has_lines()
                 && !draft.location.file.as_ref().is_some_and(|file| file.starts_with("path/to"))
         };
@@ -291,7 +287,7 @@ impl Reader<'_> {
             );
         }
         let mut doubt = None;
-        if stance.objects || (stance.a_finding_objects && stance.verdict.is_none()) {
+        if stance.has_objection || (stance.a_finding_objects && stance.verdict.is_none()) {
             doubt = Some("the text objects to the change".to_owned());
         } else if !unread.is_empty() {
             doubt = Some("some findings were not read".to_owned());
@@ -320,12 +316,13 @@ impl Reader<'_> {
         if prose.rejects() && self.reading.verdict <= Some(Verdict::Approved) {
             self.withhold_approval("the text around the JSON rejects the change");
         }
-        if let Some(admission) = prose.stance.failure.as_ref().filter(|_| gravest_in_json.is_none())
+        if let Some(admission) = &prose.stance.failure
+            && gravest_in_json.is_none()
         {
             self.fail(&format!("the output says {}", quote(admission)));
         }
         for draft in prose.findings {
-            if draft.is_severe() && severity_of(&draft) > gravest_in_json {
+            if draft.is_severe() && draft.rating.severity() > gravest_in_json {
                 self.accept(draft, &Inherited::default())?;
             }
         }

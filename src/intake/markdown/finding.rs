@@ -132,7 +132,8 @@ impl Candidate {
         if let Some(id) = LEADING_ID.captures(opening).filter(|id| !PRIORITY.is_match(&id[1])) {
             self.id.get_or_insert_with(|| id[1].to_owned());
             self.claim = self.claim.or(declarations::claim_in_capitals(&opening[id[1].len()..]));
-            if let Some(rest) = title.strip_prefix(&id[0]).filter(|_| !id[0].ends_with(['[', '(']))
+            if let Some(rest) = title.strip_prefix(&id[0])
+                && !id[0].ends_with(['[', '('])
             {
                 title = rest.to_owned();
             }
@@ -253,7 +254,7 @@ impl Candidate {
     }
 
     pub fn into_entry(self, pointer: String) -> (Entry, Location) {
-        let mut entry = Entry::at(pointer);
+        let mut entry = Entry::blank(pointer);
         entry.title = self.title.into();
         entry.description = self.description.trim().into();
         entry.suggestion = self.suggestion.trim().into();

@@ -92,11 +92,9 @@ pub fn of_section(title: &str) -> Option<Severity> {
         }
     }
     // An improvement is low only for want of a better word.
-    let role = role.filter(|_| {
-        !title.contains("recommend")
-            && !title.contains("improvement")
-            && !title.contains("observation")
-    });
+    let is_improvement =
+        ["recommend", "improvement", "observation"].iter().any(|word| title.contains(word));
+    let role = if is_improvement { None } else { role };
     level.or(role).or_else(|| unspaced(&title)).or_else(|| colour(&title))
 }
 
@@ -178,7 +176,7 @@ pub fn opens_line(text: &str) -> bool {
         return is_only_a_rating(tag.as_str()) && of_section(tag.as_str()).is_some();
     }
     let word = found.get(2).or(found.get(3)).map_or("", |word| word.as_str());
-    vocabulary::bare_level(word).is_some() && !super::all_clear::denies_findings(line)
+    vocabulary::bare_level(word).is_some() && !super::all_clear::opens_with_none(line)
 }
 
 /// The level that opens a sentence, as in `[P1] It leaks` or `Critical: it leaks`.
@@ -186,7 +184,7 @@ pub fn opening_tag(line: &str) -> Option<Severity> {
     let (tag, rest) =
         trim_leading_symbols(prefix(line, MAX_TAGGED_BYTES)).split_once([']', ':'])?;
     let is_sentence =
-        rest.split_whitespace().count() > 1 && !super::all_clear::denies_findings(rest);
+        rest.split_whitespace().count() > 1 && !super::all_clear::opens_with_none(rest);
     if is_sentence { vocabulary::bare_level(tag) } else { None }
 }
 

@@ -123,7 +123,7 @@ fn is_only_a_list(heading: &Block) -> bool {
     let Some(first) = heading.children.first() else { return true };
     let is_listed = first.kind != BlockKind::Paragraph && first.kind != BlockKind::Code;
     (is_listed && fields::opening(first.first_line()).is_none())
-        || all_clear::denies_findings(&first.text)
+        || all_clear::opens_with_none(&first.text)
 }
 
 pub fn is_only_a_label(block: &Block) -> bool {

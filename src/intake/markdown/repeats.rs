@@ -99,7 +99,7 @@ fn lend(mention: &Candidate, finding: &mut Candidate) {
 }
 
 fn best_match(mention: &Candidate, findings: &[Found], known: &[Vec<String>]) -> Option<usize> {
-    let own = terms::of_query(mention.headline());
+    let own = terms::distinct(mention.headline());
     let mut best = None;
     let mut best_share = 0.0;
     for (index, (found, terms)) in findings.iter().zip(known).enumerate() {
@@ -127,5 +127,5 @@ fn terms_of_whole(finding: &Candidate) -> Vec<String> {
     let description = prefix(&finding.description, MAX_COMPARED_BYTES);
     let suggestion = prefix(&finding.suggestion, MAX_COMPARED_BYTES);
     let file = finding.location.file.as_deref().unwrap_or_default();
-    terms::of_query(&format!("{} {description} {suggestion} {file}", finding.title))
+    terms::distinct(&format!("{} {description} {suggestion} {file}", finding.title))
 }

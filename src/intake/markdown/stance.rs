@@ -34,20 +34,20 @@ static ANNOUNCEMENT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Default)]
-pub struct Stance {
+pub struct ProseSigns {
     pub verdict: Option<Verdict>,
     /// A sentence objects, though it is no verdict.
-    pub objects: bool,
+    pub has_objection: bool,
     /// A finding's own text does, which counts where there is no verdict.
     pub a_finding_objects: bool,
-    pub says_nothing_was_found: bool,
+    pub clears_whole_change: bool,
     pub says_all_are_fixed: bool,
     pub is_instruction: bool,
     pub failure: Option<String>,
     pub announced_findings: usize,
 }
 
-impl Stance {
+impl ProseSigns {
     /// `heading` is the one whose text the block opens.
     pub fn read(&mut self, block: &Block, heading: Option<&Block>) {
         let text = block.text.as_str();
@@ -60,14 +60,14 @@ impl Stance {
         self.add(verdicts::in_sentences(block), block);
         // A section's title, such as "Must fix", says nothing of whether anything is in it.
         let is_title = is_heading_or_label(block) && !verdicts::is_in_title(text);
-        if !is_title && !all_clear::denies_findings(text) {
+        if !is_title && !all_clear::opens_with_none(text) {
             // "Blocking issues: 0 (must fix)" objects to nothing.
             let said: Vec<_> = text
                 .lines()
-                .filter(|line| !all_clear::denies_findings(line) && !verdicts::offers_choices(line))
+                .filter(|line| !all_clear::opens_with_none(line) && !verdicts::offers_choices(line))
                 .collect();
             let said = said.join(" ");
-            self.objects |= vocabulary::has_objection(&said) || OBJECTION.is_match(&said);
+            self.has_objection |= vocabulary::has_objection(&said) || OBJECTION.is_match(&said);
         }
         if let Some(admission) = all_clear::admission_of_failure(text) {
             self.failure.get_or_insert_with(|| admission.to_owned());
@@ -80,7 +80,7 @@ impl Stance {
                 && it.text.len() < 25
         });
         if !block.is_quoted && !is_about_a_part {
-            self.says_nothing_was_found |= all_clear::says_nothing_was_found(text);
+            self.clears_whole_change |= all_clear::clears_whole_change(text);
             self.says_all_are_fixed |= all_clear::says_all_are_fixed(text);
         }
         if let Some(count) = announced_count(text) {
@@ -90,7 +90,7 @@ impl Stance {
 
     /// A verdict that follows the last finding stands inside it, where it may only reject.
     pub fn read_within_finding(&mut self, text: &str) {
-        self.objects |= alarms::has_buried_rejection(text);
+        self.has_objection |= alarms::has_buried_rejection(text);
         self.a_finding_objects |= vocabulary::has_objection(text);
         for line in text.lines() {
             self.verdict = self.verdict.max(verdicts::rejection_within_finding(line));

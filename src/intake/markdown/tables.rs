@@ -39,7 +39,7 @@ pub fn rows(table: &Block, is_among_findings: bool) -> Vec<(&Block, Candidate)> 
                 candidate.severity = candidate.severity.or(rating::of_section(text));
             }
         }
-        if all_clear::denies_findings(title) {
+        if all_clear::opens_with_none(title) {
             continue;
         }
         candidate.read_title(title, title);
@@ -69,7 +69,7 @@ fn column(header: &str) -> Option<Field> {
 pub fn may_hold_findings(table: &Block) -> bool {
     let Some((header, rows)) = table.children.split_first() else { return false };
     let is_empty = |row: &Block| {
-        row.children.first().is_some_and(|cell| all_clear::denies_findings(&cell.text))
+        row.children.first().is_some_and(|cell| all_clear::opens_with_none(&cell.text))
     };
     let is_of_problems = |cell: &Block| {
         matches!(

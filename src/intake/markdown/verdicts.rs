@@ -252,7 +252,7 @@ fn after_label(label: &str, value: &str) -> Option<Verdict> {
     }
     match kind_of(label) {
         Label::Sure => match vocabulary::verdict(value) {
-            VerdictMeaning::Unknown if all_clear::says_nothing_was_found(value) => {
+            VerdictMeaning::Unknown if all_clear::clears_whole_change(value) => {
                 Some(Verdict::Approved)
             }
             VerdictMeaning::Unknown if opens_with_shouted_approval(value) => {

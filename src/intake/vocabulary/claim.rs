@@ -205,7 +205,7 @@ fn is_unclear(words: &[String]) -> bool {
 /// Whether the remark after a closing status takes its ground away, as in `Fixed (not verified)`
 /// and `Not applicable: outside my area`.
 pub fn is_unsettled_by(claim: Claim, remark: &str) -> bool {
-    if !matches!(claim, Claim::Fixed | Claim::Withdrawn) {
+    if !claim.closes() {
         return false;
     }
     let words = phrase(remark);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{RoundActivity, Track, Trigger};
-use crate::lifecycle::replay::RoundContext;
+use crate::lifecycle::round_context::RoundContext;
 use crate::lifecycle::testimony::Testimony;
 use crate::model::{Cause, Claim, DeclarationId, OccurrenceId, Review, Severity, Status};
 
@@ -139,7 +139,7 @@ impl Track {
                 return;
             }
         }
-        if let Some(at) = self.reporters.all_lapsed_at()
+        if let Some(at) = self.reporters.all_released_at()
             && !context.round.settings.needs_confirming(self.severity())
         {
             let trigger = withdrawal.unwrap_or(Trigger { at, cause: Cause::Silence });

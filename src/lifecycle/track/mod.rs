@@ -8,8 +8,8 @@ mod people;
 
 pub use self::agents::best_report;
 use super::marks::Marks;
-use super::replay::RoundContext;
 use super::reporters::Reporters;
+use super::round_context::RoundContext;
 use super::testimony::Testimony;
 use crate::model::names::fold_category;
 use crate::model::{

@@ -1,7 +1,7 @@
 //! What people's decisions do to a finding in one round: their suppression rules, and their triage.
 
 use super::{ChosenSeverity, RoundActivity, Track, Trigger};
-use crate::lifecycle::replay::RoundContext;
+use crate::lifecycle::round_context::RoundContext;
 use crate::model::{
     ActionId, Cause, Claim, OccurrenceId, Position, Recall, Review, Status, Suppression, Time,
     Triage,
@@ -26,7 +26,7 @@ impl Track {
                 self.set_status(context, Status::Dismissed, trigger, Some(rule.reason));
             }
             None if is_suppressed => {
-                let is_still_reported = self.reporters.all_lapsed_at().is_none();
+                let is_still_reported = self.reporters.all_released_at().is_none();
                 let status = if is_still_reported { Status::Open } else { Status::Absent };
                 self.set_status(context, status, Trigger { at, cause: Cause::RuleEnded }, None);
             }

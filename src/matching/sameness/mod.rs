@@ -113,8 +113,10 @@ pub fn tell_of_different_things(one: &str, other: &str) -> bool {
     if one == other {
         return false;
     }
-    let subject_of =
-        |text: &str| Subject::of(&Entry { description: text.into(), ..Entry::at(String::new()) });
-    let (one, other) = (subject_of(one), subject_of(other));
+    let subject_of = |text: &str| {
+        Subject::of(&Entry { description: text.into(), ..Entry::blank(String::new()) })
+    };
+    let one = subject_of(one);
+    let other = subject_of(other);
     one.contradicts(&other) || !one.has_anything_in_common(&other)
 }

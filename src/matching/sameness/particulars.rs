@@ -21,10 +21,10 @@ const GENERAL_WORDS: &str = "user input data value parameter argument variable s
     here source cwe f";
 
 static GENERAL_TERMS: LazyLock<BTreeSet<String>> =
-    LazyLock::new(|| terms::of_query(GENERAL_WORDS).into_iter().collect());
+    LazyLock::new(|| terms::distinct(GENERAL_WORDS).into_iter().collect());
 
 pub fn particular_terms(text: &str) -> BTreeSet<String> {
-    let mut found = terms::of_query(text);
+    let mut found = terms::distinct(text);
     found.retain(|term| !is_common_term(term) && !GENERAL_TERMS.contains(term));
     found.into_iter().collect()
 }

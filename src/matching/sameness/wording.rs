@@ -14,7 +14,7 @@ impl Wording {
     pub fn of(headline: &str, description: &str, suggestion: &str) -> Self {
         let mut weights: BTreeMap<String, f32> = BTreeMap::new();
         for (text, weight) in [(headline, HEADLINE_WEIGHT), (description, 1.0), (suggestion, 1.0)] {
-            for term in terms::of_query(text) {
+            for term in terms::distinct(text) {
                 *weights.entry(term).or_default() += weight;
             }
         }

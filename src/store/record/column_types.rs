@@ -9,11 +9,10 @@ use uuid::Uuid;
 use crate::audit::Body;
 use crate::error::{Error, Result};
 use crate::model::{
-    ActionId, Claim, Confidence, DeclarationId, Dedup, Diff, Dismissal, DocumentId, EventId,
-    FindingId, Format, MatchedBy, Memory, MergeRecord, Note, Notice, OccurrenceId, Outcome,
-    Override, Plan, Position, ProjectId, RequestReceipt, ResultId, Retraction, ReviewId,
-    ReviewState, Role, Settings, Severity, Status, Subscription, Suppression, Time, Timeline,
-    Triage, Verdict, Warning, Word,
+    Claim, Confidence, Dedup, Diff, Dismissal, DocumentId, EventId, FindingId, Format, MatchedBy,
+    Memory, MergeRecord, Note, Notice, OccurrenceId, Outcome, Override, Plan, Position, ProjectId,
+    RequestReceipt, ResultId, Retraction, ReviewId, ReviewState, Role, Settings, Severity, Status,
+    Subscription, Suppression, Time, Timeline, Triage, Verdict, Warning, Word,
 };
 use crate::store::db::{ColumnType, Storable, Value};
 
@@ -70,7 +69,7 @@ stored_as! {
 }
 
 stored_as! {
-    Integer for ResultId, DocumentId, OccurrenceId, DeclarationId, FindingId, ActionId;
+    Integer for ResultId, DocumentId, OccurrenceId, FindingId;
     write: |id| id.index() as i64,
     read: |stored| u32::try_from(stored).ok().map(|index| Self::from(index as usize)),
 }

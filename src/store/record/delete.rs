@@ -5,7 +5,7 @@ use super::tables::{IDS_PER_REVIEW, SEALED};
 use super::transaction::Transaction;
 use super::verify::ChainCheck;
 use super::{chains, compaction, load};
-use crate::audit::{Chain, ChainId, Problem};
+use crate::audit::{Chain, ChainFault, ChainId};
 use crate::error::{Error, Result};
 use crate::model::{EventType, NewEvent, Note, Review, ReviewKey, ReviewState, Time, Tombstone};
 use crate::store::db::{Connection, Pacer, RowReader, sql};
@@ -52,7 +52,7 @@ impl Store {
         transaction.lock_all().await?;
         let event = event(EventType::ReviewDeleted, &tombstone);
         transaction.add_event(ChainId::of_project(chain.id.project), event).await?;
-        bury(transaction, EventType::TombstoneCreated, tombstone).await?;
+        commit_with_tombstone(transaction, EventType::TombstoneCreated, tombstone).await?;
         self.cache.remove(key);
         Ok(Some(review))
     }
@@ -73,7 +73,8 @@ impl Store {
                 let tombstone = tombstone(connection, &chain, name, None, deletion).await?;
                 webhooks::delete_all(connection, id).await?;
                 delete_chain(connection, chain.id).await?;
-                return bury(transaction, EventType::ProjectDeleted, tombstone).await;
+                return commit_with_tombstone(transaction, EventType::ProjectDeleted, tombstone)
+                    .await;
             }
             drop(transaction);
             for review in reviews {
@@ -137,10 +138,9 @@ async fn tombstone(
     };
     match ChainCheck::new(connection).await?.problem(connection, chain).await? {
         None => Ok(tombstone),
-        Some(Problem::Altered(what) | Problem::TooNew(what)) => Err(Error::Conflict(format!(
-            "{} is not deleted, as it does not verify: {what}",
-            tombstone.name()
-        ))),
+        Some(ChainFault::Altered(what) | ChainFault::TooNew(what)) => Err(Error::Conflict(
+            format!("{} is not deleted, as it does not verify: {what}", tombstone.name()),
+        )),
     }
 }
 
@@ -160,7 +160,7 @@ async fn delete_chain(connection: &mut Connection, chain: ChainId) -> Result<()>
 }
 
 /// Stores a tombstone, and commits. The caller holds the lock on all.
-async fn bury(
+async fn commit_with_tombstone(
     mut transaction: Transaction,
     event_type: EventType,
     tombstone: Tombstone,

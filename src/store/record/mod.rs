@@ -23,6 +23,7 @@ pub mod review_list;
 mod staging;
 mod stored_rows;
 pub mod tables;
+mod text_holders;
 pub mod tokens;
 pub mod transaction;
 pub mod turns;

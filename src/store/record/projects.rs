@@ -128,7 +128,7 @@ impl Store {
         current_names(&mut self.database.read_promptly().await?).await
     }
 
-    /// The names of all projects, unless this one is past its first review.
+    /// All projects' names, to warn of one that is like this one's. Empty once it has two reviews.
     pub async fn names_beside_new_project(&self, name: &str) -> Result<Vec<String>> {
         let select = sql("
             SELECT name FROM projects WHERE NOT EXISTS (

@@ -3,16 +3,14 @@
 //! Each chain that held the text gets a new salt and is sealed afresh, so that its old seals cannot
 //! be used to confirm a guess.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashMap;
 use uuid::Uuid;
 
-use super::documents::{self, Document};
-use super::projects::{self, ProjectScope, ResolvedScope};
+use super::documents::{self};
+use super::projects::{self, ProjectScope};
 use super::staging::StagedWrite;
 use super::stored_rows::TableAsItStands;
-use super::tables::{Level, Record, SEALED};
+use super::tables::SEALED;
 use super::transaction::Transaction;
 use super::{chains, compaction, load};
 use crate::audit::{self, Chain, ChainId, NOTES, Seals};
@@ -22,9 +20,7 @@ use crate::error::{Error, Result};
 use crate::model::{
     DocumentId, EventId, EventType, Limits, NewEvent, Note, Review, ReviewKey, Tombstone,
 };
-use crate::store::db::{
-    Column, ColumnType, Connection, RowReader, Storable, Value, quoted_names, sql,
-};
+use crate::store::db::{Connection, RowReader, Storable, Value, sql};
 use crate::store::derived::DerivedUpdates;
 use crate::store::{Store, now, run_blocking};
 
@@ -37,7 +33,7 @@ pub struct Redacted {
     pub compaction_pending: Option<String>,
 }
 
-struct Redaction<'a> {
+struct RedactionJob<'a> {
     secret: &'a Secret,
     reason: Option<&'a str>,
     actor: &'a str,
@@ -58,7 +54,7 @@ impl Store {
             secret.erase(reason);
         }
         let redaction =
-            Redaction { secret, reason: reason.as_deref(), actor, limits: &self.limits };
+            RedactionJob { secret, reason: reason.as_deref(), actor, limits: &self.limits };
         let mut redacted = Redacted::default();
         let mut refusals = Vec::new();
         for chain in self.chains_holding(scope, secret).await? {
@@ -89,99 +85,12 @@ impl Store {
         }
         Ok(redacted)
     }
-
-    /// SQL cannot search for every spelling and encoding, so every text is read.
-    async fn chains_holding(
-        &self,
-        scope: &ProjectScope,
-        secret: &Secret,
-    ) -> Result<BTreeSet<ChainId>> {
-        let mut connection = self.database.read().await?;
-        let resolved = scope.resolve(&mut connection).await?;
-        if let (ProjectScope::One(name), ResolvedScope::Nothing) = (scope, resolved) {
-            return Err(projects::no_project(name));
-        }
-        let mut search = HolderSearch { secret, scope: resolved, found: BTreeSet::new() };
-        for table in SEALED {
-            let chain_columns = match table.level {
-                Level::Root => continue,
-                Level::Project => ("id", "CAST(0 AS BIGINT)"),
-                Level::Review => ("project_id", "id"),
-                Level::InsideReview => ("project_id", "review_id"),
-            };
-            if table.name != Document::TABLE.name {
-                search.scan(&mut connection, table.name, chain_columns, table.fields).await?;
-            }
-        }
-        search.scan_documents(&mut connection).await?;
-        let notes = [("note", ColumnType::Text)];
-        search.scan(&mut connection, "events", ("project_id", "review_id"), &notes).await?;
-        // Of the root chain, only the reasons for deletions are people's words. That chain is all
-        // projects', so a redaction of one leaves it alone.
-        search.found.remove(&ChainId::ROOT);
-        if resolved == ResolvedScope::All {
-            let reasons = [("reason", ColumnType::Text)];
-            let root = ("CAST(0 AS BIGINT)", "CAST(0 AS BIGINT)");
-            search.scan(&mut connection, Tombstone::TABLE.name, root, &reasons).await?;
-        }
-        Ok(search.found)
-    }
-}
-
-struct HolderSearch<'a> {
-    secret: &'a Secret,
-    scope: ResolvedScope,
-    found: BTreeSet<ChainId>,
-}
-
-impl HolderSearch<'_> {
-    async fn scan(
-        &mut self,
-        connection: &mut Connection,
-        table: &str,
-        (project_column, review_column): (&str, &str),
-        columns: &[Column<'_>],
-    ) -> Result<()> {
-        let mut columns = columns.to_vec();
-        columns.retain(|column| column.1 == ColumnType::Text);
-        let names = quoted_names(&columns);
-        let select = format!("SELECT {project_column}, {review_column}, {names} FROM {table}");
-        let select = sql(select).push(" WHERE TRUE").append(self.scope.condition(project_column));
-        let check = |row: &mut RowReader| {
-            let chain = ChainId { project: row.take()?, review: row.take()? };
-            if !self.found.contains(&chain) && row.values(&columns)?.iter().any(|v| self.holds(v)) {
-                self.found.insert(chain);
-            }
-            Ok(())
-        };
-        connection.each(select, check).await
-    }
-
-    async fn scan_documents(&mut self, connection: &mut Connection) -> Result<()> {
-        let select =
-            sql("SELECT project_id, review_id, body, inflated_size FROM documents WHERE TRUE");
-        let select = select.append(self.scope.condition("project_id"));
-        let check = |row: &mut RowReader| {
-            let chain = ChainId { project: row.take()?, review: row.take()? };
-            if !self.found.contains(&chain)
-                && self.secret.erase_in_document(&Document::read(row)?.into_bytes()?).is_some()
-            {
-                self.found.insert(chain);
-            }
-            Ok(())
-        };
-        connection.each(select, check).await
-    }
-
-    fn holds(&self, value: &Value) -> bool {
-        matches!(value, Value::Text(Some(text)) if self.secret.occurs_in(text))
-    }
 }
 
 async fn redact_chain(
     mut transaction: Transaction,
     id: ChainId,
-    redaction: &Redaction<'_>,
+    redaction: &RedactionJob<'_>,
 ) -> Result<()> {
     transaction.connection.allow_long_pauses().await?;
     let key = key_of(&mut transaction.connection, id).await?;
@@ -203,7 +112,7 @@ async fn redact_chain(
         }
         Some(key) => {
             let (_, mut project) = projects::get(&mut transaction.connection, &key.project).await?;
-            let Redaction { secret, reason, actor, .. } = *redaction;
+            let RedactionJob { secret, reason, actor, .. } = *redaction;
             let event = redact_project(&mut project, secret, reason, actor);
             transaction.add_row(id, 0, &project, false, event).await?;
         }
@@ -224,7 +133,10 @@ async fn redact_chain(
     Ok(())
 }
 
-async fn stage_tombstones(transaction: &mut Transaction, redaction: &Redaction<'_>) -> Result<()> {
+async fn stage_tombstones(
+    transaction: &mut Transaction,
+    redaction: &RedactionJob<'_>,
+) -> Result<()> {
     let connection = &mut transaction.connection;
     let tombstones: Vec<Tombstone> = load::records(connection, ChainId::ROOT).await?;
     for (id, Tombstone { mut reason, .. }) in tombstones.into_iter().enumerate() {
@@ -252,7 +164,7 @@ async fn stage_review(
     transaction: &mut Transaction,
     key: &ReviewKey,
     chain: &Chain,
-    redaction: &Redaction<'_>,
+    redaction: &RedactionJob<'_>,
     secret_in_rows: &mut Secret,
 ) -> Result<()> {
     let connection = &mut transaction.connection;
@@ -260,7 +172,7 @@ async fn stage_review(
     let review = load::review(connection, &key.project, chain.id).await?;
     let new_hashes =
         redact_documents(connection, chain.id, &review, redaction, secret_in_rows).await?;
-    let Redaction { reason, actor, limits, .. } = *redaction;
+    let RedactionJob { reason, actor, limits, .. } = *redaction;
     let context = Context { project: &project, actor, limits, now: now(), new_uuid: Uuid::now_v7 };
     let ((), change) = commands::run(&review, Workings::default(), &context, |draft, context| {
         redact_review(draft, secret_in_rows, &new_hashes, reason, context);
@@ -281,7 +193,7 @@ async fn redact_documents(
     connection: &mut Connection,
     chain: ChainId,
     review: &Review,
-    redaction: &Redaction<'_>,
+    redaction: &RedactionJob<'_>,
     secret_in_rows: &mut Secret,
 ) -> Result<FxHashMap<DocumentId, String>> {
     let secret = redaction.secret;

@@ -6,7 +6,7 @@ use super::stored_rows::{TableAsItStands, tables_of};
 use super::tables::{Record, SEALED};
 use super::{chains, event_rows, load};
 use crate::audit::{
-    Chain, ChainId, ChainVerifier, Checkpoint, EventRow, Head, Problem, Verification,
+    Chain, ChainFault, ChainId, ChainVerifier, Checkpoint, EventRow, Head, Verification,
 };
 use crate::error::{Error, Result};
 use crate::model::{Review, ReviewKey, Tombstone};
@@ -43,7 +43,7 @@ impl Store {
     pub async fn verified_review(
         &self,
         key: &ReviewKey,
-    ) -> Result<Result<(Review, Chain), Problem>> {
+    ) -> Result<Result<(Review, Chain), ChainFault>> {
         let mut snapshot = self.database.snapshot().await?;
         let located = load::locate(&mut snapshot, &[key]).await?.remove(key);
         let chain = located.and_then(|it| it.chain).ok_or_else(|| load::no_review(key))?;
@@ -63,7 +63,7 @@ impl Store {
     }
 
     /// For work on a database that was opened only to read, and so has not been migrated.
-    pub async fn require_current_schema(&self) -> Result<()> {
+    pub async fn require_all_sealed_tables(&self) -> Result<()> {
         if tables_of(&mut self.database.read().await?).await?.len() < SEALED.len() {
             let message =
                 "the database is of an earlier release; serve or rebuild it, or a copy, first";
@@ -88,10 +88,10 @@ async fn verify(
     for (index, (head, chain)) in chains.iter().enumerate() {
         let kept = kept_heads.remove(&chain.id);
         match verify_chain(connection, chain, kept, &mut check).await? {
-            Some(Problem::Altered(what)) => {
+            Some(ChainFault::Altered(what)) => {
                 return Ok(Verification::Altered(format!("{}: {what}", head.name())));
             }
-            Some(Problem::TooNew(what)) => {
+            Some(ChainFault::TooNew(what)) => {
                 too_new.get_or_insert(format!("{}: {what}", head.name()));
             }
             None => {}
@@ -104,7 +104,8 @@ async fn verify(
     }
     let tables = check.tables;
     let mut deletions: Vec<Tombstone> = Vec::new();
-    if tables.iter().any(|it| it.layout.table.name == Tombstone::TABLE.name) {
+    let is_migrated = tables.iter().any(|it| it.layout.table.name == Tombstone::TABLE.name);
+    if is_migrated {
         deletions = load::records(connection, ChainId::ROOT).await?;
     }
     for tombstone in &deletions {
@@ -122,10 +123,7 @@ async fn verify(
     if let Some(what) = find_wrong_total(connection, &tables, events, &deletions).await? {
         return Ok(Verification::Altered(what));
     }
-    // An earlier release's database has no such table.
-    if tables.iter().any(|it| it.layout.table.name == Tombstone::TABLE.name)
-        && let Some(key) = merges::find_wrong_row(connection).await?
-    {
+    if is_migrated && let Some(key) = merges::find_wrong_row(connection).await? {
         return Ok(Verification::Altered(format!(
             "review {} of project {}: the table merges is not what its record says; `reviewdb rebuild` mends that",
             key.review, key.project
@@ -153,7 +151,7 @@ impl ChainCheck {
         &mut self,
         connection: &mut Connection,
         chain: &Chain,
-    ) -> Result<Option<Problem>> {
+    ) -> Result<Option<ChainFault>> {
         verify_chain(connection, chain, None, self).await
     }
 }
@@ -177,7 +175,7 @@ async fn verify_chain(
     chain: &Chain,
     kept: Option<&Head>,
     check: &mut ChainCheck,
-) -> Result<Option<Problem>> {
+) -> Result<Option<ChainFault>> {
     let mut known_tables: Vec<&str> = SEALED.iter().map(|table| table.name).collect();
     known_tables.push(digests::TABLE.name);
     let mut verifier = ChainVerifier::new(chain, kept, &known_tables);

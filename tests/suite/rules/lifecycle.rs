@@ -59,7 +59,7 @@ fn the_silence_of_another_agent_closes_nothing() {
 fn silence_about_a_file_that_was_not_reviewed_closes_nothing() {
     let (mut scenario, finding) = blocked(Scenario::new());
     let patch = RoundPatch { files: Some(Some(vec!["README.md".into()])), ..RoundPatch::default() };
-    scenario.run(|draft, context| declare_round(draft, Some(2), &patch, context));
+    scenario.run(|draft, context| declare_round(draft, 2, &patch, context));
     scenario.submit("a", 2, &review([]));
     check(&scenario, finding, "open BLOCKING open_findings");
 }

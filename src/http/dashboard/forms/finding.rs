@@ -152,13 +152,13 @@ pub async fn decide(
         status,
         severity,
         // These two menus are sent with every button, and belong only to a dismissal.
-        reason: input.reason.clone().filter(|_| is_dismissal),
-        remember: input.remember.filter(|_| is_dismissal),
+        reason: if is_dismissal { input.reason.clone() } else { None },
+        remember: if is_dismissal { input.remember } else { None },
         comment: input.comment.clone(),
         ..FindingPatch::default()
     };
     // A comment decides nothing, so it is not lost because the finding has changed.
-    let conditions = conditions(input.etag.as_deref().filter(|_| is_decision));
+    let conditions = conditions(if is_decision { input.etag.as_deref() } else { None });
     let outcome = visit.service.update_finding(&visit.caller, id, conditions, patch).await;
     finish(visit, id, &input, outcome).await
 }

@@ -77,7 +77,7 @@ impl Trail<'_> {
         html! {
             li.event {
                 div {
-                    strong { (event.actor) " " (deed(event)) }
+                    strong { (event.actor) " " (describe_event(event)) }
                     @if let Some(round) = event.round { ", in round " (round) }
                     @if let Some(words) = event.comment.as_ref().or(event.reason.as_ref()) {
                         blockquote { (format::excerpt(words, MAX_TEXT_CHARS)) }
@@ -121,7 +121,7 @@ impl Trail<'_> {
     }
 }
 
-fn deed(event: &EventView) -> String {
+fn describe_event(event: &EventView) -> String {
     let agent = event.agent.as_deref().unwrap_or("an agent");
     let reason = format::spaced(event.reason.as_deref().unwrap_or_default());
     match event.kind {
@@ -154,7 +154,8 @@ fn deed(event: &EventView) -> String {
 /// stood before, so there each one is told as it stood afterwards.
 fn describe_change(change: &Value) -> Option<String> {
     let word = |name: &str| change[name].as_str();
-    let (status, severity) = (word("status")?, word("severity")?);
+    let status = word("status")?;
+    let severity = word("severity")?;
     if change["steps"][0].is_null() {
         return word("previous_status").map(|_| "no longer listed".into());
     }

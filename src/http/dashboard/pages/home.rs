@@ -63,8 +63,8 @@ async fn comparison(visit: &Visit) -> Result<Markup> {
     let query = period.statistics(None);
     let buckets = Buckets { interval: Some(Interval::Month) };
     let by_project = || TrendQuery { group_by: Some(GroupBy::Project), ..TrendQuery::default() };
-    let (any, only_grave) =
-        (by_project(), TrendQuery { severity: Some("high,critical".into()), ..by_project() });
+    let any = by_project();
+    let only_grave = TrendQuery { severity: Some("high,critical".into()), ..by_project() };
     let held_back = ReviewSearchQuery { held_back: Some(true), ..ReviewSearchQuery::default() };
     let exceptions = ReviewSearchQuery {
         exceptions: Some(true),
@@ -108,11 +108,8 @@ async fn comparison(visit: &Visit) -> Result<Markup> {
 
 fn project_row(visit: &Visit, project: &ProjectActivity, all: &Trends, grave: &Trends) -> Markup {
     let name = &project.name;
-    let series_in =
-        |trends: &'_ Trends| trends.series.iter().position(|it| it.group.as_ref() == Some(name));
-    let open_in =
-        |trends: &Trends| series_in(trends).map_or(0, |index| trends.series[index].open_at_end());
-    let own: Option<&Series> = series_in(all).map(|index| &all.series[index]);
+    let open_in = |trends| series_of(trends, name).map_or(0, Series::open_at_end);
+    let own = series_of(all, name);
     let points = || own.into_iter().flat_map(|series| &series.points);
     let opened: i64 = points().map(|point| point.opened + point.reopened).sum();
     let closed: i64 = points().map(|point| point.fixed + point.absent + point.dismissed).sum();
@@ -147,6 +144,10 @@ fn project_row(visit: &Visit, project: &ProjectActivity, all: &Trends, grave: &T
             @for cell in cells { td.number { (cell) } }
         }
     }
+}
+
+fn series_of<'a>(trends: &'a Trends, project: &str) -> Option<&'a Series> {
+    trends.series.iter().find(|series| series.group.as_deref() == Some(project))
 }
 
 fn first_steps(caller: &Caller, host: &str) -> Markup {

@@ -10,14 +10,14 @@ use crate::http::dashboard::parts::format::linked_count;
 use crate::http::dashboard::parts::table;
 use crate::http::dashboard::visit::Visit;
 use crate::http::extract::ProjectPath;
-use crate::service::HotspotLimit;
+use crate::service::TopLimit;
 
 const MAX_HOTSPOTS_SHOWN: usize = 15;
 const COLUMNS: &[&str] = &["Reviews", "Findings", "Open", "High or critical"];
 
 pub async fn show(visit: Visit, ProjectPath { project }: ProjectPath) -> Result<Response> {
     visit.check_project_exists(&project).await?;
-    let limit = HotspotLimit { limit: Some(MAX_HOTSPOTS_SHOWN) };
+    let limit = TopLimit { limit: Some(MAX_HOTSPOTS_SHOWN) };
     let query = visit.period.statistics(Some(&project));
     let hotspots = visit.service.hotspots(&visit.caller, &query, limit).await?;
     let card = |title, filter, list: &[Hotspot]| {

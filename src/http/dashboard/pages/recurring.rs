@@ -11,7 +11,7 @@ use crate::http::dashboard::parts::{badge, format, lists};
 use crate::http::dashboard::visit::Visit;
 use crate::http::extract::ProjectPath;
 use crate::model::Word;
-use crate::service::HotspotLimit;
+use crate::service::TopLimit;
 use crate::text::count;
 use crate::view::place;
 
@@ -19,7 +19,7 @@ const MAX_PROBLEMS_SHOWN: usize = 30;
 
 pub async fn show(visit: Visit, ProjectPath { project }: ProjectPath) -> Result<Response> {
     visit.check_project_exists(&project).await?;
-    let limit = HotspotLimit { limit: Some(MAX_PROBLEMS_SHOWN) };
+    let limit = TopLimit { limit: Some(MAX_PROBLEMS_SHOWN) };
     let query = visit.period.statistics(Some(&project));
     let recurring = visit.service.recurring(&visit.caller, &query, limit).await?;
     let content = html! {

@@ -114,7 +114,7 @@ impl Page<'_> {
         let number = round.summary.number;
         let shown = shown.filter(|shown| shown.version.number == number);
         let retraction_form = |id| {
-            let offered = shown.filter(|_| self.may(Operation::RetractResult));
+            let offered = if self.may(Operation::RetractResult) { shown } else { None };
             html! {
                 @if let Some(shown) = offered { (forms::retraction_form(self.visit, self.key, shown.version, id, self.input)) }
             }

@@ -12,7 +12,7 @@ use crate::http::extract::ProjectPath;
 use crate::model::{Suppression, Word};
 use crate::service::{Operation, Paging, now};
 
-/// A project can have fewer rules than this.
+/// No project may have this many rules, so one page holds them all.
 const ALL_RULES: usize = 500;
 const MAX_COMMENT_CHARS: usize = 500;
 

@@ -54,7 +54,7 @@ fn is_fence(source: &str, language: &str) -> bool {
     source.trim_start().starts_with("```") && !language.contains(char::is_whitespace)
 }
 
-/// Neither `x**2 + y**2`, `**/*.py, src/**` nor `f(a, **b, c**)` is.
+/// Whether `**…**` is bold text, and not code such as `x**2 + y**2` or `**/*.py, src/**`.
 fn is_bold(before: &str, source: &str, after: &str) -> bool {
     let is_at_word_end =
         after.chars().next().is_none_or(|it| it.is_whitespace() || ".,:;!?".contains(it));

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use serde_json::{Map, Value};
 
 use super::{badge, markdown};
-use crate::text::printable;
+use crate::text::{printable, repeats_title};
 use crate::view::{OccurrenceView, place};
 
 const MAX_OCCURRENCES_SHOWN: usize = 100;
@@ -75,7 +75,7 @@ fn occurrence_facts(occurrence: &OccurrenceView) -> Markup {
 
 fn occurrence_text(occurrence: &OccurrenceView) -> Markup {
     // Where the agent gave no title, the start of its description serves as one.
-    let has_own_title = !occurrence.description.starts_with(occurrence.title.trim_end_matches('…'));
+    let has_own_title = !repeats_title(&occurrence.description, &occurrence.title);
     html! {
         @if has_own_title { h3 { (printable(&occurrence.title)) } }
         (markdown::render(&occurrence.description))

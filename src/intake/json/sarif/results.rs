@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::{text_at, word_at};
-use crate::intake::draft::{Draft, Rating};
+use crate::intake::draft::{EntryDraft, Rating};
 use crate::intake::json::value::{self, dig, items, scalar};
 use crate::intake::location::{LineRange, Location, line_number};
 use crate::intake::vocabulary;
@@ -55,11 +55,11 @@ impl<'v> Run<'v> {
         }
     }
 
-    pub fn draft(&self, result: &Value, pointer: String) -> Draft {
+    pub fn draft(&self, result: &Value, pointer: String) -> EntryDraft {
         let rule_id = text_at(result, &["ruleId"]).or_else(|| text_at(result, &["rule", "id"]));
         let rule = self.rule(result, rule_id.as_deref());
         let level = self.level(result, rule_id.as_deref(), rule);
-        let mut entry = Entry::at(pointer);
+        let mut entry = Entry::blank(pointer);
         // Our own export keeps here what SARIF has no field for.
         let exported = dig(result, &["properties", "reviewdb/finding"]);
         if exported.is_object() {
@@ -82,7 +82,7 @@ impl<'v> Run<'v> {
             file: self.path(self.artifact_location(physical)),
             lines: lines(dig(physical, &["region"])).filter(|_| !is_whole_file),
         };
-        Draft::new(entry, rating(level, result, rule, exported), location)
+        EntryDraft::new(entry, rating(level, result, rule, exported), location)
     }
 
     /// The result's rule, by its id, its index or the start of its id, and else null.

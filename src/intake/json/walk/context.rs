@@ -108,7 +108,7 @@ impl Context {
     }
 
     pub fn lists_sentences_as_findings(&self) -> bool {
-        let is_closed = matches!(self.claim, Some(Claim::Fixed | Claim::Withdrawn));
+        let is_closed = self.claim.is_some_and(Claim::closes);
         self.is_item()
             && self.list.holds_problems()
             && self.takes_sentences

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::key_meaning::ListKind;
 use super::{Walk, praise, sentences, shapes};
 use crate::error::Result;
-use crate::intake::draft::Draft;
+use crate::intake::draft::EntryDraft;
 use crate::intake::json::fields::Fields;
 use crate::intake::json::status::{self, EntryStatus};
 use crate::intake::json::{entry, entry_keys};
@@ -16,7 +16,7 @@ use crate::text::quote;
 
 /// An object, with all that is known of it before it is decided what it is.
 struct Candidate {
-    draft: Draft,
+    draft: EntryDraft,
     /// What it, or the list around it, says has become of it.
     claim: Option<Claim>,
     /// Its own status, as written.
@@ -26,7 +26,7 @@ struct Candidate {
 }
 
 impl Candidate {
-    fn new(draft: Draft, fields: &Fields, context: &Context, has_main_list: bool) -> Self {
+    fn new(draft: EntryDraft, fields: &Fields, context: &Context, has_main_list: bool) -> Self {
         let is_only_under_id = context.id_in_key.is_some() && !draft.has_known_severity();
         let tense = Tense::past_if(context.is_past || is_only_under_id);
         let is_described = draft.has_text || draft.has_rating();
@@ -52,7 +52,7 @@ impl Candidate {
     }
 
     fn is_closed(&self) -> bool {
-        matches!(self.claim, Some(Claim::Fixed | Claim::Withdrawn))
+        self.claim.is_some_and(Claim::closes)
     }
 
     fn is_open_finding(&self) -> bool {

@@ -47,7 +47,7 @@ impl KeyMeaning {
         let names_round = round_named(&words).is_some();
         let mut claim = vocabulary::claim(key, Tense::past_if(looks_back || names_round));
         // `open_issues` and `remaining_findings` are findings still.
-        let is_closed = matches!(claim, Some(Claim::Fixed | Claim::Withdrawn));
+        let is_closed = claim.is_some_and(Claim::closes);
         // In `round2_issues` the number is the present round's, so it takes more to point back.
         let names_earlier_round = names_round && (claim.is_some() || any_in(&words, &["from"]));
         let is_past = looks_back || is_closed || names_earlier_round;

@@ -28,10 +28,10 @@ use self::key_meaning::ListKind;
 use self::repeats::Listing;
 pub use self::shapes::lists_findings;
 use super::fields::Fields;
-use super::stance::Stance;
+use super::stance::VerdictSigns;
 use super::{review_keys, template, value};
 use crate::error::Result;
-use crate::intake::draft::{Draft, Rating};
+use crate::intake::draft::{EntryDraft, Rating};
 use crate::intake::location::LineRange;
 use crate::intake::metadata::fill;
 use crate::intake::reader::Reader;
@@ -48,14 +48,14 @@ struct Walk<'r, 'a> {
     has_met_list: bool,
     /// One such list is named just `findings` or `issues`.
     has_met_plainly_named_list: bool,
-    stance: Stance,
+    stance: VerdictSigns,
     /// How many entries and statements the reading had from earlier documents.
     earlier_entries: usize,
     earlier_statements: usize,
     /// The pointer to the list that first gave each finding.
     first_lists: FxHashMap<FindingIdentity, String>,
     /// Findings that are only a sentence. They count where the review has no others.
-    sentences: Vec<(Draft, Context)>,
+    sentences: Vec<(EntryDraft, Context)>,
     /// Declarations in sentences. They count where no field speaks of the same id.
     prose_statements: Vec<Statement>,
     /// What may be answers. They count where nothing else speaks of the same id.
@@ -109,7 +109,7 @@ impl Reader<'_> {
             has_main_list: lists_findings(document),
             has_met_list: value::is_empty_list(document),
             has_met_plainly_named_list: false,
-            stance: Stance::default(),
+            stance: VerdictSigns::default(),
             earlier_entries: self.reading.entries.len(),
             earlier_statements: self.reading.statements.len(),
             first_lists: FxHashMap::default(),
@@ -185,7 +185,7 @@ impl Walk<'_, '_> {
     }
 
     /// Adds a finding, unless another list has given it already.
-    fn add_finding(&mut self, draft: Draft, context: &Context) -> Result<()> {
+    fn add_finding(&mut self, draft: EntryDraft, context: &Context) -> Result<()> {
         let pointer = &draft.entry.pointer;
         let (list, _) = pointer.rsplit_once('/').unwrap_or_default();
         let file = draft.location.file.as_deref().or(context.inherited.file.as_deref());
@@ -206,7 +206,7 @@ impl Walk<'_, '_> {
         self.accept(draft, context)
     }
 
-    fn accept(&mut self, draft: Draft, context: &Context) -> Result<()> {
+    fn accept(&mut self, draft: EntryDraft, context: &Context) -> Result<()> {
         self.listings.push(Listing::of(&draft, context));
         self.reader.accept(draft, &context.inherited)
     }

@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 
-use crate::intake::draft::{Draft, Rating};
+use crate::intake::draft::{EntryDraft, Rating};
 use crate::intake::json::fields::Fields;
 use crate::intake::json::value;
 use crate::intake::vocabulary::{self, WordList, any_in, fold, phrase};
@@ -64,7 +64,7 @@ const NOTHING_TO_DO: WordList = &[
     "keepasis",
 ];
 
-pub fn is_mild_and_passed(draft: &Draft, fields: &Fields) -> bool {
+pub fn is_mild_and_passed(draft: &EntryDraft, fields: &Fields) -> bool {
     !draft.is_severe()
         && !draft.is_blocking
         && (fields.any(OUTCOME_KEYS, is_good_outcome)
@@ -75,14 +75,14 @@ fn is_good_outcome(outcome: &Value) -> bool {
     GOOD_OUTCOMES.contains(&fold(outcome.as_str().unwrap_or_default()).as_str())
 }
 
-pub fn is_labelled_as_praise(draft: &Draft, fields: &Fields) -> bool {
+pub fn is_labelled_as_praise(draft: &EntryDraft, fields: &Fields) -> bool {
     !draft.is_severe()
         && !draft.is_blocking
         && fields.any(LABEL_KEYS, |label| label.as_str().is_some_and(vocabulary::is_praise_label))
 }
 
 /// Whether an entry of no weight only pays a compliment or gives the all-clear.
-pub fn reads_as_praise(draft: &Draft) -> bool {
+pub fn reads_as_praise(draft: &EntryDraft) -> bool {
     let has_no_weight = match draft.rating {
         Rating::Known { severity, .. } => severity <= Severity::Low,
         Rating::Missing => true,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Walk;
 use super::context::Context;
 use super::key_meaning::ListKind;
-use crate::intake::draft::Draft;
+use crate::intake::draft::EntryDraft;
 use crate::model::names::is_number;
 use crate::model::{Entry, Severity, WarningCode};
 
@@ -28,7 +28,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn of(draft: &Draft, context: &Context) -> Self {
+    pub fn of(draft: &EntryDraft, context: &Context) -> Self {
         let weight = match context.list {
             ListKind::Findings if context.is_plainly_named => ListWeight::PlainlyNamed,
             ListKind::Findings => ListWeight::NamedAsFindings,

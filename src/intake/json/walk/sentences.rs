@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Walk;
 use super::context::Context;
 use super::key_meaning::KeyMeaning;
-use crate::intake::draft::{Draft, Rating};
+use crate::intake::draft::{EntryDraft, Rating};
 use crate::intake::json::fields::Field;
 use crate::intake::json::{entry_keys, value};
 use crate::intake::location;
@@ -34,8 +34,8 @@ const ACCOUNT_OF_WORK: WordList = &[
 ];
 
 /// A finding that is one string, with the severity and the file of its heading.
-pub fn draft(text: &str, pointer: &str) -> Draft {
-    let mut draft = Draft::of_sentence(text, pointer);
+pub fn draft(text: &str, pointer: &str) -> EntryDraft {
+    let mut draft = EntryDraft::of_sentence(text, pointer);
     let Some((heading, _)) = prefix(text, MAX_HEADING_BYTES).split_once([':', '：']) else {
         return draft;
     };
@@ -71,13 +71,13 @@ pub fn has_level_in_heading(text: &str) -> bool {
 }
 
 /// Whether an object's text stands under a key such as `problem`, which a summary's would not.
-pub fn names_its_problem(draft: &Draft) -> bool {
+pub fn names_its_problem(draft: &EntryDraft) -> bool {
     let problem_keys = ["issue", "problem", "concern", "finding"];
     draft.renamed_fields.iter().any(|field| problem_keys.contains(&fold(&field.key).as_str()))
 }
 
 /// Whether an object has a sentence under a key that no table knows.
-pub fn has_stray_sentence(draft: &Draft) -> bool {
+pub fn has_stray_sentence(draft: &EntryDraft) -> bool {
     let is_about_status = |key: &str| entry_keys::STATUS.contains(&fold(key).as_str());
     draft.entry.extra.iter().any(|(key, member)| is_sentence(member) && !is_about_status(key))
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::context::Context;
 use super::key_meaning::{KeyMeaning, ListKind, bucket_severity};
 use super::sentences;
-use crate::intake::draft::{Draft, Rating};
+use crate::intake::draft::{EntryDraft, Rating};
 use crate::intake::json::fields::{Field, Fields};
 use crate::intake::json::{entry_keys, review_keys, value};
 use crate::intake::vocabulary::{self, WordList, any_in, fold, list_words};
@@ -80,7 +80,7 @@ pub fn is_rated_entry(fields: &Fields, context: &Context) -> bool {
 }
 
 /// Whether a whole document is one finding, as each line of JSON Lines is.
-pub fn is_lone_finding(draft: &Draft, fields: &Fields) -> bool {
+pub fn is_lone_finding(draft: &EntryDraft, fields: &Fields) -> bool {
     if fields.any(&["type"], |word| word.as_str().is_some_and(|word| fold(word) == "finding")) {
         return true;
     }
@@ -99,7 +99,7 @@ fn is_named_list_of_objects(field: &Field) -> bool {
 }
 
 /// `{"severity": "INFO", "message": "Starting"}` must not pass for a review with nothing worse.
-pub fn is_log_line(draft: &Draft, fields: &Fields) -> bool {
+pub fn is_log_line(draft: &EntryDraft, fields: &Fields) -> bool {
     matches!(draft.rating, Rating::Known { severity: Severity::Info, .. })
         && !draft.has_file()
         && draft.entry.description.is_empty()
@@ -114,12 +114,12 @@ pub fn is_passed_check(fields: &Fields) -> bool {
     }
 }
 
-pub fn is_whole_finding(draft: &Draft) -> bool {
+pub fn is_whole_finding(draft: &EntryDraft) -> bool {
     draft.has_known_severity() && draft.has_text && draft.has_file()
 }
 
 /// Whether an object about this round is a finding. The less its list says, the more it must have.
-pub fn is_finding(draft: &Draft, context: &Context, has_main_list: bool) -> bool {
+pub fn is_finding(draft: &EntryDraft, context: &Context, has_main_list: bool) -> bool {
     let is_rated_or_located = draft.has_rating() || draft.has_file();
     match context.list {
         ListKind::Findings if context.is_item() => draft.has_text || is_rated_or_located,
@@ -135,7 +135,7 @@ pub fn is_finding(draft: &Draft, context: &Context, has_main_list: bool) -> bool
     }
 }
 
-fn is_finding_by_shape_alone(draft: &Draft, context: &Context, has_main_list: bool) -> bool {
+fn is_finding_by_shape_alone(draft: &EntryDraft, context: &Context, has_main_list: bool) -> bool {
     let has_file = draft.has_file() || context.inherited.file.is_some();
     let has_severity = match &draft.rating {
         // A priority on a follow-up task, or a type on a note, is not a severity.

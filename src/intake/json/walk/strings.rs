@@ -59,7 +59,7 @@ impl Walk<'_, '_> {
             }
             self.reader.count_text(declaration.sentence.len() + pointer.len())?;
             // Hearsay may keep a finding open, and may never close one.
-            if context.is_hearsay && matches!(declaration.claim, Claim::Fixed | Claim::Withdrawn) {
+            if context.is_hearsay && declaration.claim.closes() {
                 continue;
             }
             if declaration.claim == Claim::Unclear && context.is_item() {

@@ -11,7 +11,7 @@ use crate::text::search::SearchWord;
 
 /// A filter whose names have been looked up.
 #[derive(Clone)]
-pub struct Conditions {
+pub struct ResolvedFilter {
     /// With the conditions that the others imply, by which an index can narrow it.
     pub filter: FindingFilter,
     pub project: ResolvedScope,
@@ -22,7 +22,7 @@ pub struct Conditions {
     pub terms: Vec<SearchWord>,
 }
 
-impl Conditions {
+impl ResolvedFilter {
     /// `None` where nothing can match.
     pub async fn of(connection: &mut Connection, filter: &FindingFilter) -> Result<Option<Self>> {
         let project = filter.project.resolve(connection).await?;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use serde::{Deserialize, Serialize};
 
 use super::FindingSort;
-use super::conditions::Conditions;
+use super::conditions::ResolvedFilter;
 use super::plan::{QueryPlan, has_fewer_than};
 use crate::error::{Error, Result};
 use crate::model::Severity;
@@ -46,7 +46,7 @@ impl From<SortKey> for [i64; 3] {
 /// Asks for so many sort keys, from after a key on.
 #[derive(Clone, Copy)]
 pub struct KeyQuery<'a> {
-    pub conditions: &'a Conditions,
+    pub conditions: &'a ResolvedFilter,
     pub sort: FindingSort,
     pub after: Option<SortKey>,
     pub limit: usize,

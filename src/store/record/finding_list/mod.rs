@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use self::conditions::Conditions;
+use self::conditions::ResolvedFilter;
 use self::keys::{KeyQuery, SortKey};
 use super::projects::ProjectScope;
 use super::tables::{self, IDS_PER_REVIEW, Record};
@@ -112,7 +112,7 @@ impl Store {
         limit: usize,
     ) -> Result<(Vec<ListedFinding>, Option<FindingCursor>)> {
         let mut snapshot = self.database.snapshot().await?;
-        let Some(conditions) = &Conditions::of(&mut snapshot, filter).await? else {
+        let Some(conditions) = &ResolvedFilter::of(&mut snapshot, filter).await? else {
             return Ok((Vec::new(), None));
         };
         let (event, moved) = match cursor {
@@ -145,7 +145,7 @@ impl Store {
     /// Counts no further than `limit`, so that the cost is bounded.
     pub async fn count_findings(&self, filter: &FindingFilter, limit: usize) -> Result<usize> {
         let mut snapshot = self.database.snapshot().await?;
-        let Some(conditions) = &Conditions::of(&mut snapshot, filter).await? else {
+        let Some(conditions) = &ResolvedFilter::of(&mut snapshot, filter).await? else {
             return Ok(0);
         };
         let sort = FindingSort::Newest;
@@ -160,7 +160,7 @@ pub(in crate::store) async fn latest_ids(
     filter: &FindingFilter,
     limit: usize,
 ) -> Result<Vec<i64>> {
-    let Some(conditions) = &Conditions::of(connection, filter).await? else {
+    let Some(conditions) = &ResolvedFilter::of(connection, filter).await? else {
         return Ok(Vec::new());
     };
     let sort = FindingSort::Newest;
@@ -171,7 +171,7 @@ pub(in crate::store) async fn latest_ids(
 /// The keys that findings had at a cursor's first page, for those whose key has changed since.
 async fn moved_since(
     connection: &mut Connection,
-    conditions: &Conditions,
+    conditions: &ResolvedFilter,
     cursor: FindingCursor,
 ) -> Result<Vec<SortKey>> {
     let select =

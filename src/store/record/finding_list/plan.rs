@@ -4,7 +4,7 @@
 //! index are counted, up to a few thousand.
 
 use super::FindingSort;
-use super::conditions::Conditions;
+use super::conditions::ResolvedFilter;
 use crate::error::Result;
 use crate::model::Status;
 use crate::store::db::{Connection, RowReader, Sql, sql};
@@ -33,7 +33,7 @@ pub enum QueryPlan {
 impl QueryPlan {
     pub async fn choose(
         connection: &mut Connection,
-        conditions: &Conditions,
+        conditions: &ResolvedFilter,
         sort: FindingSort,
     ) -> Result<Self> {
         if !connection.is_postgres() {
@@ -51,7 +51,7 @@ impl QueryPlan {
 
 async fn choose_for_sqlite(
     connection: &mut Connection,
-    conditions: &Conditions,
+    conditions: &ResolvedFilter,
     sort: FindingSort,
 ) -> Result<QueryPlan> {
     let filter = &conditions.filter;
@@ -100,7 +100,7 @@ pub async fn has_fewer_than(
 /// The files with the filter's prefix, where they are few and their index is in the list's order.
 async fn few_files(
     connection: &mut Connection,
-    conditions: &Conditions,
+    conditions: &ResolvedFilter,
     sort: FindingSort,
 ) -> Result<Option<Vec<String>>> {
     let Some((first, beyond)) = conditions.file_bounds() else { return Ok(None) };

@@ -1,7 +1,7 @@
 //! Searches findings across reviews, a page at a time or all of them as CSV.
 
 use futures_util::{Stream, StreamExt, stream};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use utoipa::{IntoParams, ToSchema};
 
@@ -37,7 +37,7 @@ pub struct FindingQuery {
     pub category: Option<String>,
     pub agent: Option<String>,
     /// The start of the path. Give it up to 100 times, for the findings that match any.
-    #[serde(default, deserialize_with = "list_of_one")]
+    #[serde(default)]
     #[param(value_type = Option<Vec<String>>)]
     pub file: Vec<String>,
     /// Exactly this file.
@@ -218,11 +218,6 @@ fn clean_id_suffix(digits: &str) -> Result<String> {
         return Err(Error::BadRequest(message));
     }
     Ok(digits.to_ascii_lowercase())
-}
-
-/// A form has one field for a file.
-fn list_of_one<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
-    Ok(vec![String::deserialize(input)?])
 }
 
 fn view_of(listed: &ListedFinding) -> FindingView {

@@ -32,7 +32,7 @@ pub struct Refusal {
     pub why: &'static str,
 }
 
-pub struct Hearing<'a> {
+pub struct ReplyRecorder<'a> {
     run: &'a Run<'a>,
     /// The findings of the latest round, to which a dismissal would apply.
     findings: BTreeMap<Uuid, RoundFinding>,
@@ -40,7 +40,7 @@ pub struct Hearing<'a> {
     pub refusals: Vec<Refusal>,
 }
 
-impl<'a> Hearing<'a> {
+impl<'a> ReplyRecorder<'a> {
     pub async fn begin(run: &'a Run<'a>) -> Result<Self> {
         let latest = run.record.round(None).await?;
         let listed = latest.into_iter().flat_map(|round| round.findings);
@@ -48,7 +48,7 @@ impl<'a> Hearing<'a> {
         Ok(Self { run, findings, may_write: BTreeMap::new(), refusals: Vec::new() })
     }
 
-    pub async fn hear(
+    pub async fn record_replies(
         &mut self,
         threads: &[Thread],
         is_due: impl Fn(&Comment) -> bool,
@@ -61,13 +61,13 @@ impl<'a> Hearing<'a> {
             }
             let Some(finding) = self.run.record.finding(thread.finding).await? else { continue };
             for (reply, shown) in replies {
-                self.hear_reply(thread, &finding, reply, &shown).await?;
+                self.record_reply(thread, &finding, reply, &shown).await?;
             }
         }
         Ok(())
     }
 
-    async fn hear_reply(
+    async fn record_reply(
         &mut self,
         thread: &Thread,
         finding: &FindingDetail,
@@ -92,7 +92,9 @@ impl<'a> Hearing<'a> {
             self.record(finding, reply, "comment", json!({"comment": storable(&reply.body)}))
                 .await?;
         }
-        if let Some(why) = refusal.filter(|_| !is_answered) {
+        if let Some(why) = refusal
+            && !is_answered
+        {
             self.refusals.push(Refusal { thread: thread.first_comment().id, reply: reply.id, why });
         }
         Ok(())
