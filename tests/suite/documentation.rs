@@ -10,8 +10,8 @@ fn read(name: &str) -> String {
     std::fs::read_to_string(Path::new(ROOT).join(name)).unwrap()
 }
 
-/// Runs a script in the repository, with the binary under test on its path.
-fn shell(server: &Server, script: &str) -> Ran {
+/// Runs a script in a folder, with the binary under test on its path.
+fn shell(server: &Server, folder: &Path, script: &str) -> Ran {
     let path = format!(
         "{}:{}",
         Path::new(BINARY).parent().unwrap().display(),
@@ -23,7 +23,7 @@ fn shell(server: &Server, script: &str) -> Ran {
         .env("PATH", path)
         .env("REVIEWDB_URL", &server.url)
         .env("no_proxy", "127.0.0.1");
-    run(shell.current_dir(ROOT), "")
+    run(shell.current_dir(folder), "")
 }
 
 #[test]
@@ -37,14 +37,20 @@ fn openapi_yaml_is_what_the_routes_describe() {
     server.request("GET", "/openapi.yaml?colour=red", "").expect(400, "colour");
 }
 
-/// Each `$ command` of the README's `console` blocks, with the lines that are shown below it.
+/// Each `$ command` of the README's `console` blocks, with the lines that are shown below it. Every
+/// block ends in `…`.
 fn readme_steps() -> Vec<(String, String)> {
     let readme = read("README.md").replace("\\\n", "");
     let mut steps = Vec::new();
     for rest in readme.split("```console").skip(1) {
-        let (block, _) = rest.split_once("```").unwrap();
+        let (block, _) = rest.split_once("…\n```").unwrap();
+        let block = format!("{block}…");
         for step in block.split("\n$ ").skip(1) {
-            let (command, shown) = step.split_once('\n').unwrap();
+            let end = match step.find("\nEND\n") {
+                Some(end_of_input) => end_of_input + "\nEND".len(),
+                None => step.find('\n').unwrap(),
+            };
+            let (command, shown) = step.split_at(end);
             steps.push((command.to_owned(), shown.to_owned()));
         }
     }
@@ -59,10 +65,11 @@ fn without_whitespace(text: &str) -> String {
 #[test]
 fn the_readme_shows_real_answers() {
     let server = Database::sqlite().serve();
+    let empty_folder = tempfile::tempdir().unwrap();
     let steps = readme_steps();
     assert!(steps.len() >= 3);
     for (command, shown) in steps {
-        let printed = shell(&server, &command.replace("http://127.0.0.1:7878", &server.url));
+        let printed = shell(&server, empty_folder.path(), &command);
         let pieces: Vec<_> = without_whitespace(&shown).split('…').map(regex::escape).collect();
         let pattern = regex::Regex::new(&format!("^{}$", pieces.join(".*"))).unwrap();
         assert!(pattern.is_match(&without_whitespace(&printed.out)), "{command}: {printed:#?}");
@@ -71,7 +78,7 @@ fn the_readme_shows_real_answers() {
 
 fn the_example_pipeline_runs(database: Database) {
     let server = database.serve();
-    shell(&server, "examples/two-rounds.sh 1")
+    shell(&server, Path::new(ROOT), "examples/two-rounds.sh 1")
         .expect(0, "Held back by")
         .expect(0, "## Code Review Summary");
     assert_eq!(
