@@ -173,7 +173,7 @@ fn reviews_are_found_by_how_they_were_merged(database: Database) {
 }
 
 fn a_merge_of_the_first_release_gets_its_record(database: Database) {
-    database.load_first_release();
+    database.load_release("0.1.0");
     let rows_before = database.number("SELECT COUNT(*) FROM events");
     let server = database.serve();
     assert_eq!(database.number("SELECT COUNT(*) FROM events"), rows_before);

@@ -173,7 +173,7 @@ fn as_of_gives_every_earlier_answer_again(database: Database) {
 }
 
 fn as_of_reads_the_events_of_the_first_release(database: Database) {
-    database.load_first_release();
+    database.load_release("0.1.0");
     let server = database.serve().bearing(&database.token("--name now --role read"));
 
     // In review 2, the round was declared first, and its diff was stored next.

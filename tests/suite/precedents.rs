@@ -61,7 +61,7 @@ fn a_precedent_is_found_in_a_crowded_file(database: Database) {
 }
 
 fn the_upgrade_gives_the_first_release_its_precedents(database: Database) {
-    database.load_first_release();
+    database.load_release("0.1.0");
     let server = database.serve().bearing(&database.token("--name now --role admin"));
     let old = server.get("/findings?review=1&status=open")["items"][0].clone();
     let again =

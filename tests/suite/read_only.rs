@@ -50,7 +50,7 @@ fn a_database_that_is_not_ours_is_left_alone(database: Database) {
 }
 
 fn reading_does_not_migrate(database: Database) {
-    database.load_first_release();
+    database.load_release("0.1.0");
     let files = files_in(database.folder());
     let elsewhere = database.another();
     for command in reading_commands(&elsewhere) {
@@ -59,7 +59,7 @@ fn reading_does_not_migrate(database: Database) {
     assert!(files_in(database.folder()) == files);
     assert_eq!(database.number("SELECT MAX(version) FROM _sqlx_migrations"), 1);
 
-    let verify = format!("verify --checkpoint {}", first_release_fixture("checkpoint.json"));
+    let verify = format!("verify --checkpoint {}", fixture("0.1.0", "checkpoint.json"));
     elsewhere.command(&verify).expect(0, "Intact");
     if !database.is_postgres() {
         let backup = Database::at(&format!("sqlite://{}", elsewhere.file("backup.db").display()));

@@ -69,7 +69,7 @@ fn chain_of(row: &StoredRow) -> (i64, i64) {
 }
 
 fn anyone_can_recompute_a_seal_of_either_version(database: Database) {
-    database.load_first_release();
+    database.load_release("0.1.0");
     let server = database.serve().bearing(&database.token("--name now --role admin"));
     server.submit("agent=later&cost_usd=0.1", review([injection(), typo()]));
 
@@ -95,7 +95,7 @@ fn anyone_can_recompute_a_seal_of_either_version(database: Database) {
 }
 
 fn a_new_column_leaves_every_seal_valid(database: Database) {
-    database.load_first_release();
+    database.load_release("0.1.0");
     let server = database.serve().bearing(&database.token("--name now --role admin"));
     let id = server.report("agent=later", review([typo()]));
     for table in SEALED_TABLES {

@@ -1,4 +1,4 @@
-//! What release 0.1.0 stored opens whole, and can be written on.
+//! What each release stored opens whole, and can be written on.
 
 use std::process::Stdio;
 
@@ -8,6 +8,7 @@ use crate::support::*;
 
 on_both!(
     a_database_of_the_first_release_opens_whole,
+    a_database_of_the_second_release_opens_whole,
     every_kind_of_old_row_takes_a_write,
     an_old_server_cannot_write_after_a_new_one,
     a_newer_schema_is_refused,
@@ -18,12 +19,12 @@ on_both!(
 
 #[track_caller]
 fn assert_matches_old_checkpoint(database: &Database) {
-    let verify = format!("verify --checkpoint {}", first_release_fixture("checkpoint.json"));
+    let verify = format!("verify --checkpoint {}", fixture("0.1.0", "checkpoint.json"));
     database.command(&verify).expect(0, "Intact");
 }
 
 fn serve_first_release(database: &Database) -> Server {
-    database.load_first_release();
+    database.load_release("0.1.0");
     assert_matches_old_checkpoint(database);
     database.serve().bearing(&database.token("--name now --role admin"))
 }
@@ -46,8 +47,8 @@ fn assert_includes(now: &Value, then: &Value, place: &str) {
     }
 }
 
-fn assert_answers_as_before(server: &Server) {
-    let answers = std::fs::read_to_string(first_release_fixture("answers.json")).unwrap();
+fn assert_answers_as_before(server: &Server, release: &str) {
+    let answers = std::fs::read_to_string(fixture(release, "answers.json")).unwrap();
     let answers: Value = serde_json::from_str(&answers).unwrap();
     for (path, then) in answers.as_object().unwrap() {
         assert_includes(&server.get(path), then, path);
@@ -56,11 +57,11 @@ fn assert_answers_as_before(server: &Server) {
 
 fn a_database_of_the_first_release_opens_whole(database: Database) {
     let server = serve_first_release(&database);
-    assert_answers_as_before(&server);
+    assert_answers_as_before(&server, "0.1.0");
     // That release may have been stopped between erasing a text and compacting.
     assert_eq!(database.number("SELECT COUNT(*) FROM uncompacted"), 1);
     database.command("rebuild").expect(0, "2 reviews");
-    assert_answers_as_before(&server);
+    assert_answers_as_before(&server, "0.1.0");
 
     let open = server.get("/findings?review=1&status=open")["items"][0].clone();
     assert_eq!(server.report("agent=later", review([open.clone()])), text(&open["id"]));
@@ -68,8 +69,49 @@ fn a_database_of_the_first_release_opens_whole(database: Database) {
     assert_matches_old_checkpoint(&database);
 }
 
+fn a_database_of_the_second_release_opens_whole(database: Database) {
+    database.load_release("0.2.0");
+    let verify = format!("verify --checkpoint {}", fixture("0.2.0", "checkpoint.json"));
+    database.command(&verify).expect(0, "Intact");
+    let kinds_of_row = [
+        "results WHERE part IS NOT NULL AND retraction IS NOT NULL",
+        "findings WHERE resembles IS NOT NULL",
+        "rounds WHERE held_back_by <> '[]'",
+        "reviews WHERE receipts IS NOT NULL",
+        "reviews WHERE \"merge\" IS NOT NULL",
+        "actions WHERE source IS NOT NULL",
+        "actions WHERE triage LIKE '%recall%'",
+        "projects WHERE former_names IS NOT NULL",
+        "documents WHERE inflated_size IS NOT NULL",
+        "events WHERE deflated_rest IS NOT NULL",
+        "tombstones",
+        "webhooks",
+        "deliveries",
+        "memories",
+        "recalls",
+        "renames",
+        "merges",
+        "precedents",
+    ];
+    for rows in kinds_of_row {
+        assert!(database.number(&format!("SELECT COUNT(*) FROM {rows}")) > 0, "{rows}");
+    }
+
+    let server = database.serve().bearing(&database.token("--name now --role admin"));
+    assert_answers_as_before(&server, "0.2.0");
+    database.command("rebuild").expect(0, "5 reviews");
+    assert_answers_as_before(&server, "0.2.0");
+
+    let dismissed = server.get("/findings?review=3&status=dismissed")["items"][0].clone();
+    let again = finding("high", "", "src/config.py", 7, &text(&dismissed["title"]));
+    let answer = server.submit_to("new", "agent=later", review([again]));
+    assert_eq!(server.finding(&finding_ids(&answer)[0])["status"], "dismissed");
+    server.submit_to("4", "agent=later", review([typo()]));
+    database.command(&verify).expect(0, "Intact");
+}
+
 fn an_upgrade_shows_its_progress_once(database: Database) {
-    database.load_first_release();
+    database.load_release("0.1.0");
     let progress = || database.command("rebuild").expect(0, "").err;
     assert!(progress().contains("Upgrading the database: 0 of 2 reviews"));
     assert!(!progress().contains("Upgrading"));

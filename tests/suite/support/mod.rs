@@ -18,7 +18,7 @@ pub use self::loopback::{Loopback, Request};
 pub use self::programs::{Ran, program, run};
 pub use self::replies::{Reply, finding_ids, items, row, rows, text};
 pub use self::server::{Server, encoded, http};
-pub use self::stored::{Cell, SEALED_TABLES, StoredRow, first_release_fixture};
+pub use self::stored::{Cell, SEALED_TABLES, StoredRow, fixture};
 pub use self::tls_proxy::TlsProxy;
 pub use self::waiting::{at_once, eventually, wait, wait_until};
 

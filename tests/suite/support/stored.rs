@@ -63,18 +63,18 @@ impl StoredRow {
     }
 }
 
-/// The path of one of the files that release 0.1.0 wrote. They are never written again.
-pub fn first_release_fixture(name: &str) -> String {
-    format!("{ROOT}/tests/fixtures/0.1.0/{name}")
+/// The path of one of the files that a release wrote. They are never written again.
+pub fn fixture(release: &str, name: &str) -> String {
+    format!("{ROOT}/tests/fixtures/{release}/{name}")
 }
 
 impl Database {
-    /// Fills an empty database with what release 0.1.0 stored, in that release's schema.
-    pub fn load_first_release(&self) {
+    /// Fills an empty database with what a release stored, in that release's schema.
+    pub fn load_release(&self, release: &str) {
         if self.is_postgres() {
-            self.execute(&std::fs::read_to_string(first_release_fixture("postgres.sql")).unwrap());
+            self.execute(&std::fs::read_to_string(fixture(release, "postgres.sql")).unwrap());
         } else {
-            std::fs::copy(first_release_fixture("sqlite.db"), self.file("reviewdb.db")).unwrap();
+            std::fs::copy(fixture(release, "sqlite.db"), self.file("reviewdb.db")).unwrap();
         }
     }
 
