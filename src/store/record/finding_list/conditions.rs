@@ -17,9 +17,9 @@ pub struct ResolvedFilter {
     pub project: ResolvedScope,
     /// The reviews with the filter's name, of which several projects may each have one.
     pub reviews: Vec<ReviewId>,
-    /// For SQLite, what its search index must have of a finding: words, an agent and a category.
-    /// These are no part of the clause, as `keys` chooses how to check them.
-    pub terms: Vec<SearchWord>,
+    /// For SQLite, the words of the search. They are no part of the clause, as `keys` chooses how
+    /// to check them.
+    pub words: Vec<SearchWord>,
 }
 
 impl ResolvedFilter {
@@ -40,14 +40,14 @@ impl ResolvedFilter {
                 return Ok(None);
             }
         }
-        let terms = if connection.is_postgres() { Vec::new() } else { terms_of(filter) };
+        let words = if connection.is_postgres() { None } else { filter.terms.clone() };
         let mut filter = filter.clone();
         if filter.reason.is_some() && filter.statuses.is_empty() {
             filter.statuses.push(Status::Dismissed);
         }
         // A review starts no later than its first finding.
         filter.since = filter.since.max(filter.review_started_since);
-        Ok(Some(Self { filter, project, reviews, terms }))
+        Ok(Some(Self { filter, project, reviews, words: words.unwrap_or_default() }))
     }
 
     /// The bounds of the filter's prefix, where it has exactly one.
@@ -81,6 +81,8 @@ impl ResolvedFilter {
         let filter = &self.filter;
         !filter.file_prefixes.is_empty()
             || filter.review_state.is_some()
+            || filter.category.is_some()
+            || filter.agent.is_some()
             || filter.reason.is_some()
             || filter.id_suffix.is_some()
     }
@@ -100,16 +102,15 @@ impl ResolvedFilter {
         condition
     }
 
-    /// The clause with [`Self::every_state`], for only some of the filter's severities.
-    pub fn of_severities(&self, connection: &Connection, keep: impl Fn(&Severity) -> bool) -> Sql {
-        let mut narrowed = self.clone();
-        let severities = &mut narrowed.filter.severities;
-        if severities.is_empty() {
-            severities.extend(Severity::ALL);
+    /// `None` where the filter leaves that severity out.
+    pub fn of_severity(&self, severity: Severity) -> Option<Self> {
+        let severities = &self.filter.severities;
+        if !severities.is_empty() && !severities.contains(&severity) {
+            return None;
         }
-        severities.retain(keep);
-        let rest = if severities.is_empty() { " AND FALSE" } else { "" };
-        narrowed.all(connection).append(narrowed.every_state()).push(rest)
+        let mut narrowed = self.clone();
+        narrowed.filter.severities = vec![severity];
+        Some(narrowed)
     }
 
     pub fn all(&self, connection: &Connection) -> Sql {
@@ -122,7 +123,7 @@ impl ResolvedFilter {
         let started_since =
             "EXISTS (SELECT 1 FROM reviews r WHERE r.id = f.review_id AND r.started_at >= ?)";
         let left_out = filter.without_false_positives.then_some(Dismissal::FalsePositive);
-        let clause = sql(" WHERE f.listed = 1")
+        sql(" WHERE f.listed = 1")
             .append(self.state_condition())
             .and("f.uuid LIKE '%' || ?", filter.id_suffix.as_ref())
             .and("f.opened_at >= ?", filter.since.as_ref())
@@ -132,12 +133,10 @@ impl ResolvedFilter {
             .and(started_since, filter.review_started_since.as_ref())
             .append(self.extent_condition())
             .and(in_state, filter.review_state.as_ref())
-            .append(self.review_condition());
-        if connection.is_postgres() {
-            clause.append(self.conditions_for_postgres())
-        } else {
-            clause
-        }
+            .append(self.review_condition())
+            .and("f.category = ?", filter.category.as_ref())
+            .append(self.agent_condition(connection))
+            .append(self.search_condition(connection))
     }
 
     fn extent_condition(&self) -> Sql {
@@ -170,26 +169,30 @@ impl ResolvedFilter {
         }
     }
 
-    /// What `terms` stand for on SQLite.
-    fn conditions_for_postgres(&self) -> Sql {
-        let filter = &self.filter;
-        // Agents are kept as a JSON list. With its `[` turned into a comma, each name follows a
-        // comma and a quote, which cannot happen inside a name, where a quote is escaped.
-        let agent = filter.agent.as_deref().map(|it| format!(",{}", serde_json::Value::from(it)));
-        let conditions = Sql::default()
-            .and("f.category = ?", filter.category.as_ref())
-            .and("strpos(',' || substr(f.agents, 2), ?) > 0", agent.as_ref());
-        let Some(words) = &filter.terms else { return conditions };
-        conditions.push(" AND f.id IN (").append(search_queries::postgres_matches(words)).push(")")
+    /// Agents are kept as a JSON list. With its `[` turned into a comma, each name follows a comma
+    /// and a quote, which cannot happen inside a name, where a quote is escaped.
+    fn agent_condition(&self, connection: &Connection) -> Sql {
+        let Some(agent) = &self.filter.agent else { return Sql::default() };
+        let find = if connection.is_postgres() { "strpos" } else { "instr" };
+        let needle = format!(",{}", serde_json::Value::from(agent.as_str()));
+        sql(format!(" AND {find}(',' || substr(f.agents, 2), ?) > 0")).bind(&needle)
     }
-}
 
-fn terms_of(filter: &FindingFilter) -> Vec<SearchWord> {
-    let mut terms = filter.terms.clone().unwrap_or_default();
-    let agent = filter.agent.as_deref().map(search::agent_term);
-    let category = filter.category.as_deref().map(search::category_term);
-    terms.extend(agent.into_iter().chain(category).map(SearchWord::of_term));
-    terms
+    fn search_condition(&self, connection: &Connection) -> Sql {
+        match &self.filter.terms {
+            Some(words) if connection.is_postgres() => {
+                sql(" AND f.id IN (").append(search_queries::postgres_matches(words)).push(")")
+            }
+            _ => Sql::default(),
+        }
+    }
+
+    /// The terms by which SQLite's search index finds the filter's agent and category.
+    pub fn terms_of_names(&self) -> Vec<SearchWord> {
+        let agent = self.filter.agent.as_deref().map(search::agent_term);
+        let category = self.filter.category.as_deref().map(search::category_term);
+        agent.into_iter().chain(category).map(SearchWord::of_term).collect()
+    }
 }
 
 /// The first path with a prefix, and the first beyond it.

@@ -1,14 +1,12 @@
 //! Finds the sort keys of the findings on a page.
 
-use std::cmp::Ordering;
-
 use serde::{Deserialize, Serialize};
 
 use super::FindingSort;
 use super::conditions::ResolvedFilter;
 use super::plan::{QueryPlan, has_fewer_than};
 use crate::error::{Error, Result};
-use crate::model::Severity;
+use crate::model::{Severity, Word};
 use crate::store::db::{Connection, Sql, Value, sql};
 use crate::store::derived::search_queries::{Spans, index_matches, sqlite_matches};
 
@@ -61,10 +59,46 @@ impl KeyQuery<'_> {
         if matches!(&plan, QueryPlan::Files(files) if files.is_empty()) {
             return Ok(Vec::new());
         }
-        if self.conditions.terms.is_empty() {
-            return self.fetch(connection, self.select(connection, &plan)).await;
+        if self.conditions.words.is_empty() || matches!(plan, QueryPlan::ByTerms(_)) {
+            return self.follow(connection, &plan).await;
         }
         self.search_sqlite(connection, &plan).await
+    }
+
+    async fn follow(&self, connection: &mut Connection, plan: &QueryPlan) -> Result<Vec<SortKey>> {
+        if matches!(plan, QueryPlan::ByState) && self.sort.is_by_severity() {
+            return self.by_each_severity(connection).await;
+        }
+        self.fetch(connection, self.select(connection, plan)).await
+    }
+
+    /// SQLite seeks to a cursor only within one severity, and would read on after a full page.
+    async fn by_each_severity(&self, connection: &mut Connection) -> Result<Vec<SortKey>> {
+        let mut severities = Severity::ALL.to_vec();
+        let mut by_time = FindingSort::Oldest;
+        if self.sort.is_descending() {
+            severities.reverse();
+            by_time = FindingSort::Newest;
+        }
+        if let Some(after) = self.after {
+            let start = severities.iter().position(|&severity| severity as i64 == after.severity);
+            severities.drain(..start.unwrap_or(severities.len()));
+        }
+        let mut keys = Vec::new();
+        for severity in severities {
+            let Some(conditions) = &self.conditions.of_severity(severity) else { continue };
+            let severity = severity as i64;
+            let after = self.after.filter(|after| after.severity == severity);
+            let limit = self.limit - keys.len();
+            let query = KeyQuery { conditions, sort: by_time, after, limit, ..*self };
+            let found =
+                query.fetch(connection, query.select(connection, &QueryPlan::ByState)).await?;
+            keys.extend(found.into_iter().map(|key| SortKey { severity, ..key }));
+            if keys.len() == self.limit {
+                break;
+            }
+        }
+        Ok(keys)
     }
 
     /// Common terms are soon met on a walk in the list's order, and rare ones are best read from
@@ -74,7 +108,7 @@ impl KeyQuery<'_> {
         connection: &mut Connection,
         plan: &QueryPlan,
     ) -> Result<Vec<SortKey>> {
-        let terms = &self.conditions.terms;
+        let terms = &self.conditions.words;
         if self.takes_any {
             let limit = self.limit * MATCHES_PER_COUNTED;
             let some = sqlite_matches(terms).push(" LIMIT ?").bind(&limit);
@@ -91,7 +125,7 @@ impl KeyQuery<'_> {
             if has_fewer_than(cost_of_walk, connection, index_matches(terms)).await? {
                 break;
             }
-            let walked = walk.fetch(connection, walk.select(connection, plan)).await?;
+            let walked = walk.follow(connection, plan).await?;
             let spans = Spans::around(walked.iter().map(|key| key.id));
             let cost_of_spans = spans.count() * MATCHES_PER_SPAN;
             if cost_of_spans > cost_of_walk
@@ -136,7 +170,10 @@ impl KeyQuery<'_> {
             QueryPlan::ByReview => self.walk(sql("findings f NOT INDEXED"), all()),
             QueryPlan::ByTime => self.walk(along("findings_by_time"), all()),
             QueryPlan::ByProject => self.walk(along("findings_by_project"), all()),
-            QueryPlan::ByState => self.merge_states(connection),
+            QueryPlan::ByState => {
+                self.walk(along("findings_by_state"), all().append(conditions.every_state()))
+            }
+            QueryPlan::ByTerms(terms) => self.among(connection, sqlite_matches(terms)),
             QueryPlan::ByPrefix => self.walk(along("findings_by_file"), all()),
             QueryPlan::Files(files) if connection.is_postgres() => {
                 let in_file = conditions.all_but_file(connection).push(" AND f.file = name");
@@ -153,31 +190,6 @@ impl KeyQuery<'_> {
                 self.walk(along("findings_by_file"), in_files)
             }
         }
-    }
-
-    fn merge_states(&self, connection: &Connection) -> Sql {
-        let index = || sql("findings f INDEXED BY findings_by_state");
-        let all = self.conditions.all(connection);
-        let after = match self.after {
-            Some(after) if self.sort.is_by_severity() => after,
-            _ => return self.walk(index(), all.append(self.conditions.every_state())),
-        };
-        // SQLite seeks to a cursor only within one severity, so that one is asked for by itself.
-        let with_severities = |wanted: Ordering| {
-            let key_of = |severity| SortKey { severity: severity as i64, ..after };
-            let is_wanted =
-                |&severity: &Severity| self.sort.compare(&key_of(severity), &after) == wanted;
-            self.conditions.of_severities(connection, is_wanted)
-        };
-        let rest_of_severity = with_severities(Ordering::Equal).append(self.beyond_time(after));
-        let later_severities = with_severities(Ordering::Greater);
-        let from_start = Self { after: None, ..*self };
-        sql("SELECT * FROM (SELECT * FROM (")
-            .append(from_start.walk(index(), rest_of_severity))
-            .push(") UNION ALL SELECT * FROM (")
-            .append(from_start.walk(index(), later_severities))
-            .push(")) f")
-            .append(self.order_and_limit())
     }
 
     /// `matches` selects the `id` of findings.
@@ -198,26 +210,16 @@ impl KeyQuery<'_> {
             .append(self.order_and_limit())
     }
 
-    fn beyond(&self) -> &'static str {
-        if self.sort.is_descending() { "<" } else { ">" }
-    }
-
-    fn beyond_time(&self, after: SortKey) -> Sql {
-        let condition = sql(format!(" AND (f.opened_at, f.id) {} (?, ?)", self.beyond()));
-        condition.bind(&after.opened_at).bind(&after.id)
-    }
-
     fn after_cursor(&self) -> Sql {
-        match self.after {
-            None => Sql::default(),
-            Some(after) if self.sort.is_by_severity() => {
-                sql(format!(" AND (f.severity, f.opened_at, f.id) {} (?, ?, ?)", self.beyond()))
-                    .bind(&after.severity)
-                    .bind(&after.opened_at)
-                    .bind(&after.id)
-            }
-            Some(after) => self.beyond_time(after),
-        }
+        let Some(after) = &self.after else { return Sql::default() };
+        let beyond = if self.sort.is_descending() { "<" } else { ">" };
+        let condition = if self.sort.is_by_severity() {
+            sql(format!(" AND (f.severity, f.opened_at, f.id) {beyond} (?, ?, ?)"))
+                .bind(&after.severity)
+        } else {
+            sql(format!(" AND (f.opened_at, f.id) {beyond} (?, ?)"))
+        };
+        condition.bind(&after.opened_at).bind(&after.id)
     }
 
     fn order_and_limit(&self) -> Sql {

@@ -181,9 +181,9 @@ async fn moved_since(
             .bind(&cursor.event);
     let read = |row: &mut RowReader| Ok(SortKey::from([row.take()?, row.take()?, row.take()?]));
     let mut keys = connection.all(select.plan_each_time(), read).await?;
-    if !keys.is_empty() && !conditions.terms.is_empty() {
+    if !keys.is_empty() && !conditions.words.is_empty() {
         let spans = Spans::around(keys.iter().map(|key| key.id));
-        let matches = spans.matches(connection, &conditions.terms).await?;
+        let matches = spans.matches(connection, &conditions.words).await?;
         keys.retain(|key| matches.contains(&key.id));
     }
     if !cursor.sort.is_by_severity() {

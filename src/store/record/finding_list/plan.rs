@@ -8,7 +8,9 @@ use super::conditions::ResolvedFilter;
 use crate::error::Result;
 use crate::model::Status;
 use crate::store::db::{Connection, RowReader, Sql, sql};
+use crate::store::derived::search_queries::index_matches;
 use crate::store::record::projects::ResolvedScope;
+use crate::text::search::SearchWord;
 
 /// An index with fewer matches than this is read whole and sorted. With more, it is quicker to
 /// walk an index that is in the list's order.
@@ -20,6 +22,8 @@ pub enum QueryPlan {
     LeftToPostgres,
     /// Read the rows of the reviews that are named.
     ByReview,
+    /// Read the few findings that have these terms in the search index.
+    ByTerms(Vec<SearchWord>),
     ByTime,
     ByProject,
     /// Merge the first findings of each status and severity.
@@ -57,6 +61,13 @@ async fn choose_for_sqlite(
     let filter = &conditions.filter;
     if !conditions.reviews.is_empty() {
         return Ok(QueryPlan::ByReview);
+    }
+    let mut terms = conditions.terms_of_names();
+    if !terms.is_empty() {
+        terms.extend(conditions.words.iter().cloned());
+        if has_fewer_than(FEW_MATCHES, connection, index_matches(&terms)).await? {
+            return Ok(QueryPlan::ByTerms(terms));
+        }
     }
     let names_a_state = !filter.statuses.is_empty() || !filter.severities.is_empty();
     if names_a_state {
