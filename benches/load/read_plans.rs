@@ -64,12 +64,14 @@ async fn list_findings(server: &Server, query: &str) -> Result<Value> {
 }
 
 fn filter(turn: usize) -> String {
-    match turn % 6 {
+    match turn % 8 {
         0 => "status=open&severity=critical".into(),
         1 => "status=fixed&category=security".into(),
         2 => format!("agent={}&severity=high,critical", AGENTS[turn % 5]),
         3 => format!("file={}", workload::file(turn * 17)),
         4 => format!("file=src/{}/", workload::word(turn % 150)),
+        5 => format!("agent={}&sort=-severity", AGENTS[turn % 5]),
+        6 => "reason=false_positive&sort=-severity".into(),
         _ => "status=open&sort=-severity".into(),
     }
 }
