@@ -8,7 +8,7 @@ brief=$(cat)
 if [ "$1" = clarity ]; then
   echo '[{"file": "src/orders.py", "line": 12, "severity": "nit", "category": "simplify",
           "message": "Rename tmp2 to discounted_total.", "why": "The name hides what it holds."}]'
-elif grep -q 'Nothing is open' <<<"$brief"; then
+elif grep -qE 'Nothing is open|None of your findings is open' <<<"$brief"; then
   cat "$here/$1".*
 else
   # The author has been busy: call every critical or high finding in the brief fixed.
