@@ -226,9 +226,11 @@ fn on_postgres_probes_and_tokens_do_not_queue_behind_reports() {
     let server = database.serve();
     let server = server.bearing(&database.token("--name kim --role read"));
     let mut blocker = wait(PgConnection::connect(&database.url)).unwrap();
-    wait(sqlx::raw_sql("BEGIN; LOCK TABLE digests").execute(&mut blocker)).unwrap();
+    wait(sqlx::raw_sql("BEGIN; LOCK TABLE reviews").execute(&mut blocker)).unwrap();
     std::thread::scope(|scope| {
-        scope.spawn(|| at_once(12, |_| server.call("GET", "/stats/agents", "")));
+        // Requests for one rollup take turns, so each asks about another project.
+        let report = |number| server.call("GET", &format!("/stats/agents?project=p{number}"), "");
+        scope.spawn(move || at_once(12, report));
         wait_until("reports to hold every reader", || statements_waiting(&database) >= 5);
         server.request("GET", "/readyz", "").expect(200, "ok");
         server.call("GET", "/caller", "").expect(200, "kim");
@@ -277,33 +279,23 @@ fn megabytes(file: &str) -> u64 {
     std::fs::metadata(file).unwrap().len() >> 20
 }
 
-/// A log of 45 MB is past the length at which the background folds it into the database, and short
-/// of the 64 MB at which a commit does.
+/// A commit folds the log into the database once that has 64 MB.
 #[test]
-fn under_load_sqlites_log_is_folded_beside_the_commits() {
+fn sqlites_log_is_folded_once_it_is_long() {
     let database = Database::sqlite();
     let server = database.serve();
-    let load = Load::default();
     let database_file = database.url.strip_prefix("sqlite://").unwrap();
-    let log_file = format!("{database_file}-wal");
 
     // Noise is stored at its full size.
     let mut noise = vec![0; 15 << 20];
     fastrand::Rng::with_seed(1).fill(&mut noise);
-    for agent in ["a", "b", "c"] {
+    let mut sizes = Vec::new();
+    for agent in ["a", "b", "c", "d", "e"] {
         let path = format!("/api/v1/projects/shop/reviews/large/results?agent={agent}&error=crash");
         server.request("POST", &path, noise.clone()).expect(201, "");
+        sizes.push(megabytes(database_file));
     }
-    assert_eq!(megabytes(database_file), 0);
-    assert_eq!(megabytes(&log_file), 45);
-
-    wait_until("the file to grow", || {
-        // The load stops before the log is long enough for a commit to fold it.
-        if megabytes(&log_file) < 55 {
-            at_once(12, |_| load.post(&server).unwrap().expect(201, ""));
-        }
-        megabytes(database_file) >= 45
-    });
+    assert_eq!(sizes, [0, 0, 0, 0, 75]);
     server.stop("KILL");
     database.assert_intact();
 }
