@@ -15,6 +15,8 @@ pub const SEAL_VERSION: i64 = 2;
 /// Events' notes are sealed as if they were the rows of a table of this name.
 pub const NOTES: &str = "notes";
 
+const BUFFER_BYTES: usize = 1_024;
+
 /// Seals by table, and then by the row's position among those of its chain.
 pub type Seals = BTreeMap<String, BTreeMap<usize, String>>;
 
@@ -40,16 +42,26 @@ pub fn seal_row(salt: &str, table: &str, row: &[(&str, Cell)]) -> String {
     columns.extend(row.iter().filter(|(_, cell)| *cell != Cell::Null));
     // Most names differ in their first byte, which spares a call to compare them.
     columns.sort_unstable_by_key(|(name, _)| (name.as_bytes().first(), *name));
-    // The hash takes one long text far quicker than a hundred short ones.
-    let mut fields = Vec::with_capacity(1_024);
-    let mut add = |bytes: &[u8]| fields.extend_from_slice(bytes);
+    // The hash takes one long text far quicker than a hundred short ones. A long value, such as a
+    // document, is not worth copying for that.
+    let mut hasher = Sha256::new();
+    let mut buffer = Vec::with_capacity(BUFFER_BYTES);
+    let mut add = |bytes: &[u8]| {
+        if bytes.len() < BUFFER_BYTES {
+            buffer.extend_from_slice(bytes);
+        } else {
+            hasher.update(&buffer);
+            buffer.clear();
+            hasher.update(bytes);
+        }
+    };
     write_cell(Cell::Text(salt), &mut add);
     write_cell(Cell::Text(table), &mut add);
     for &(name, cell) in columns {
         write_cell(Cell::Text(name), &mut add);
         write_cell(cell, &mut add);
     }
-    first_half(Sha256::new_with_prefix(fields))
+    first_half(hasher.chain_update(buffer))
 }
 
 /// A note is a single text with no columns to add to, so every version seals it in the first way.
