@@ -113,7 +113,9 @@ impl KeyQuery<'_> {
             let limit = self.limit * MATCHES_PER_COUNTED;
             let some = sqlite_matches(terms).push(" LIMIT ?").bind(&limit);
             let keys = self.fetch(connection, self.among(connection, some)).await?;
-            if keys.len() == self.limit {
+            if keys.len() == self.limit
+                || has_fewer_than(limit, connection, sqlite_matches(terms)).await?
+            {
                 return Ok(keys);
             }
         }
