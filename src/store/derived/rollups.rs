@@ -16,7 +16,7 @@ use crate::analytics::days::Grain;
 use crate::analytics::rollup::{Extent, Member, Rollup};
 use crate::analytics::{DigestKind, DigestedReview, Statistic};
 use crate::error::{Error, Result};
-use crate::model::{ReviewId, ReviewState, Severity, Word};
+use crate::model::{ReviewId, ReviewState};
 use crate::store::db::{Connection, RowReader, Sql, is_among, sql};
 use crate::store::record::projects::ProjectScope;
 use crate::store::record::tables::IDS_PER_REVIEW;
@@ -157,7 +157,8 @@ async fn each_review(
     // These are subqueries, as for a join PostgreSQL would read whole tables.
     let select = sql(format!(
         "SELECT r.id, (SELECT name FROM projects WHERE id = r.project_id), r.started_at, {}, {},
-             (SELECT COALESCE(gravest_open, -1) FROM merges WHERE id = r.id)
+             (SELECT COUNT(*) FROM merges WHERE id = r.id),
+             (SELECT gravest_open FROM merges WHERE id = r.id)
          FROM reviews r WHERE TRUE",
         digest(kind),
         digest(DigestKind::Resolution),
@@ -168,10 +169,8 @@ async fn each_review(
         let started_at = row.take()?;
         let digest = row.take::<Option<_>>()?.ok_or_else(missing)?;
         let resolution = row.take()?;
-        let gravest_open: Option<i64> = row.take()?;
-        let gravest_open_at_merge =
-            Severity::ALL.iter().copied().find(|&it| Some(it as i64) == gravest_open);
-        let is_merged = gravest_open.is_some();
+        let is_merged = row.take()?;
+        let gravest_open_at_merge = row.take()?;
         visit(
             id,
             DigestedReview {
