@@ -280,7 +280,8 @@ fn a_redaction_reaches_what_is_remembered(database: Database) {
         let answer = server.get_text(path);
         assert!(answer.contains("REDACTED") && !answer.contains("zqxjk"), "{answer}");
     }
-    let stored = format!("{:?} {:?}", database.record(), database.select("SELECT * FROM memories"));
+    let stored =
+        format!("{} {:?}", database.stored_text(), database.select("SELECT * FROM memories"));
     assert!(!stored.contains("zqxjk"));
     database.assert_intact();
 }

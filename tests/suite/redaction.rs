@@ -61,6 +61,8 @@ fn a_redacted_text_is_gone_and_the_record_holds(database: Database) {
     std::fs::write(database.file("kept.json"), database.command("checkpoint").out).unwrap();
     let matches = |words: &str| items(&server.get(&format!("/findings?q={words}"))["items"]).len();
     assert_eq!(matches("zqxjkwvbnm"), 1);
+    // Only the raw body, which is compressed, escapes the slash.
+    assert!(database.stored_text().contains(r"sk\/zqxjk"));
 
     database
         .command_with("redact --reason leaked", &format!("{SECRET}\n"))
@@ -83,7 +85,7 @@ fn a_redacted_text_is_gone_and_the_record_holds(database: Database) {
     assert_eq!((matches("zqxjkwvbnm"), matches("injection")), (0, 1));
     let events = server.get("/events?project=shop&review=1");
     assert_eq!(rows(&events["items"], "type reason").last().unwrap(), "text.redacted leaked");
-    assert!(!format!("{:?}", database.record()).contains("zqxjk"));
+    assert!(!database.stored_text().contains("zqxjk"));
     for entry in std::fs::read_dir(database.folder()).unwrap() {
         let file = entry.unwrap().path();
         let bytes = std::fs::read(&file).unwrap();
@@ -93,7 +95,6 @@ fn a_redacted_text_is_gone_and_the_record_holds(database: Database) {
     server.call("POST", "/redactions", json!({"text": "a"})).expect(422, "/text");
 }
 
-/// Posts bytes, and gives the result's id.
 #[test]
 fn a_redaction_reports_what_it_erased_where_compacting_has_to_wait() {
     let database = Database::sqlite();
@@ -149,6 +150,7 @@ fn a_redaction_compacts_only_what_has_been_erased_or_deleted(database: Database)
     assert_eq!([compacts(), compacts()], [true, false]);
 }
 
+/// Gives the result's id.
 fn post_bytes(server: &Server, review: usize, query: &str, body: Vec<u8>) -> String {
     let path = format!("/api/v1/projects/shop/reviews/{review}/results?agent=a{query}");
     text(&server.request("POST", &path, body).json(201)["result"]["id"])
@@ -239,9 +241,9 @@ fn redact(server: &Server, secret: &str) -> Value {
     server.call("POST", "/redactions", json!({"text": secret})).json(200)
 }
 
-/// Every secret below holds `zqxjk`, which no rewriting but a change of case touches.
+/// Looks for `zqxjk`, which no rewriting but a change of case touches.
 fn assert_no_trace(database: &Database, server: &Server) {
-    let record = format!("{:?}", database.record()).to_lowercase();
+    let record = database.stored_text().to_lowercase();
     assert!(!record.contains("zqxjk"), "{record}");
     for entry in std::fs::read_dir(database.folder()).unwrap() {
         let file = entry.unwrap().path();
@@ -294,6 +296,7 @@ fn a_secret_is_erased_however_intake_rewrote_it(database: Database) {
     for kept in ["a [REDACTED] b", "\"a/[REDACTED]/[REDACTED]\"", "\"b/[REDACTED]\""] {
         assert!(findings.contains(kept), "{kept} in {findings}");
     }
+    assert!(!database.stored_text().contains("4111222233334444"));
     assert_no_trace(&database, &server);
 }
 

@@ -57,7 +57,7 @@ impl StoredRow {
     pub fn hashed_text(&self) -> String {
         let mut text = self.text("body").to_owned();
         if let Some(Cell::Bytes(rest)) = self.get("deflated_rest") {
-            DeflateDecoder::new(rest.as_slice()).read_to_string(&mut text).unwrap();
+            text += &String::from_utf8(inflate(rest)).unwrap();
         }
         text
     }
@@ -101,6 +101,34 @@ impl Database {
         }
         record
     }
+
+    /// Every value of the record as text, with what is compressed inflated.
+    pub fn stored_text(&self) -> String {
+        let mut text = String::new();
+        for row in self.record().into_values().flatten() {
+            let is_deflated = matches!(row.get("inflated_size"), Some(Cell::Integer(_)));
+            for (column, cell) in row.0 {
+                match cell {
+                    Cell::Null => {}
+                    Cell::Integer(number) => text += &number.to_string(),
+                    Cell::Real(number) => text += &number.to_string(),
+                    Cell::Text(value) => text += &value,
+                    Cell::Bytes(bytes) if is_deflated || column == "deflated_rest" => {
+                        text += &String::from_utf8_lossy(&inflate(&bytes));
+                    }
+                    Cell::Bytes(bytes) => text += &String::from_utf8_lossy(&bytes),
+                }
+                text.push('\n');
+            }
+        }
+        text
+    }
+}
+
+fn inflate(deflated: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    DeflateDecoder::new(deflated).read_to_end(&mut bytes).unwrap();
+    bytes
 }
 
 fn read_row<'r, R: Row>(row: &'r R) -> StoredRow
