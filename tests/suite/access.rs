@@ -195,6 +195,7 @@ fn another_project_is_invisible(database: Database) {
     assert_eq!(outsider.get("/stats/reviews")["total"]["reviews"], 1);
     assert_eq!(rows(&outsider.get("/findings")["items"], "project"), ["own"]);
     let events = outsider.call("GET", &format!("/events?finding={id}"), "");
+    assert!([200, 404].contains(&events.status), "{events:?}");
     assert!(!events.text.contains("hidden"));
 
     // The dashboard and redaction do not reach the other project either.

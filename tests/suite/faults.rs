@@ -377,8 +377,12 @@ fn results_that_expand_are_turned_away_while_others_fill_the_room() {
     let try_out =
         |body: &Value| server.call("POST", &format!("{R}/results?agent=a&dry_run=true"), body);
 
-    let statuses = at_once(4, |_| try_out(&log).status);
-    assert_eq!(BTreeSet::from_iter(statuses), BTreeSet::from([200, 503]));
+    wait_until("requests to overlap", || {
+        let mut statuses = BTreeSet::from_iter(at_once(4, |_| try_out(&log).status));
+        let was_turned_away = statuses.remove(&503);
+        assert_eq!(statuses, BTreeSet::from([200]));
+        was_turned_away
+    });
     try_out(&log).expect(200, "");
 }
 
@@ -398,10 +402,11 @@ fn the_writes_that_wait_for_one_review_leave_room_for_others() {
     std::thread::scope(|scope| {
         scope.spawn(|| at_once(300, client));
         wait_until("the line to fill", || line_was_full.load(SeqCst));
-        let other = scope.spawn(|| post_or_be_put_off(&server, 2));
+        // This gets into the queue, and waits there for the lock in vain.
+        post_or_be_put_off(&server, 2).expect(503, "database");
         wait(blocker.close()).unwrap();
-        assert_eq!(other.join().unwrap().status, 201);
     });
+    assert_eq!(post_or_be_put_off(&server, 2).status, 201);
 }
 
 #[test]

@@ -42,7 +42,8 @@ fn triage_is_offered_only_to_a_token_that_may(database: Database) {
     let dismissal = json!({"id": id, "status": "dismissed", "reason": "false_positive"});
     assert!(!offers_triage(&server));
     assert!(call(&server, "triage", dismissal.clone()).unwrap_err().contains("comment"));
-    assert!(call(&server, "comment", with(dismissal.clone(), json!({"comment": "x"}))).is_err());
+    let refusal = call(&server, "comment", with(dismissal.clone(), json!({"comment": "x"})));
+    assert!(refusal.unwrap_err().contains("unknown field"));
     let lenient = database.serve_with(&["--allow-triage"]);
     assert!(offers_triage(&lenient));
 
@@ -74,10 +75,11 @@ fn the_route_is_guarded_as_the_api_is(database: Database) {
     let approval = json!({"agent": "a", "output": "Verdict: APPROVED"});
     assert!(call(&reader, "submit_review", approval.clone()).unwrap_err().contains("role submit"));
     let agent = server.bearing(&database.token("--name b --role submit --agent b"));
-    assert!(call(&agent, "submit_review", approval).is_err());
+    assert!(call(&agent, "submit_review", approval).unwrap_err().contains("cannot speak for a"));
     let outsider = server.bearing(&database.token("--name blog --role admin --project blog"));
     for id in [&id[..], &id[28..]] {
-        assert!(call(&outsider, "get_finding", json!({"id": id})).is_err());
+        let refusal = call(&outsider, "get_finding", json!({"id": id})).unwrap_err();
+        assert!(refusal.contains("no finding"), "{refusal}");
         assert!(call(&reader, "get_finding", json!({"id": id})).unwrap().contains("coupon_code"));
     }
 }

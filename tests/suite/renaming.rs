@@ -48,7 +48,7 @@ fn former_names_and_their_tokens_keep_working(database: Database) {
     bound.call("GET", "/projects/blog", "").expect(404, "");
     database
         .command(&format!("gate --project shop --review 1 --database {}", database.url))
-        .expect(1, "");
+        .expect(1, "BLOCKING");
     database.command_with("redact --project shop", "coupon_code").expect(0, "1 review");
     rename(&admin, "store", "shop").expect(200, "");
     assert_eq!(rows(&admin.get("/projects")["items"], "name"), ["blog", "shop"]);

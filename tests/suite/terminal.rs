@@ -157,7 +157,7 @@ fn uncommitted_changes_are_other_code(database: Database) {
 
     shop.write("src/new.py", "eval(code)\n");
     shop.reviewdb("gate").expect(2, "has not been reviewed");
-    shop.reviewdb("override approved --reason Trust-me").expect(2, "");
+    shop.reviewdb("override approved --reason Trust-me").expect(2, "has not been reviewed");
     assert_eq!(shop.json("start --base main")["files"], json!(["src/new.py", "src/orders.py"]));
     shop.submit("ada", review([leak()]));
 

@@ -119,7 +119,7 @@ fn an_upgrade_shows_its_progress_once(database: Database) {
 
 fn an_upgrade_that_is_killed_goes_on_where_it_was(database: Database) {
     let server = database.serve();
-    for number in 0..40 {
+    for number in 0..80 {
         server.submit_to(&number.to_string(), "agent=a", review((0..20).map(distinct)));
     }
     let derived = |server: &Server| [server.get("/stats/agents"), server.get("/stats/hotspots")];
@@ -128,7 +128,9 @@ fn an_upgrade_that_is_killed_goes_on_where_it_was(database: Database) {
     database.execute("DELETE FROM digests; INSERT INTO outdated_reviews SELECT id FROM reviews");
 
     let left = || database.number("SELECT COUNT(*) FROM outdated_reviews");
+    let mut starts = 0;
     while let left_before @ 1.. = left() {
+        starts += 1;
         let mut serve = program(BINARY);
         serve.args(["serve", "--listen", "127.0.0.1:0", "--database", &database.url]);
         let mut upgrading = serve.stderr(Stdio::null()).spawn().unwrap();
@@ -136,6 +138,7 @@ fn an_upgrade_that_is_killed_goes_on_where_it_was(database: Database) {
         upgrading.kill().unwrap();
         upgrading.wait().unwrap();
     }
+    assert!(starts > 1, "no kill came in the middle of the upgrade");
     assert_eq!(derived(&database.serve()), before);
     database.assert_intact();
 }

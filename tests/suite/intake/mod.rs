@@ -66,7 +66,7 @@ fn check_as(validation: Validation, table: &str) {
             .replace("FINDING", FINDING);
         let got = read_as(validation, body.replace('⏎', "\n")).map(|reading| gist(&reading));
         let is_right = match (&got, expected.strip_prefix("refused:")) {
-            (Err(error), Some(words)) => error.contains(words.trim()),
+            (Err(error), Some(words)) => !words.is_empty() && error.contains(words.trim()),
             (got, _) => got.as_deref() == Ok(expected),
         };
         misses.extend((!is_right).then(|| format!("{line}\n    got {got:?}")));

@@ -31,7 +31,7 @@ fn checkstyle() {
         <checkstyle/>⏎Killed => refused: send the report alone
         <checkstyle><file name="a"><violation message="x"/></file></checkstyle> => refused: misplaced
         <checkstyle><error message="x"/></checkstyle> => refused: misplaced
-        <checkstyle><file name="../a"><error message="x"/></file></checkstyle> => refused:
+        <checkstyle><file name="../a"><error message="x"/></file></checkstyle> => refused: ../a
         <checkstyle><file name="a"><error severity="odd" message="x"/></file></checkstyle> => refused: unknown severity
         <!DOCTYPE checkstyle [<!ENTITY a "b">]><checkstyle/> => refused: DOCTYPE
         <checkstyle><file name="&a;"/></checkstyle> => refused: invalid Checkstyle XML

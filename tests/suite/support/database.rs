@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::{BINARY, Ran, Server, program, run, wait};
 
-/// Every table but the two that are never empty.
+/// This leaves out the tables that are never empty, and the note that compacting is due.
 const COUNTED_TABLES: &[&str] = &[
     "chains",
     "events",
@@ -31,6 +31,8 @@ const COUNTED_TABLES: &[&str] = &[
     "merges",
     "tombstones",
     "webhooks",
+    "deliveries",
+    "outdated_reviews",
 ];
 
 /// An empty database of its own, with a scratch folder.
