@@ -1,10 +1,10 @@
 //! Diffs as git really prints them, with each of the options that change their form.
 
-use std::process::Command;
-
 use reviewdb::intake::diff;
 use reviewdb::model::Diff;
 use tempfile::TempDir;
+
+use crate::support::program;
 
 /// After `base`, two commits change different files, and a third changes one of them again.
 const HISTORY: &str = r#"
@@ -22,7 +22,7 @@ const HISTORY: &str = r#"
 "#;
 
 fn run(repository: &TempDir, script: &str) -> Vec<u8> {
-    let mut command = Command::new("sh");
+    let mut command = program("sh");
     command.args(["-ec", script]).current_dir(repository.path());
     command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
     for role in ["AUTHOR", "COMMITTER"] {
