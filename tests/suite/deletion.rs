@@ -3,7 +3,6 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::memory::{remember, report_in};
 use crate::support::*;
 
 on_both!(

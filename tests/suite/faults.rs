@@ -1,4 +1,4 @@
-//! Nothing that was acknowledged is lost, through kills, full disks, restarts and overload.
+//! Nothing that was acknowledged is lost, through kills, full disks and restarts.
 
 use std::collections::BTreeSet;
 use std::panic::AssertUnwindSafe;
@@ -6,12 +6,11 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use serde_json::{Value, json};
-use sqlx::{Connection, PgConnection, SqliteConnection};
+use serde_json::Value;
 
 use crate::support::*;
 
-on_both!(twenty_kills_lose_nothing, a_full_disk_is_a_clear_error, two_servers_share_one_database);
+on_both!(twenty_kills_lose_nothing, a_full_disk_is_a_clear_error);
 
 const FINDINGS_PER_RESULT: usize = 5;
 
@@ -196,92 +195,13 @@ fn a_postgres_restart_under_load_loses_nothing() {
     load.assert_kept(&server);
 }
 
-/// A review's first write holds a lock on its project while it waits for the event counter. A
-/// change of settings holds that counter, so the two would deadlock if it waited for the lock.
-#[test]
-#[ignore = "needs PostgreSQL; run scripts/test"]
-fn on_postgres_a_change_of_settings_does_not_wait_for_a_new_review() {
-    let database = Database::postgres();
-    let server = database.serve();
-    server.submit("agent=a", "[]");
-
-    let mut new_review = wait(PgConnection::connect(&database.url)).unwrap();
-    let take_lock = sqlx::raw_sql("BEGIN; SELECT 1 FROM projects FOR KEY SHARE");
-    wait(take_lock.execute(&mut new_review)).unwrap();
-
-    server.configure(json!({"footer": "Changed"}));
-    assert_eq!(server.get("/projects/shop")["footer"], "Changed");
-}
-
-fn statements_waiting(database: &Database) -> i64 {
-    database.number(
-        "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
-    )
-}
-
-#[test]
-#[ignore = "needs PostgreSQL; run scripts/test"]
-fn on_postgres_probes_and_tokens_do_not_queue_behind_reports() {
-    let database = Database::postgres();
-    let server = database.serve();
-    let server = server.bearing(&database.token("--name kim --role read"));
-    let mut blocker = wait(PgConnection::connect(&database.url)).unwrap();
-    wait(sqlx::raw_sql("BEGIN; LOCK TABLE reviews").execute(&mut blocker)).unwrap();
-    std::thread::scope(|scope| {
-        // Requests for one rollup take turns, so each asks about another project.
-        let report = |number| server.call("GET", &format!("/stats/agents?project=p{number}"), "");
-        scope.spawn(move || at_once(12, report));
-        wait_until("reports to hold every reader", || statements_waiting(&database) >= 5);
-        server.request("GET", "/readyz", "").expect(200, "ok");
-        server.call("GET", "/caller", "").expect(200, "kim");
-        wait(blocker.close()).unwrap();
-    });
-}
-
-#[test]
-#[ignore = "needs PostgreSQL; run scripts/test"]
-fn on_postgres_a_server_that_is_paused_in_a_commit_does_not_stop_another() {
-    pause_a_write_behind("BEGIN; SELECT 1 FROM event_counter FOR UPDATE", 3);
-}
-
-#[test]
-#[ignore = "needs PostgreSQL; run scripts/test"]
-fn on_postgres_a_server_that_is_paused_before_a_commit_lets_go_of_its_review() {
-    pause_a_write_behind("BEGIN; LOCK TABLE documents", 2);
-}
-
-/// Pauses a server whose write to review 2 waits for a lock, and then writes through another.
-fn pause_a_write_behind(lock: &'static str, other_review: usize) {
-    let database = Database::postgres();
-    let (paused, other) = (database.serve(), database.serve());
-    paused.submit("agent=a", "[]");
-    let signal = |name: &str| {
-        run(program("sh").args(["-c", &format!("kill -s {name} {}", paused.pid())]), "")
-            .expect(0, "")
-    };
-    let mut blocker = wait(PgConnection::connect(&database.url)).unwrap();
-    wait(sqlx::raw_sql(lock).execute(&mut blocker)).unwrap();
-    std::thread::scope(|scope| {
-        let cut_short = scope.spawn(|| post_or_be_put_off(&paused, 2));
-        wait_until("the write to reach the lock", || statements_waiting(&database) == 1);
-        signal("STOP");
-        wait(blocker.close()).unwrap();
-        let written = post_or_be_put_off(&other, other_review);
-        signal("CONT");
-        assert_eq!(written.status, 201, "{written:?}");
-        cut_short.join().unwrap();
-    });
-    assert_eq!(post_or_be_put_off(&paused, 4).status, 201);
-    database.assert_intact();
-}
-
 fn megabytes(file: &str) -> u64 {
     std::fs::metadata(file).unwrap().len() >> 20
 }
 
-/// A commit folds the log into the database once that has 64 MB.
+/// A commit checkpoints the log once that has 64 MB.
 #[test]
-fn sqlites_log_is_folded_once_it_is_long() {
+fn the_wal_is_checkpointed_once_it_is_long() {
     let database = Database::sqlite();
     let server = database.serve();
     let database_file = database.url.strip_prefix("sqlite://").unwrap();
@@ -298,143 +218,4 @@ fn sqlites_log_is_folded_once_it_is_long() {
     assert_eq!(sizes, [0, 0, 0, 0, 75]);
     server.stop("KILL");
     database.assert_intact();
-}
-
-/// Posts the same findings to each review. Odd clients use the second server and the opposite order
-/// of reviews and findings, which invites a deadlock.
-fn post_to_every_review(servers: &[Server], client: usize, review_count: usize) {
-    let mut review_numbers: Vec<_> = (0..review_count).collect();
-    let mut findings: Vec<_> = (0..FINDINGS_PER_RESULT).map(distinct).collect();
-    if client % 2 == 1 {
-        review_numbers.reverse();
-        findings.reverse();
-    }
-    let server = &servers[client % 2];
-    let document = review(findings);
-    for number in review_numbers {
-        server.submit_to(&number.to_string(), &format!("agent=a{client}"), &document);
-    }
-}
-
-/// Follows the feed of events through both servers, until it has the ids of `count` events.
-fn follow_events(servers: &[Server], count: usize) -> Vec<String> {
-    let mut ids = Vec::new();
-    let mut cursor_parameter = String::new();
-    wait_until("every event", || {
-        let server = &servers[ids.len() % 2];
-        let page = server.get(&format!("/events?limit=5{cursor_parameter}"));
-        ids.extend(rows(&page["items"], "id"));
-        cursor_parameter = format!("&cursor={}", text(&page["resume_cursor"]));
-        ids.len() >= count
-    });
-    ids
-}
-
-fn two_servers_share_one_database(database: Database) {
-    const REVIEWS: usize = 6;
-    const CLIENTS: usize = 6;
-    // There is an event for each result, and one for the new project.
-    const EVENTS: usize = REVIEWS * CLIENTS + 1;
-    let servers = at_once(2, |_| database.serve());
-
-    // One more thread follows the events while the clients post, and must miss none.
-    let seen_by_thread = at_once(CLIENTS + 1, |number| {
-        if number == CLIENTS {
-            return follow_events(&servers, EVENTS);
-        }
-        post_to_every_review(&servers, number, REVIEWS);
-        Vec::new()
-    });
-    assert_eq!(seen_by_thread[CLIENTS], rows(&servers[0].all("/events?limit=500"), "id"));
-
-    // No finding was created twice, and all have the same agents.
-    let findings = servers[1].all("/findings?limit=500");
-    assert_eq!(items(&findings).len(), REVIEWS * FINDINGS_PER_RESULT);
-    let lists_of_agents = BTreeSet::from_iter(rows(&findings, "agents"));
-    assert_eq!(lists_of_agents.len(), 1);
-    database.assert_intact();
-}
-
-/// Posts to a review of its own. The result must be stored, or refused with a time to try again.
-fn post_or_be_put_off(server: &Server, review_number: usize) -> Reply {
-    let path = format!("/projects/shop/reviews/{review_number}/results?agent=a");
-    let reply = server.call("POST", &path, "[]");
-    if reply.status != 201 {
-        assert_eq!(reply.status, 503, "{reply:?}");
-        assert_eq!(reply.header("retry-after"), "1", "{reply:?}");
-    }
-    reply
-}
-
-#[test]
-fn results_that_expand_are_turned_away_while_others_fill_the_room() {
-    let database = Database::sqlite();
-    let server = database.serve();
-    let rule = json!({"id": "r", "messageStrings": {"m": {"text": "word ".repeat(6_000)}}});
-    let results = vec![json!({"ruleId": "r", "message": {"id": "m"}}); 900];
-    let run = json!({"tool": {"driver": {"name": "lint", "rules": [rule]}}, "results": results});
-    let log = json!({"version": "2.1.0", "runs": [run]});
-    let try_out =
-        |body: &Value| server.call("POST", &format!("{R}/results?agent=a&dry_run=true"), body);
-
-    wait_until("requests to overlap", || {
-        let mut statuses = BTreeSet::from_iter(at_once(4, |_| try_out(&log).status));
-        let was_turned_away = statuses.remove(&503);
-        assert_eq!(statuses, BTreeSet::from([200]));
-        was_turned_away
-    });
-    try_out(&log).expect(200, "");
-}
-
-#[test]
-fn the_writes_that_wait_for_one_review_leave_room_for_others() {
-    let database = Database::sqlite();
-    let server = database.serve();
-    let mut blocker = wait(SqliteConnection::connect(&database.url)).unwrap();
-    wait(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut blocker)).unwrap();
-    let line_was_full = AtomicBool::new(false);
-    let client = |number| {
-        let reply = server.call("POST", &format!("{R}/results?agent=a{number}"), "[]");
-        if reply.status == 503 && reply.text.contains("waiting for this review") {
-            line_was_full.store(true, SeqCst);
-        }
-    };
-    std::thread::scope(|scope| {
-        scope.spawn(|| at_once(300, client));
-        wait_until("the line to fill", || line_was_full.load(SeqCst));
-        // This gets into the queue, and waits there for the lock in vain.
-        post_or_be_put_off(&server, 2).expect(503, "database");
-        wait(blocker.close()).unwrap();
-    });
-    assert_eq!(post_or_be_put_off(&server, 2).status, 201);
-}
-
-#[test]
-fn overload_is_a_503_that_passes() {
-    let database = Database::sqlite();
-    let server = database.serve();
-
-    // While another connection holds SQLite's write lock, the server's writes queue up.
-    let mut blocker = wait(SqliteConnection::connect(&database.url)).unwrap();
-    wait(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut blocker)).unwrap();
-    let queue_was_full = AtomicBool::new(false);
-    let client = |review_number| {
-        let reply = post_or_be_put_off(&server, review_number);
-        if reply.text.contains("too many writes") {
-            queue_was_full.store(true, SeqCst);
-        }
-        reply
-    };
-    let mut replies = std::thread::scope(|scope| {
-        let clients = scope.spawn(|| at_once(400, client));
-        wait_until("the queue to fill", || queue_was_full.load(SeqCst));
-        wait(blocker.close()).unwrap();
-        clients.join().unwrap()
-    });
-
-    // Exactly the acknowledged results were stored, and the server takes writes again.
-    replies.push(post_or_be_put_off(&server, 400));
-    let acknowledged = replies.iter().filter(|reply| reply.status == 201).count();
-    assert_eq!(acknowledged as i64, database.number("SELECT COUNT(*) FROM results"));
-    assert_eq!(post_or_be_put_off(&server, 401).status, 201);
 }

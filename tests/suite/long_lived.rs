@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
+on_both!(a_repeat_adds_nothing_to_a_findings_row_or_its_event);
+
 fn on_line(line: u32) -> Value {
     review([with(injection(), json!({"line": line}))])
 }
@@ -98,17 +100,6 @@ fn a_reviews_text_is_limited_and_what_it_repeats_counts_once() {
 }
 
 #[test]
-fn extra_fields_keep_their_own_order_where_others_are_equal_but_for_it() {
-    let server = Database::sqlite().serve();
-    for (round, nested) in [(1, json!({"a": 1, "b": 2})), (2, json!({"b": 2, "a": 1}))] {
-        let entry = with(injection(), json!({"trace": [nested]}));
-        let answer = server.submit(&format!("agent=a&round={round}"), review([entry]));
-        let stored = &answer["result"]["occurrences"][0]["extra"]["trace"][0];
-        assert_eq!(stored.to_string(), nested.to_string());
-    }
-}
-
-#[test]
 fn many_declarations_of_an_id_that_many_findings_have_are_not_multiplied() {
     let database = Database::sqlite();
     let server = database.serve();
@@ -141,27 +132,3 @@ fn two_declarations_of_a_shared_id_reach_both_findings_whichever_round_they_name
         assert_eq!(history.iter().filter(|kind| *kind == "declared").count(), 2);
     }
 }
-
-fn a_large_body_comes_back_whole_whether_or_not_it_compresses(database: Database) {
-    let server = database.serve();
-    let mut random = fastrand::Rng::with_seed(1);
-    let noise: Vec<u8> = (0..700_000).map(|_| random.u8(..)).collect();
-    let letters: Vec<u8> = (0..900_000).map(|_| random.u8(b'a'..=b'p')).collect();
-    let cases = [(noise, true), (letters, false), (vec![b'x'; 2_000_000], false), (vec![], true)];
-    for (number, (body, is_stored_as_sent)) in cases.into_iter().enumerate() {
-        let path = format!("/api/v1{R}/results?agent=a{number}&error=crashed");
-        let id = text(&server.request("POST", &path, body.clone()).json(201)["result"]["id"]);
-        let raw =
-            wait(http().get(format!("{}/api/v1/results/{id}/raw", server.url)).send()).unwrap();
-        assert_eq!(raw.content_length(), Some(body.len() as u64));
-        assert!(wait(raw.bytes()).unwrap() == body, "{number}");
-        let stored = "SELECT CAST(length(body) AS BIGINT) FROM documents ORDER BY id DESC LIMIT 1";
-        assert_eq!(database.number(stored) == body.len() as i64, is_stored_as_sent, "{number}");
-    }
-    database.assert_intact();
-}
-
-on_both!(
-    a_repeat_adds_nothing_to_a_findings_row_or_its_event,
-    a_large_body_comes_back_whole_whether_or_not_it_compresses,
-);

@@ -20,26 +20,6 @@ on_both!(
 
 const MEMORY: &str = "/projects/shop/memory";
 
-/// Posts a result to a review, and gives the ids of its findings.
-pub fn report_in(server: &Server, name: &str, findings: &[Value]) -> Vec<String> {
-    finding_ids(&server.submit_to(name, "agent=a", review(findings.to_vec())))
-}
-
-pub fn remember(server: &Server, id: &str, comment: &str) {
-    let patch = json!({"status": "dismissed", "reason": "false_positive", "remember": true});
-    let patch = with(patch, json!({"comment": comment}));
-    server.call("PATCH", &format!("/findings/{id}"), patch).expect(200, "");
-}
-
-pub fn put_diff(server: &Server, name: &str, diff: &str) {
-    let path = format!("/projects/shop/reviews/{name}/rounds/1/diff");
-    let reply = server.call("PUT", &path, diff);
-    assert!(reply.status < 300, "{reply:?}");
-}
-
-pub const RENAME: &str = "diff --git a/src/orders.py b/src/checkout.py\nsimilarity index 100%\n\
-    rename from src/orders.py\nrename to src/checkout.py\n";
-
 /// Remembers the dismissal of [`injection`] in the usual review, and gives the memory's id.
 fn remember_injection(server: &Server) -> String {
     let id = report_in(server, "1", &[injection()]).remove(0);

@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::memory::{RENAME, put_diff, remember, report_in};
 use crate::support::*;
 
 on_both!(

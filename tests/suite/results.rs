@@ -6,11 +6,11 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
-use crate::intake::formats::panel;
 use crate::support::*;
 
 on_both!(
     a_result_is_stored_and_served_whole,
+    a_large_body_comes_back_whole_whether_or_not_it_compresses,
     equal_keys_are_one_finding_of_the_highest_severity,
     twenty_agents_at_once_make_one_finding,
     a_refused_request_leaves_no_row,
@@ -376,5 +376,35 @@ fn a_cached_review_never_outlives_another_servers_write(database: Database) {
     assert_eq!(one.submit("agent=c", review([injection()]))["round"]["verdict"], "CHANGES_NEEDED");
 
     assert_eq!(other.round(2), one.round(2));
+    database.assert_intact();
+}
+
+#[test]
+fn extra_fields_keep_their_own_order_where_others_are_equal_but_for_it() {
+    let server = Database::sqlite().serve();
+    for (round, nested) in [(1, json!({"a": 1, "b": 2})), (2, json!({"b": 2, "a": 1}))] {
+        let entry = with(injection(), json!({"trace": [nested]}));
+        let answer = server.submit(&format!("agent=a&round={round}"), review([entry]));
+        let stored = &answer["result"]["occurrences"][0]["extra"]["trace"][0];
+        assert_eq!(stored.to_string(), nested.to_string());
+    }
+}
+
+fn a_large_body_comes_back_whole_whether_or_not_it_compresses(database: Database) {
+    let server = database.serve();
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: Vec<u8> = (0..700_000).map(|_| random.u8(..)).collect();
+    let letters: Vec<u8> = (0..900_000).map(|_| random.u8(b'a'..=b'p')).collect();
+    let cases = [(noise, true), (letters, false), (vec![b'x'; 2_000_000], false), (vec![], true)];
+    for (number, (body, is_stored_as_sent)) in cases.into_iter().enumerate() {
+        let path = format!("/api/v1{R}/results?agent=a{number}&error=crashed");
+        let id = text(&server.request("POST", &path, body.clone()).json(201)["result"]["id"]);
+        let raw =
+            wait(http().get(format!("{}/api/v1/results/{id}/raw", server.url)).send()).unwrap();
+        assert_eq!(raw.content_length(), Some(body.len() as u64));
+        assert!(wait(raw.bytes()).unwrap() == body, "{number}");
+        let stored = "SELECT CAST(length(body) AS BIGINT) FROM documents ORDER BY id DESC LIMIT 1";
+        assert_eq!(database.number(stored) == body.len() as i64, is_stored_as_sent, "{number}");
+    }
     database.assert_intact();
 }

@@ -6,19 +6,7 @@ use reviewdb::model::{Confidence, Format, Limits, Severity, Validation, Verdict}
 use serde_json::{Value, json};
 
 use super::{check_as, codes, gist, read, read_as};
-use crate::support::{injection, saying, with};
-
-pub fn panel() -> Value {
-    json!({
-        "reviewer": "ada", "pr_number": 38, "review_round": 2, "timestamp": "2026-01-19T20:45:00Z", "verdict": "BLOCK",
-        "summary": "One hole",
-        "issues": [{
-            "id": "A1", "severity": "CRITICAL", "confidence": "high", "category": "injection", "file": "run.py",
-            "lines": [262, 266], "title": "The shell sees the name", "why": "It is unquoted.", "fix": "Pass a list.",
-            "verify": "Who sets the name?", "scope": "isolated", "see_verbose": true
-        }]
-    })
-}
+use crate::support::{injection, panel, saying, with};
 
 fn code_quality() -> Value {
     json!([{"file": "a.ts", "line": 4, "severity": "nit", "category": "types", "message": "Narrow it.", "why": "Typos."}])

@@ -1,10 +1,10 @@
-//! Bytes to results, without a server.
+//! Bytes to results, mostly without a server.
 
 mod declarations;
 mod diffs;
 mod encodings;
 mod envelopes;
-pub mod formats;
+mod formats;
 mod known_envelopes;
 mod numbers;
 mod properties;

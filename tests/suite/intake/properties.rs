@@ -4,8 +4,8 @@ use proptest::test_runner::{Config, RngSeed};
 use reviewdb::model::{Validation, Verdict};
 use serde_json::{Value, json};
 
-use super::formats::panel;
 use super::{gist, read_as};
+use crate::support::panel;
 use crate::support::{injection, leak, saying};
 
 const MODES: [Validation; 3] = [Validation::Strict, Validation::Standard, Validation::Salvage];

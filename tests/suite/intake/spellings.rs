@@ -2,8 +2,8 @@
 
 use reviewdb::model::Validation;
 
-use super::formats::panel;
 use super::{check, codes, read, read_as};
+use crate::support::panel;
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {

@@ -77,3 +77,15 @@ pub fn review(findings: impl IntoIterator<Item = Value>) -> Value {
 pub fn saying(verdict: &str, findings: impl IntoIterator<Item = Value>) -> Value {
     with(review(findings), json!({"verdict": verdict}))
 }
+
+pub fn panel() -> Value {
+    json!({
+        "reviewer": "ada", "pr_number": 38, "review_round": 2, "timestamp": "2026-01-19T20:45:00Z", "verdict": "BLOCK",
+        "summary": "One hole",
+        "issues": [{
+            "id": "A1", "severity": "CRITICAL", "confidence": "high", "category": "injection", "file": "run.py",
+            "lines": [262, 266], "title": "The shell sees the name", "why": "It is unquoted.", "fix": "Pass a list.",
+            "verify": "Who sets the name?", "scope": "isolated", "see_verbose": true
+        }]
+    })
+}

@@ -28,7 +28,7 @@ pub fn encoded(text: &str) -> String {
 }
 
 /// A child process that is killed when it is dropped.
-struct Process(Child);
+pub struct Process(pub Child);
 
 impl Drop for Process {
     fn drop(&mut self) {
