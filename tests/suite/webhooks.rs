@@ -13,7 +13,7 @@ on_both!(
     none_is_lost_over_kills,
     two_servers_send_each_once,
     failures_are_listed_and_sent_again,
-    an_internal_address_needs_the_operators_leave,
+    an_internal_address_must_be_allowed,
     a_waiting_message_is_redacted_and_copied,
 );
 
@@ -143,7 +143,7 @@ fn each_type_is_sent_once_and_in_order(database: Database) {
 }
 
 #[test]
-fn a_finding_that_grows_grave_and_a_round_that_ends_are_news() {
+fn a_raised_severity_and_a_completed_round_are_sent() {
     let database = Database::sqlite();
     let server = database.serve_with(ALLOW);
     let [all, grave] = [(); 2].map(|()| Receiver::answering(Some(204)));
@@ -230,7 +230,7 @@ fn failures_are_listed_and_sent_again(database: Database) {
     assert!(inbox.attempts.iter().all(|request| request.uri.path() == "/hook/T0KEN"));
 }
 
-fn an_internal_address_needs_the_operators_leave(database: Database) {
+fn an_internal_address_must_be_allowed(database: Database) {
     let receiver = Receiver::answering(Some(200));
     let spellings = ["127.0.0.1", "localhost", "0x7f.1", "[::ffff:127.0.0.1]"];
     let urls = spellings.map(|host| receiver.0.url.replace("127.0.0.1", host));

@@ -5,8 +5,7 @@ use reviewdb::model::{Validation, Verdict};
 use serde_json::{Value, json};
 
 use super::{gist, read_as};
-use crate::support::panel;
-use crate::support::{injection, leak, saying};
+use crate::support::{injection, leak, panel, saying};
 
 const MODES: [Validation; 3] = [Validation::Strict, Validation::Standard, Validation::Salvage];
 

@@ -39,7 +39,7 @@ fn run_workflow(pull: &Pull, file: &str, token: &str) -> Vec<i32> {
 }
 
 #[test]
-fn the_example_workflows_review_a_push_and_hear_a_dismissal() {
+fn the_example_workflows_review_a_push_and_record_a_dismissal() {
     let database = Database::sqlite();
     let pull = Pull::open(&database);
     let [submit, triage] =
