@@ -62,7 +62,8 @@ impl Service {
         let agents = self.clean_agents(parameters.agents.as_deref())?;
         let commit = self.clean_commit(parameters.commit.as_deref())?;
         let max_chars = check_max_chars(parameters.max_chars)?;
-        let review = self.store.review(&key).await?.review;
+        let stored = self.store.review(&key).await?;
+        let review = stored.review.clone();
         // A brief is read before a commit is reviewed, so the commit may have no round yet.
         let commit = commit.filter(|commit| review.round_of_commit(commit).is_some());
         if review.latest_round().is_none() {
@@ -70,11 +71,7 @@ impl Service {
         }
         let (review, number) = judged_round(review, None, commit.as_deref())?;
         let files = files_under_review(&review, number);
-        let mut histories = self.store.file_histories(&key.project, &files).await?;
-        for history in &mut histories {
-            history.findings.retain(|past| past.review != key.review);
-            history.memories.retain(|memory| memory.review != key.review);
-        }
+        let histories = self.store.file_histories(&key.project, &files, Some(&stored)).await?;
         let round = &with_required_agents(&review, review.round(Some(number))?, &agents);
         let _turn = self.workload.turn_to_show(&review).await?;
         Ok(run_blocking(review.is_large() || are_heavy(&histories), || {
@@ -100,7 +97,7 @@ impl Service {
         let project = self.authorise_in_project(caller, Operation::ReadBrief, project)?;
         let max_chars = check_max_chars(parameters.max_chars)?;
         let files = clean_files(&parameters.file)?;
-        let histories = self.store.file_histories(&project, &files).await?;
+        let histories = self.store.file_histories(&project, &files, None).await?;
         Ok(run_blocking(are_heavy(&histories), || {
             lessons::brief_for_files(&Lessons::of(&histories), max_chars)
         }))

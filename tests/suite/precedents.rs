@@ -10,6 +10,7 @@ on_both!(
     the_upgrade_gives_the_first_release_its_precedents,
     near_misses_can_be_merged,
     a_brief_tells_what_is_known_of_files,
+    a_reviews_own_findings_do_not_crowd_history_out_of_its_brief,
     a_brief_stays_within_its_length,
     findings_of_one_kind_are_grouped,
     resolution_is_as_of_the_merge,
@@ -121,6 +122,17 @@ fn a_brief_tells_what_is_known_of_files(database: Database) {
     }
     let printed = server.command("brief --project shoq --review 1", "").expect(0, "");
     assert!(printed.err.contains("no project shoq"), "{}", printed.err);
+}
+
+fn a_reviews_own_findings_do_not_crowd_history_out_of_its_brief(database: Database) {
+    let server = database.serve();
+    report_in(&server, "1", &[leak()]);
+    report_in(&server, "2", &[leak()]);
+    put_diff(&server, "3", "--- a/src/export.py\n+++ b/src/export.py\n@@ -1 +1 @@\n-a\n+b\n");
+    let own = (0..60).map(|number| with(distinct(number), json!({"file": "src/export.py"})));
+    server.submit_to("3", "agent=a&round=1", review(own.chain([leak()])));
+    let brief = server.get_text("/projects/shop/reviews/3/brief");
+    assert!(brief.contains("raised in 2 reviews"), "{brief}");
 }
 
 fn a_brief_stays_within_its_length(database: Database) {

@@ -1,6 +1,7 @@
 //! Reads what a project's other reviews found in some files.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use uuid::Uuid;
 
@@ -14,8 +15,9 @@ use crate::model::{
 };
 use crate::store::Store;
 use crate::store::db::{ColumnType, Connection, RowReader, Sql, is_among, sql};
+use crate::store::record::load::{self, StoredReview};
+use crate::store::record::projects;
 use crate::store::record::tables::{self, IDS_PER_REVIEW, Record};
-use crate::store::record::{load, projects};
 
 /// How many findings and memories are read for one brief. These are the latest.
 const MAX_READ_FOR_BRIEF: usize = 1_500;
@@ -84,11 +86,12 @@ impl Store {
         }
     }
 
-    /// The history of each file that has any.
+    /// The history of each file that has any, apart from what one review holds.
     pub async fn file_histories(
         &self,
         project: &str,
         files: &[String],
+        left_out: Option<&StoredReview>,
     ) -> Result<Vec<FileHistory>> {
         if files.is_empty() {
             return Ok(Vec::new());
@@ -97,15 +100,14 @@ impl Store {
         let project = projects::id_of(connection, project).await?;
         let names =
             renames::names_of(connection, project, files.iter().map(String::as_str)).await?;
-        let mut latest_on = async |shelf| -> Result<Vec<i64>> {
+        let left_out = left_out.map(StoredReview::finding_ids);
+        let mut latest_in = async |shelf| {
             let keys = names.values().flatten().map(|name| Key::of_file(shelf, name)).collect();
-            let found = file_index::look_up(connection, project, &keys, i64::MAX).await?;
-            let ids: BTreeSet<_> = found.into_values().flatten().collect();
-            Ok(ids.into_iter().rev().take(MAX_READ_FOR_BRIEF).collect())
+            latest_ids(connection, project, &keys, left_out.as_ref()).await
         };
         let finding_ids =
-            [latest_on(Shelf::All).await?, latest_on(Shelf::MergedWhileOpen).await?].concat();
-        let memory_ids = latest_on(Shelf::Remembered).await?;
+            [latest_in(Shelf::All).await?, latest_in(Shelf::MergedWhileOpen).await?].concat();
+        let memory_ids = latest_in(Shelf::Remembered).await?;
 
         let file_of = |path: &str| {
             let found = names.iter().find(|(_, names)| is_named(names, path));
@@ -124,6 +126,25 @@ impl Store {
         }
         Ok(histories.into_values().collect())
     }
+}
+
+async fn latest_ids(
+    connection: &mut Connection,
+    project: ProjectId,
+    keys: &BTreeSet<Key>,
+    left_out: Option<&RangeInclusive<i64>>,
+) -> Result<Vec<i64>> {
+    let latest = file_index::look_up(connection, project, keys, i64::MAX).await?;
+    let mut ids: BTreeSet<_> = latest.into_values().flatten().collect();
+    // Those that are left out may have taken every place under a key.
+    if let Some(left_out) = left_out
+        && ids.range(left_out.clone()).next().is_some()
+    {
+        ids.retain(|id| !left_out.contains(id));
+        let earlier = file_index::look_up(connection, project, keys, *left_out.start()).await?;
+        ids.extend(earlier.into_values().flatten());
+    }
+    Ok(ids.into_iter().rev().take(MAX_READ_FOR_BRIEF).collect())
 }
 
 fn is_named(names: &[String], path: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Finds a review, and loads it into memory.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use uuid::Uuid;
@@ -32,6 +33,13 @@ pub struct Located {
 pub struct StoredReview {
     pub review: Arc<Review>,
     pub(super) chain: Chain,
+}
+
+impl StoredReview {
+    /// The ids that the rows of its findings may have.
+    pub(in crate::store) fn finding_ids(&self) -> RangeInclusive<i64> {
+        Finding::TABLE.ids(self.chain.id)
+    }
 }
 
 /// A project as it is stored now, with a review of it if that exists.
