@@ -2,7 +2,11 @@
 
 use crate::support::*;
 
-on_both!(lost_or_wrong_derived_data_is_made_again, a_rebuild_runs_beside_writes);
+on_both!(
+    lost_or_wrong_derived_data_is_made_again,
+    rows_of_no_review_are_deleted,
+    a_rebuild_runs_beside_writes
+);
 
 fn derived_answers(server: &Server) -> Vec<String> {
     let paths = [
@@ -51,6 +55,21 @@ fn lost_or_wrong_derived_data_is_made_again(database: Database) {
         assert_eq!(derived_answers(&server), answers, "{damage}");
     }
     assert_eq!(database.record(), record);
+}
+
+fn rows_of_no_review_are_deleted(database: Database) {
+    let server = database.serve();
+    remember(&server, &report_in(&server, "1", &[injection()])[0], "It is a constant.");
+    report_in(&server, "2", &[injection()]);
+    put_diff(&server, "3", RENAME);
+    let rows = database.rows();
+    database.execute(
+        "INSERT INTO recalls SELECT id * 100, memory, up_to, stands, listed FROM recalls;
+         INSERT INTO renames SELECT id * 100, project_id, new_name, new_path, old_path FROM renames",
+    );
+    assert_eq!(database.rows(), rows + 2);
+    database.command("rebuild").expect(0, "3 reviews");
+    assert_eq!(database.rows(), rows);
 }
 
 fn a_rebuild_runs_beside_writes(database: Database) {

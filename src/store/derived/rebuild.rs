@@ -1,7 +1,8 @@
 //! Makes all derived data again from the record, in short transactions, so that a server can go on.
 //!
 //! Each review's rows are replaced under its lock, in one commit. So readers never miss a review,
-//! and a rebuild that is cut short leaves nothing worse than it found.
+//! and a rebuild that is cut short leaves nothing worse than it found. Rows of `precedents` are only
+//! added, so a migration that changes its keys must empty it.
 
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,7 @@ use crate::model::{ReviewId, ReviewKey};
 use crate::store::Store;
 use crate::store::db::{Connection, Pacer, RowReader, sql};
 use crate::store::record::load;
+use crate::store::record::tables::IDS_PER_REVIEW;
 use crate::store::record::transaction::Transaction;
 
 const REVIEWS_IN_BATCH: usize = 10;
@@ -126,6 +128,10 @@ async fn delete_orphans(transaction: &mut Connection) -> Result<()> {
     ];
     for delete in deletes {
         transaction.run(sql(delete)).await?;
+    }
+    for table in ["recalls", "renames"] {
+        let review = format!("SELECT 1 FROM reviews r WHERE r.id = {table}.id / {IDS_PER_REVIEW}");
+        transaction.run(sql(format!("DELETE FROM {table} WHERE NOT EXISTS ({review})"))).await?;
     }
     search::delete_orphans(transaction).await
 }
