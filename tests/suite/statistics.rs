@@ -175,3 +175,14 @@ fn statistics_follow_every_change_on_any_server(database: Database) {
         assert_followed(path);
     }
 }
+
+#[test]
+fn the_last_series_counts_towards_the_limit_of_points() {
+    let server = Database::sqlite().serve();
+    let in_own_category =
+        |number| with(distinct(number), json!({"category": format!("c{number}")}));
+    server.submit("agent=a&at=2012-01-01T00:00:00Z", review((0..101).map(in_own_category)));
+    // These are 5,000 days.
+    let path = "/trends?group_by=category&since=2012-01-01&until=2025-09-09";
+    server.call("GET", path, "").expect(422, "500000 points in all");
+}

@@ -57,7 +57,7 @@ impl Trends {
         if totals.group.is_some() && totals.is_all_zero() {
             return Ok(());
         }
-        if self.series.len() * calendar.starts.len() > MAX_POINTS {
+        if (self.series.len() + 1) * calendar.starts.len() > MAX_POINTS {
             let message = format!(
                 "the series are over the limit of {MAX_POINTS} points in all; \
                  filter, or use a longer interval"
