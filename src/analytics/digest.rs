@@ -28,7 +28,7 @@ pub enum DigestKind {
 pub struct DigestedReview {
     pub project: String,
     pub started_at: Time,
-    /// That of the statistic's kind.
+    /// The encoded digest of the kind [`Statistic::DIGEST`].
     pub digest: Vec<u8>,
     /// The digest of the kind `Resolution`.
     pub resolution: Option<Vec<u8>>,

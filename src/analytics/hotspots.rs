@@ -34,7 +34,8 @@ pub struct Hotspot {
     pub severe: u32,
 }
 
-/// One review's findings, counted under each name. It is stored, so its fields must not change.
+/// One review's findings, counted under each name. It is stored, so a change to its fields needs a
+/// migration that rebuilds digests.
 #[derive(Serialize, Deserialize)]
 pub(super) struct HotspotsDigest<'a> {
     #[serde(borrow)]

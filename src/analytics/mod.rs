@@ -1,7 +1,7 @@
 //! Trends and statistics.
 //!
-//! Each write sums its review up in a few small digests, so no row is shared between reviews, and a
-//! merge restates the past by rewriting one review's digests. A [`rollup::Rollup`] holds the sums of
+//! Each write sums its review up in a few small digests, so no row is shared between reviews, and to
+//! merge two findings rewrites only their review's digests. A [`rollup::Rollup`] holds the sums of
 //! those digests, so a query reads only the reviews that have changed since the last.
 
 pub mod agents;

@@ -1,6 +1,6 @@
 //! Each agent's and each model's part in one review.
 //!
-//! These structs are stored, so their fields must not change.
+//! These structs are stored, so a change to their fields needs a migration that rebuilds digests.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! How many of each agent's and each model's findings had been fixed when a review was merged.
 //!
-//! These structs are stored, so their fields must not change.
+//! These structs are stored, so a change to their fields needs a migration that rebuilds digests.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,6 +1,6 @@
 //! How one review stands.
 //!
-//! These structs are stored, so their fields must not change.
+//! These structs are stored, so a change to their fields needs a migration that rebuilds digests.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ pub struct OutcomeDigest {
     pub first_round_approved: Option<bool>,
     /// The first round that was approved. `None` unless the review's own verdict is approval.
     pub approved_in_round: Option<u32>,
-    /// These two only keep their places. The record of the merge says how it stood then.
+    /// These two are never read. They stay because postcard decodes by position.
     is_merged: bool,
     has_open_findings: bool,
     /// Each distinct fix, in order, with the number of findings that share it.

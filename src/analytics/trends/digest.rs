@@ -1,6 +1,7 @@
 //! The times at which one review's findings opened and closed, packed small.
 //!
-//! The digest is stored, so its fields and the layout of its bits must not change.
+//! The digest is stored, so a change to its fields or to the layout of its bits needs a migration
+//! that rebuilds digests.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};

@@ -18,8 +18,9 @@ pub const COLUMNS: &[Column] = &[
     ("old_path", ColumnType::Text),
 ];
 
-/// How many renames of one file are followed, and of how many files at once.
+/// How many renames of one file are followed, and so how many earlier names it may have.
 const MAX_STEPS: usize = 4;
+/// How many files are followed at once.
 const MAX_FILES: usize = 500;
 const MAX_ROWS_READ: usize = 1_000;
 

@@ -22,8 +22,10 @@ use crate::store::record::projects::ProjectScope;
 use crate::store::record::tables::IDS_PER_REVIEW;
 use crate::store::{Store, now, run_blocking};
 
-/// To sum up more leaves than this takes long enough to hold up other requests.
+/// How many leaves one query reads. To sum up more takes long enough to hold up other requests.
 const LEAVES_AT_ONCE: usize = 16;
+/// So does building a tree of more reviews than this.
+const HEAVY_REVIEWS: usize = 1_000;
 
 #[derive(PartialEq)]
 struct RollupKey<T> {
@@ -99,7 +101,7 @@ impl<T: Statistic> CurrentRollup<T> {
             Changed::Anything => {
                 let select = select.append(watermark.scope.condition("project_id"));
                 let members = snapshot.all(select, read).await?;
-                let is_heavy = members.len() > 1_000;
+                let is_heavy = members.len() > HEAVY_REVIEWS;
                 run_blocking(is_heavy, || self.kept.rollup = Rollup::of(members));
             }
             Changed::Reviews(changed) if !changed.is_empty() => {
@@ -113,7 +115,8 @@ impl<T: Statistic> CurrentRollup<T> {
         Ok(())
     }
 
-    /// `count_bytes` hears of each leaf, as those stay even if this is cut short.
+    /// `count_bytes` is called with each leaf's size, as a summed leaf stays in memory even if the
+    /// request is cancelled.
     async fn sum_up(&mut self, count_bytes: impl Fn(usize)) -> Result<()> {
         let mut leaves = self.kept.rollup.unsummed_leaves();
         let is_heavy = leaves.len() > LEAVES_AT_ONCE;
