@@ -15,7 +15,7 @@ use crate::model::{Review, Severity, Time};
 #[derive(Debug, Clone, Copy)]
 pub enum DigestKind {
     /// Every time that a finding opened or closed.
-    Moves = 0,
+    Trend = 0,
     /// How the review ended, and how long its fixes took.
     Outcome = 2,
     Scorecards = 3,
@@ -46,7 +46,7 @@ pub trait Statistic: Clone + PartialEq + Send + Sync + 'static {
 
 pub fn digests(review: &Review) -> Vec<(DigestKind, Vec<u8>)> {
     let mut digests = vec![
-        (DigestKind::Moves, encode(&trends::TrendDigest::of(review))),
+        (DigestKind::Trend, encode(&trends::TrendDigest::of(review))),
         (DigestKind::Outcome, encode(&reviews::OutcomeDigest::of(review))),
         (DigestKind::Scorecards, encode(&agents::ScorecardsDigest::of(review))),
         (DigestKind::Hotspots, encode(&hotspots::HotspotsDigest::of(review))),

@@ -40,34 +40,34 @@ pub trait Summary: Default + Send + Sync + 'static {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Member {
+pub struct ReviewStart {
     pub started_at: Time,
     pub id: ReviewId,
 }
 
 /// Which reviews a query counts, and how it divides time.
 #[derive(Clone, Copy, Default)]
-pub struct Extent<'a> {
+pub struct ReviewRange<'a> {
     pub started_since: Option<Time>,
     pub started_until: Option<Time>,
     pub calendar: Option<&'a Calendar>,
 }
 
-impl Extent<'_> {
-    fn is_too_early(&self, member: Member) -> bool {
+impl ReviewRange<'_> {
+    fn is_too_early(&self, member: ReviewStart) -> bool {
         self.started_since.is_some_and(|since| member.started_at < since)
     }
 
-    fn is_too_late(&self, member: Member) -> bool {
+    fn is_too_late(&self, member: ReviewStart) -> bool {
         self.started_until.is_some_and(|until| member.started_at >= until)
     }
 
-    fn includes(&self, member: Member) -> bool {
+    fn includes(&self, member: ReviewStart) -> bool {
         !self.is_too_early(member) && !self.is_too_late(member)
     }
 }
 
-/// Each review of an extent is in one of the summaries, or else among the single reviews.
+/// Each review of a range is in one of the summaries, or else among the single reviews.
 pub struct Cover<'a, S> {
     pub summaries: Vec<&'a S>,
     pub single_reviews: Vec<ReviewId>,
@@ -87,12 +87,12 @@ pub struct Node<S> {
 }
 
 enum Content<S> {
-    Leaf(Vec<Member>),
+    Leaf(Vec<ReviewStart>),
     Branch(Vec<Node<S>>),
 }
 
 impl<S: Summary> Rollup<S> {
-    pub fn of(mut members: Vec<Member>) -> Self {
+    pub fn of(mut members: Vec<ReviewStart>) -> Self {
         members.sort_unstable();
         let mut rollup = Self::default();
         for member in members {
@@ -102,7 +102,7 @@ impl<S: Summary> Rollup<S> {
     }
 
     /// Notes that some reviews have changed. `members` are those of them that belong here now.
-    pub fn update(&mut self, changed: &FxHashSet<ReviewId>, members: Vec<Member>) {
+    pub fn update(&mut self, changed: &FxHashSet<ReviewId>, members: Vec<ReviewStart>) {
         if let Some(root) = &mut self.root {
             root.remove(changed);
         }
@@ -112,7 +112,7 @@ impl<S: Summary> Rollup<S> {
         }
     }
 
-    fn insert(&mut self, member: Member) {
+    fn insert(&mut self, member: ReviewStart) {
         let Some(mut root) = self.root.take() else {
             self.root = Some(Node::new(Content::Leaf(vec![member])));
             return;
@@ -150,10 +150,10 @@ impl<S: Summary> Rollup<S> {
         }
     }
 
-    pub fn cover(&self, extent: Extent) -> Cover<'_, S> {
+    pub fn cover(&self, range: ReviewRange) -> Cover<'_, S> {
         let mut cover = Cover { summaries: Vec::new(), single_reviews: Vec::new() };
         if let Some(root) = &self.root {
-            root.cover(extent, &mut cover);
+            root.cover(range, &mut cover);
         }
         cover
     }
@@ -170,7 +170,7 @@ impl<S: Summary> Node<S> {
     }
 
     /// A branch has none of its own.
-    pub fn members(&self) -> &[Member] {
+    pub fn members(&self) -> &[ReviewStart] {
         match &self.content {
             Content::Leaf(members) => members,
             Content::Branch(_) => &[],
@@ -196,14 +196,14 @@ impl<S: Summary> Node<S> {
         }
     }
 
-    fn first(&self) -> Member {
+    fn first(&self) -> ReviewStart {
         match &self.content {
             Content::Leaf(members) => members[0],
             Content::Branch(children) => children[0].first(),
         }
     }
 
-    fn last(&self) -> Member {
+    fn last(&self) -> ReviewStart {
         match &self.content {
             Content::Leaf(members) => members[members.len() - 1],
             Content::Branch(children) => children[children.len() - 1].last(),
@@ -233,7 +233,7 @@ impl<S: Summary> Node<S> {
     }
 
     /// A node that overflows gives its later part, which is to follow it.
-    fn insert(&mut self, member: Member) -> Option<Self> {
+    fn insert(&mut self, member: ReviewStart) -> Option<Self> {
         self.summary = None;
         let later_part = match &mut self.content {
             Content::Leaf(members) => {
@@ -261,26 +261,26 @@ impl<S: Summary> Node<S> {
         self.set_summary(sum);
     }
 
-    fn cover<'a>(&'a self, extent: Extent, cover: &mut Cover<'a, S>) {
-        if extent.is_too_early(self.last()) || extent.is_too_late(self.first()) {
+    fn cover<'a>(&'a self, range: ReviewRange, cover: &mut Cover<'a, S>) {
+        if range.is_too_early(self.last()) || range.is_too_late(self.first()) {
             return;
         }
         if let Some(summary) = &self.summary
-            && extent.includes(self.first())
-            && extent.includes(self.last())
-            && !extent.calendar.is_some_and(|calendar| summary.is_cut_by(calendar))
+            && range.includes(self.first())
+            && range.includes(self.last())
+            && !range.calendar.is_some_and(|calendar| summary.is_cut_by(calendar))
         {
             cover.summaries.push(summary);
             return;
         }
         match &self.content {
             Content::Leaf(members) => {
-                let included = members.iter().filter(|&&member| extent.includes(member));
+                let included = members.iter().filter(|&&member| range.includes(member));
                 cover.single_reviews.extend(included.map(|member| member.id));
             }
             Content::Branch(children) => {
                 for child in children {
-                    child.cover(extent, cover);
+                    child.cover(range, cover);
                 }
             }
         }

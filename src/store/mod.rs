@@ -20,8 +20,8 @@ use tokio::sync::{Mutex, mpsc};
 
 pub use self::db::OpenMode;
 use self::db::{Database, sql};
-use self::derived::kept::Kept;
 pub use self::derived::statistics::Window;
+use self::derived::statistics_cache::StatisticsCache;
 pub use self::record::delete::{Deletion, EndedReview};
 pub use self::record::documents::DocumentReader;
 pub use self::record::events::{EventFilter, EventPage};
@@ -44,7 +44,7 @@ use crate::model::{Limits, Time, time};
 pub struct Store {
     database: Database,
     cache: Arc<Cache>,
-    kept: Arc<Kept>,
+    statistics_cache: Arc<StatisticsCache>,
     turns: Arc<Turns>,
     review_ids: Arc<ReviewIds>,
     /// Large reviews are loaded one at a time.
@@ -63,7 +63,7 @@ impl Store {
         Ok(Self {
             database,
             cache,
-            kept: Arc::default(),
+            statistics_cache: Arc::default(),
             turns: Arc::default(),
             review_ids,
             large_loads: Arc::default(),

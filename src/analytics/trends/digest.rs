@@ -44,14 +44,14 @@ pub struct TrendDigest<'a> {
     /// Each set of agents that reported a finding together, as positions in `agents`.
     pub agent_sets: Vec<Vec<u32>>,
     /// Oldest first. Each moment stands for the next few of `packed_transitions`.
-    pub moments: Vec<Moment>,
+    pub moments: Vec<TransitionsAt>,
     /// One number for each [`TrendTransition`], as decoding is most of what a trend costs.
     pub packed_transitions: Vec<u64>,
 }
 
 /// A time, and how many transitions happened then.
 #[derive(Serialize, Deserialize)]
-pub struct Moment {
+pub struct TransitionsAt {
     pub at_micros: i64,
     pub transitions: u32,
 }
@@ -157,7 +157,7 @@ impl<'a> TrendDigestWriter<'a> {
         for (at_micros, transition) in self.transitions {
             match digest.moments.last_mut() {
                 Some(moment) if moment.at_micros == at_micros => moment.transitions += 1,
-                _ => digest.moments.push(Moment { at_micros, transitions: 1 }),
+                _ => digest.moments.push(TransitionsAt { at_micros, transitions: 1 }),
             }
             digest.packed_transitions.push(transition.pack(category_bits));
         }

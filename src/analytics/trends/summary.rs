@@ -75,7 +75,7 @@ impl TrendStatistic {
 
 impl Statistic for TrendStatistic {
     type Summary = TrendSummary;
-    const DIGEST: DigestKind = DigestKind::Moves;
+    const DIGEST: DigestKind = DigestKind::Trend;
 
     fn add(&self, sum: &mut TrendSummary, review: &DigestedReview, grain: Grain) -> Result<()> {
         let digest: TrendDigest = decode(&review.digest)?;

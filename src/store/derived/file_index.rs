@@ -29,9 +29,9 @@ const MAX_SEARCHED_IN_FILE: usize = 20_000;
 /// Memories are also found by the stretch of this many lines that they lie in.
 const LINES_IN_STRETCH: u32 = 16;
 
-/// Each shelf holds some of the findings, so that the many do not crowd out the few.
+/// Each partition holds some of the findings, so that the many do not crowd out the few.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Shelf {
+pub enum Partition {
     All,
     Remembered,
     MergedWhileOpen,
@@ -50,16 +50,16 @@ impl Key {
     /// Single words lie below this.
     const FIRST_PAIR: i64 = 1 << 16;
 
-    pub fn of_file(shelf: Shelf, path: &str) -> Self {
+    pub fn of_file(partition: Partition, path: &str) -> Self {
         let mut hasher = FnvHasher::default();
-        hasher.write(&[shelf as u8]);
+        hasher.write(&[partition as u8]);
         hasher.write(telling_name(path).as_bytes());
         Self { file: i64::from(hasher.finish() as i32), term: Self::WHOLE_FILE }
     }
 
     /// The keys by which to look for findings that are like an entry in a file.
     pub fn of_finding(path: &str, entry: &Entry) -> Vec<Self> {
-        let whole_file = Self::of_file(Shelf::All, path);
+        let whole_file = Self::of_file(Partition::All, path);
         let with_term = |term| Self { term: i64::from(term), ..whole_file };
         index_terms(entry).into_iter().map(with_term).chain([whole_file]).collect()
     }
@@ -67,7 +67,7 @@ impl Key {
     /// The keys of a memory's entry, besides that of its file. Every write looks these up, and
     /// compares what it finds, so each joins two things: two words, or a word and a place.
     pub fn of_memory(path: &str, entry: &Entry) -> Vec<Self> {
-        let whole_file = Self::of_file(Shelf::Remembered, path);
+        let whole_file = Self::of_file(Partition::Remembered, path);
         let mut terms: Vec<i64> = index_terms(entry).into_iter().map(i64::from).collect();
         // An entry of fewer than two words still needs a pair.
         terms.resize(terms.len().max(2), 0);
@@ -117,8 +117,8 @@ impl FileIndexUpdates {
             touched.extend(after.findings.ids());
         } else {
             for change in after.findings.changes_since(&before.findings) {
-                let shelving = |it| shelving(after, it);
-                if change.before.map(shelving) != Some(shelving(change.after)) {
+                let indexed_as = |it| indexed_as(after, it);
+                if change.before.map(indexed_as) != Some(indexed_as(change.after)) {
                     touched.push(change.id);
                 }
             }
@@ -146,7 +146,7 @@ impl FileIndexUpdates {
             for (id, memory) in own.iter().filter(|&(id, memory)| others.get(id) != Some(memory)) {
                 for report in &memory.reports {
                     let mut keys = Key::of_memory(&memory.file, &report.entry);
-                    keys.push(Key::of_file(Shelf::Remembered, &memory.file));
+                    keys.push(Key::of_file(Partition::Remembered, &memory.file));
                     rows.extend(keys.into_iter().map(|key| row(chain, key, *id, 0)));
                 }
             }
@@ -195,7 +195,7 @@ impl FileIndexUpdates {
 }
 
 /// The file under which a finding is indexed, and whether it was merged while open.
-fn shelving<'a>(review: &Review, finding: &'a Finding) -> Option<(&'a str, bool)> {
+fn indexed_as<'a>(review: &Review, finding: &'a Finding) -> Option<(&'a str, bool)> {
     let is_left_open = review.header.state == ReviewState::Merged && finding.status == Status::Open;
     if finding.listed && !finding.file.is_empty() {
         Some((&finding.file, is_left_open))
@@ -208,16 +208,16 @@ fn rows_of_findings(chain: ChainId, review: &Review, findings: &[FindingId]) -> 
     let mut rows = BTreeSet::new();
     for &id in findings {
         let Some((file, is_left_open)) =
-            review.findings.get(id).and_then(|it| shelving(review, it))
+            review.findings.get(id).and_then(|it| indexed_as(review, it))
         else {
             continue;
         };
         // The first report gives the words, as the lead changes from round to round.
         let Some(first) = review.occurrences.of_finding(id).first() else { continue };
         let words = packed_words(&review.occurrences[first.id].entry);
-        rows.insert(row(chain, Key::of_file(Shelf::All, file), id, words));
+        rows.insert(row(chain, Key::of_file(Partition::All, file), id, words));
         if is_left_open {
-            rows.insert(row(chain, Key::of_file(Shelf::MergedWhileOpen, file), id, 0));
+            rows.insert(row(chain, Key::of_file(Partition::MergedWhileOpen, file), id, 0));
         }
     }
     rows

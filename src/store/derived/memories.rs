@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use uuid::Uuid;
 
-use super::file_index::{self, Key, LATEST_IN_FILE, Shelf};
+use super::file_index::{self, Key, LATEST_IN_FILE, Partition};
 use super::renames;
 use super::row_updates::Rows;
 use crate::audit::ChainId;
@@ -187,7 +187,7 @@ async fn candidates(
     entries: &[Entry],
     names: &BTreeMap<&str, Vec<String>>,
 ) -> Result<Vec<Vec<i64>>> {
-    let of_file = |name: &String| Key::of_file(Shelf::Remembered, name);
+    let of_file = |name: &String| Key::of_file(Partition::Remembered, name);
     let file_keys = names.values().flatten().map(of_file).collect();
     let found = file_index::look_up(connection, project, &file_keys, i64::MAX).await?;
     let is_crowded = |key| found.get(&key).is_some_and(|ids| ids.len() >= LATEST_IN_FILE);

@@ -7,7 +7,6 @@
 pub mod digests;
 mod file_index;
 pub mod former_places;
-pub mod kept;
 pub mod memories;
 pub mod merges;
 pub mod past_findings;
@@ -19,6 +18,7 @@ mod row_updates;
 pub mod search;
 pub mod search_queries;
 pub mod statistics;
+pub mod statistics_cache;
 mod watermark;
 
 use std::collections::BTreeMap;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use uuid::Uuid;
 
-use super::file_index::{self, Key, Shelf};
+use super::file_index::{self, Key, Partition};
 use super::{memories, renames};
 use crate::error::Result;
 use crate::model::path::same_file;
@@ -101,13 +101,14 @@ impl Store {
         let names =
             renames::names_of(connection, project, files.iter().map(String::as_str)).await?;
         let left_out = left_out.map(StoredReview::finding_ids);
-        let mut latest_in = async |shelf| {
-            let keys = names.values().flatten().map(|name| Key::of_file(shelf, name)).collect();
+        let mut latest_in = async |partition| {
+            let keys = names.values().flatten().map(|name| Key::of_file(partition, name)).collect();
             latest_ids(connection, project, &keys, left_out.as_ref()).await
         };
         let finding_ids =
-            [latest_in(Shelf::All).await?, latest_in(Shelf::MergedWhileOpen).await?].concat();
-        let memory_ids = latest_in(Shelf::Remembered).await?;
+            [latest_in(Partition::All).await?, latest_in(Partition::MergedWhileOpen).await?]
+                .concat();
+        let memory_ids = latest_in(Partition::Remembered).await?;
 
         let file_of = |path: &str| {
             let found = names.iter().find(|(_, names)| is_named(names, path));

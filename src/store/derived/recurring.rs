@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::kept::Entry;
 use super::past_findings;
 use super::statistics::Window;
+use super::statistics_cache::CacheEntry;
 use super::watermark::{Changed, Watermark};
 use crate::analytics::recurring::{Recurring, TitledFinding};
 use crate::error::Result;
@@ -32,7 +32,8 @@ struct KeptFindings {
 
 impl Store {
     pub async fn recurring(&self, window: &Window, limit: usize) -> Result<Recurring> {
-        let entry: Arc<Entry<_, KeptFindings>> = self.kept.entry(window.project.clone());
+        let entry: Arc<CacheEntry<_, KeptFindings>> =
+            self.statistics_cache.entry(window.project.clone());
         let mut kept = entry.value.lock().await;
         let mut snapshot = self.database.snapshot().await?;
         let watermark = Watermark::read(&mut snapshot, &window.project).await?;

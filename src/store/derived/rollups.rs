@@ -8,12 +8,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tokio::sync::OwnedMutexGuard;
 
-use super::kept::Entry;
 use super::statistics::Window;
+use super::statistics_cache::CacheEntry;
 use super::watermark::{Changed, Watermark};
 use crate::analytics::calendar::Calendar;
 use crate::analytics::days::Grain;
-use crate::analytics::rollup::{Extent, Member, Rollup};
+use crate::analytics::rollup::{ReviewRange, ReviewStart, Rollup};
 use crate::analytics::{DigestKind, DigestedReview, Statistic};
 use crate::error::{Error, Result};
 use crate::model::{ReviewId, ReviewState};
@@ -56,7 +56,7 @@ impl Store {
     ) -> Result<CurrentRollup<T>> {
         let Window { project, review_state, .. } = window.clone();
         let key = RollupKey { project, review_state, statistic: statistic.clone() };
-        let entry: Arc<Entry<_, KeptRollup<T::Summary>>> = self.kept.entry(key);
+        let entry: Arc<CacheEntry<_, KeptRollup<T::Summary>>> = self.statistics_cache.entry(key);
         // The snapshot comes second, so that it is never older than the rollup.
         let kept = entry.value.clone().lock_owned().await;
         let mut current =
@@ -75,13 +75,13 @@ impl<T: Statistic> CurrentRollup<T> {
         Calendar::new(interval, zone, since, until, self.kept.rollup.earliest_start(), now())
     }
 
-    /// Gives `finish` summaries that together hold each review of the extent once.
+    /// Gives `finish` summaries that together hold each review of the range once.
     pub async fn read<R>(
         mut self,
-        extent: Extent<'_>,
+        range: ReviewRange<'_>,
         finish: impl FnOnce(&[&T::Summary]) -> R,
     ) -> Result<R> {
-        let cover = self.kept.rollup.cover(extent);
+        let cover = self.kept.rollup.cover(range);
         let mut singly = T::Summary::default();
         let add = |_, review| self.statistic.add(&mut singly, &review, Grain::Instant);
         each_review(&mut self.snapshot, T::DIGEST, &cover.single_reviews, add).await?;
@@ -96,7 +96,8 @@ impl<T: Statistic> CurrentRollup<T> {
         let watermark = Watermark::read(snapshot, &window.project).await?;
         let select = sql("SELECT started_at, id FROM reviews WHERE TRUE")
             .and("state = ?", window.review_state.as_ref());
-        let read = |row: &mut RowReader| Ok(Member { started_at: row.take()?, id: row.take()? });
+        let read =
+            |row: &mut RowReader| Ok(ReviewStart { started_at: row.take()?, id: row.take()? });
         match watermark.changes_since(snapshot, self.kept.watermark).await? {
             Changed::Anything => {
                 let select = select.append(watermark.scope.condition("project_id"));

@@ -6,7 +6,7 @@ use crate::analytics::agents::{Scorecards, ScorecardsStatistic};
 use crate::analytics::calendar::Interval;
 use crate::analytics::hotspots::{Hotspots, HotspotsStatistic};
 use crate::analytics::reviews::{OutcomeStatistic, ReviewStats};
-use crate::analytics::rollup::Extent;
+use crate::analytics::rollup::ReviewRange;
 use crate::analytics::trends::{TrendFilter, TrendStatistic, Trends};
 use crate::error::Result;
 use crate::model::{ReviewState, Severity, Time};
@@ -29,8 +29,8 @@ pub struct Window {
 
 impl Window {
     /// For statistics that count each review whole, at the time when it started.
-    fn by_start(&self) -> Extent<'static> {
-        Extent { started_since: self.since, started_until: self.until, calendar: None }
+    fn by_start(&self) -> ReviewRange<'static> {
+        ReviewRange { started_since: self.since, started_until: self.until, calendar: None }
     }
 }
 
@@ -38,10 +38,10 @@ impl Store {
     pub async fn trends(&self, window: &Window, filter: &TrendFilter) -> Result<Trends> {
         let rollup = self.rollup(window, TrendStatistic::of(filter, window.zone)).await?;
         let calendar = &rollup.calendar(window)?;
-        let extent = Extent { calendar: Some(calendar), ..Extent::default() };
+        let range = ReviewRange { calendar: Some(calendar), ..ReviewRange::default() };
         let is_heavy = calendar.starts.len() > HEAVY_BUCKETS;
         rollup
-            .read(extent, |sums| run_blocking(is_heavy, || Trends::of(sums, calendar, filter)))
+            .read(range, |sums| run_blocking(is_heavy, || Trends::of(sums, calendar, filter)))
             .await?
     }
 
@@ -53,8 +53,8 @@ impl Store {
     ) -> Result<ReviewStats> {
         let rollup = self.rollup(window, OutcomeStatistic { zone: window.zone }).await?;
         let calendar = &rollup.calendar(window)?;
-        let extent = Extent { calendar: Some(calendar), ..Extent::default() };
-        rollup.read(extent, |sums| ReviewStats::of(sums, calendar, min_severity)).await
+        let range = ReviewRange { calendar: Some(calendar), ..ReviewRange::default() };
+        rollup.read(range, |sums| ReviewStats::of(sums, calendar, min_severity)).await
     }
 
     /// Gives both [`Self::trends`] and [`Self::review_stats`], with the same buckets.
@@ -66,11 +66,11 @@ impl Store {
     ) -> Result<(Trends, ReviewStats)> {
         let rollup = self.rollup(window, TrendStatistic::of(filter, window.zone)).await?;
         let calendar = &rollup.calendar(window)?;
-        let extent = Extent { calendar: Some(calendar), ..Extent::default() };
-        let trends = rollup.read(extent, |sums| Trends::of(sums, calendar, filter)).await??;
+        let range = ReviewRange { calendar: Some(calendar), ..ReviewRange::default() };
+        let trends = rollup.read(range, |sums| Trends::of(sums, calendar, filter)).await??;
         let rollup = self.rollup(window, OutcomeStatistic { zone: window.zone }).await?;
         let stats =
-            rollup.read(extent, |sums| ReviewStats::of(sums, calendar, min_severity)).await?;
+            rollup.read(range, |sums| ReviewStats::of(sums, calendar, min_severity)).await?;
         Ok((trends, stats))
     }
 
@@ -78,8 +78,8 @@ impl Store {
         let statistic = ScorecardsStatistic { zone: with_points.then_some(window.zone) };
         let rollup = self.rollup(window, statistic).await?;
         let calendar = if with_points { Some(rollup.calendar(window)?) } else { None };
-        let extent = Extent { calendar: calendar.as_ref(), ..window.by_start() };
-        rollup.read(extent, |sums| Scorecards::of(sums, extent.calendar)).await
+        let range = ReviewRange { calendar: calendar.as_ref(), ..window.by_start() };
+        rollup.read(range, |sums| Scorecards::of(sums, range.calendar)).await
     }
 
     pub async fn hotspots(&self, window: &Window, limit: usize) -> Result<Hotspots> {

@@ -10,21 +10,21 @@ const MAX_ENTRIES: usize = 512;
 
 /// The least recently used entry comes first.
 #[derive(Default)]
-pub struct Kept(Mutex<VecDeque<Slot>>);
+pub struct StatisticsCache(Mutex<VecDeque<Slot>>);
 
 struct Slot {
     entry: Arc<dyn Any + Send + Sync>,
     bytes: Arc<AtomicUsize>,
 }
 
-pub struct Entry<Key, Value> {
+pub struct CacheEntry<Key, Value> {
     key: Key,
     /// Requests take turns, so that one brings it up to date for all.
     pub value: Arc<tokio::sync::Mutex<Value>>,
     bytes: Arc<AtomicUsize>,
 }
 
-impl<Key, Value> Entry<Key, Value> {
+impl<Key, Value> CacheEntry<Key, Value> {
     pub fn add_bytes(&self, bytes: usize) {
         self.bytes.fetch_add(bytes, Ordering::Relaxed);
     }
@@ -34,9 +34,9 @@ impl<Key, Value> Entry<Key, Value> {
     }
 }
 
-impl Kept {
+impl StatisticsCache {
     /// A new entry has the default value. The newest stays whatever its size.
-    pub fn entry<Key, Value>(&self, key: Key) -> Arc<Entry<Key, Value>>
+    pub fn entry<Key, Value>(&self, key: Key) -> Arc<CacheEntry<Key, Value>>
     where
         Key: PartialEq + Send + Sync + 'static,
         Value: Default + Send + 'static,
@@ -45,12 +45,14 @@ impl Kept {
         let mut evicted = Vec::new();
         let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let is_wanted = |slot: &Slot| {
-            slot.entry.downcast_ref::<Entry<Key, Value>>().is_some_and(|entry| entry.key == key)
+            slot.entry
+                .downcast_ref::<CacheEntry<Key, Value>>()
+                .is_some_and(|entry| entry.key == key)
         };
         let found = slots.iter().position(is_wanted).and_then(|index| slots.remove(index));
         let entry = match found.and_then(|slot| slot.entry.downcast().ok()) {
             Some(entry) => entry,
-            None => Arc::new(Entry { key, value: Arc::default(), bytes: Arc::default() }),
+            None => Arc::new(CacheEntry { key, value: Arc::default(), bytes: Arc::default() }),
         };
         slots.push_back(Slot { entry: entry.clone(), bytes: entry.bytes.clone() });
         while slots.len() > MAX_ENTRIES || (slots.len() > 1 && total_bytes(&slots) > MAX_BYTES) {
