@@ -11,6 +11,7 @@ pub mod memories;
 pub mod merges;
 pub mod past_findings;
 mod rebuild;
+mod recollections;
 mod recurring;
 mod renames;
 mod rollups;

@@ -10,10 +10,9 @@ use super::statistics_cache::CacheEntry;
 use super::watermark::{Changed, Watermark};
 use crate::analytics::recurring::{Recurring, TitledFinding};
 use crate::error::Result;
-use crate::model::ReviewId;
 use crate::store::db::is_among;
 use crate::store::record::finding_list::{self, FindingFilter};
-use crate::store::record::tables::IDS_PER_REVIEW;
+use crate::store::record::tables::review_of;
 use crate::store::{Store, run_blocking};
 
 /// How many findings are grouped. These are the latest.
@@ -75,8 +74,4 @@ impl Store {
             Recurring::of(&findings, limit)
         }))
     }
-}
-
-fn review_of(row_id: i64) -> ReviewId {
-    ReviewId(row_id / IDS_PER_REVIEW)
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result};
 use crate::store::db::{Connection, Sql, integer_rows, sql};
-use crate::store::record::tables::IDS_PER_REVIEW;
+use crate::store::record::tables::review_of;
 use crate::text::search::SearchWord;
 
 /// The index is asked once for the findings of up to this many consecutive reviews.
@@ -41,7 +41,7 @@ impl Spans {
         let mut by_group = BTreeMap::new();
         for id in ids {
             let [first, last] =
-                by_group.entry(id / IDS_PER_REVIEW / REVIEWS_IN_SPAN).or_insert([id, id]);
+                by_group.entry(review_of(id).0 / REVIEWS_IN_SPAN).or_insert([id, id]);
             *first = id.min(*first);
             *last = id.max(*last);
         }

@@ -9,14 +9,19 @@ use super::documents::Document;
 use crate::audit::{self, Cell, ChainId, SEAL_VERSION};
 use crate::error::Result;
 use crate::model::{
-    Action, AgentResult, Declaration, Entry, Finding, Occurrence, Project, ReviewHeader, Round,
-    Statement, Token, Tombstone,
+    Action, AgentResult, Declaration, Entry, Finding, Occurrence, Project, ReviewHeader, ReviewId,
+    Round, Statement, Token, Tombstone,
 };
 use crate::store::db::{Column, ColumnType, Connection, RowReader, Storable, Value};
 
 /// A row inside a review has the id `review_id * IDS_PER_REVIEW + position`. So one range of ids
 /// holds a review's rows, or any run of them, and a write needs no id back from the database.
 pub const IDS_PER_REVIEW: i64 = 1 << 24;
+
+/// The review that a row is inside.
+pub fn review_of(row_id: i64) -> ReviewId {
+    ReviewId(row_id / IDS_PER_REVIEW)
+}
 
 /// Whose rows a table holds. This decides their ids, and the chain that seals them.
 #[derive(Debug, Clone, Copy, PartialEq)]
