@@ -1,13 +1,12 @@
 //! Days, weeks and months in the caller's time zone.
 
-use chrono::{Datelike, Days, Months, NaiveDate, NaiveTime, TimeDelta, TimeZone};
-use chrono_tz::{TZ_VARIANTS, Tz};
+use chrono::{Datelike, Days, Months, NaiveDate, TimeDelta};
+use chrono_tz::Tz;
 
 use crate::error::{Error, Result};
 use crate::model::Time;
-use crate::model::time::parse_rfc3339;
 use crate::model::words::words;
-use crate::text::quote;
+use crate::model::zone::start_of_day;
 
 const MAX_BUCKETS: usize = 5_000;
 
@@ -37,53 +36,6 @@ impl Interval {
             Self::Month => first_day + Months::new(1),
         }
     }
-}
-
-/// Reads the parameter `tz`, which is UTC by default.
-pub fn zone(name: Option<&str>) -> Result<Tz> {
-    let Some(name) = name else { return Ok(Tz::UTC) };
-    // The `+` of `Etc/GMT+5` reaches us as a space where the client did not escape it.
-    let spelt = name.trim().replace(' ', "+");
-    // People write `america/new york` for `America/New_York`.
-    let is_meant = |zone: &&Tz| {
-        let own = zone.name();
-        own.eq_ignore_ascii_case(&spelt) || own.eq_ignore_ascii_case(&spelt.replace('+', "_"))
-    };
-    TZ_VARIANTS.iter().find(is_meant).copied().ok_or_else(|| {
-        let name = quote(name);
-        Error::BadRequest(format!("tz: {name} is not an IANA time zone, such as Europe/Paris"))
-    })
-}
-
-/// Reads a timestamp, or a date as the instant at which it begins in the zone.
-pub fn instant(parameter: &str, text: Option<&str>, zone: Tz) -> Result<Option<Time>> {
-    let Some(text) = text else { return Ok(None) };
-    if let Some(time) = parse_rfc3339(text) {
-        return Ok(Some(time));
-    }
-    if let Ok(date) = text.trim().parse::<NaiveDate>()
-        && (0..=9999).contains(&date.year())
-    {
-        return Ok(Some(start_of_day(date, zone)));
-    }
-    Err(Error::BadRequest(format!(
-        "{parameter}: {} is neither a date (2026-03-01) nor an RFC 3339 timestamp",
-        quote(text)
-    )))
-}
-
-/// Where daylight saving skips midnight, the day begins with the first time that exists.
-fn start_of_day(date: NaiveDate, zone: Tz) -> Time {
-    // A zone that moves across the date line skips a whole day, so the search covers 25 hours.
-    const MAX_QUARTER_HOURS: i64 = 100;
-    let midnight = date.and_time(NaiveTime::MIN);
-    for quarter_hours in 0..=MAX_QUARTER_HOURS {
-        let local = midnight + TimeDelta::minutes(15 * quarter_hours);
-        if let Some(time) = zone.from_local_datetime(&local).earliest() {
-            return time.to_utc();
-        }
-    }
-    midnight.and_utc()
 }
 
 /// A range of time, divided into buckets of one interval each.

@@ -7,8 +7,8 @@ use clap::{Args, Subcommand};
 
 use super::database::Database;
 use super::{CommandResult, terminal, word};
-use crate::analytics::calendar;
 use crate::model::time::rfc3339;
+use crate::model::zone::parse_instant;
 use crate::model::{Role, Time, Token, Word};
 use crate::service::{Caller, NewToken, OpenMode, Service, now};
 
@@ -138,7 +138,7 @@ fn state_of(token: &Token) -> String {
 fn parse_expiry(text: &str) -> Result<Time, String> {
     let expiry = match parse_span(text) {
         Some(span) => Some(now() + span),
-        None => calendar::instant("expires", Some(text), chrono_tz::UTC).unwrap_or(None),
+        None => parse_instant("expires", Some(text), chrono_tz::UTC).unwrap_or(None),
     };
     match expiry {
         Some(at) if at > now() => Ok(at),

@@ -27,6 +27,7 @@ mod tombstone;
 mod warning;
 mod webhook;
 pub mod words;
+pub mod zone;
 
 pub use self::action::{Action, Recall, Triage};
 pub use self::code::{CodeComparison, CodeVersions};

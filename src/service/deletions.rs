@@ -4,8 +4,8 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{Caller, Operation, Service, access};
-use crate::analytics::calendar;
 use crate::error::{Error, Result};
+use crate::model::zone::parse_instant;
 use crate::model::{Review, ReviewKey, ReviewState, names};
 use crate::store::{Deletion, EndedReview, ProjectScope};
 use crate::text::one_line;
@@ -61,7 +61,7 @@ impl Service {
         mut progress: impl FnMut(usize, usize) + Send,
     ) -> Result<Pruned> {
         access::authorise(caller, Operation::MaintainDatabase)?;
-        let before = calendar::instant("--before", Some(&retention.before), chrono_tz::UTC)?;
+        let before = parse_instant("--before", Some(&retention.before), chrono_tz::UTC)?;
         let before = before.unwrap_or_default();
         let standard_reason = format!("it ended before {}", retention.before.trim());
         let reason = clean_reason(retention.reason.as_ref().unwrap_or(&standard_reason))?;

@@ -8,11 +8,12 @@ use utoipa::{IntoParams, ToSchema};
 use super::input::parse_words;
 use super::paging::encode_cursor;
 use super::{Caller, ListFormat, Operation, Paging, Service, access};
-use crate::analytics::calendar;
 use crate::error::{Error, Result};
+use crate::model::PastFinding;
+use crate::model::zone::{parse_instant, parse_zone};
 use crate::model::{Dismissal, ReviewState, names};
 use crate::render::csv;
-use crate::store::{Extent, FindingCursor, FindingFilter, FindingSort, ListedFinding, Store};
+use crate::store::{Extent, FindingCursor, FindingFilter, FindingSort, Store};
 use crate::text::search::Search;
 use crate::view::FindingView;
 
@@ -141,7 +142,7 @@ impl Service {
         if query.file.len() > MAX_FILES {
             return Err(Error::BadRequest(format!("file: give it at most {MAX_FILES} times")));
         }
-        let zone = calendar::zone(query.tz.as_deref())?;
+        let zone = parse_zone(query.tz.as_deref())?;
         let (file_prefixes, extent) = match (query.file.as_slice(), &query.path, &query.folder) {
             (files, None, None) => {
                 (files.iter().map(|it| clean_file_prefix(it)).collect(), Extent::All)
@@ -167,15 +168,15 @@ impl Service {
             extent,
             reason: query.reason,
             without_false_positives: query.without_false_positives == Some(true),
-            review_started_since: calendar::instant(
+            review_started_since: parse_instant(
                 "review_since",
                 query.review_since.as_deref(),
                 zone,
             )?,
             id_suffix: query.id.as_deref().map(clean_id_suffix).transpose()?,
             terms: words.map(|text| Search::of(text).words),
-            since: calendar::instant("since", query.since.as_deref(), zone)?,
-            until: calendar::instant("until", query.until.as_deref(), zone)?,
+            since: parse_instant("since", query.since.as_deref(), zone)?,
+            until: parse_instant("until", query.until.as_deref(), zone)?,
         })
     }
 }
@@ -220,6 +221,6 @@ fn clean_id_suffix(digits: &str) -> Result<String> {
     Ok(digits.to_ascii_lowercase())
 }
 
-fn view_of(listed: &ListedFinding) -> FindingView {
+fn view_of(listed: &PastFinding) -> FindingView {
     FindingView::new(&listed.project, &listed.review, &listed.finding, &listed.lead)
 }

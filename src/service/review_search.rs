@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
 use super::{Caller, ListFormat, Operation, Page, Paging, Service, access};
-use crate::analytics::calendar;
 use crate::error::{Error, Result};
+use crate::model::zone::{parse_instant, parse_zone};
 use crate::model::{ReviewId, ReviewState, Severity, Time, Verdict, names};
 use crate::render::csv;
 use crate::store::{ListedReview, ProjectActivity, ReviewFilter, ReviewSearch, Store};
@@ -122,8 +122,8 @@ impl Service {
         access::authorise(caller, Operation::ListReviews)?;
         let project = self.clean_optional_name(query.project.as_deref(), names::project)?;
         let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
-        let zone = calendar::zone(query.tz.as_deref())?;
-        let instant = |name, text: &Option<String>| calendar::instant(name, text.as_deref(), zone);
+        let zone = parse_zone(query.tz.as_deref())?;
+        let instant = |name, text: &Option<String>| parse_instant(name, text.as_deref(), zone);
         Ok(ReviewSearch {
             project: access::project_scope(caller, project),
             filter: ReviewFilter { state: query.state, verdict: query.verdict },

@@ -8,9 +8,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::input::{Faults, nullable};
 use super::{AsOf, Caller, Operation, Page, Paging, Service};
-use crate::analytics::calendar;
 use crate::commands::describe::{Description, describe_review};
 use crate::error::{Error, Result};
+use crate::model::zone::parse_instant;
 use crate::model::{Limits, Project, Review, ReviewKey, ReviewState, Time, Verdict, names};
 use crate::store::{ReviewFilter, StoredReview};
 use crate::view::ReviewView;
@@ -60,7 +60,7 @@ impl ReviewPatch {
         let merged_commit = faults.clean_field("/commit", self.commit.as_deref(), |commit| {
             names::plain("commit", commit, limits)
         });
-        let merged_at = calendar::instant("at", self.at.as_deref(), chrono_tz::UTC);
+        let merged_at = parse_instant("at", self.at.as_deref(), chrono_tz::UTC);
         let merged_at = faults.check("/at", merged_at).flatten();
         if merged_at.is_some_and(|at| at > now + MAX_CLOCK_SKEW) {
             faults.add("/at", "this time lies in the future");
@@ -142,7 +142,7 @@ impl Service {
 
     /// The review as it was recorded at a time, or as it is where none is given.
     pub(super) async fn rewind(&self, stored: &StoredReview, when: &AsOf) -> Result<Arc<Review>> {
-        match calendar::instant("as_of", when.as_of.as_deref(), chrono_tz::UTC)? {
+        match parse_instant("as_of", when.as_of.as_deref(), chrono_tz::UTC)? {
             Some(time) => {
                 let _turn = self.workload.turn_to_show(&stored.review).await?;
                 Ok(Arc::new(self.store.review_as_of(stored, time).await?))

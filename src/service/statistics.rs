@@ -7,12 +7,13 @@ use super::input::parse_words;
 use super::paging::check_limit;
 use super::{Caller, ListFormat, Operation, Service, access};
 use crate::analytics::agents::Scorecards;
-use crate::analytics::calendar::{self, Interval};
+use crate::analytics::calendar::Interval;
 use crate::analytics::hotspots::Hotspots;
 use crate::analytics::recurring::Recurring;
 use crate::analytics::reviews::ReviewStats;
 use crate::analytics::trends::{GroupBy, TrendFilter, Trends};
 use crate::error::Result;
+use crate::model::zone::{parse_instant, parse_zone};
 use crate::model::{ReviewState, Severity, names};
 use crate::store::Window;
 
@@ -156,13 +157,13 @@ impl Service {
     }
 
     fn window(&self, caller: &Caller, query: &StatisticsQuery, buckets: Buckets) -> Result<Window> {
-        let zone = calendar::zone(query.tz.as_deref())?;
+        let zone = parse_zone(query.tz.as_deref())?;
         let project = self.clean_optional_name(query.project.as_deref(), names::project)?;
         Ok(Window {
             project: access::project_scope(caller, project),
             review_state: query.review_state,
-            since: calendar::instant("since", query.since.as_deref(), zone)?,
-            until: calendar::instant("until", query.until.as_deref(), zone)?,
+            since: parse_instant("since", query.since.as_deref(), zone)?,
+            until: parse_instant("until", query.until.as_deref(), zone)?,
             interval: buckets.interval.unwrap_or(Interval::Day),
             zone,
         })

@@ -6,9 +6,9 @@ use uuid::Uuid;
 
 use super::input::{Faults, join_comment};
 use super::{Caller, Operation, Page, Paging, Service};
-use crate::analytics::calendar;
 use crate::commands;
 use crate::error::{Error, Result};
+use crate::model::zone::parse_instant;
 use crate::model::{Dismissal, Limits, Severity, Suppression, Time, Word, names};
 
 /// Needs at least one of `path`, `category`, `agent` and `max_severity`.
@@ -46,7 +46,7 @@ impl NewSuppression {
         if self.reason.trim().is_empty() {
             faults.add("/reason", "say why these findings are dismissed");
         }
-        let expiry = calendar::instant("expires_at", self.expires_at.as_deref(), chrono_tz::UTC);
+        let expiry = parse_instant("expires_at", self.expires_at.as_deref(), chrono_tz::UTC);
         let expires_at = faults.check("/expires_at", expiry).flatten();
         faults.finish()?;
 

@@ -25,9 +25,7 @@ use self::derived::statistics_cache::StatisticsCache;
 pub use self::record::delete::{Deletion, EndedReview};
 pub use self::record::documents::DocumentReader;
 pub use self::record::events::{EventFilter, EventPage};
-pub use self::record::finding_list::{
-    Extent, FindingCursor, FindingFilter, FindingSort, ListedFinding,
-};
+pub use self::record::finding_list::{Extent, FindingCursor, FindingFilter, FindingSort};
 pub use self::record::load::StoredReview;
 pub use self::record::projects::{ProjectScope, no_project};
 pub use self::record::queue::Written;

@@ -1,6 +1,5 @@
 //! Nothing that was acknowledged is lost, through kills, full disks and restarts.
 
-use std::collections::BTreeSet;
 use std::panic::AssertUnwindSafe;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::SeqCst;

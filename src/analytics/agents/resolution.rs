@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::lifecycle::CountedOccurrences;
-use crate::model::{AgentResult, Member, MergeRecord, Position, ResultId, Review};
+use crate::model::{Member, MergeRecord, Position, ResultId, Review};
 
 #[derive(Serialize, Deserialize)]
 pub struct ResolutionDigest<'a> {
@@ -26,33 +26,44 @@ pub struct Resolved {
 impl<'a> ResolutionDigest<'a> {
     pub fn of(review: &'a Review, merge: &MergeRecord) -> Self {
         let counted = CountedOccurrences::of(review);
-        let is_late = |result: ResultId| result.index() >= merge.results_seen;
-        let counted_then = |&&Member { id, result }: &&Member| {
-            let is_replaced_late = review.results[result].superseded_by.is_some_and(is_late);
-            !is_late(result) && (counted.contains(id) || is_replaced_late)
-        };
-        let not_fixed = merge.open.iter().map(|(id, _)| id).chain(&merge.otherwise_closed);
-        let outcomes =
-            not_fixed.map(|&id| (id, false)).chain(merge.fixed.iter().map(|&id| (id, true)));
-        let tally = |name_of: fn(&AgentResult) -> Option<&str>| {
-            let mut by_name: BTreeMap<&str, Resolved> = BTreeMap::new();
-            for (finding, is_fixed) in outcomes.clone() {
-                let reports = review.occurrences.of_finding(finding).iter().filter(counted_then);
-                let names: BTreeSet<_> =
-                    reports.filter_map(|it| name_of(&review.results[it.result])).collect();
-                for name in names {
-                    let resolved = by_name.entry(name).or_default();
-                    resolved.reported += 1;
-                    resolved.fixed += u64::from(is_fixed);
+        let mut outcomes = Vec::new();
+        outcomes.extend(merge.fixed.iter().map(|&id| (id, true)));
+        outcomes.extend(merge.open.iter().map(|&(id, _)| (id, false)));
+        outcomes.extend(merge.otherwise_closed.iter().map(|&id| (id, false)));
+
+        let mut digest = Self { agents: BTreeMap::new(), models: BTreeMap::new() };
+        for (finding, is_fixed) in outcomes {
+            let mut agents = BTreeSet::new();
+            let mut models = BTreeSet::new();
+            for report in review.occurrences.of_finding(finding) {
+                if counted_at_merge(review, merge, &counted, report) {
+                    let result = &review.results[report.result];
+                    agents.insert(result.agent.as_str());
+                    models.extend(result.model.as_deref());
                 }
             }
-            by_name
-        };
-        Self {
-            agents: tally(|result| Some(&result.agent)),
-            models: tally(|result| result.model.as_deref()),
+            let resolved = Resolved { fixed: u64::from(is_fixed), reported: 1 };
+            for agent in agents {
+                digest.agents.entry(agent).or_default().add(resolved);
+            }
+            for model in models {
+                digest.models.entry(model).or_default().add(resolved);
+            }
         }
+        digest
     }
+}
+
+/// A result that was superseded only after the merge still counted then.
+fn counted_at_merge(
+    review: &Review,
+    merge: &MergeRecord,
+    counted: &CountedOccurrences,
+    report: &Member,
+) -> bool {
+    let is_late = |result: ResultId| result.index() >= merge.results_seen;
+    let is_superseded_late = review.results[report.result].superseded_by.is_some_and(is_late);
+    !is_late(report.result) && (counted.contains(report.id) || is_superseded_late)
 }
 
 impl Resolved {

@@ -5,11 +5,11 @@
 //! is stored in that write's review.
 
 pub mod digests;
+mod file_history;
 mod file_index;
 pub mod former_places;
 pub mod memories;
 pub mod merges;
-pub mod past_findings;
 mod rebuild;
 mod recollections;
 mod recurring;
@@ -53,52 +53,45 @@ pub struct DerivedUpdates {
 impl DerivedUpdates {
     /// What one write to a review changes.
     pub fn of_change(chain: ChainId, before: &Review, after: &Review) -> Self {
-        Self {
+        let mut updates = Self {
             digests: DigestUpdates::of_change(chain, before, after),
             search: SearchUpdates::of_change(chain, before, after),
-            ..Self::of_memory(
-                chain,
-                Some(before),
-                after,
-                FileIndexUpdates::of_change(chain, before, after),
-            )
-        }
+            file_index: FileIndexUpdates::of_change(chain, before, after),
+            ..Self::default()
+        };
+        updates.add_differences(chain, Some(before), after);
+        updates
     }
 
     /// All that is derived from one review.
     pub fn of_review(chain: ChainId, review: &Review) -> Self {
-        Self {
+        let mut updates = Self {
             digests: DigestUpdates::of_review(chain, review),
             search: SearchUpdates::of_review(chain, review),
-            ..Self::of_memory(chain, None, review, FileIndexUpdates::of_review(chain, review))
-        }
+            file_index: FileIndexUpdates::of_review(chain, review),
+            ..Self::default()
+        };
+        updates.add_differences(chain, None, review);
+        updates
     }
 
-    /// What is looked up of this review from outside it. `file_index` has the rows of its findings.
-    fn of_memory(
-        chain: ChainId,
-        before: Option<&Review>,
-        after: &Review,
-        mut file_index: FileIndexUpdates,
-    ) -> Self {
+    /// A review has few memories, recalls, renames and merges. So all their rows are made for both
+    /// states, and compared.
+    fn add_differences(&mut self, chain: ChainId, before: Option<&Review>, after: &Review) {
+        let old_memories = before.map_or_else(BTreeMap::new, lifecycle::memories);
+        let new_memories = lifecycle::memories(after);
+        self.file_index.absorb(FileIndexUpdates::of_memories(chain, &old_memories, &new_memories));
+        self.memories = RowUpdates::between(
+            memories::memory_rows(chain, &old_memories),
+            memories::memory_rows(chain, &new_memories),
+        );
         let between = |rows: fn(ChainId, &Review) -> Rows| {
             let rows_before = before.map(|before| rows(chain, before)).unwrap_or_default();
             RowUpdates::between(rows_before, rows(chain, after))
         };
-        let old_memories = before.map_or_else(BTreeMap::new, lifecycle::memories);
-        let new_memories = lifecycle::memories(after);
-        file_index.absorb(FileIndexUpdates::of_memories(chain, &old_memories, &new_memories));
-        Self {
-            file_index,
-            memories: RowUpdates::between(
-                memories::memory_rows(chain, &old_memories),
-                memories::memory_rows(chain, &new_memories),
-            ),
-            recalls: between(memories::recall_rows),
-            renames: between(renames::rows),
-            merges: between(merges::rows),
-            ..Self::default()
-        }
+        self.recalls = between(memories::recall_rows);
+        self.renames = between(renames::rows);
+        self.merges = between(merges::rows);
     }
 
     /// Adds later updates, which win over earlier ones of the same rows.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::past_findings;
 use super::statistics::Window;
 use super::statistics_cache::CacheEntry;
 use super::watermark::{Changed, Watermark};
@@ -12,6 +11,7 @@ use crate::analytics::recurring::{Recurring, TitledFinding};
 use crate::error::Result;
 use crate::store::db::is_among;
 use crate::store::record::finding_list::{self, FindingFilter};
+use crate::store::record::past_findings;
 use crate::store::record::tables::review_of;
 use crate::store::{Store, run_blocking};
 

@@ -15,6 +15,7 @@ mod event_rows;
 pub mod events;
 pub mod finding_list;
 pub mod load;
+pub mod past_findings;
 pub mod projects;
 pub mod queue;
 pub mod redact;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use reviewdb::analytics::rollup::{Extent, Member, Rollup, Summary};
+use reviewdb::analytics::rollup::{ReviewRange, ReviewStart, Rollup, Summary};
 use reviewdb::model::{ReviewId, Time};
 
 /// Each review that was added, with the version that it had then.
@@ -22,8 +22,8 @@ fn any_time(random: &mut Rng) -> Time {
     Time::from_timestamp_micros(random.i64(0..500)).unwrap()
 }
 
-fn members<'a>(reviews: &Reviews, ids: impl Iterator<Item = &'a ReviewId>) -> Vec<Member> {
-    ids.filter_map(|&id| Some(Member { started_at: reviews.get(&id)?.0, id })).collect()
+fn members<'a>(reviews: &Reviews, ids: impl Iterator<Item = &'a ReviewId>) -> Vec<ReviewStart> {
+    ids.filter_map(|&id| Some(ReviewStart { started_at: reviews.get(&id)?.0, id })).collect()
 }
 
 /// Gives the number of reviews that had to be read.
@@ -69,7 +69,7 @@ fn a_rollup_counts_each_review_of_a_range_once() {
         assert_eq!(rollup.earliest_start(), reviews.values().map(|&(time, _)| time).min());
 
         let (since, until) = (any_time(&mut random), any_time(&mut random));
-        let cover = rollup.cover(Extent {
+        let cover = rollup.cover(ReviewRange {
             started_since: Some(since),
             started_until: Some(until),
             calendar: None,

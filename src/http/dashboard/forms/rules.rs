@@ -6,7 +6,6 @@ use serde::Deserialize;
 use uuid::Uuid;
 
 use super::see;
-use crate::analytics::calendar;
 use crate::error::Result;
 use crate::http::body::Form;
 use crate::http::dashboard::layout::Section;
@@ -14,6 +13,7 @@ use crate::http::dashboard::pages::settings as page;
 use crate::http::dashboard::parts::menu;
 use crate::http::dashboard::visit::Visit;
 use crate::http::extract::{IdPath, ProjectPath};
+use crate::model::zone::parse_instant;
 use crate::model::{Dismissal, Severity, time};
 use crate::service::NewSuppression;
 
@@ -61,8 +61,7 @@ pub async fn add(
     Form(input): Form<Input>,
 ) -> Result<Response> {
     let outcome = async {
-        let expires_at =
-            calendar::instant("until", input.expires_at.as_deref(), visit.period.zone)?;
+        let expires_at = parse_instant("until", input.expires_at.as_deref(), visit.period.zone)?;
         let rule = NewSuppression {
             path: input.path.clone(),
             category: input.category.clone(),

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 
 use super::overview;
 use super::reviews::GRAVE;
-use crate::analytics::calendar::{self, Interval};
+use crate::analytics::calendar::Interval;
 use crate::analytics::trends::{GroupBy, Series, Trends};
 use crate::error::Result;
 use crate::http::dashboard::layout::Section;
@@ -17,6 +17,7 @@ use crate::http::dashboard::links;
 use crate::http::dashboard::parts::format::{NO_VALUE, linked_count};
 use crate::http::dashboard::parts::{lists, table};
 use crate::http::dashboard::visit::Visit;
+use crate::model::zone::parse_instant;
 use crate::service::{Buckets, Caller, Paging, ProjectActivity, ReviewSearchQuery, TrendQuery};
 
 const REVIEWS_SHOWN: usize = 5;
@@ -56,7 +57,7 @@ fn host_of(headers: &HeaderMap) -> &str {
 
 async fn comparison(visit: &Visit) -> Result<Markup> {
     let Visit { service, caller, period, .. } = visit;
-    let since = calendar::instant("days", period.since().as_deref(), period.zone)?;
+    let since = parse_instant("days", period.since().as_deref(), period.zone)?;
     let mut projects = service.project_activity(caller, since, GRAVE).await?;
     projects
         .sort_by_key(|project| Reverse((project.held_back, project.exceptions, project.active_at)));

@@ -3,9 +3,9 @@
 use chrono::{NaiveDateTime, TimeZone};
 use maud::{Markup, html};
 
-use crate::analytics::calendar;
 use crate::error::Result;
 use crate::http::dashboard::visit::Visit;
+use crate::model::zone::parse_instant;
 use crate::model::{Time, time};
 use crate::service::AsOf;
 
@@ -19,7 +19,7 @@ pub fn chosen_time(visit: &Visit) -> Result<Option<Time>> {
         [LOCAL_TIME, "%Y-%m-%dT%H:%M"].map(|form| NaiveDateTime::parse_from_str(&text, form));
     match local.into_iter().flatten().find_map(|local| zone.from_local_datetime(&local).latest()) {
         Some(time) => Ok(Some(time.to_utc())),
-        None => calendar::instant("as_of", Some(&text), zone),
+        None => parse_instant("as_of", Some(&text), zone),
     }
 }
 

@@ -5,9 +5,9 @@ use chrono_tz::Tz;
 use maud::{Markup, html};
 
 use super::menu::{self, Choice};
-use crate::analytics::calendar;
 use crate::error::Error;
 use crate::http::dashboard::links;
+use crate::model::zone::parse_zone;
 use crate::service::{StatisticsQuery, now};
 
 /// Statistics take no more buckets than there are days in about thirteen years.
@@ -36,7 +36,7 @@ impl Period {
                         refusal = Some(Error::BadRequest(message));
                     }
                 }
-                ("tz", name) => match calendar::zone(Some(name)) {
+                ("tz", name) => match parse_zone(Some(name)) {
                     Ok(zone) => period.zone = zone,
                     Err(error) => {
                         period.mistyped_zone = Some(name.to_owned());

@@ -14,15 +14,13 @@ use serde::{Deserialize, Serialize};
 
 use self::conditions::ResolvedFilter;
 use self::keys::{KeyQuery, SortKey};
+use super::past_findings;
 use super::projects::ProjectScope;
-use super::tables::{self, IDS_PER_REVIEW, Record};
 use crate::error::Result;
 use crate::model::words::words;
-use crate::model::{
-    Dismissal, Entry, EventId, Finding, Occurrence, ReviewState, Severity, Status, Time,
-};
+use crate::model::{Dismissal, EventId, PastFinding, ReviewState, Severity, Status, Time};
 use crate::store::Store;
-use crate::store::db::{ColumnType, Connection, RowReader, is_among, sql};
+use crate::store::db::{Connection, RowReader, is_among, sql};
 use crate::store::derived::search_queries::Spans;
 use crate::text::search::SearchWord;
 
@@ -95,13 +93,6 @@ pub struct FindingCursor {
     event: EventId,
 }
 
-pub struct ListedFinding {
-    pub project: String,
-    pub review: String,
-    pub finding: Finding,
-    pub lead: Entry,
-}
-
 impl Store {
     /// A page of findings, and the cursor of the next if there is one.
     pub async fn findings(
@@ -110,7 +101,7 @@ impl Store {
         sort: FindingSort,
         cursor: Option<FindingCursor>,
         limit: usize,
-    ) -> Result<(Vec<ListedFinding>, Option<FindingCursor>)> {
+    ) -> Result<(Vec<PastFinding>, Option<FindingCursor>)> {
         let mut snapshot = self.database.snapshot().await?;
         let Some(conditions) = &ResolvedFilter::of(&mut snapshot, filter).await? else {
             return Ok((Vec::new(), None));
@@ -197,38 +188,13 @@ async fn moved_since(
     Ok(keys)
 }
 
-async fn load_findings(
-    connection: &mut Connection,
-    keys: &[SortKey],
-) -> Result<Vec<ListedFinding>> {
+async fn load_findings(connection: &mut Connection, keys: &[SortKey]) -> Result<Vec<PastFinding>> {
     let ids: Vec<i64> = keys.iter().map(|key| key.id).collect();
     if ids.is_empty() {
         return Ok(Vec::new());
     }
-    // The names are subqueries, as for a join PostgreSQL would read every review.
-    let mut columns = vec![
-        ("f.id".to_owned(), ColumnType::Integer),
-        ("(SELECT name FROM projects WHERE id = f.project_id)".to_owned(), ColumnType::Text),
-        ("(SELECT name FROM reviews WHERE id = f.review_id)".to_owned(), ColumnType::Text),
-    ];
-    columns.extend(tables::qualify("f", Finding::TABLE.fields));
-    columns.extend(tables::qualify("o", Occurrence::TABLE.fields));
-    let list = tables::packed(connection, &columns);
-    let select = sql(format!(
-        "SELECT {list} FROM findings f
-         JOIN occurrences o ON o.id = f.review_id * {IDS_PER_REVIEW} + f.lead WHERE TRUE"
-    ));
-    let read = |row: &mut RowReader| {
-        let id: i64 = row.unpack()?.take()?;
-        let listed = ListedFinding {
-            project: row.take()?,
-            review: row.take()?,
-            finding: Finding::read(row)?,
-            lead: Occurrence::read(row)?.entry,
-        };
-        Ok((id, listed))
-    };
-    let rows = connection.all(select.append(is_among(connection, "f.id", &ids)), read).await?;
-    let mut by_id: FxHashMap<i64, ListedFinding> = rows.into_iter().collect();
+    let condition = is_among(connection, "f.id", &ids);
+    let rows = past_findings::select_with_ids(connection, condition).await?;
+    let mut by_id: FxHashMap<i64, PastFinding> = rows.into_iter().collect();
     Ok(ids.iter().filter_map(|id| by_id.remove(id)).collect())
 }
