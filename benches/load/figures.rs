@@ -1,4 +1,4 @@
-//! Sums up measurements, and prints them as rows of a Markdown table.
+//! Sums up measurements.
 
 use std::time::Duration;
 
@@ -25,34 +25,19 @@ impl Throughput {
 
 /// A cell with p50, p95 and p99, in milliseconds.
 pub fn percentiles(times: &[Duration]) -> String {
-    let mut sorted = times.to_vec();
-    sorted.sort_unstable();
-    let p50 = percentile_in_milliseconds(&sorted, 50);
-    let p95 = percentile_in_milliseconds(&sorted, 95);
-    let p99 = percentile_in_milliseconds(&sorted, 99);
+    let [p50, p95, p99] = [50, 95, 99].map(|percent| percentile(times, percent));
     format!("{p50:.1} / {p95:.1} / {p99:.1}")
 }
 
 /// In milliseconds.
 pub fn median(times: &[Duration]) -> f64 {
-    let mut sorted = times.to_vec();
-    sorted.sort_unstable();
-    percentile_in_milliseconds(&sorted, 50)
+    percentile(times, 50)
 }
 
 /// In milliseconds.
-pub fn p95(times: &[Duration]) -> f64 {
+pub fn percentile(times: &[Duration], percent: usize) -> f64 {
     let mut sorted = times.to_vec();
     sorted.sort_unstable();
-    percentile_in_milliseconds(&sorted, 95)
-}
-
-fn percentile_in_milliseconds(sorted: &[Duration], percent: usize) -> f64 {
     let rank = (sorted.len() * percent).div_ceil(100);
     sorted[rank - 1].as_secs_f64() * 1e3
-}
-
-pub fn print_row(label: &str, cells: impl IntoIterator<Item = String>) {
-    let cells: Vec<_> = cells.into_iter().collect();
-    println!("| {label} | {} |", cells.join(" | "));
 }

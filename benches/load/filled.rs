@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::bare_sqlite::BareSqlite;
-use crate::subject::{Subject, execute_on_postgres};
+use crate::subject::{Subject, database_url, execute_on_postgres};
 use crate::writes;
 
 pub struct Filled {
-    /// Where SQLite's files are. One that is there already is not filled again.
+    /// Where SQLite's files are. One that is there already is taken to be full.
     pub folder: PathBuf,
     pub sizes: Vec<u64>,
     pub has_sqlite: bool,
@@ -68,12 +68,13 @@ impl Filled {
                 let copy =
                     format!("CREATE DATABASE {name} TEMPLATE filled_{size} STRATEGY FILE_COPY");
                 execute_on_postgres(cluster_url, &copy).await?;
-                let url = cluster_url.replace("/postgres?", &format!("/{name}?"));
+                let url = database_url(cluster_url, &name);
                 run.subjects.push(Subject::start(name, url).await?);
             }
         }
         for (subject, &size) in run.subjects.iter().zip(self.sizes.iter().cycle()) {
             subject.review_count.set(writes::reviews_before(size));
+            subject.decided_count.set(writes::reviews_before(size));
         }
         Ok(run)
     }

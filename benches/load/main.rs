@@ -6,6 +6,7 @@ mod bare_sqlite;
 mod codechecker;
 mod commands;
 mod crowded_file;
+mod decisions;
 mod figures;
 mod filled;
 mod isolation;
@@ -48,12 +49,12 @@ struct Options {
     crowded_file: bool,
     /// Only run the loads that could starve other clients, or those of them with these names
     #[arg(long, conflicts_with_all = ["sizes", "crowded_file"], num_args = 0.., value_delimiter = ',')]
-    isolation: Option<Vec<String>>,
+    isolation: Option<Vec<isolation::Load>>,
     /// Also measure CodeChecker, which must be on the PATH
     #[arg(long)]
     codechecker: bool,
-    /// Keep the filled SQLite databases in this folder, and use those that are there
-    #[arg(long)]
+    /// Keep the filled SQLite databases in this folder, and use those that are there. Empty it after a fill that was cut short
+    #[arg(long, conflicts_with_all = ["isolation", "crowded_file"])]
     keep: Option<PathBuf>,
     /// Cargo passes this
     #[arg(long, hide = true)]
@@ -73,7 +74,7 @@ impl Options {
         self.only.as_deref().is_none_or(|only| only == engine)
     }
 
-    /// That of the cluster which `scripts/postgres` has started, if PostgreSQL is to be measured.
+    /// The URL of the cluster that `scripts/postgres` has started, if PostgreSQL is to be measured.
     fn cluster_url(&self) -> Option<String> {
         std::env::var("REVIEWDB_TEST_POSTGRES").ok().filter(|_| self.includes("postgres"))
     }
@@ -89,8 +90,8 @@ async fn main() -> Result<()> {
     }
 
     let folder = options.keep.as_deref().unwrap_or(scratch.path());
-    if let Some(names) = &options.isolation {
-        return isolation::measure(&options, names, folder).await;
+    if let Some(loads) = &options.isolation {
+        return isolation::measure(&options, loads, folder).await;
     }
     if options.includes("postgres") && options.cluster_url().is_none() {
         ensure!(options.includes("sqlite"), "run `scripts/postgres with cargo bench`");
@@ -128,6 +129,10 @@ async fn measure_run(
 ) -> Result<()> {
     if parts.contains(&Part::Writes) {
         writes::measure(table, &run.subjects, &mut run.baselines).await?;
+    } else {
+        for subject in &run.subjects {
+            writes::fill_rest(subject).await?;
+        }
     }
     // Reads are timed on new servers, which have nothing cached from the writes.
     let mut subjects = Vec::new();

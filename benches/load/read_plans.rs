@@ -6,7 +6,7 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use crate::server::Server;
-use crate::workload::{self, AGENTS, PROJECT};
+use crate::workload::{self, AGENTS, FILES_PER_REVIEW, PROJECT};
 
 const REQUESTS_PER_LOOKUP: usize = 200;
 const REQUESTS_PER_REPORT: usize = 60;
@@ -40,6 +40,14 @@ pub async fn lookups(server: &Server, review_count: u64) -> Result<Vec<TimedRead
         briefs.push(format!("/api/v1/projects/{PROJECT}/reviews/{review}/brief"));
     }
 
+    let mut briefs_of_files = Vec::new();
+    for turn in 0..REQUESTS_PER_LOOKUP / 2 {
+        let numbers = turn * FILES_PER_REVIEW..(turn + 1) * FILES_PER_REVIEW;
+        let files: Vec<_> = numbers.map(workload::file).collect();
+        briefs_of_files
+            .push(format!("/api/v1/projects/{PROJECT}/brief?file={}", files.join("&file=")));
+    }
+
     let mut filtered_pages = Vec::new();
     for turn in 0..REQUESTS_PER_LOOKUP {
         filtered_pages.push(list_path(&filter(turn)));
@@ -50,6 +58,7 @@ pub async fn lookups(server: &Server, review_count: u64) -> Result<Vec<TimedRead
         TimedRead { name: "A round", paths: rounds },
         TimedRead { name: "A finding with its precedents", paths: findings },
         TimedRead { name: "A brief", paths: briefs },
+        TimedRead { name: "A brief of the history of 12 files", paths: briefs_of_files },
         TimedRead { name: "A filtered page of 50", paths: filtered_pages },
         TimedRead { name: "The last page", paths: vec![last_page; REQUESTS_PER_LOOKUP] },
     ])

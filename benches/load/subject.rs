@@ -23,6 +23,8 @@ pub struct Subject {
     /// Reviews are numbered from zero, so this is also the number of the next one. All clients run
     /// on one thread, which is why a `Cell` is enough.
     pub review_count: Cell<u64>,
+    /// How many of those people have had their chance to decide on.
+    pub decided_count: Cell<u64>,
 }
 
 impl Subject {
@@ -33,13 +35,13 @@ impl Subject {
 
     pub async fn on_postgres(name: String, cluster_url: &str) -> Result<Self> {
         execute_on_postgres(cluster_url, &format!("CREATE DATABASE {name}")).await?;
-        let url = cluster_url.replace("/postgres?", &format!("/{name}?"));
+        let url = database_url(cluster_url, &name);
         Self::start(name, url).await
     }
 
     pub async fn start(name: String, url: String) -> Result<Self> {
         let server = Server::start(&url).await?;
-        Ok(Self { name, url, server, review_count: Cell::new(0) })
+        Ok(Self { name, url, server, review_count: Cell::new(0), decided_count: Cell::new(0) })
     }
 
     pub async fn restart(self) -> Result<Self> {
@@ -123,6 +125,10 @@ impl Subject {
         let bytes: i64 = query.fetch_one(&mut connection).await?;
         Ok(bytes as u64)
     }
+}
+
+pub fn database_url(cluster_url: &str, name: &str) -> String {
+    cluster_url.replace("/postgres?", &format!("/{name}?"))
 }
 
 pub async fn execute_on_postgres(url: &str, statements: &str) -> Result<()> {

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use regex::{Captures, Regex};
 
-use crate::figures::print_row;
 use crate::process::Memory;
 use crate::subject::Subject;
 
@@ -61,6 +60,11 @@ impl Table {
         }
         Ok(())
     }
+}
+
+pub fn print_row(label: &str, cells: impl IntoIterator<Item = String>) {
+    let cells: Vec<_> = cells.into_iter().collect();
+    println!("| {label} | {} |", cells.join(" | "));
 }
 
 /// The first cell, with each of its numbers replaced by the median of those in that place.

@@ -22,7 +22,7 @@ const SEVERITIES: [&str; 10] =
 const VOCABULARY_SIZE: f64 = 20_000.0;
 const FILES_IN_PROJECT: usize = 4_000;
 const FILES_PER_FOLDER: usize = 25;
-const FILES_PER_REVIEW: usize = 12;
+pub const FILES_PER_REVIEW: usize = 12;
 const FIXES_PER_RESULT: usize = 8;
 const MINUTES_BETWEEN_ROUNDS: i64 = 700;
 

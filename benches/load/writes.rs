@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::bare_sqlite::BareSqlite;
+use crate::decisions;
 use crate::figures::{Throughput, percentiles};
 use crate::process::Memory;
 use crate::subject::Subject;
@@ -35,7 +36,13 @@ pub fn reviews_before(size: u64) -> u64 {
 
 pub async fn fill(subject: &Subject, size: u64) -> Result<()> {
     subject.ingest(reviews_before(size), CLIENTS).await?;
-    Ok(())
+    decisions::make(subject).await
+}
+
+/// Posts what [`measure`] would, for a run that leaves that out.
+pub async fn fill_rest(subject: &Subject) -> Result<()> {
+    subject.ingest(TURNS * REVIEWS_PER_TURN, CLIENTS).await?;
+    decisions::make(subject).await
 }
 
 /// There is one baseline for each size, and the subjects of each engine are in that order. A shared
@@ -67,7 +74,7 @@ async fn take_turn(subject: &Subject, times: &mut WriteTimes) -> Result<()> {
 
     let with_one_client = subject.ingest(LONE_REVIEWS_PER_TURN, 1).await?;
     times.with_one_client.extend(with_one_client);
-    Ok(())
+    decisions::make(subject).await
 }
 
 fn add_times(table: &mut Table, measured: &[WriteTimes], baselines: &[BareSqlite]) {

@@ -10,8 +10,9 @@ use serde_json::json;
 use sqlx::{Connection, PgConnection};
 use tokio::time::sleep;
 
+use super::Figures;
+use super::requests::{document, finding, review_path};
 use super::sizes::long_text;
-use super::{Figures, document, finding, review_path};
 use crate::server::Server;
 use crate::subject::Subject;
 

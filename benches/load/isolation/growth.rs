@@ -5,7 +5,8 @@ use fastrand::Rng;
 use reqwest::Method;
 use serde_json::json;
 
-use super::{Figures, compared, document, finding, review_path};
+use super::requests::{document, finding, review_path};
+use super::{Figures, compared};
 use crate::figures::median;
 use crate::server::Server;
 use crate::workload;

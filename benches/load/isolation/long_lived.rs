@@ -10,7 +10,9 @@ use futures_util::future::try_join_all;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Figures, Neighbour, compared, document, finding, review_path};
+use super::neighbour::Neighbour;
+use super::requests::{document, finding, review_path};
+use super::{Figures, compared};
 use crate::figures::median;
 use crate::server::Server;
 use crate::subject::Subject;

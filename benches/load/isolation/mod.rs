@@ -5,56 +5,56 @@
 mod clients;
 mod growth;
 mod long_lived;
+mod neighbour;
+mod requests;
 mod sizes;
 
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
-use serde_json::{Value, json};
+use anyhow::{Result, bail};
+use clap::ValueEnum;
 
+use self::neighbour::Neighbour;
 use crate::Options;
-use crate::figures::{p95, print_row};
 use crate::process::Memory;
 use crate::server::Server;
 use crate::subject::Subject;
+use crate::table::print_row;
 
 const MEMORY_CAP_MB: f64 = 1_000.0;
 const DEADLINE: Duration = Duration::from_secs(600);
-const NEIGHBOURS_PAUSE: Duration = Duration::from_millis(25);
 
-const LOADS: [&str; 10] = [
-    "long_lived",
-    "rules",
-    "diffs",
-    "dry_runs",
-    "downloads",
-    "large_results",
-    "repeated_results",
-    "unknown_fields",
-    "slow_clients",
-    "paused_server",
-];
+#[derive(Debug, Clone, Copy, ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum Load {
+    LongLived,
+    Rules,
+    Diffs,
+    DryRuns,
+    Downloads,
+    LargeResults,
+    RepeatedResults,
+    UnknownFields,
+    SlowClients,
+    PausedServer,
+}
 
 /// What was measured, and its value.
 type Figures = Vec<(String, String)>;
 
-/// `names` are those of the loads to run, or none for all.
-pub async fn measure(options: &Options, names: &[String], folder: &Path) -> Result<()> {
-    ensure!(names.iter().all(|name| LOADS.contains(&name.as_str())), "the loads are {LOADS:?}");
+/// Where no load is named, all are run.
+pub async fn measure(options: &Options, named: &[Load], folder: &Path) -> Result<()> {
     let cluster_url = options.cluster_url();
-    for name in LOADS {
-        if !names.is_empty() && !names.iter().any(|wanted| wanted == name) {
-            continue;
-        }
+    let loads = if named.is_empty() { Load::value_variants() } else { named };
+    for &load in loads {
+        let name = format!("{load:?}").to_lowercase();
         let mut columns = Vec::new();
         if options.includes("sqlite") {
-            columns.push(run(name, Subject::on_sqlite(name.into(), folder).await?).await?);
+            columns.push(run(load, Subject::on_sqlite(name.clone(), folder).await?).await?);
         }
         if let Some(url) = &cluster_url {
-            columns.push(run(name, Subject::on_postgres(name.into(), url).await?).await?);
+            columns.push(run(load, Subject::on_postgres(name, url).await?).await?);
         }
         let Some(last) = columns.last() else { bail!("there is nothing to measure") };
         for (label, _) in last {
@@ -62,32 +62,32 @@ pub async fn measure(options: &Options, names: &[String], folder: &Path) -> Resu
                 let found = figures.iter().find(|(other, _)| other == label);
                 found.map(|(_, cell)| cell.clone()).unwrap_or_default()
             };
-            print_row(&format!("`{name}`: {label}"), columns.iter().map(cell_of));
+            print_row(&format!("{load:?}: {label}"), columns.iter().map(cell_of));
         }
     }
     Ok(())
 }
 
-async fn run(name: &str, subject: Subject) -> Result<Figures> {
+async fn run(load: Load, subject: Subject) -> Result<Figures> {
     let server = &subject.server;
-    let load = async {
-        match name {
-            "long_lived" => long_lived::measure(&subject).await,
-            "rules" => growth::suppression_rules(server).await,
-            "diffs" => growth::diffs_and_declarations(server).await,
-            "dry_runs" => sizes::dry_runs(server).await,
-            "downloads" => clients::stalled_downloads(server).await,
-            "large_results" => sizes::large_results(server, false).await,
-            "repeated_results" => sizes::large_results(server, true).await,
-            "unknown_fields" => sizes::unknown_fields(server).await,
-            "slow_clients" => clients::slow_clients(server).await,
-            _ => clients::paused_server(&subject).await,
+    let measuring = async {
+        match load {
+            Load::LongLived => long_lived::measure(&subject).await,
+            Load::Rules => growth::suppression_rules(server).await,
+            Load::Diffs => growth::diffs_and_declarations(server).await,
+            Load::DryRuns => sizes::dry_runs(server).await,
+            Load::Downloads => clients::stalled_downloads(server).await,
+            Load::LargeResults => sizes::large_results(server, false).await,
+            Load::RepeatedResults => sizes::large_results(server, true).await,
+            Load::UnknownFields => sizes::unknown_fields(server).await,
+            Load::SlowClients => clients::slow_clients(server).await,
+            Load::PausedServer => clients::paused_server(&subject).await,
         }
     };
     let neighbour = Neighbour::start(server);
     let mut figures = tokio::select! {
-        figures = tokio::time::timeout(DEADLINE, load) => figures??,
-        megabytes = passes_the_cap(server) => bail!("{name} took {megabytes:.0} MB"),
+        figures = tokio::time::timeout(DEADLINE, measuring) => figures??,
+        megabytes = passes_the_cap(server) => bail!("{load:?} took {megabytes:.0} MB"),
     };
     let peak = server.process.megabytes(Memory::Peak);
     let beside = format!("{:.0} ms; {peak:.0} MB", neighbour.stop()?);
@@ -105,64 +105,6 @@ async fn passes_the_cap(server: &Server) -> f64 {
         }
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
-}
-
-/// It has a thread of its own, so that the load's client does not hold it up.
-struct Neighbour {
-    is_done: Arc<AtomicBool>,
-    thread: std::thread::JoinHandle<Result<Vec<Duration>>>,
-}
-
-impl Neighbour {
-    fn start(server: &Server) -> Self {
-        let is_done = Arc::new(AtomicBool::new(false));
-        let posting = post_until(server.url.clone(), is_done.clone());
-        let thread = std::thread::spawn(|| {
-            tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(posting)
-        });
-        Self { is_done, thread }
-    }
-
-    /// Gives the p95 of its writes, in milliseconds. One that was refused is an error.
-    fn stop(self) -> Result<f64> {
-        self.is_done.store(true, Ordering::Relaxed);
-        let Ok(times) = self.thread.join() else { bail!("the neighbour panicked") };
-        Ok(p95(&times?))
-    }
-}
-
-async fn post_until(url: String, is_done: Arc<AtomicBool>) -> Result<Vec<Duration>> {
-    let http = crate::server::http_client()?;
-    let body = json!({"findings": [finding("src/a.rs", 1, "The lock is never released")]});
-    let mut times = Vec::new();
-    while times.is_empty() || !is_done.load(Ordering::Relaxed) {
-        // The same review twice would be a retry, which writes nothing.
-        let review = uuid::Uuid::now_v7();
-        let url = format!("{url}/api/v1/projects/neighbour/reviews/{review}/results?agent=a");
-        let started = Instant::now();
-        http.post(url).json(&body).send().await?.error_for_status()?.bytes().await?;
-        times.push(started.elapsed());
-        tokio::time::sleep(NEIGHBOURS_PAUSE).await;
-    }
-    Ok(times)
-}
-
-fn review_path(project: &str, review: &str) -> String {
-    format!("/api/v1/projects/{project}/reviews/{review}")
-}
-
-fn finding(file: &str, line: usize, description: &str) -> Value {
-    json!({
-        "severity": "medium",
-        "category": "lint",
-        "file": file,
-        "line": line,
-        "description": description,
-    })
-}
-
-fn document(findings: impl IntoIterator<Item = Value>) -> Vec<u8> {
-    json!({"findings": Vec::from_iter(findings)}).to_string().into_bytes()
 }
 
 /// Two costs in milliseconds, and how many times the second is the first.

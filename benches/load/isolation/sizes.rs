@@ -8,7 +8,8 @@ use futures_util::future::try_join_all;
 use reqwest::Method;
 use serde_json::json;
 
-use super::{Figures, document, finding, review_path, tally};
+use super::requests::{document, finding, review_path};
+use super::{Figures, tally};
 use crate::server::Server;
 use crate::workload;
 
