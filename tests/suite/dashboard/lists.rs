@@ -5,6 +5,7 @@ use super::*;
 on_both!(
     filters_period_and_zone_are_shown_and_kept,
     reviews_are_listed_newest_first_and_found_by_number_or_title,
+    a_count_says_where_it_has_stopped,
     the_words_of_an_agent_are_unchanged,
     a_review_tells_what_changed_and_what_was_taken_back,
     a_finding_shows_its_code_and_its_precedents,
@@ -51,6 +52,19 @@ fn reviews_are_listed_newest_first_and_found_by_number_or_title(database: Databa
     assert_eq!(listed(&third), "#7");
     assert_eq!(listed(&follow(&third, "prev")), "#38");
     assert_says(&page(&server, &third), "3 reviews");
+}
+
+fn a_count_says_where_it_has_stopped(database: Database) {
+    let server = database.serve();
+    let with_word = |number| with(distinct(number), json!({"suggestion": "Refactor it."}));
+    server.submit("agent=a", review((0..500).map(with_word)));
+    let total = |query: &str| {
+        let html = page(&server, &format!("/projects/shop/findings?{query}"));
+        all_of(r#"id="total">([^<]*)"#, &html).remove(0)
+    };
+    assert_eq!(total("q=refactor"), "500 findings");
+    server.submit_to("2", "agent=a", review([with_word(0)]));
+    assert_eq!([total("q=refactor"), total("q=")], ["Over 500 findings", "501 findings"]);
 }
 
 fn the_words_of_an_agent_are_unchanged(database: Database) {

@@ -19,6 +19,8 @@ use crate::text::count;
 
 /// To count further would make the page slow in a large project.
 const MAX_COUNTED: usize = 5_000;
+/// A finding that has some words takes far longer to find.
+const MAX_COUNTED_WITH_WORDS: usize = 500;
 
 pub async fn show(mut visit: Visit, ProjectPath { project }: ProjectPath) -> Result<Response> {
     visit.check_project_exists(&project).await?;
@@ -34,18 +36,27 @@ pub async fn show(mut visit: Visit, ProjectPath { project }: ProjectPath) -> Res
     };
     let found = tokio::try_join!(
         visit.service.list_findings(&visit.caller, &query, &paging),
-        visit.service.count_findings(&visit.caller, &query, MAX_COUNTED + 1),
+        visit.service.count_findings(&visit.caller, &query, max_counted(&query) + 1),
     );
     let found = visit.unless_refused(found)?;
     let content = html! {
         div.heading { h1 { "Findings" } a href=(csv_link(&visit, &project)) { "Download CSV" } }
         form.card role="search" { (main_filters(&visit, &query)) (more_filters(&query)) }
         @if let Some((page, total)) = found {
-            section.card { (results(&visit, &project, &page, total)) }
+            section.card { (heading(&query, total)) (results(&visit, &project, &page)) }
             (pager::render(&visit, page.next_cursor.as_deref()))
         }
     };
     Ok(visit.page("Findings", Some(&project), Section::FINDINGS, content))
+}
+
+fn max_counted(query: &FindingQuery) -> usize {
+    if query.q.is_some() { MAX_COUNTED_WITH_WORDS } else { MAX_COUNTED }
+}
+
+fn heading(query: &FindingQuery, total: usize) -> Markup {
+    let max = max_counted(query);
+    html! { h2 #total { @if total > max { "Over " } (count(total.min(max), "finding")) } }
 }
 
 fn csv_link(visit: &Visit, project: &str) -> String {
@@ -60,7 +71,7 @@ fn csv_link(visit: &Visit, project: &str) -> String {
     links::with_parameters("/api/v1/findings", visit.uri.query(), &changes)
 }
 
-fn results(visit: &Visit, project: &str, page: &FindingPage, total: usize) -> Markup {
+fn results(visit: &Visit, project: &str, page: &FindingPage) -> Markup {
     let may_dismiss = visit.may(Operation::TriageFinding)
         && page.items.iter().any(|it| it.status == Status::Open);
     let is_chosen = may_dismiss.then_some(false);
@@ -72,11 +83,10 @@ fn results(visit: &Visit, project: &str, page: &FindingPage, total: usize) -> Ma
         }
     };
     html! {
-        h2 #total { @if total > MAX_COUNTED { "Over " } (count(total.min(MAX_COUNTED), "finding")) }
         @if !page.ignored_words.is_empty() {
             p.notice { "Ignored, as too short or too common: " (page.ignored_words.join(", ")) }
         }
-        @if total == 0 { p.muted { "No finding matches. Findings come from the results that agents post." } }
+        @if page.items.is_empty() { p.muted { "No finding matches. Findings come from the results that agents post." } }
         @if may_dismiss { (several::form(visit, project, list)) } @else { (list) }
     }
 }
