@@ -43,6 +43,7 @@ pub fn index_terms(entry: &Entry) -> Vec<u16> {
 struct Texts<'a> {
     entries: Vec<&'a Entry>,
     vectors: Vec<Bag>,
+    term_count: usize,
     subjects: Vec<OnceCell<Subject>>,
 }
 
@@ -65,21 +66,26 @@ impl<'a> Texts<'a> {
             }
         }
         let subjects = entries.iter().map(|_| OnceCell::new()).collect();
-        Self { entries, vectors, subjects }
+        Self { entries, vectors, term_count: lexicon.term_count(), subjects }
     }
 
     fn subject(&self, index: usize) -> &Subject {
         self.subjects[index].get_or_init(|| Subject::of(self.entries[index]))
     }
 
-    fn score(&self, one: usize, other: usize) -> f32 {
-        let others = &self.vectors[other];
-        let mut cosine = 0.0;
+    /// Gives a function that scores any entry against this one.
+    fn scorer(&self, one: usize) -> impl Fn(usize) -> f32 {
+        let mut weights: TiVec<TermId, f32> = ti_vec![0.0; self.term_count];
         for &(term, weight) in &self.vectors[one] {
-            if let Ok(index) = others.binary_search_by_key(&term, |&(term, _)| term) {
-                cosine += weight * others[index].1;
-            }
+            weights[term] = weight;
         }
+        move |other| {
+            let products = self.vectors[other].iter().map(|&(term, weight)| weights[term] * weight);
+            self.score(one, other, products.sum())
+        }
+    }
+
+    fn score(&self, one: usize, other: usize, cosine: f32) -> f32 {
         let lines = [self.entries[one].line, self.entries[other].line];
         if !lines.contains(&0) && lines[0].abs_diff(lines[1]) <= NEAR_LINES {
             return cosine + NEAR_BONUS;
@@ -101,13 +107,14 @@ pub fn rank_precedents(
     background: &[&Entry],
 ) -> Vec<Option<f64>> {
     let texts = Texts::of([reports, candidates, background].concat());
-    let mut scores = Vec::new();
-    for candidate in reports.len()..reports.len() + candidates.len() {
-        let score =
-            (0..reports.len()).map(|report| texts.score(report, candidate)).fold(0.0, f32::max);
-        scores.push((score >= THRESHOLD).then(|| rounded(score)));
+    let mut scores = vec![0.0_f32; candidates.len()];
+    for report in 0..reports.len() {
+        let score = texts.scorer(report);
+        for (candidate, best) in scores.iter_mut().enumerate() {
+            *best = best.max(score(reports.len() + candidate));
+        }
     }
-    scores
+    scores.into_iter().map(|score| (score >= THRESHOLD).then(|| rounded(score))).collect()
 }
 
 /// Sorts the findings of one file into groups that are one problem each. Gives their indexes.
@@ -115,9 +122,9 @@ pub fn group_by_problem(entries: Vec<&Entry>) -> Vec<Vec<usize>> {
     let texts = Texts::of(entries);
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for index in 0..texts.entries.len() {
-        let is_its_group = |group: &&mut Vec<usize>| {
-            group.iter().any(|&other| texts.score(index, other) >= THRESHOLD)
-        };
+        let score = texts.scorer(index);
+        let is_its_group =
+            |group: &&mut Vec<usize>| group.iter().any(|&other| score(other) >= THRESHOLD);
         match groups.iter_mut().find(is_its_group) {
             Some(group) => group.push(index),
             None => groups.push(vec![index]),
