@@ -77,9 +77,9 @@ fn the_route_is_guarded_as_the_api_is(database: Database) {
     let agent = server.bearing(&database.token("--name b --role submit --agent b"));
     assert!(call(&agent, "submit_review", approval).unwrap_err().contains("cannot speak for a"));
     let outsider = server.bearing(&database.token("--name blog --role admin --project blog"));
-    for id in [&id[..], &id[28..]] {
+    for (id, words) in [(&id[..], "no finding"), (&id[28..], "no listed finding")] {
         let refusal = call(&outsider, "get_finding", json!({"id": id})).unwrap_err();
-        assert!(refusal.contains("no finding"), "{refusal}");
+        assert!(refusal.contains(words), "{refusal}");
         assert!(call(&reader, "get_finding", json!({"id": id})).unwrap().contains("coupon_code"));
     }
 }
