@@ -131,6 +131,9 @@ impl Summary for Totals {
 }
 
 impl Summary for HotspotsSummary {
+    // A few dozen reviews share few files, so their sum would be about as large as they are.
+    const MAX_REVIEWS_IN_LEAF: usize = 320;
+
     fn absorb(&mut self, other: &Self) {
         self.files.absorb(&other.files);
         self.folders.absorb(&other.folders);

@@ -1,6 +1,6 @@
 //! The sums of many reviews, as a tree in the order in which the reviews started.
 //!
-//! A leaf sums up a few dozen reviews, and a branch sums up its children. A review that changes
+//! A leaf sums up some reviews, and a branch sums up its children. A review that changes
 //! costs its leaf and the branches above that. A range of time is made of a few whole nodes, and of
 //! the reviews in the leaves at its two ends.
 
@@ -9,11 +9,13 @@ use rustc_hash::FxHashSet;
 use super::calendar::Calendar;
 use crate::model::{ReviewId, Time};
 
-const MAX_REVIEWS_IN_LEAF: usize = 64;
 const MAX_CHILDREN: usize = 12;
 
 /// What some reviews add up to.
 pub trait Summary: Default + Send + Sync + 'static {
+    /// Larger leaves take less memory, and longer to sum up again.
+    const MAX_REVIEWS_IN_LEAF: usize = 64;
+
     fn absorb(&mut self, other: &Self);
 
     fn sum_of<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
@@ -239,7 +241,7 @@ impl<S: Summary> Node<S> {
             Content::Leaf(members) => {
                 let index = members.partition_point(|other| *other < member);
                 members.insert(index, member);
-                Content::Leaf(split_if_over(members, MAX_REVIEWS_IN_LEAF, index)?)
+                Content::Leaf(split_if_over(members, S::MAX_REVIEWS_IN_LEAF, index)?)
             }
             Content::Branch(children) => {
                 let index = children.partition_point(|it| it.first() < member).saturating_sub(1);
