@@ -57,6 +57,24 @@ fn lost_or_wrong_derived_data_is_made_again(database: Database) {
     assert_eq!(database.record(), record);
 }
 
+#[test]
+fn a_damaged_search_index_is_made_again() {
+    let database = Database::sqlite();
+    // SQLite indexes in batches, and these fill one.
+    let findings = (0..2_001).map(distinct).chain([injection()]);
+    database.serve().submit("agent=a", review(findings));
+    let search = || database.serve().call("GET", "/findings?q=injection", "");
+    // FTS5 keeps its list of segments under the id 10, and their pages above that.
+    for damage in
+        ["DELETE FROM search_index_data", "UPDATE search_index_data SET block = x'ffffffff'"]
+    {
+        database.execute(&format!("{damage} WHERE id > 10"));
+        assert!(!search().text.contains("coupon_code"), "{damage}");
+        database.command("rebuild").expect(0, "1 review");
+        search().expect(200, "coupon_code");
+    }
+}
+
 fn rows_of_no_review_are_deleted(database: Database) {
     let server = database.serve();
     remember(&server, &report_in(&server, "1", &[injection()])[0], "It is a constant.");

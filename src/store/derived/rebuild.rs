@@ -22,6 +22,7 @@ const REPORT_EVERY: Duration = Duration::from_secs(2);
 impl Store {
     /// Gives the number of reviews. `progress` gets the number that are done, and that of all.
     pub async fn rebuild(&self, mut progress: impl FnMut(usize, usize) + Send) -> Result<usize> {
+        search::clear_if_damaged(&self.database).await?;
         let count = sql("SELECT COUNT(*) FROM reviews");
         let total: usize = self.database.read().await?.scalar(count).await?;
         let mut pacer = Pacer::new(&self.database);

@@ -12,7 +12,9 @@ use crate::audit::{ChainId, sha256};
 use crate::error::Result;
 use crate::lifecycle::CountedOccurrences;
 use crate::model::{Entry, Finding, FindingId, Occurrence, OccurrenceId, Position, Review};
-use crate::store::db::{ColumnType, Connection, Sql, Storable, Value, insert_statements, sql};
+use crate::store::db::{
+    ColumnType, Connection, Database, Sql, Storable, Value, insert_statements, sql,
+};
 use crate::store::record::tables::Record;
 use crate::text::search::each_term;
 
@@ -206,6 +208,22 @@ pub async fn delete_review(transaction: &mut Connection, chain: ChainId) -> Resu
         transaction.run(delete.bind(ids.start()).bind(ids.end())).await?;
     }
     Ok(())
+}
+
+/// SQLite cannot replace the entries of an index whose pages are damaged.
+pub async fn clear_if_damaged(database: &Database) -> Result<()> {
+    let mut connection = database.read().await?;
+    if connection.is_postgres() {
+        return Ok(());
+    }
+    let check = sql("SELECT integrity_check FROM pragma_integrity_check('search_index') LIMIT 1");
+    if connection.scalar::<String>(check).await? == "ok" {
+        return Ok(());
+    }
+    drop(connection);
+    let mut transaction = database.begin_write().await?;
+    transaction.run(sql("INSERT INTO search_index (search_index) VALUES ('delete-all')")).await?;
+    transaction.commit().await
 }
 
 /// Deletes the entries of findings that do not exist.
