@@ -115,6 +115,11 @@ fn an_upgrade_shows_its_progress_once(database: Database) {
     let progress = || database.command("rebuild").expect(0, "").err;
     assert!(progress().contains("Upgrading the database: 0 of 2 reviews"));
     assert!(!progress().contains("Upgrading"));
+
+    let served = database.another();
+    served.load_release("0.1.0");
+    assert!(served.serve().log().contains("upgrading the schema from migration 1"));
+    assert!(!served.serve().log().contains("upgrading"));
 }
 
 fn an_upgrade_that_is_killed_goes_on_where_it_was(database: Database) {

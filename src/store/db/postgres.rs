@@ -79,6 +79,8 @@ impl PostgresPools {
             schema::check(&mut connection, &MIGRATOR, "this PostgreSQL database").await?;
         }
         if mode != OpenMode::ReadOnly {
+            let mut connection = Connection::Postgres(pools.readers.acquire().await?);
+            schema::announce_upgrade(&mut connection, &MIGRATOR).await;
             MIGRATOR.run_direct(None, &mut first, false).await.map_err(schema::explain)?;
         }
         first.close().await?;

@@ -41,6 +41,16 @@ pub(super) async fn check(
     }
 }
 
+/// The migrations of a large database take a while, and cannot tell how far they are.
+pub(super) async fn announce_upgrade(connection: &mut Connection, migrator: &Migrator) {
+    // A database that cannot be read fails in its migration, with a better message.
+    if let Ok(Some(version)) = version(connection).await
+        && migrator.iter().any(|migration| migration.version > version)
+    {
+        tracing::info!("upgrading the schema from migration {version}");
+    }
+}
+
 pub(super) fn explain(error: MigrateError) -> anyhow::Error {
     match error {
         MigrateError::VersionMissing(version) => too_new(version),

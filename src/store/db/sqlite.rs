@@ -83,6 +83,7 @@ impl SqlitePools {
             Box::pin(async move { Ok(is_clean) })
         });
         let writer = writer.connect_with(writing).await.context(cannot_open(&options))?;
+        schema::announce_upgrade(&mut Connection::Sqlite(writer.acquire().await?), &MIGRATOR).await;
         // sqlx does not lock SQLite while it migrates. So the loser of a race looks again, with the
         // write lock held. To take that at once would make every command wait for other writers.
         if MIGRATOR.run(&writer).await.is_err() {
