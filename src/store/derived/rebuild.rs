@@ -1,8 +1,9 @@
 //! Makes all derived data again from the record, in short transactions, so that a server can go on.
 //!
 //! Each review's rows are replaced under its lock, in one commit. So readers never miss a review,
-//! and a rebuild that is cut short leaves nothing worse than it found. Rows of `precedents` are only
-//! added, so a migration that changes its keys must empty it.
+//! and a rebuild that is cut short leaves nothing worse than it found. The exception is a damaged
+//! search index, which is emptied first. Rows of `precedents` are only added, so a migration that
+//! changes its keys must empty it.
 
 use std::time::{Duration, Instant};
 

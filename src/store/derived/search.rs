@@ -223,6 +223,8 @@ pub async fn clear_if_damaged(database: &Database) -> Result<()> {
     drop(connection);
     let mut transaction = database.begin_write().await?;
     transaction.run(sql("INSERT INTO search_index (search_index) VALUES ('delete-all')")).await?;
+    // If the rebuild is cut short, the next start finishes it.
+    transaction.run(sql("INSERT OR IGNORE INTO outdated_reviews SELECT id FROM reviews")).await?;
     transaction.commit().await
 }
 
