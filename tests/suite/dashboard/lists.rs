@@ -64,7 +64,7 @@ fn a_count_says_where_it_has_stopped(database: Database) {
     };
     assert_eq!(total("q=refactor"), "500 findings");
     server.submit_to("2", "agent=a", review([with_word(0)]));
-    assert_eq!([total("q=refactor"), total("q=")], ["Over 500 findings", "501 findings"]);
+    assert_eq!([total("q=refactor"), total("q=+")], ["Over 500 findings", "501 findings"]);
 }
 
 fn the_words_of_an_agent_are_unchanged(database: Database) {

@@ -51,12 +51,16 @@ pub async fn show(mut visit: Visit, ProjectPath { project }: ProjectPath) -> Res
 }
 
 fn max_counted(query: &FindingQuery) -> usize {
-    if query.q.is_some() { MAX_COUNTED_WITH_WORDS } else { MAX_COUNTED }
+    let has_words = query.q.as_deref().is_some_and(|words| !words.trim().is_empty());
+    if has_words { MAX_COUNTED_WITH_WORDS } else { MAX_COUNTED }
 }
 
 fn heading(query: &FindingQuery, total: usize) -> Markup {
     let max = max_counted(query);
-    html! { h2 #total { @if total > max { "Over " } (count(total.min(max), "finding")) } }
+    html! {
+        h2 #total { @if total > max { "Over " } (count(total.min(max), "finding")) }
+        @if total == 0 { p.muted { "No finding matches. Findings come from the results that agents post." } }
+    }
 }
 
 fn csv_link(visit: &Visit, project: &str) -> String {
@@ -86,7 +90,6 @@ fn results(visit: &Visit, project: &str, page: &FindingPage) -> Markup {
         @if !page.ignored_words.is_empty() {
             p.notice { "Ignored, as too short or too common: " (page.ignored_words.join(", ")) }
         }
-        @if page.items.is_empty() { p.muted { "No finding matches. Findings come from the results that agents post." } }
         @if may_dismiss { (several::form(visit, project, list)) } @else { (list) }
     }
 }
