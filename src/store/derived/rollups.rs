@@ -13,7 +13,7 @@ use super::statistics_cache::CacheEntry;
 use super::watermark::{Changed, Watermark};
 use crate::analytics::calendar::Calendar;
 use crate::analytics::days::Grain;
-use crate::analytics::rollup::{ReviewRange, ReviewStart, Rollup};
+use crate::analytics::rollup::{ReviewRange, ReviewStart, Rollup, Summary};
 use crate::analytics::{DigestKind, DigestedReview, Statistic};
 use crate::error::{Error, Result};
 use crate::model::{ReviewId, ReviewState};
@@ -22,10 +22,9 @@ use crate::store::record::projects::ProjectScope;
 use crate::store::record::tables::IDS_PER_REVIEW;
 use crate::store::{Store, now, run_blocking};
 
-/// How many leaves one query reads. To sum up more takes long enough to hold up other requests.
-const LEAVES_AT_ONCE: usize = 16;
-/// So does building a tree of more reviews than this.
-const HEAVY_REVIEWS: usize = 1_000;
+/// To sort or sum up more reviews than this takes long enough to hold up other requests. One query
+/// reads no more.
+const HEAVY_REVIEWS: usize = 1_024;
 
 #[derive(PartialEq)]
 struct RollupKey<T> {
@@ -120,8 +119,9 @@ impl<T: Statistic> CurrentRollup<T> {
     /// request is cancelled.
     async fn sum_up(&mut self, count_bytes: impl Fn(usize)) -> Result<()> {
         let mut leaves = self.kept.rollup.unsummed_leaves();
-        let is_heavy = leaves.len() > LEAVES_AT_ONCE;
-        for leaves in leaves.chunks_mut(LEAVES_AT_ONCE) {
+        let leaves_at_once = HEAVY_REVIEWS / T::Summary::MAX_REVIEWS_IN_LEAF;
+        let is_heavy = leaves.len() > leaves_at_once;
+        for leaves in leaves.chunks_mut(leaves_at_once) {
             let mut summaries = Vec::new();
             let mut leaf_by_review = FxHashMap::default();
             for (index, leaf) in leaves.iter().enumerate() {
