@@ -41,7 +41,7 @@ pub async fn fill(subject: &Subject, size: u64) -> Result<()> {
 
 /// Posts what [`measure`] would, for a run that leaves that out.
 pub async fn fill_rest(subject: &Subject) -> Result<()> {
-    subject.ingest(TURNS * REVIEWS_PER_TURN, CLIENTS).await?;
+    subject.ingest(TURNS * (REVIEWS_PER_TURN + LONE_REVIEWS_PER_TURN), CLIENTS).await?;
     decisions::make(subject).await
 }
 

@@ -12,7 +12,7 @@ mod sizes;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 
 use self::neighbour::Neighbour;
@@ -48,13 +48,13 @@ pub async fn measure(options: &Options, named: &[Load], folder: &Path) -> Result
     let cluster_url = options.cluster_url();
     let loads = if named.is_empty() { Load::value_variants() } else { named };
     for &load in loads {
-        let name = format!("{load:?}").to_lowercase();
+        let name = load.to_possible_value().context("a load has no name")?.get_name().to_owned();
         let mut columns = Vec::new();
         if options.includes("sqlite") {
             columns.push(run(load, Subject::on_sqlite(name.clone(), folder).await?).await?);
         }
         if let Some(url) = &cluster_url {
-            columns.push(run(load, Subject::on_postgres(name, url).await?).await?);
+            columns.push(run(load, Subject::on_postgres(name.clone(), url).await?).await?);
         }
         let Some(last) = columns.last() else { bail!("there is nothing to measure") };
         for (label, _) in last {
@@ -62,7 +62,7 @@ pub async fn measure(options: &Options, named: &[Load], folder: &Path) -> Result
                 let found = figures.iter().find(|(other, _)| other == label);
                 found.map(|(_, cell)| cell.clone()).unwrap_or_default()
             };
-            print_row(&format!("{load:?}: {label}"), columns.iter().map(cell_of));
+            print_row(&format!("`{name}`: {label}"), columns.iter().map(cell_of));
         }
     }
     Ok(())
