@@ -62,6 +62,10 @@ impl Sql {
         Self { plan_each_time: true, ..self }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
     /// Roughly the room that its values take.
     pub fn size(&self) -> usize {
         self.values.iter().map(Value::size).sum()

@@ -9,6 +9,7 @@ use crate::store::record::load;
 
 pub const COLUMNS: &[Column] = &[
     ("id", ColumnType::Integer),
+    ("project_id", ColumnType::Integer),
     ("merged_at", ColumnType::Integer),
     ("verdict", ColumnType::Text),
     ("overridden", ColumnType::Integer),
@@ -20,6 +21,7 @@ pub const COLUMNS: &[Column] = &[
 pub fn rows(chain: ChainId, review: &Review) -> Rows {
     let Some(merge) = &review.header.merge else { return Rows::new() };
     let row = vec![
+        chain.project.to_value(),
         merge.at.to_value(),
         merge.verdict.to_value(),
         merge.overridden.is_some().to_value(),

@@ -68,22 +68,22 @@ impl ReviewFilter {
 }
 
 impl ReviewSearch {
-    fn is_about_merges(&self) -> bool {
-        self.merged_since.is_some()
-            || self.merged_until.is_some()
-            || self.merge_verdict.is_some()
-            || self.overridden.is_some()
-            || self.open_at_merge.is_some()
-            || self.exceptions.is_some()
+    /// All but the project and the text.
+    fn conditions(&self) -> Sql {
+        self.review_conditions().append(self.merge_conditions())
     }
 
-    fn conditions(&self) -> Sql {
-        let conditions = self
-            .filter
+    fn review_conditions(&self) -> Sql {
+        self.filter
             .conditions()
             .and("lower(r.author) = lower(?)", self.author.as_ref())
             .and("r.started_at >= ?", self.started_since.as_ref())
             .and(IS_HELD_BACK, self.held_back.as_ref())
+    }
+
+    /// A review that has not been merged passes none of these.
+    fn merge_conditions(&self) -> Sql {
+        let conditions = Sql::default()
             .and("m.merged_at >= ?", self.merged_since.as_ref())
             .and("m.merged_at < ?", self.merged_until.as_ref())
             .and("m.verdict = ?", self.merge_verdict.as_ref())
@@ -155,10 +155,16 @@ impl Store {
             return Ok(ids_with_text(&mut connection, conditions, text, usize::MAX).await?.len());
         }
         // Without the join, an index alone gives most counts.
-        let from = if search.is_about_merges() { FROM } else { " FROM reviews r WHERE TRUE" };
-        connection
-            .scalar(sql("SELECT COUNT(*)").push(from).append(conditions).plan_each_time())
-            .await
+        let counted = if search.merge_conditions().is_empty() {
+            sql(" FROM reviews r WHERE TRUE").append(conditions)
+        } else if search.review_conditions().is_empty() {
+            sql(" FROM merges m WHERE TRUE")
+                .append(search.merge_conditions())
+                .append(scope.condition("m.project_id"))
+        } else {
+            sql(FROM).append(conditions)
+        };
+        connection.scalar(sql("SELECT COUNT(*)").append(counted).plan_each_time()).await
     }
 
     /// By name. An open finding makes a merge an exception from `min_severity` up.

@@ -6,6 +6,7 @@ on_both!(
     filters_period_and_zone_are_shown_and_kept,
     reviews_are_listed_newest_first_and_found_by_number_or_title,
     a_count_says_where_it_has_stopped,
+    merges_are_counted_as_they_are_listed,
     the_words_of_an_agent_are_unchanged,
     a_review_tells_what_changed_and_what_was_taken_back,
     a_finding_shows_its_code_and_its_precedents,
@@ -65,6 +66,34 @@ fn a_count_says_where_it_has_stopped(database: Database) {
     assert_eq!(total("q=refactor"), "500 findings");
     server.submit_to("2", "agent=a", review([with_word(0)]));
     assert_eq!([total("q=refactor"), total("q=+")], ["Over 500 findings", "501 findings"]);
+}
+
+fn merges_are_counted_as_they_are_listed(database: Database) {
+    let server = database.serve();
+    let reviews = [
+        ("shop/reviews/1", review([injection()]), "merged", "ann"),
+        ("shop/reviews/2", review([injection()]), "merged", "bo"),
+        ("shop/reviews/3", saying("APPROVE", []), "merged", "ann"),
+        ("shop/reviews/4", review([injection()]), "open", "ann"),
+        ("blog/reviews/1", review([injection()]), "merged", "ann"),
+    ];
+    for (name, result, state, author) in reviews {
+        server.call("POST", &format!("/projects/{name}/results?agent=a"), result).json(201);
+        let patch = json!({"state": state, "author": author});
+        server.call("PATCH", &format!("/projects/{name}"), patch).json(200);
+    }
+    let cases = [
+        ("/projects/shop/merges", "2 merges"),
+        ("/projects/shop/merges?show=all", "3 merges"),
+        ("/projects/shop/merges?merged_until=2001-01-01", "0 merges"),
+        ("/projects/shop/merges?author=ann", "1 merge"),
+        ("/projects/blog/merges", "1 merge"),
+        ("/merges", "3 merges"),
+        ("/projects/shop/reviews?author=ann", "3 reviews"),
+    ];
+    for (path, expected) in cases {
+        assert_eq!(all_of(r#"id="total">([^<]*)"#, &page(&server, path)), [expected], "{path}");
+    }
 }
 
 fn the_words_of_an_agent_are_unchanged(database: Database) {
