@@ -204,6 +204,8 @@ fn a_word_is_found_however_common_it_is(database: Database) {
     server.submit_to("4", "agent=a&round=1", repeating("Overflow race", 2_001));
     server.submit_to("4", "agent=a&round=1", repeating("Overflow leak deadlock", 2));
     server.submit_to("5", "agent=a", repeating("Typo", 2));
+    // Behind these, a short walk meets no match.
+    server.submit_to("6", "agent=a", repeating("Spacing", 500));
 
     let cases = [
         ("overflow", "4 4 3"),
@@ -216,6 +218,11 @@ fn a_word_is_found_however_common_it_is(database: Database) {
         let page = server.get(&format!("/findings?limit=3&q={words}"));
         assert_eq!(rows(&page["items"], "review").join(" "), reviews, "{words}");
     }
+    let in_project = |words| server.get(&format!("/findings?project=shop&limit=200&q={words}"));
+    let leaks = rows(&in_project("leak")["items"], "review");
+    assert_eq!(leaks, [vec!["4"; 2], vec!["3"; 198]].concat());
+    assert_eq!(in_project("overflow+leak")["items"], in_project("leak")["items"]);
+    assert_eq!(in_project("race")["items"], json!([]));
 }
 
 /// Words are `common`, `uneven` and `rare`. The second is in over a thousand findings, but in none

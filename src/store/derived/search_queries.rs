@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result};
-use crate::store::db::{Connection, Sql, integer_rows, sql};
+use crate::store::db::{Connection, RowReader, Sql, integer_rows, sql};
 use crate::store::record::tables::review_of;
 use crate::text::search::SearchWord;
 
@@ -22,7 +22,12 @@ pub fn postgres_matches(words: &[SearchWord]) -> Sql {
 
 /// The same for SQLite.
 pub fn sqlite_matches(words: &[SearchWord]) -> Sql {
-    index_matches(words)
+    with_queue(index_matches(words), words)
+}
+
+/// `indexed` selects matches from a table `s`, and ends in a condition.
+fn with_queue(indexed: Sql, words: &[SearchWord]) -> Sql {
+    indexed
         .push(IS_NOT_QUEUED)
         .push(" UNION ALL SELECT id FROM search_queue WHERE TRUE")
         .append(has_each_word(words, has_in_text))
@@ -31,6 +36,41 @@ pub fn sqlite_matches(words: &[SearchWord]) -> Sql {
 /// For SQLite: selects about one row for each match, and is quick to count.
 pub fn index_matches(words: &[SearchWord]) -> Sql {
     sql("SELECT s.rowid AS id FROM search_index s WHERE search_index MATCH ?").bind(&query(words))
+}
+
+/// All that SQLite's index has for some words. To read that a second time can cost as much as the
+/// rest of a search, where one of the words is common.
+pub struct Matches<'a> {
+    words: &'a [SearchWord],
+    count: usize,
+    ids_as_json: String,
+}
+
+impl<'a> Matches<'a> {
+    pub async fn if_fewer_than(
+        limit: usize,
+        connection: &mut Connection,
+        words: &'a [SearchWord],
+    ) -> Result<Option<Self>> {
+        let select = sql("SELECT COUNT(*), json_group_array(id) FROM (")
+            .append(index_matches(words))
+            .push(" LIMIT ?)")
+            .bind(&limit);
+        let read =
+            |row: &mut RowReader| Ok(Self { words, count: row.take()?, ids_as_json: row.take()? });
+        Ok(connection.optional(select, read).await?.filter(|matches| matches.count < limit))
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Selects what [`sqlite_matches`] would.
+    pub fn select(&self) -> Sql {
+        let indexed =
+            sql("SELECT s.rowid AS id FROM (SELECT value AS rowid FROM json_each(?)) s WHERE TRUE");
+        with_queue(indexed.bind(&self.ids_as_json), self.words)
+    }
 }
 
 /// Runs of ids, for each of which SQLite's index is asked once.

@@ -8,7 +8,7 @@ use super::plan::{QueryPlan, has_fewer_than};
 use crate::error::{Error, Result};
 use crate::model::{Severity, Word};
 use crate::store::db::{Connection, Sql, Value, sql};
-use crate::store::derived::search_queries::{Spans, index_matches, sqlite_matches};
+use crate::store::derived::search_queries::{Matches, Spans, sqlite_matches};
 
 /// A search with fewer matches than this reads them all.
 const FEW_MATCHES: usize = 1_000;
@@ -16,6 +16,11 @@ const FEW_MATCHES: usize = 1_000;
 const WALKED_PER_MATCH: usize = 2;
 /// To ask the index about a span costs about as much as to read this many matches.
 const MATCHES_PER_SPAN: usize = 150;
+/// With this many matches, a page is likely to fill before a sifting has cost what to read them all
+/// would.
+const MATCHES_TO_SIFT: usize = 3_000;
+/// To read a match costs about as much as to sift this many findings.
+const SIFTED_PER_MATCH: usize = 20;
 /// A count first tries so many matches for each key that it wants.
 const MATCHES_PER_COUNTED: usize = 3;
 
@@ -124,16 +129,16 @@ impl KeyQuery<'_> {
         let mut walked_in_all = 0;
         loop {
             let cost_of_walk = FEW_MATCHES.max(walk.limit / WALKED_PER_MATCH);
-            if has_fewer_than(cost_of_walk, connection, index_matches(terms)).await? {
-                break;
+            if let Some(all) = Matches::if_fewer_than(cost_of_walk, connection, terms).await? {
+                return self.among_all(connection, plan, &all).await;
             }
             let walked = walk.follow(connection, plan).await?;
             let spans = Spans::around(walked.iter().map(|key| key.id));
             let cost_of_spans = spans.count() * MATCHES_PER_SPAN;
             if cost_of_spans > cost_of_walk
-                && has_fewer_than(cost_of_spans, connection, index_matches(terms)).await?
+                && let Some(all) = Matches::if_fewer_than(cost_of_spans, connection, terms).await?
             {
-                break;
+                return self.among_all(connection, plan, &all).await;
             }
             let matches = spans.matches(connection, terms).await?;
             keys.extend(walked.iter().filter(|key| matches.contains(&key.id)));
@@ -147,7 +152,33 @@ impl KeyQuery<'_> {
             walk.limit = (walked_in_all * (lacking + self.limit / 4 + 1)).div_ceil(keys.len() + 1);
             walk.after = walked.last().copied();
         }
-        self.fetch(connection, self.among(connection, sqlite_matches(terms))).await
+    }
+
+    /// Each match costs the reading of its row. So where they are many, the start of the list is
+    /// first sifted for them, which needs only an index.
+    async fn among_all(
+        &self,
+        connection: &mut Connection,
+        plan: &QueryPlan,
+        matches: &Matches<'_>,
+    ) -> Result<Vec<SortKey>> {
+        let needs_only_index =
+            matches!(plan, QueryPlan::ByProject) && !self.conditions.needs_rows();
+        if needs_only_index && matches.count() >= MATCHES_TO_SIFT {
+            let start = Self { limit: matches.count() * SIFTED_PER_MATCH, ..*self };
+            // The plus sign keeps SQLite from going by the matches.
+            let sifted = sql("SELECT * FROM (")
+                .append(start.select(connection, plan))
+                .push(") AS f WHERE +f.id IN (")
+                .append(matches.select())
+                .push(")")
+                .append(self.order_and_limit());
+            let keys = self.fetch(connection, sifted).await?;
+            if keys.len() == self.limit {
+                return Ok(keys);
+            }
+        }
+        self.fetch(connection, self.among(connection, matches.select())).await
     }
 
     /// The keys come as one text, as each row costs the drivers more than the query does.
